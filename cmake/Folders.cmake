@@ -1,0 +1,27 @@
+# lw_folder(NAME [USES folder...] [LINKS library...])
+#
+# Makes the sources of the current folder the static library lw_NAME. Its headers are included as
+# "NAME/file.h", and only by targets that use it: each folder has an include root of its own, so
+# an include that goes against the architecture does not compile.
+function(lw_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
+  file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+  add_library(lw_${name} STATIC ${sources})
+
+  set(root "${PROJECT_BINARY_DIR}/folders/${name}")
+  file(MAKE_DIRECTORY "${root}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/${name}" SYMBOLIC)
+  target_include_directories(lw_${name} PUBLIC "${root}")
+
+  list(TRANSFORM arg_USES PREPEND lw_)
+  target_link_libraries(lw_${name} PUBLIC ${arg_USES} ${arg_LINKS})
+endfunction()
+
+# Adds every folder below the current one that has a CMakeLists.txt.
+function(lw_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()

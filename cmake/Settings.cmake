@@ -1,0 +1,18 @@
+# Language levels, warnings and output folders for every target.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/linewise")
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -fno-semantic-interposition)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)

@@ -1,0 +1,75 @@
+/* A bump allocator over chunks that double in size. */
+#include "support/arena.h"
+
+#include "support/memory.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SMALLEST_CHUNK = 4 << 10,
+    LARGEST_CHUNK = 1 << 20,
+};
+
+struct lw_arena_chunk {
+    struct lw_arena_chunk *previous;
+    uint64_t data[];
+};
+
+static void add_chunk(lw_arena *arena, size_t needed)
+{
+    size_t size = LW_MAX(needed, LW_MIN(arena->size + SMALLEST_CHUNK, LARGEST_CHUNK));
+    struct lw_arena_chunk *chunk = lw_allocate(1, sizeof *chunk + size);
+    chunk->previous = arena->chunks;
+    *arena = (lw_arena){chunk, (char *)chunk->data, size, arena->size + size};
+}
+
+void *lw_arena_allocate(lw_arena *arena, size_t size)
+{
+    size = (size + alignof(uint64_t) - 1) & -alignof(uint64_t);
+    if (!arena->chunks || size > arena->left)
+        add_chunk(arena, size);
+    void *block = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return block;
+}
+
+void *lw_arena_copy(lw_arena *arena, const void *data, size_t size)
+{
+    void *copy = lw_arena_allocate(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *lw_arena_string(lw_arena *arena, const char *text)
+{
+    return lw_arena_copy(arena, text, strlen(text) + 1);
+}
+
+char *lw_arena_format(lw_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+
+    char *text = lw_arena_allocate(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void lw_arena_free(lw_arena *arena)
+{
+    while (arena->chunks) {
+        struct lw_arena_chunk *chunk = arena->chunks;
+        arena->chunks = chunk->previous;
+        free(chunk);
+    }
+    *arena = (lw_arena){0};
+}

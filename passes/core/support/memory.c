@@ -1,0 +1,35 @@
+/* Allocation that cannot fail. */
+#include "support/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *checked(void *block)
+{
+    if (!block) {
+        fputs("linewise: out of memory\n", stderr);
+        abort();
+    }
+    return block;
+}
+
+void *lw_allocate(size_t count, size_t size)
+{
+    return checked(calloc(LW_MAX(count, 1), size));
+}
+
+void *lw_reallocate(void *block, size_t count, size_t size)
+{
+    return checked(reallocarray(block, LW_MAX(count, 1), size));
+}
+
+char *lw_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}

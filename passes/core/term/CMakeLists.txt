@@ -1,0 +1,1 @@
+lw_folder(term USES support LINKS m)

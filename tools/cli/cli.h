@@ -1,0 +1,32 @@
+/* What the commands share. Each command is a file, and a row of the table in main.c. */
+#ifndef LINEWISE_CLI_CLI_H
+#define LINEWISE_CLI_CLI_H
+
+#include "support/error.h"
+
+typedef enum lw_status {
+    LW_STATUS_OK,
+    LW_STATUS_FINDING,
+    LW_STATUS_BAD_INPUT,
+    LW_STATUS_INCOMPLETE,
+} lw_status;
+
+typedef enum lw_format {
+    LW_FORMAT_TEXT,
+    LW_FORMAT_JSON,
+    LW_FORMAT_PYTHON,
+} lw_output_format;
+
+/* Prints the message, and returns LW_STATUS_BAD_INPUT. */
+lw_status lw_cli_fail(const lw_error *error);
+
+/* argv[0] is "linewise COMMAND". */
+int lw_command_flags(int argc, char **argv);
+int lw_command_cc(int argc, char **argv);
+int lw_command_cxx(int argc, char **argv);
+int lw_command_distill(int argc, char **argv);
+int lw_command_show(int argc, char **argv);
+int lw_command_verify(int argc, char **argv);
+int lw_command_scale(int argc, char **argv);
+
+#endif

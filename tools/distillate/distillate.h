@@ -1,0 +1,103 @@
+/* A distillate: the tree of a function's paths, and the instructions and accesses along each.
+ *
+ * Terms speak of the state on entry. A path is exact for the inputs that meet its branch conditions
+ * and its preconditions, provided that
+ *  - every symbol is in its range, and every access but a prefetch is in the address space;
+ *  - no byte that is written through one base is later read through another, unless an alias event
+ *    for those two bases comes before the read. */
+#ifndef LINEWISE_DISTILLATE_DISTILLATE_H
+#define LINEWISE_DISTILLATE_DISTILLATE_H
+
+#include "distillate/trace.h"
+#include "program/program.h"
+#include "support/arena.h"
+#include "support/error.h"
+
+/* What accesses that differ only by a constant offset share. */
+typedef struct lw_access {
+    lw_access_kind kind;
+    uint32_t size;
+    lw_term *part;   /* the address is this, or 0 if NULL, plus the event's offset */
+    lw_term *base;   /* the pointer it is reached through: a region, the stack or an unknown */
+    lw_term *object; /* where its object starts: a global's address, or else `base` */
+} lw_access;
+
+typedef struct lw_precondition {
+    lw_assumption reason;
+    lw_term *condition;
+} lw_precondition;
+
+/* Two bases that may overlap from here on. */
+typedef struct lw_alias {
+    lw_term *bases[2];
+} lw_alias;
+
+typedef struct lw_binding {
+    lw_term *unknown;
+    uint64_t value;
+} lw_binding;
+
+/* Inputs that take a path. A read is listed after the unknowns in its address. What is not listed
+ * has no bearing on the path, and a region that is not is where lw_program_layout() puts it. */
+typedef struct lw_witness {
+    const lw_binding *bindings;
+    size_t count;
+    unsigned placement; /* 0 in a distillate */
+} lw_witness;
+
+/* A stretch of straight execution, and the fork or the end that follows it. */
+typedef struct lw_node {
+    lw_trace trace;
+    uint32_t parent;      /* 0 for the root, too */
+    lw_term *condition;   /* NULL for a leaf */
+    uint32_t children[2]; /* where the condition is false, and true */
+
+    /* Leaves only: each is a path. */
+    lw_end end;
+    const char *detail; /* such as the missing function's name; may be NULL */
+    unsigned effects;   /* lw_effect, over the whole path */
+    bool has_witness;   /* complete paths do; one without may turn out to be infeasible */
+    lw_witness witness;
+} lw_node;
+
+typedef struct lw_distillate {
+    lw_arena arena; /* owns all that the vectors point to, unless that is the program's */
+    lw_terms *terms;
+
+    const char *function;
+    lw_level level;
+    const char *build_id;
+    LW_VECTOR(lw_origin) origins;
+    LW_VECTOR(const char *) notes;
+    LW_VECTOR(lw_input) inputs;
+    lw_term *stack_pointer;
+    LW_VECTOR(lw_global) globals; /* those accessed, run or pointed to; by region and offset */
+    /* Every region of the program, but only those that terms or instructions use have a name. */
+    LW_VECTOR(lw_region) regions;
+
+    LW_VECTOR(lw_instruction) instructions;
+    LW_VECTOR(lw_access) accesses;
+    LW_VECTOR(lw_precondition) preconditions;
+    LW_VECTOR(lw_alias) aliases;
+    LW_VECTOR(lw_node) nodes; /* the root first, and a parent before its children */
+} lw_distillate;
+
+lw_distillate *lw_distillate_new(void);
+void lw_distillate_free(lw_distillate *distillate);
+
+/* Whether every path ends in the code's own way. */
+bool lw_distillate_is_complete(const lw_distillate *distillate);
+
+typedef LW_VECTOR(uint32_t) lw_node_list;
+
+/* Sets `leaves` to the paths, in the order in which they are numbered and shown. */
+void lw_distillate_paths(const lw_distillate *distillate, lw_node_list *leaves);
+
+/* Sets `route` to the nodes from the root to `leaf`. */
+void lw_distillate_route(const lw_distillate *distillate, uint32_t leaf, lw_node_list *route);
+
+/* The file is written whole or not at all. */
+bool lw_distillate_save(const lw_distillate *distillate, const char *path, lw_error *error);
+lw_distillate *lw_distillate_load(const char *path, lw_error *error);
+
+#endif

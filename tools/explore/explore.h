@@ -1,0 +1,39 @@
+/* The explorer: runs a program's function on unknown inputs, down every path. */
+#ifndef LINEWISE_EXPLORE_EXPLORE_H
+#define LINEWISE_EXPLORE_EXPLORE_H
+
+#include "distillate/distillate.h"
+
+#include <stdatomic.h>
+
+typedef struct lw_budgets {
+    double seconds;        /* for the whole exploration */
+    double solver_seconds; /* for one question */
+    uint64_t paths;
+    uint64_t trips;  /* times that one branch may fork on one path */
+    uint64_t steps;  /* instructions on one path */
+    uint64_t memory; /* bytes, roughly */
+} lw_budgets;
+
+extern const lw_budgets lw_default_budgets;
+
+typedef struct lw_explore_options {
+    lw_budgets budgets;
+    unsigned jobs;
+    lw_term *const *assumptions; /* conditions on the state on entry, in the program's terms */
+    size_t assumption_count;
+    const atomic_bool *interrupted; /* optional: stop, and keep the paths found so far */
+    void (*progress)(void *context, uint64_t paths); /* optional */
+    void *context;
+} lw_explore_options;
+
+/* The distillate borrows from the program, so free it first. Fails only if the assumptions
+ * contradict each other. */
+lw_distillate *lw_explore(lw_program *program, const lw_explore_options *options, lw_error *error);
+
+/* Finds another witness for the path that ends at `leaf`, with the regions, the stack and every
+ * pointee moved as far as the path allows. `placement` is not 0. The bindings go in `arena`. */
+bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t leaf,
+                     unsigned placement, lw_arena *arena, lw_witness *moved);
+
+#endif

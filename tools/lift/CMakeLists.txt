@@ -1,0 +1,2 @@
+lw_folder(lift USES program)
+lw_subfolders()

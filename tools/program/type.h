@@ -1,0 +1,38 @@
+/* Source-level types, from DWARF or from LLVM's debug metadata. Typedefs and qualifiers are seen
+ * through. NULL stands for void and for a type that is not known. */
+#ifndef LINEWISE_PROGRAM_TYPE_H
+#define LINEWISE_PROGRAM_TYPE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The numbers are stored in distillates. */
+typedef enum lw_type_kind {
+    LW_TYPE_SIGNED,
+    LW_TYPE_UNSIGNED,
+    LW_TYPE_BOOL,
+    LW_TYPE_FLOAT,
+    LW_TYPE_POINTER, /* references too */
+    LW_TYPE_ARRAY,   /* vectors too */
+    LW_TYPE_STRUCT,  /* classes too */
+    LW_TYPE_UNION,
+    LW_TYPE_FUNCTION,
+} lw_type_kind;
+
+typedef struct lw_member {
+    const char *name; /* NULL for an anonymous member or a base class */
+    const struct lw_type *type;
+    uint64_t bit_offset;
+    uint32_t bit_size; /* 0 unless it is a bit-field */
+} lw_member;
+
+typedef struct lw_type {
+    lw_type_kind kind;
+    const char *name;             /* as C writes it, such as "struct tcp_pcb"; may be NULL */
+    uint64_t size;                /* 0 if incomplete, or an array without a bound */
+    const struct lw_type *target; /* what a pointer points at; an array's element */
+    const lw_member *members;
+    size_t member_count;
+} lw_type;
+
+#endif

@@ -1,0 +1,28 @@
+/* Satisfiability of conditions over terms, by the cheapest means that can tell. Each read is an
+ * unknown of its own here; solver/path.h knows that reads share memory. */
+#ifndef LINEWISE_SOLVER_QUERY_H
+#define LINEWISE_SOLVER_QUERY_H
+
+#include "term/walk.h"
+
+typedef enum lw_verdict {
+    LW_SATISFIABLE,
+    LW_UNSATISFIABLE,
+    LW_UNDECIDED, /* out of time, which is never taken for unsatisfiable */
+} lw_verdict;
+
+typedef struct lw_query lw_query;
+
+/* Z3 gets at most `seconds` for each question. */
+lw_query *lw_query_new(lw_terms *terms, double seconds);
+void lw_query_free(lw_query *query);
+
+/* Looks for values that make all of the 1-bit `conditions` true, starting from the current ones.
+ * The values change only if it finds some. It is quickest when few conditions are false. */
+lw_verdict lw_query_solve(lw_query *query, lw_term *const *conditions, size_t count);
+
+/* The current value of a symbol or read. */
+uint64_t lw_query_get(lw_query *query, lw_term *unknown);
+void lw_query_set(lw_query *query, lw_term *unknown, uint64_t value);
+
+#endif
