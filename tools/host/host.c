@@ -1,0 +1,67 @@
+/* Installed files, output files and the clock. */
+#include "host/host.h"
+
+#include "support/memory.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+char *lw_install_path(const char *name)
+{
+    char *executable = realpath("/proc/self/exe", NULL);
+    char *path = lw_format("%s/lib/linewise/%s", dirname(dirname(executable)), name);
+    free(executable);
+    return path;
+}
+
+const void *lw_module_open(const char *name, const char *symbol, lw_error *error)
+{
+    char *path = lw_install_path(name);
+    void *module = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    const void *found = module ? dlsym(module, symbol) : NULL;
+    if (!found)
+        lw_error_set(error, "cannot load a part of Linewise: %s", dlerror());
+    free(path);
+    return found;
+}
+
+static bool fill(FILE *file, void (*writer)(FILE *, const void *), const void *context)
+{
+    if (!file)
+        return false;
+    writer(file, context);
+    bool written = !ferror(file);
+    return fclose(file) == 0 && written;
+}
+
+bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *context),
+                    const void *context, lw_error *error)
+{
+    /* Renaming over a device or a pipe would replace it. */
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fill(fopen(path, "we"), writer, context) ||
+               LW_FAIL(error, "cannot write %s: %s", path, strerror(errno));
+
+    char *draft = lw_format("%s.%d.part", path, (int)getpid());
+    bool done = fill(fopen(draft, "wxe"), writer, context) && rename(draft, path) == 0;
+    if (!done) {
+        lw_error_set(error, "cannot write %s: %s", path, strerror(errno));
+        unlink(draft);
+    }
+    free(draft);
+    return done;
+}
+
+double lw_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

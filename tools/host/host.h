@@ -1,0 +1,23 @@
+/* What the tools need from the system that they run on. */
+#ifndef LINEWISE_HOST_HOST_H
+#define LINEWISE_HOST_HOST_H
+
+#include "support/error.h"
+
+#include <stdio.h>
+
+/* The path of a file in lib/linewise beside this executable's folder. The caller frees it. */
+char *lw_install_path(const char *name);
+
+/* Loads lib/linewise/`name` and finds `symbol` in it. Z3 and LLVM are behind such modules because
+ * loading either takes longer than most commands do. A module stays loaded. */
+const void *lw_module_open(const char *name, const char *symbol, lw_error *error);
+
+/* Has `writer` fill a file that replaces `path` only once it is whole. */
+bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *context),
+                    const void *context, lw_error *error);
+
+/* Seconds on a monotonic clock. */
+double lw_now(void);
+
+#endif
