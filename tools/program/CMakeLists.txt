@@ -1,1 +1,1 @@
-lw_folder(program USES term)
+lw_folder(program USES term LINKS iberty)

@@ -1,0 +1,46 @@
+/* Finds what the user means by a name: C++ symbols by their source names, and near misses. */
+#ifndef LINEWISE_PROGRAM_NAMES_H
+#define LINEWISE_PROGRAM_NAMES_H
+
+#include <stddef.h>
+
+/* `ns::Box<int>::get(int) const`, or a copy of a symbol that is not C++. The caller frees it. */
+char *lw_demangle(const char *symbol);
+
+/* The same without parameters or a return type: `ns::Box<int>::get`. */
+char *lw_demangle_name(const char *symbol);
+
+/* Of several symbols, the user means those with the greatest. */
+typedef enum lw_name_match {
+    LW_MATCH_NONE,
+    LW_MATCH_PARTIAL,   /* scopes or template arguments are left out: `get`, `Box::get(int)` */
+    LW_MATCH_QUALIFIED, /* `ns::Box<int>::get` */
+    LW_MATCH_SIGNATURE, /* `ns::Box<int>::get(int) const` */
+    LW_MATCH_SYMBOL,    /* the symbol itself */
+} lw_name_match;
+
+/* How well `wanted` names `symbol`. Spaces in C++ names do not count. */
+lw_name_match lw_match_name(const char *symbol, const char *wanted);
+
+enum {
+    LW_NEAR_NAMES = 3
+};
+
+/* The names most like one that was not found. Start with `{.wanted = name}`. */
+typedef struct lw_near_names {
+    const char *wanted;
+    struct lw_near_name {
+        char *name;
+        size_t distance;
+    } best[LW_NEAR_NAMES];
+    size_t count;
+} lw_near_names;
+
+/* Offers a candidate, which is copied. A C++ symbol is offered under its source name. */
+void lw_near_names_add(lw_near_names *near, const char *name);
+
+/* "; did you mean 'a', 'b' or 'c'?", or "" if nothing was near. The order of the offers does not
+ * matter. This releases `near`, and the caller frees the text. */
+char *lw_near_names_finish(lw_near_names *near);
+
+#endif
