@@ -1,0 +1,72 @@
+/* The words for what is in a distillate: its addresses, fields, conditions, instructions and ends.
+ *
+ * The strings hold the names of the user's program as they are: any bytes but NUL. Each lives until
+ * lw_names_tidy() or lw_names_free(). A long part of a term is called `t1`: whoever prints terms
+ * ends with lw_names_write_definitions(). */
+#ifndef LINEWISE_SHOW_NAMES_H
+#define LINEWISE_SHOW_NAMES_H
+
+#include "distillate/distillate.h"
+#include "term/print.h"
+
+#include <stdio.h>
+
+typedef struct lw_names lw_names;
+
+/* Borrows the distillate, and only reads it. Terms may be added to its table meanwhile. */
+lw_names *lw_names_new(const lw_distillate *distillate);
+void lw_names_free(lw_names *names);
+
+/* Gives up the strings returned so far, so that a long listing takes little memory. */
+void lw_names_tidy(lw_names *names);
+
+/* Any term of the distillate's table: `pcb->next->state`, `len - 1`, `fd < 32`. */
+const char *lw_name_term(lw_names *names, lw_term *term);
+
+/* A condition as it is where it `holds`, or else its opposite. */
+const char *lw_name_condition(lw_names *names, lw_term *condition, bool holds);
+
+/* The branch conditions that lead to a node, joined by `&&`; "true" if there are none. */
+const char *lw_name_route(lw_names *names, uint32_t node);
+
+/* Where an access event goes: `proc_tbl + 256*pid + 8*fd + 64`, `rsp - 8`. */
+const char *lw_name_address(lw_names *names, const lw_access *access, int64_t offset);
+
+/* What is there: `proc_tbl[pid].ofile[fd]`. NULL if no type or symbol tells. */
+const char *lw_name_field(lw_names *names, const lw_access *access, int64_t offset);
+
+/* `f+0x1c`. */
+const char *lw_name_instruction(lw_names *names, const lw_instruction *instruction);
+
+/* `file.c:31`, without the folder. NULL without debug info. */
+const char *lw_name_source(lw_names *names, const lw_instruction *instruction);
+
+/* "r", "w", "rmw" or "prefetch". */
+const char *lw_name_access_kind(lw_access_kind kind);
+
+/* "machine" or "ir". */
+const char *lw_name_level(lw_level level);
+
+/* How a path ends. */
+typedef struct lw_ending {
+    const char *kind;   /* "return", "trap", "fault", "exit" or "incomplete" */
+    const char *source; /* of its last instruction, or else `f+0x1c`; NULL if it ran none */
+    const char *reason; /* why it is incomplete, or the detail of a complete end; may be NULL */
+    const char *hint;   /* what would get past it; NULL if it is complete */
+} lw_ending;
+
+lw_ending lw_name_ending(lw_names *names, uint32_t leaf);
+
+/* The same in one line: `incomplete at list.c:12: REASON; HINT`. */
+const char *lw_name_end(lw_names *names, uint32_t leaf);
+
+/* The `index`th of the names like `t1` that have been given so far, or NULL past the last. */
+const lw_definition *lw_names_definition(const lw_names *names, size_t index);
+
+/* Writes `where` and a line for each of those names, or nothing if there are none. */
+void lw_names_write_definitions(const lw_names *names, FILE *file);
+
+/* Writes `text` with its control characters escaped, as is safe for a terminal. */
+void lw_write_visible(FILE *file, const char *text);
+
+#endif
