@@ -3,6 +3,7 @@ project(Linewise VERSION 0.1.0 LANGUAGES C CXX)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Settings)
+include(Llvm)
 include(Folders)
 
 add_subdirectory(passes)

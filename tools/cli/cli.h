@@ -4,6 +4,9 @@
 
 #include "support/error.h"
 
+#include <argp.h>
+#include <stdio.h>
+
 typedef enum lw_status {
     LW_STATUS_OK,
     LW_STATUS_FINDING,
@@ -19,6 +22,18 @@ typedef enum lw_format {
 
 /* Prints the message, and returns LW_STATUS_BAD_INPUT. */
 lw_status lw_cli_fail(const lw_error *error);
+
+/* Parses a command's arguments. Bad usage, and argp_error() in a parser, exit with
+ * LW_STATUS_BAD_INPUT. A command's `doc` is "What it does.\vExample:\n  linewise ...". */
+void lw_cli_parse(const struct argp *parser, int argc, char **argv, void *input);
+
+/* Child parsers for --format, whose input is an lw_output_format. The first takes text and json,
+ * and the second python too. */
+extern const struct argp lw_format_parser;
+extern const struct argp lw_format_parser_with_python;
+
+/* Whether `stream` is a terminal and the user has not declined colour. */
+bool lw_cli_use_colour(FILE *stream);
 
 /* argv[0] is "linewise COMMAND". */
 int lw_command_flags(int argc, char **argv);

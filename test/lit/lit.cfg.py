@@ -1,0 +1,46 @@
+"""The lit suite. Run it through ctest, or through test/lit/lit in the build folder.
+
+Beside the substitutions below, tests have LLVM's tools (FileCheck, not, count, split-file,
+llvm-objdump and so on) on PATH, and the feature llvm-19 or llvm-22. Folders named Inputs hold
+no tests.
+"""
+
+import os
+import shlex
+import sys
+
+import lit.formats
+
+config = globals()["config"]
+parameters = globals()["lit_config"].params
+build = parameters["build"]
+llvm = parameters["llvm_bindir"]
+here = os.path.dirname(os.path.abspath(__file__))
+root = os.path.dirname(os.path.dirname(here))
+
+config.name = "linewise"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".ll", ".s", ".S", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = here
+config.test_exec_root = os.path.join(build, "test", "lit")
+config.environment["PATH"] = llvm + os.pathsep + config.environment["PATH"]
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.available_features.add("llvm-" + parameters["llvm_version"])
+
+substitutions = {
+    "%linewise": f"{build}/bin/linewise",
+    "%plugin": f"{build}/lib/linewise/linewise.so",
+    "%{pass-plugin}": f"{build}/lib/linewise/linewise-passes.so",
+    "%clangxx": f"{llvm}/clang++",
+    "%clang": f"{llvm}/clang",
+    "%opt": f"{llvm}/opt",
+    "%gcc": "gcc",
+    "%python": sys.executable,
+    "%cases": f"{root}/test/cases",
+    "%examples": f"{root}/docs/examples",
+    "%root": root,
+    # `%exits 3 COMMAND...` fails unless COMMAND exits with 3.
+    "%exits": f"{here}/exits",
+}
+config.substitutions += [(name, shlex.quote(path)) for name, path in substitutions.items()]

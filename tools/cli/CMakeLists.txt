@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(linewise ${sources})
+target_compile_definitions(linewise PRIVATE LW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(linewise PRIVATE lw_llvm_settings)
+
+# Neither LLVM nor Z3 may come in through these: they are behind modules.
+foreach(folder host image load distillate show explore solver guide project verify)
+  target_link_libraries(linewise PRIVATE $<TARGET_NAME_IF_EXISTS:lw_${folder}>)
+endforeach()
+
+# The modules find these folders in the executable, so all of each goes in, used here or not.
+set_target_properties(linewise PROPERTIES ENABLE_EXPORTS ON)
+foreach(folder support term program lift embed)
+  target_sources(linewise PRIVATE $<TARGET_OBJECTS:lw_${folder}>)
+  target_link_libraries(linewise PRIVATE lw_${folder})
+endforeach()
