@@ -34,8 +34,13 @@ lw_ir_value lw_ir_operand(const lw_ir_reader *reader, LLVMValueRef operand);
  * has an effect, or is one that we do not know. */
 lw_ir_value lw_ir_result(const lw_ir_reader *reader, LLVMValueRef instruction);
 
-/* The condition under which an instruction is undefined behaviour, as a division by zero is. */
+/* The condition under which an instruction is undefined behaviour, as a division by zero is.
+ * NULL if that depends on an operand that we cannot express. */
 lw_term *lw_ir_trap_condition(const lw_ir_reader *reader, LLVMValueRef instruction);
+
+/* What an `atomicrmw` stores, given what it loaded. */
+lw_ir_value lw_ir_atomic_update(const lw_ir_reader *reader, LLVMValueRef instruction,
+                                lw_ir_value loaded);
 
 /* For callers that only deal in scalars: the term of an instruction or a constant, or NULL if it
  * has none of one part. `leaf` is as above, and may give NULL; it is not asked about wider values. */

@@ -1,0 +1,1 @@
+lw_folder(bridge LINKS lw_llvm)

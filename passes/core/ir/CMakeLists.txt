@@ -1,0 +1,1 @@
+lw_folder(ir USES term bridge)
