@@ -38,6 +38,15 @@ static inline bool lw_is_power_of_two(uint64_t value)
     return value && !(value & (value - 1));
 }
 
+/* The number whose product with `odd` is 1, by Newton's iteration. */
+static inline uint64_t lw_odd_inverse(uint64_t odd)
+{
+    uint64_t inverse = odd;
+    for (unsigned right_bits = 3; right_bits < 64; right_bits *= 2)
+        inverse *= 2 - odd * inverse;
+    return inverse;
+}
+
 /* `alignment` is a power of two. */
 static inline uint64_t lw_align_up(uint64_t value, uint64_t alignment)
 {

@@ -17,6 +17,16 @@ uint64_t lw_map_get(const lw_map *map, uint64_t key);
 /* The value of `key`, added as zero if absent. The pointer holds until the next addition. */
 uint64_t *lw_map_at(lw_map *map, uint64_t key) __attribute__((returns_nonnull));
 
+static inline void *lw_map_get_pointer(const lw_map *map, uint64_t key)
+{
+    return (void *)(uintptr_t)lw_map_get(map, key);
+}
+
+static inline void lw_map_put_pointer(lw_map *map, uint64_t key, const void *pointer)
+{
+    *lw_map_at(map, key) = (uintptr_t)pointer;
+}
+
 void lw_map_clear(lw_map *map);
 void lw_map_free(lw_map *map);
 

@@ -46,7 +46,7 @@
 
 /* Loops with `item` pointing at each element. The body must not grow the vector. */
 #define LW_EACH(item, vector)                                                                      \
-    for (__typeof__((vector).items) item = (vector).items;                                         \
+    for (__typeof__(*(vector).items) *item = (vector).items;                                       \
          (item) && (item) < (vector).items + (vector).count; (item)++)
 
 #endif

@@ -137,6 +137,10 @@ static inline bool lw_is_unknown(lw_term *term)
     return term->op == LW_OP_SYMBOL || term->op == LW_OP_READ;
 }
 
+/* The inverse of lw_within(): if `condition` only says that a term lies in an interval, that term,
+ * without its constant summand; otherwise NULL. */
+lw_term *lw_bounded_by(lw_term *condition, lw_range *values);
+
 /* x, if `term` is NOT x; otherwise NULL. */
 lw_term *lw_negated(lw_term *term);
 

@@ -1,0 +1,26 @@
+/* The distillate that a command works on: a file, or the arguments of `distill`. */
+#ifndef LINEWISE_CLI_SUBJECT_H
+#define LINEWISE_CLI_SUBJECT_H
+
+#include "cli.h"
+#include "explore/explore.h"
+#include "load/load.h"
+
+typedef struct lw_subject {
+    LW_VECTOR(const char *) inputs;
+    LW_VECTOR(const char *) assumptions;
+    lw_load_options load;
+    lw_explore_options explore;
+
+    lw_program *program; /* NULL for a distillate from a file */
+    lw_distillate *distillate;
+} lw_subject;
+
+/* A child parser whose input is a zeroed lw_subject. It takes the positional arguments too. */
+extern const struct argp lw_subject_parser;
+
+/* Sets `distillate`: with --function by exploring the inputs, and otherwise by loading the file. */
+bool lw_subject_open(lw_subject *subject, lw_error *error);
+void lw_subject_close(lw_subject *subject);
+
+#endif
