@@ -62,6 +62,7 @@ typedef struct lw_node {
 
 typedef struct lw_distillate {
     lw_arena arena; /* owns all that the vectors point to, unless that is the program's */
+    lw_bytes file;  /* what it was loaded from, if anything: its strings and traces are in here */
     lw_terms *terms;
 
     const char *function;
@@ -90,7 +91,11 @@ bool lw_distillate_is_complete(const lw_distillate *distillate);
 
 typedef LW_VECTOR(uint32_t) lw_node_list;
 
-/* Sets `leaves` to the paths, in the order in which they are numbered and shown. */
+/* For each fork, the child that comes first: the one with less below it. A listing that indents only
+ * that child nests no deeper than the logarithm of the paths. The caller frees the array. */
+uint8_t *lw_distillate_first_sides(const lw_distillate *distillate);
+
+/* Sets `leaves` to the paths, in the order in which they are numbered, from 1, and shown. */
 void lw_distillate_paths(const lw_distillate *distillate, lw_node_list *leaves);
 
 /* Sets `route` to the nodes from the root to `leaf`. */

@@ -1,0 +1,1 @@
+lw_folder(distillate USES host program)

@@ -1,0 +1,95 @@
+/* A distillate's lifetime, and the order of its paths. */
+#include "distillate/distillate.h"
+
+lw_distillate *lw_distillate_new(void)
+{
+    lw_distillate *distillate = LW_NEW(lw_distillate, 1);
+    distillate->terms = lw_terms_new();
+    return distillate;
+}
+
+void lw_distillate_free(lw_distillate *distillate)
+{
+    if (!distillate)
+        return;
+    free(distillate->file.items);
+    free(distillate->origins.items);
+    free((void *)distillate->notes.items);
+    free(distillate->inputs.items);
+    free(distillate->globals.items);
+    free(distillate->regions.items);
+    free(distillate->instructions.items);
+    free(distillate->accesses.items);
+    free(distillate->preconditions.items);
+    free(distillate->aliases.items);
+    free(distillate->nodes.items);
+    lw_terms_free(distillate->terms);
+    lw_arena_free(&distillate->arena);
+    free(distillate);
+}
+
+bool lw_distillate_is_complete(const lw_distillate *distillate)
+{
+    LW_EACH (node, distillate->nodes)
+        if (!node->condition && !lw_end_is_complete(node->end))
+            return false;
+    return true;
+}
+
+typedef struct weight {
+    size_t paths, bytes;
+} weight;
+
+static bool is_lighter(weight a, weight b)
+{
+    return a.paths != b.paths ? a.paths < b.paths : a.bytes < b.bytes;
+}
+
+uint8_t *lw_distillate_first_sides(const lw_distillate *distillate)
+{
+    uint8_t *sides = LW_NEW(uint8_t, distillate->nodes.count);
+    weight *weights = LW_NEW(weight, distillate->nodes.count);
+    for (size_t i = distillate->nodes.count; i-- > 0;) {
+        const lw_node *node = &distillate->nodes.items[i];
+        weights[i] = (weight){1, node->trace.size};
+        if (node->condition) {
+            weight no = weights[node->children[0]], yes = weights[node->children[1]];
+            sides[i] = !is_lighter(no, yes);
+            weights[i] = (weight){no.paths + yes.paths, no.bytes + yes.bytes + node->trace.size};
+        }
+    }
+    free(weights);
+    return sides;
+}
+
+void lw_distillate_paths(const lw_distillate *distillate, lw_node_list *leaves)
+{
+    uint8_t *sides = lw_distillate_first_sides(distillate);
+    lw_node_list stack = {0};
+    leaves->count = 0;
+    if (distillate->nodes.count)
+        LW_PUSH(stack, 0);
+    while (stack.count) {
+        uint32_t index = LW_POP(stack);
+        const lw_node *node = &distillate->nodes.items[index];
+        if (node->condition) {
+            LW_PUSH(stack, node->children[!sides[index]]);
+            LW_PUSH(stack, node->children[sides[index]]);
+        } else {
+            LW_PUSH(*leaves, index);
+        }
+    }
+    free(stack.items);
+    free(sides);
+}
+
+void lw_distillate_route(const lw_distillate *distillate, uint32_t leaf, lw_node_list *route)
+{
+    size_t length = 1;
+    for (uint32_t node = leaf; node; node = distillate->nodes.items[node].parent)
+        length++;
+    LW_RESERVE(*route, length);
+    route->count = length;
+    for (uint32_t node = leaf; length; node = distillate->nodes.items[node].parent)
+        route->items[--length] = node;
+}
