@@ -70,8 +70,15 @@ void lw_printer_free(lw_printer *printer);
 
 /* The rest is for building phrases out of terms. Their text is in `scratch`. */
 
+/* A phrase whose text is formatted as by printf(). */
+#define LW_PHRASE(printer, power, reading, ...)                                                    \
+    ((lw_phrase){lw_arena_format(&(printer)->scratch, __VA_ARGS__), power, reading})
+
 /* `term`, or its name if it is long. */
 lw_phrase lw_print_operand(lw_printer *printer, lw_term *term);
+
+/* The same, with a cast if it would otherwise be read in another way. */
+lw_phrase lw_print_as(lw_printer *printer, lw_term *term, lw_reading reading);
 
 /* The opposite of a condition. */
 lw_phrase lw_print_negation(lw_printer *printer, lw_term *condition);
