@@ -19,7 +19,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${LW_WERROR})
 
 option(LW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 if(LW_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Not the C++: under ASan, LLVM's headers poison memory that a plain libLLVM never unpoisons.
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C>:-O1;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -2,6 +2,8 @@
 # library. The other sources beside it are its helpers.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+add_custom_target(unit_tests)
+
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.c)
 foreach(test IN LISTS tests)
   cmake_path(GET test PARENT_PATH folder)
@@ -17,6 +19,7 @@ foreach(test IN LISTS tests)
   set_target_properties(${folder}_${stem} PROPERTIES ENABLE_EXPORTS ON
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/unit")
   target_link_libraries(${folder}_${stem} PRIVATE unit_${folder})
+  add_dependencies(unit_tests ${folder}_${stem})
   add_test(NAME unit.${folder}.${stem} COMMAND ${folder}_${stem})
   set_tests_properties(unit.${folder}.${stem} PROPERTIES LABELS unit)
 endforeach()

@@ -3,7 +3,7 @@ add_executable(linewise ${sources})
 target_compile_definitions(linewise PRIVATE LW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linewise PRIVATE lw_llvm_settings)
 
-# Neither LLVM nor Z3 may come in through these: they are behind modules.
+# LLVM must not come in through these: it is behind a module.
 foreach(folder host image load distillate show explore solver guide project verify)
   target_link_libraries(linewise PRIVATE $<TARGET_NAME_IF_EXISTS:lw_${folder}>)
 endforeach()

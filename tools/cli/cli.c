@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OPTION_FORMAT = 0x1000 };
+enum {
+    OPTION_FORMAT = 0x1000
+};
 
 lw_status lw_cli_fail(const lw_error *error)
 {

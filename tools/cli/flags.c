@@ -8,7 +8,13 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { OPTION_MODE = 0x100, OPTION_ENTRY, OPTION_WITH, OPTION_LINK, OPTION_PASS_PLUGIN };
+enum {
+    OPTION_MODE = 0x100,
+    OPTION_ENTRY,
+    OPTION_WITH,
+    OPTION_LINK,
+    OPTION_PASS_PLUGIN
+};
 
 static error_t parse_build_option(int key, char *value, struct argp_state *state)
 {
@@ -137,7 +143,7 @@ int lw_command_cc(int argc, char **argv)
 
 int lw_command_cxx(int argc, char **argv)
 {
-    return run_compiler(LW_LLVM_BINDIR "/clang++",
-                        "Runs Clang for C++ with the plugin.\vExample:\n  make CXX=\"linewise c++\"",
-                        argc, argv);
+    return run_compiler(
+        LW_LLVM_BINDIR "/clang++",
+        "Runs Clang for C++ with the plugin.\vExample:\n  make CXX=\"linewise c++\"", argc, argv);
 }

@@ -5,7 +5,10 @@
 
 #include <endian.h>
 
-enum { FORMAT_VERSION = 1, FIRST_SITE = 0x80 };
+enum {
+    FORMAT_VERSION = 1,
+    FIRST_SITE = 0x80
+};
 
 typedef struct header {
     char magic[8];
