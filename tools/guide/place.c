@@ -1,0 +1,277 @@
+/* Values in memory: following pointers, taking fields and addresses, and reading. */
+#include "guide/value.h"
+
+#include "program/names.h"
+#include "support/bits.h"
+#include "term/linear.h"
+
+#include <inttypes.h>
+
+static const lw_provenance *keep(lw_guide *guide, lw_provenance provenance)
+{
+    return lw_arena_copy(&guide->source.arena, &provenance, sizeof provenance);
+}
+
+static const lw_provenance *in_global(lw_guide *guide, const lw_global *global)
+{
+    lw_term *address =
+        lw_region_address(guide->terms, guide->program, global->region, (int64_t)global->offset);
+    return keep(guide, (lw_provenance){.object = address, .global = global});
+}
+
+/* Without debug info, a global is a number if it has the size of one, and bytes otherwise. */
+static const lw_type *type_of_global(lw_guide *guide, const lw_global *global)
+{
+    if (global->type)
+        return global->type;
+    if (global->kind != LW_GLOBAL_CODE && global->size <= 8 && lw_is_power_of_two(global->size))
+        return lw_c_integer(LW_TYPE_UNSIGNED, global->size);
+    lw_type bytes = {
+        .kind = LW_TYPE_ARRAY, .size = global->size, .target = lw_c_integer(LW_TYPE_UNSIGNED, 1)};
+    return lw_arena_copy(&guide->source.arena, &bytes, sizeof bytes);
+}
+
+lw_value lw_c_global(lw_guide *guide, const lw_global *global)
+{
+    const lw_provenance *provenance = in_global(guide, global);
+    return (lw_value){.type = type_of_global(guide, global),
+                      .term = provenance->object,
+                      .in_memory = true,
+                      .provenance = provenance};
+}
+
+/* The global at an address that is known but for where its region is loaded. */
+static const lw_global *global_at(lw_guide *guide, lw_term *address)
+{
+    lw_program *program = guide->program;
+    uint64_t offset;
+    lw_term *base = lw_split_constant(address, &offset);
+    if (offset >> LW_OFFSET_BITS)
+        return NULL;
+    if (base && base->op == LW_OP_SYMBOL && base->symbol->kind == LW_SYMBOL_REGION)
+        return program->methods->global_at(program, lw_location_at(base->symbol->index, offset));
+    for (uint32_t region = 0; !base && region < program->regions.count; region++)
+        if (program->regions.items[region].fixed)
+            return program->methods->global_at(program, lw_location_at(region, offset));
+    return NULL;
+}
+
+/* A branch without an object, such as NULL, is one that nobody may follow. */
+const lw_provenance *lw_c_either(lw_guide *guide, lw_term *condition, const lw_value *then,
+                                 const lw_value *otherwise)
+{
+    const lw_provenance *yes = lw_c_provenance(guide, then);
+    const lw_provenance *no = lw_c_provenance(guide, otherwise);
+    if (!yes || !no)
+        return yes ? yes : no;
+    if (lw_is_const(condition))
+        return condition->value ? yes : no;
+    return keep(guide, (lw_provenance){.condition = condition, .branches = {no, yes}});
+}
+
+const lw_provenance *lw_c_provenance(lw_guide *guide, const lw_value *value)
+{
+    if (value->provenance || value->term->width != 64)
+        return value->provenance;
+    lw_term *const *operands = value->term->operands;
+    if (value->term->op == LW_OP_ITE)
+        return lw_c_either(guide, operands[0], &(lw_value){.term = operands[1]},
+                           &(lw_value){.term = operands[2]});
+    const lw_global *global = global_at(guide, value->term);
+    if (global)
+        return in_global(guide, global);
+    return lw_is_unknown(value->term) ? keep(guide, (lw_provenance){.object = value->term}) : NULL;
+}
+
+/* A byte of a constant, which the loader may have filled in. */
+static lw_term *constant_byte(lw_guide *guide, const lw_global *global, uint64_t offset)
+{
+    for (size_t i = 0; i < global->fixup_count; i++) {
+        const lw_fixup *fixup = &global->fixups[i];
+        uint64_t within = global->offset + offset - fixup->offset;
+        if (within < fixup->size)
+            return lw_extract(guide->terms,
+                              lw_fixup_value(guide->terms, guide->program, global->region, fixup),
+                              8 * within, 8);
+    }
+    return lw_const(guide->terms, global->bytes[offset], 8);
+}
+
+static lw_term *constant_at(lw_guide *guide, const lw_global *global, uint64_t offset,
+                            unsigned size)
+{
+    for (size_t i = 0; i < global->fixup_count; i++)
+        if (global->fixups[i].offset == global->offset + offset && global->fixups[i].size == size)
+            return lw_fixup_value(guide->terms, guide->program, global->region, &global->fixups[i]);
+    lw_term *bits = constant_byte(guide, global, offset);
+    for (unsigned i = 1; i < size; i++)
+        bits = lw_concat(guide->terms, constant_byte(guide, global, offset + i), bits);
+    return bits;
+}
+
+static lw_term *read_global(lw_guide *guide, const lw_token *at, const lw_provenance *provenance,
+                            lw_term *address, unsigned size)
+{
+    const lw_global *global = provenance->global;
+    lw_term *offset = lw_sub(guide->terms, address, provenance->object);
+    if (lw_is_const(offset) && global->size &&
+        (size > global->size || offset->value > global->size - size)) {
+        lw_source_error(&guide->source, at->offset,
+                        "this reads at offset %" PRId64 " of '%s', which has %" PRIu64 " bytes",
+                        (int64_t)offset->value, global->name, global->size);
+        return NULL;
+    }
+    if (!global->bytes || !global->size)
+        return lw_read(guide->terms, address, provenance->object, 8 * size);
+    if (lw_is_const(offset))
+        return constant_at(guide, global, offset->value, size);
+    if (global->fixup_count) {
+        lw_source_error(&guide->source, at->offset,
+                        "the constant '%s' holds addresses, so its index must be a constant",
+                        global->name);
+        return NULL;
+    }
+    return lw_lookup(guide->terms, lw_table_new(guide->terms, global->bytes, global->size), offset,
+                     8 * size);
+}
+
+/* NULL on an error. The recursion is as deep as `?:` was nested. */
+static lw_term *read_bytes(lw_guide *guide, const lw_token *at, const lw_provenance *provenance,
+                           lw_term *address, unsigned size)
+{
+    if (provenance->global)
+        return read_global(guide, at, provenance, address, size);
+    if (!provenance->condition)
+        return lw_read(guide->terms, address, provenance->object, 8 * size);
+    lw_term *then = read_bytes(guide, at, provenance->branches[true], address, size);
+    lw_term *otherwise = read_bytes(guide, at, provenance->branches[false], address, size);
+    return then && otherwise ? lw_ite(guide->terms, provenance->condition, then, otherwise) : NULL;
+}
+
+/* Byte by byte, since in a packed struct no whole word need hold it. */
+static lw_term *read_bit_field(lw_guide *guide, const lw_token *at, const lw_value *field)
+{
+    lw_terms *terms = guide->terms;
+    unsigned end = field->bit_offset + field->bit_size;
+    lw_term *bits = NULL;
+    for (unsigned low = field->bit_offset; low < end; low = (low | 7) + 1) {
+        lw_term *address = lw_binary_const(terms, LW_OP_ADD, field->term, low / 8);
+        lw_term *byte = read_bytes(guide, at, field->provenance, address, 1);
+        if (!byte)
+            return NULL;
+        lw_term *part = lw_extract(terms, byte, low % 8, LW_MIN(end - low, 8 - low % 8));
+        bits = bits ? lw_concat(terms, part, bits) : part;
+    }
+    return (field->type->kind == LW_TYPE_SIGNED ? lw_sext : lw_zext)(terms, bits,
+                                                                     8 * field->type->size);
+}
+
+bool lw_c_load(lw_guide *guide, const lw_token *at, lw_value *value)
+{
+    const lw_type *type = value->type;
+    if (!value->in_memory)
+        return true;
+    if (type->kind == LW_TYPE_ARRAY || type->kind == LW_TYPE_FUNCTION) {
+        value->type = lw_c_pointer(guide, type->kind == LW_TYPE_ARRAY ? type->target : type);
+        value->in_memory = false;
+        return true;
+    }
+    if (type->kind == LW_TYPE_STRUCT || type->kind == LW_TYPE_UNION)
+        return LW_FAIL_AT(&guide->source, at, "%s is not a number; name one of its fields",
+                          lw_c_describe(type));
+    if (type->size > 8 || !lw_is_power_of_two(type->size) ||
+        (type->kind == LW_TYPE_FLOAT && type->size < 4))
+        return LW_FAIL_AT(&guide->source, at,
+                          "%s of %" PRIu64 " bytes is not supported; read it through a cast",
+                          lw_c_describe(type), type->size);
+    lw_term *term = value->bit_size
+                        ? read_bit_field(guide, at, value)
+                        : read_bytes(guide, at, value->provenance, value->term, type->size);
+    *value = (lw_value){.type = type, .term = term, .bit_size = value->bit_size};
+    return term;
+}
+
+bool lw_c_dereference(lw_guide *guide, const lw_token *at, lw_value *value)
+{
+    if (!lw_c_load(guide, at, value))
+        return false;
+    if (value->type->kind != LW_TYPE_POINTER)
+        return LW_FAIL_AT(&guide->source, at,
+                          "'%s' needs a pointer, and this is %s; cast it, as in *(int *)rdi",
+                          at->text, lw_c_describe(value->type));
+    if (!value->type->target)
+        return LW_FAIL_AT(&guide->source, at,
+                          "this points at void or an unknown type; cast it, as in *(int *)p");
+    const lw_provenance *provenance = lw_c_provenance(guide, value);
+    if (!provenance)
+        return LW_FAIL_AT(&guide->source, at, "this address is not in any known object");
+    *value = (lw_value){.type = value->type->target,
+                        .term = value->term,
+                        .in_memory = true,
+                        .provenance = provenance};
+    return true;
+}
+
+bool lw_c_address(lw_guide *guide, const lw_token *at, lw_value *value)
+{
+    if (!value->in_memory || value->bit_size)
+        return LW_FAIL_AT(&guide->source, at, "%s has no address",
+                          value->bit_size ? "a bit-field" : "a parameter or a computed value");
+    value->type = lw_c_pointer(guide, value->type);
+    value->in_memory = false;
+    return true;
+}
+
+/* Looks through anonymous members and base classes, after the record's own, which hide theirs. */
+static bool find_member(const lw_type *record, lw_near_names *near, lw_member *found)
+{
+    for (size_t i = 0; i < record->member_count; i++) {
+        *found = record->members[i];
+        if (found->name && strcmp(found->name, near->wanted) == 0)
+            return true;
+        if (found->name)
+            lw_near_names_add(near, found->name);
+    }
+    for (size_t i = 0; i < record->member_count; i++) {
+        const lw_member *member = &record->members[i];
+        if (!member->name && member->type && find_member(member->type, near, found)) {
+            found->bit_offset += member->bit_offset;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool member_named(lw_guide *guide, const lw_token *name, const lw_type *record,
+                         lw_member *member)
+{
+    lw_near_names near = {.wanted = name->text};
+    bool found = find_member(record, &near, member);
+    char *suggestion = lw_near_names_finish(&near);
+    if (!found)
+        lw_source_error(&guide->source, name->offset, "%s has no field '%s'%s",
+                        lw_c_describe(record), name->text, suggestion);
+    free(suggestion);
+    return found;
+}
+
+bool lw_c_member(lw_guide *guide, const lw_token *name, lw_value *value)
+{
+    const lw_type *record = value->type;
+    if (record->kind != LW_TYPE_STRUCT && record->kind != LW_TYPE_UNION)
+        return LW_FAIL_AT(&guide->source, name, "%s has no fields%s", lw_c_describe(record),
+                          record->kind == LW_TYPE_POINTER ? "; follow it with '->'" : "");
+    if (!record->size && !record->member_count)
+        return LW_FAIL_AT(&guide->source, name, "the debug info declares %s without its fields",
+                          lw_c_describe(record));
+    lw_member member;
+    if (!member_named(guide, name, record, &member))
+        return false;
+    if (!member.type)
+        return LW_FAIL_AT(&guide->source, name, "the type of '%s' is not known", name->text);
+    value->type = member.type;
+    value->term = lw_binary_const(guide->terms, LW_OP_ADD, value->term, member.bit_offset / 8);
+    value->bit_offset = member.bit_offset % 8;
+    value->bit_size = member.bit_size;
+    return true;
+}

@@ -1,0 +1,148 @@
+/* What the names in an expression stand for. */
+#include "guide/value.h"
+
+#include "program/names.h"
+#include "support/bits.h"
+
+static const char *name_of(const lw_input *input)
+{
+    return input->symbol->symbol->name;
+}
+
+/* The tokens that spell `name`, such as `span.start` or `v[1]`; 0 if `tokens` does not start so. */
+static size_t spelling_length(const lw_token *tokens, const char *name)
+{
+    size_t count = 0;
+    for (; *name; name += strlen(tokens[count++].text))
+        if (tokens[count].kind == LW_TOKEN_END ||
+            strncmp(name, tokens[count].text, strlen(tokens[count].text)) != 0)
+            return 0;
+    return count;
+}
+
+static bool is_scalar(const lw_type *type)
+{
+    return type && type->size <= 8 && lw_is_power_of_two(type->size) &&
+           (lw_c_is_integer(type) || type->kind == LW_TYPE_POINTER || type->kind == LW_TYPE_FLOAT);
+}
+
+/* An input without a type is an unsigned number. */
+static lw_value value_of_input(lw_guide *guide, const lw_input *input)
+{
+    const lw_type *type = input->type;
+    if (!is_scalar(type))
+        type = lw_c_integer(LW_TYPE_UNSIGNED, (input->symbol->width + 7) / 8);
+    lw_term *term = (type->kind == LW_TYPE_SIGNED ? lw_sext : lw_zext)(guide->terms, input->symbol,
+                                                                       8 * type->size);
+    return (lw_value){.type = type, .term = term};
+}
+
+/* The longest spelling wins. */
+static const lw_input *find_input(const lw_program *program, const lw_token *tokens, size_t *length)
+{
+    const lw_input *found = NULL;
+    *length = 0;
+    LW_EACH (input, program->inputs) {
+        size_t matched = spelling_length(tokens, name_of(input));
+        if (matched > *length) {
+            found = input;
+            *length = matched;
+        }
+    }
+    return found;
+}
+
+static bool find_declared(lw_guide *guide, const char *name, lw_value *value)
+{
+    lw_program *program = guide->program;
+    const lw_global *global = program->methods->global_named(program, name);
+    int64_t number;
+    if (global) {
+        *value = lw_c_global(guide, global);
+        return true;
+    }
+    if (!program->methods->enumerator || !program->methods->enumerator(program, name, &number))
+        return false;
+    lw_type_kind kind = number > INT32_MAX ? LW_TYPE_UNSIGNED : LW_TYPE_SIGNED;
+    unsigned size = number < INT32_MIN || number > UINT32_MAX ? 8 : 4;
+    *value = lw_c_constant(guide, lw_c_integer(kind, size), (uint64_t)number);
+    return true;
+}
+
+static bool find_built_in(lw_guide *guide, const char *name, lw_value *value)
+{
+    lw_term *stack = guide->program->stack_pointer;
+    if (strcmp(name, "NULL") == 0 || strcmp(name, "nullptr") == 0)
+        *value = lw_c_constant(guide, lw_c_pointer(guide, NULL), 0);
+    else if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0)
+        *value = lw_c_constant(guide, &lw_c_bool, *name == 't');
+    else if (stack && strcmp(name, stack->symbol->name) == 0)
+        *value = (lw_value){.type = lw_c_integer(LW_TYPE_UNSIGNED, 8), .term = stack};
+    else
+        return false;
+    return true;
+}
+
+/* Globals can only be listed by walking their regions. */
+static void offer_globals(lw_program *program, lw_near_names *near)
+{
+    for (uint32_t region = 0; region < program->regions.count; region++) {
+        uint64_t offset = 0;
+        const lw_global *global;
+        do {
+            global = program->methods->global_at(program, lw_location_at(region, offset));
+            if (global) {
+                lw_near_names_add(near, global->name);
+                offset = global->offset + global->size;
+            }
+        } while (global && global->size && offset < program->regions.items[region].size);
+    }
+}
+
+static const char *parameter_list(lw_guide *guide)
+{
+    const char *list = NULL;
+    LW_EACH (input, guide->program->inputs)
+        if (input->is_parameter)
+            list =
+                lw_arena_format(&guide->source.arena, "%s%s %s", list ? list : "; the parameters",
+                                list ? "," : " are", name_of(input));
+    return list ? list : "; no parameter is named in the debug info, so use registers, as in rdi";
+}
+
+static bool unknown_name(lw_guide *guide, const lw_token *name)
+{
+    lw_near_names near = {.wanted = name->text};
+    LW_EACH (input, guide->program->inputs)
+        lw_near_names_add(&near, name_of(input));
+    lw_near_names_add(&near, "NULL");
+    offer_globals(guide->program, &near);
+    char *suggestion = lw_near_names_finish(&near);
+    const char *advice = suggestion;
+    if (!*advice)
+        advice = strpbrk(name->text, "abcdefghijklmnopqrstuvwxyz")
+                     ? parameter_list(guide)
+                     : "; if it is a macro, write its value";
+    lw_source_error(&guide->source, name->offset,
+                    "no parameter, global or enumerator is called '%s'%s", name->text, advice);
+    free(suggestion);
+    return false;
+}
+
+bool lw_c_name(lw_guide *guide, const lw_token **next, lw_value *value)
+{
+    const lw_token *name = *next;
+    size_t length;
+    const lw_input *input = find_input(guide->program, name, &length);
+    if ((!input || !input->is_parameter) && find_declared(guide, name->text, value)) {
+        ++*next;
+        return true;
+    }
+    if (input) {
+        *value = value_of_input(guide, input);
+        *next += length;
+        return true;
+    }
+    ++*next;
+    return find_built_in(guide, name->text, value) || unknown_name(guide, name);
+}

@@ -1,0 +1,93 @@
+/* The typed values of expressions, and what C does with them. The parser calls these as it goes:
+ * there is no syntax tree. Each takes the token to blame, and leaves its result in `*value`. */
+#ifndef LINEWISE_GUIDE_VALUE_H
+#define LINEWISE_GUIDE_VALUE_H
+
+#include "guide/source.h"
+#include "program/program.h"
+
+typedef struct lw_guide {
+    lw_source source;
+    lw_program *program;
+    lw_terms *terms;
+} lw_guide;
+
+/* Which object an address is in: one, or a choice between two. */
+typedef struct lw_provenance {
+    lw_term *object;
+    const lw_global *global; /* if the object is one */
+    lw_term *condition;      /* if not NULL, the object is that of branches[condition] */
+    const struct lw_provenance *branches[2];
+} lw_provenance;
+
+typedef struct lw_value {
+    const lw_type *type;
+    lw_term *term; /* as wide as its type, or else its address if it is in memory */
+    bool in_memory;
+    const lw_provenance *provenance; /* of `term` as an address; NULL if it has none yet */
+    uint32_t bit_offset, bit_size;   /* of a bit-field; the size outlives the load, for promotion */
+} lw_value;
+
+/* types.c */
+
+extern const lw_type lw_c_bool, lw_c_float, lw_c_double;
+
+const lw_type *lw_c_integer(lw_type_kind kind, uint64_t size);
+const lw_type *lw_c_pointer(lw_guide *guide, const lw_type *target);
+
+/* The type of an integer, a float or a pointer that this token names alone, or NULL. */
+const lw_type *lw_c_typedef(const char *name);
+
+bool lw_c_is_integer(const lw_type *type);
+
+/* `struct node`, or else `a pointer`. */
+const char *lw_c_describe(const lw_type *type);
+
+/* These take loaded values. */
+const lw_type *lw_c_promoted(const lw_value *value);
+const lw_type *lw_c_common_type(const lw_value *a, const lw_value *b);
+lw_term *lw_c_truth(lw_guide *guide, const lw_value *value);
+lw_value lw_c_converted(lw_guide *guide, const lw_value *value, const lw_type *type);
+
+/* The `int` that a 1-bit term stands for. */
+lw_value lw_c_from_truth(lw_guide *guide, lw_term *truth);
+lw_value lw_c_constant(lw_guide *guide, const lw_type *type, uint64_t bits);
+
+/* literal.c */
+
+bool lw_c_number(lw_guide *guide, const lw_token *token, lw_value *value);
+bool lw_c_character(lw_guide *guide, const lw_token *token, lw_value *value);
+
+/* scope.c */
+
+/* Takes a name from `*next`, and the fields after it if it is a struct passed in parts. */
+bool lw_c_name(lw_guide *guide, const lw_token **next, lw_value *value);
+
+/* place.c */
+
+lw_value lw_c_global(lw_guide *guide, const lw_global *global);
+
+/* Reads a scalar, and makes an array or a function a pointer. Other values are errors. */
+bool lw_c_load(lw_guide *guide, const lw_token *at, lw_value *value);
+bool lw_c_dereference(lw_guide *guide, const lw_token *at, lw_value *value);
+bool lw_c_address(lw_guide *guide, const lw_token *at, lw_value *value);
+bool lw_c_member(lw_guide *guide, const lw_token *name, lw_value *value);
+
+/* Where a loaded value leads when it is followed as a pointer. */
+const lw_provenance *lw_c_provenance(lw_guide *guide, const lw_value *value);
+const lw_provenance *lw_c_either(lw_guide *guide, lw_term *condition, const lw_value *then,
+                                 const lw_value *otherwise);
+
+/* operator.c: the operator is the token's text. The operands need not be loaded. */
+
+bool lw_c_unary(lw_guide *guide, const lw_token *sign, lw_value *value);
+bool lw_c_binary(lw_guide *guide, const lw_token *sign, lw_value *value, lw_value right);
+bool lw_c_cast(lw_guide *guide, const lw_token *at, const lw_type *type, lw_value *value);
+bool lw_c_choice(lw_guide *guide, const lw_token *at, lw_value *value, lw_value then,
+                 lw_value otherwise);
+
+/* How tightly a binary operator binds, from 1 for `||`; 0 for any other token. */
+unsigned lw_c_precedence(const lw_token *token);
+bool lw_c_is_ordering(const lw_token *token);
+
+#endif
