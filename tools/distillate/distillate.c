@@ -1,4 +1,4 @@
-/* A distillate's lifetime, and the order of its paths. */
+/* A distillate's lifetime, its globals, and the lengths and order of its paths. */
 #include "distillate/distillate.h"
 
 lw_distillate *lw_distillate_new(void)
@@ -34,6 +34,40 @@ bool lw_distillate_is_complete(const lw_distillate *distillate)
         if (!node->condition && !lw_end_is_complete(node->end))
             return false;
     return true;
+}
+
+const lw_global *lw_distillate_global(const lw_distillate *distillate, uint32_t region,
+                                      uint64_t offset)
+{
+    const lw_global *globals = distillate->globals.items;
+    size_t low = 0, high = distillate->globals.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const lw_global *global = &globals[middle];
+        if (global->region != region ? global->region < region : global->offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && globals[low - 1].region == region ? &globals[low - 1] : NULL;
+}
+
+lw_progress *lw_distillate_progress(const lw_distillate *distillate)
+{
+    lw_progress *all = LW_NEW(lw_progress, distillate->nodes.count);
+    for (size_t i = 0; i < distillate->nodes.count; i++) {
+        lw_progress progress = all[distillate->nodes.items[i].parent];
+        lw_trace rest = distillate->nodes.items[i].trace;
+        for (lw_event event; lw_event_take(&rest, &event);) {
+            progress.accesses += event.kind == LW_EVENT_ACCESS;
+            if (event.kind == LW_EVENT_INSTRUCTION) {
+                progress.instructions++;
+                progress.latest = &distillate->instructions.items[event.index];
+            }
+        }
+        all[i] = progress;
+    }
+    return all;
 }
 
 typedef struct weight {

@@ -89,10 +89,30 @@ void lw_distillate_free(lw_distillate *distillate);
 /* Whether every path ends in the code's own way. */
 bool lw_distillate_is_complete(const lw_distillate *distillate);
 
+/* The last of its globals that starts at or before `offset` in `region`, or NULL. */
+const lw_global *lw_distillate_global(const lw_distillate *distillate, uint32_t region,
+                                      uint64_t offset);
+
+/* Whether `table` is a global's contents. A file keeps a global's `bytes` only in that case. */
+static inline bool lw_global_holds(const lw_global *global, const lw_table *table)
+{
+    return global->bytes && global->size == table->size &&
+           memcmp(global->bytes, table->bytes, table->size) == 0;
+}
+
+/* What has happened from the function's entry to the end of a node. */
+typedef struct lw_progress {
+    uint64_t instructions, accesses;
+    const lw_instruction *latest; /* NULL if none has run */
+} lw_progress;
+
+/* The progress at each node. The caller frees the array. */
+lw_progress *lw_distillate_progress(const lw_distillate *distillate);
+
 typedef LW_VECTOR(uint32_t) lw_node_list;
 
-/* For each fork, the child that comes first: the one with less below it. A listing that indents only
- * that child nests no deeper than the logarithm of the paths. The caller frees the array. */
+/* For each fork, the child that comes first: the one with less below it. A listing that indents
+ * only that child nests no deeper than the logarithm of the paths. The caller frees the array. */
 uint8_t *lw_distillate_first_sides(const lw_distillate *distillate);
 
 /* Sets `leaves` to the paths, in the order in which they are numbered, from 1, and shown. */

@@ -90,6 +90,9 @@ static void take_global(lw_decoder *decoder)
     global.offset = lw_location_offset(location);
     global.size = lw_take(decoder);
     global.type = lw_take_type(decoder);
+    size_t contents = lw_take_up_to(decoder, decoder->tables.count);
+    if (contents && lw_require(decoder, decoder->tables.items[contents - 1]->size == global.size))
+        global.bytes = decoder->tables.items[contents - 1]->bytes;
     if (distillate->globals.count) {
         const lw_global *previous = &LW_LAST(distillate->globals);
         lw_require(decoder, lw_location_at(previous->region, previous->offset) <= location);

@@ -13,6 +13,7 @@ typedef struct encoder {
     LW_VECTOR(const char *) strings;
     lw_map numbers; /* of types and tables, by address */
     LW_VECTOR(const lw_type *) types;
+    LW_VECTOR(const lw_table *) tables;
     uint32_t *term_numbers; /* by id */
     lw_walk walk;
 } encoder;
@@ -88,7 +89,8 @@ static void put_table(encoder *encoder, lw_bytes *out, const lw_table *table)
     uint64_t *number = lw_map_at(&encoder->numbers, (uintptr_t)table);
     if (!*number) {
         put_bytes(record(encoder, LW_SECTION_TABLES), table->bytes, table->size);
-        *number = encoder->encoded.counts[LW_SECTION_TABLES];
+        LW_PUSH(encoder->tables, table);
+        *number = encoder->tables.count;
     }
     lw_varint_put(out, *number);
 }
@@ -161,6 +163,15 @@ static void put_function(encoder *encoder, const lw_distillate *distillate)
     }
 }
 
+/* The number of the table that holds a global's contents, or 0 if no term looks into them. */
+static size_t contents_number(const encoder *encoder, const lw_global *global)
+{
+    for (size_t i = 0; i < encoder->tables.count; i++)
+        if (lw_global_holds(global, encoder->tables.items[i]))
+            return i + 1;
+    return 0;
+}
+
 static void put_memory(encoder *encoder, const lw_distillate *distillate)
 {
     LW_EACH (region, distillate->regions) {
@@ -178,6 +189,7 @@ static void put_memory(encoder *encoder, const lw_distillate *distillate)
         lw_varint_put(out, global->offset);
         lw_varint_put(out, global->size);
         put_type(encoder, out, global->type);
+        lw_varint_put(out, contents_number(encoder, global));
     }
 }
 
@@ -256,6 +268,7 @@ static void encoder_free(encoder *encoder)
     free((void *)encoder->strings.items);
     lw_map_free(&encoder->numbers);
     free((void *)encoder->types.items);
+    free((void *)encoder->tables.items);
     free(encoder->term_numbers);
     lw_walk_free(&encoder->walk);
 }
@@ -267,10 +280,10 @@ bool lw_distillate_save(const lw_distillate *distillate, const char *path, lw_er
         .term_numbers = LW_NEW(uint32_t, lw_terms_count(distillate->terms)),
     };
     put_function(&encoder, distillate);
-    put_memory(&encoder, distillate);
     put_instructions(&encoder, distillate);
     put_events(&encoder, distillate);
     put_nodes(&encoder, distillate);
+    put_memory(&encoder, distillate);
     put_types(&encoder);
     bool saved = lw_write_whole(path, lw_container_write, &encoder.encoded, error);
     encoder_free(&encoder);

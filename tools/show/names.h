@@ -7,13 +7,14 @@
 #define LINEWISE_SHOW_NAMES_H
 
 #include "distillate/distillate.h"
+#include "show/escape.h"
 #include "term/print.h"
 
 #include <stdio.h>
 
 typedef struct lw_names lw_names;
 
-/* Borrows the distillate, and only reads it. Terms may be added to its table meanwhile. */
+/* Borrows the distillate. Both this and the caller may add terms to its table meanwhile. */
 lw_names *lw_names_new(const lw_distillate *distillate);
 void lw_names_free(lw_names *names);
 
@@ -26,6 +27,15 @@ const char *lw_name_term(lw_names *names, lw_term *term);
 /* A condition as it is where it `holds`, or else its opposite. */
 const char *lw_name_condition(lw_names *names, lw_term *condition, bool holds);
 
+/* A precondition with its reason: `fd <= 31`, and `in bounds` in a C comment. */
+const char *lw_name_precondition(lw_names *names, const lw_precondition *precondition);
+
+/* The pointer that an access is reached through, which may be NULL. */
+const char *lw_name_base(lw_names *names, lw_term *base);
+
+/* `p and q may overlap`. */
+const char *lw_name_alias(lw_names *names, const lw_alias *alias);
+
 /* The branch conditions that lead to a node, joined by `&&`; "true" if there are none. */
 const char *lw_name_route(lw_names *names, uint32_t node);
 
@@ -34,6 +44,9 @@ const char *lw_name_address(lw_names *names, const lw_access *access, int64_t of
 
 /* What is there: `proc_tbl[pid].ofile[fd]`. NULL if no type or symbol tells. */
 const char *lw_name_field(lw_names *names, const lw_access *access, int64_t offset);
+
+/* The field in which an access ends, if that is another one; otherwise NULL. */
+const char *lw_name_last_field(lw_names *names, const lw_access *access, int64_t offset);
 
 /* `f+0x1c`. */
 const char *lw_name_instruction(lw_names *names, const lw_instruction *instruction);
@@ -46,6 +59,15 @@ const char *lw_name_access_kind(lw_access_kind kind);
 
 /* "machine" or "ir". */
 const char *lw_name_level(lw_level level);
+
+/* `1,024 paths`. */
+const char *lw_name_count(lw_names *names, uint64_t count, const char *one, const char *many);
+
+/* What has happened by the end of a node. */
+lw_progress lw_names_progress(lw_names *names, uint32_t node);
+
+/* `file.c:31`, or else `f+0x1c`. NULL for no instruction. */
+const char *lw_name_position(lw_names *names, const lw_instruction *instruction);
 
 /* How a path ends. */
 typedef struct lw_ending {
@@ -66,7 +88,7 @@ const lw_definition *lw_names_definition(const lw_names *names, size_t index);
 /* Writes `where` and a line for each of those names, or nothing if there are none. */
 void lw_names_write_definitions(const lw_names *names, FILE *file);
 
-/* Writes `text` with its control characters escaped, as is safe for a terminal. */
-void lw_write_visible(FILE *file, const char *text);
+/* The same for no more than the first `most`. */
+void lw_names_write_some_definitions(const lw_names *names, size_t most, FILE *file);
 
 #endif

@@ -57,10 +57,15 @@ static struct lw_printed *printed(lw_printer *printer, lw_term *term)
     return &printer->printed.items[term->id];
 }
 
-const char *lw_print(lw_printer *printer, lw_term *term)
+lw_phrase lw_print_whole(lw_printer *printer, lw_term *term)
 {
     const struct lw_printed *result = printed(printer, term);
-    return result ? result->phrase.text : "?";
+    return result ? result->phrase : (lw_phrase){.text = "?"};
+}
+
+const char *lw_print(lw_printer *printer, lw_term *term)
+{
+    return lw_print_whole(printer, term).text;
 }
 
 lw_phrase lw_print_operand(lw_printer *printer, lw_term *term)
@@ -69,7 +74,8 @@ lw_phrase lw_print_operand(lw_printer *printer, lw_term *term)
     if (!result)
         return (lw_phrase){.text = "?"};
     if (!result->name) {
-        if (term->op == LW_OP_SYMBOL || strlen(result->phrase.text) <= LONGEST_OPERAND)
+        if (printer->spell_out || term->op == LW_OP_SYMBOL ||
+            strlen(result->phrase.text) <= LONGEST_OPERAND)
             return result->phrase;
         result->name =
             lw_arena_format(&printer->arena, "%s%zu", printer->prefix ? printer->prefix : "t",

@@ -54,6 +54,7 @@ typedef struct lw_printer {
     bool (*name)(void *context, lw_term *term, lw_phrase *phrase);
     void *context;
     const char *prefix; /* of the names of long operands; "t" if NULL */
+    bool spell_out;     /* name no operand: for callers that keep their terms small */
 
     LW_VECTOR(lw_definition) definitions; /* the names given so far, each after those it uses */
 
@@ -73,6 +74,9 @@ void lw_printer_free(lw_printer *printer);
 /* A phrase whose text is formatted as by printf(). */
 #define LW_PHRASE(printer, power, reading, ...)                                                    \
     ((lw_phrase){lw_arena_format(&(printer)->scratch, __VA_ARGS__), power, reading})
+
+/* `term`, however long. */
+lw_phrase lw_print_whole(lw_printer *printer, lw_term *term);
 
 /* `term`, or its name if it is long. */
 lw_phrase lw_print_operand(lw_printer *printer, lw_term *term);

@@ -1,0 +1,1 @@
+lw_folder(show USES distillate)

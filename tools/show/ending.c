@@ -1,0 +1,60 @@
+/* The words for how a path ends, and for what would get an incomplete one further. */
+#include "show/naming.h"
+
+static const struct wording {
+    const char *kind; /* NULL if incomplete */
+    const char *reason, *hint;
+} wordings[LW_END_COUNT] = {
+    [LW_END_RETURN] = {.kind = "return"},
+    [LW_END_TRAP] = {.kind = "trap"},
+    [LW_END_FAULT] = {.kind = "fault"},
+    [LW_END_EXIT] = {.kind = "exit"},
+    [LW_END_UNKNOWN_INSTRUCTION] =
+        {NULL, "unsupported instruction",
+         "build for a plainer target, or rule the path out with --assume"},
+    [LW_END_MISSING_CODE] = {NULL, "call to code that was not given",
+                             "add the file that defines it to the inputs"},
+    [LW_END_UNKNOWN_TARGET] = {NULL, "jump through an unknown pointer",
+                               "name its target with --assume 'POINTER == FUNCTION'"},
+    [LW_END_OUT_OF_BOUNDS] = {NULL, "access outside its object",
+                              "check the index, or rule the path out with --assume"},
+    [LW_END_TRIP_BUDGET] = {NULL, "loop budget spent",
+                            "bound the loop with --assume, or raise --max-trips"},
+    [LW_END_STEP_BUDGET] = {NULL, "instruction budget spent", "raise --max-steps"},
+    [LW_END_PATH_BUDGET] = {NULL, "path budget spent",
+                            "narrow the inputs with --assume, or raise --max-paths"},
+    [LW_END_TIME_BUDGET] = {NULL, "out of time",
+                            "narrow the inputs with --assume, or raise --timeout"},
+    [LW_END_SOLVER_BUDGET] = {NULL, "the solver could not decide a condition",
+                              "settle it with --assume, or raise --solver-timeout"},
+    [LW_END_MEMORY_BUDGET] = {NULL, "memory budget spent",
+                              "narrow the inputs with --assume, or raise --max-memory"},
+    [LW_END_INTERRUPTED] = {NULL, "interrupted", "distil it again"},
+};
+
+lw_ending lw_name_ending(lw_names *names, uint32_t leaf)
+{
+    const lw_node *node = &names->distillate->nodes.items[leaf];
+    struct wording wording = wordings[node->end];
+    lw_ending ending = {
+        .kind = wording.kind ? wording.kind : "incomplete",
+        .source = lw_name_position(names, lw_names_progress(names, leaf).latest),
+        .reason = wording.reason ? wording.reason : node->detail,
+        .hint = wording.hint,
+    };
+    if (wording.reason && node->detail)
+        ending.reason = LW_NAMES_FORMAT(names, "%s (%s)", wording.reason, node->detail);
+    return ending;
+}
+
+static const char *joined(lw_names *names, const char *text, const char *joint, const char *more)
+{
+    return more ? LW_NAMES_FORMAT(names, "%s%s%s", text, joint, more) : text;
+}
+
+const char *lw_name_end(lw_names *names, uint32_t leaf)
+{
+    lw_ending ending = lw_name_ending(names, leaf);
+    const char *text = joined(names, ending.kind, " at ", ending.source);
+    return joined(names, joined(names, text, ": ", ending.reason), "; ", ending.hint);
+}

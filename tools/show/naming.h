@@ -1,0 +1,23 @@
+/* What the files behind names.h share. */
+#ifndef LINEWISE_SHOW_NAMING_H
+#define LINEWISE_SHOW_NAMING_H
+
+#include "show/names.h"
+#include "show/place.h"
+
+struct lw_names {
+    const lw_distillate *distillate;
+    lw_printer printer;
+    lw_places places;
+    lw_arena arena;
+    const char **branches; /* by node, once asked for: the condition that leads to it */
+    lw_progress *progress; /* by node, once asked for */
+};
+
+/* A string that lives until lw_names_tidy(). */
+#define LW_NAMES_FORMAT(names, ...) lw_arena_format(&(names)->printer.scratch, __VA_ARGS__)
+
+/* The printer's hook: words a term as the source would. Its context is an lw_names. */
+bool lw_phrase_from_source(void *context, lw_term *term, lw_phrase *phrase);
+
+#endif

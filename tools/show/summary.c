@@ -1,0 +1,138 @@
+/* Counts a distillate's paths, and groups the incomplete ones by why and where they stop. */
+#include "show/summary.h"
+
+#include "show/naming.h"
+#include "show/show.h"
+#include "support/hash.h"
+#include "support/map.h"
+
+enum {
+    OBSTACLES_SHOWN = 5
+};
+
+static void include(lw_extremes *extremes, uint64_t value)
+{
+    *extremes = (lw_extremes){LW_MIN(extremes->least, value), LW_MAX(extremes->most, value)};
+}
+
+static void add_obstacle(lw_summary *summary, lw_map *numbers, uint32_t leaf)
+{
+    const char *text = lw_name_end(summary->names, leaf);
+    uint64_t *number = lw_map_at(numbers, lw_hash_bytes(text, strlen(text)));
+    if (!*number) {
+        LW_PUSH(summary->obstacles, (lw_obstacle){leaf, 0});
+        *number = summary->obstacles.count;
+    }
+    summary->obstacles.items[*number - 1].paths++;
+    summary->incomplete++;
+    lw_names_tidy(summary->names);
+}
+
+static int by_falling_paths(const void *left, const void *right)
+{
+    const lw_obstacle *a = left, *b = right;
+    if (a->paths != b->paths)
+        return a->paths > b->paths ? -1 : 1;
+    return (a->leaf > b->leaf) - (a->leaf < b->leaf);
+}
+
+lw_summary lw_summary_new(const lw_distillate *distillate)
+{
+    lw_summary summary = {.distillate = distillate,
+                          .names = lw_names_new(distillate),
+                          .instructions.least = UINT64_MAX,
+                          .accesses.least = UINT64_MAX};
+    lw_map numbers = {0};
+    for (uint32_t i = 0; i < distillate->nodes.count; i++) {
+        if (distillate->nodes.items[i].condition)
+            continue;
+        summary.paths++;
+        include(&summary.instructions, lw_names_progress(summary.names, i).instructions);
+        include(&summary.accesses, lw_names_progress(summary.names, i).accesses);
+        if (!lw_end_is_complete(distillate->nodes.items[i].end))
+            add_obstacle(&summary, &numbers, i);
+    }
+    lw_map_free(&numbers);
+    if (summary.obstacles.count)
+        qsort(summary.obstacles.items, summary.obstacles.count, sizeof(lw_obstacle),
+              by_falling_paths);
+    return summary;
+}
+
+void lw_summary_free(lw_summary *summary)
+{
+    lw_names_free(summary->names);
+    free(summary->obstacles.items);
+}
+
+static const char *name_extremes(lw_names *names, lw_extremes extremes, const char *one,
+                                 const char *many)
+{
+    const char *most = lw_name_count(names, extremes.most, one, many);
+    if (extremes.least == extremes.most)
+        return most;
+    return LW_NAMES_FORMAT(names, "%s %s", lw_name_count(names, extremes.least, "to", "to"), most);
+}
+
+void lw_summary_write_heading(const lw_summary *summary, const lw_page *page)
+{
+    lw_names *names = summary->names;
+    lw_page_write(page, LW_STYLE_STRONG, summary->distillate->function);
+    fprintf(page->file, ": %s, ", lw_name_count(names, summary->paths, "path", "paths"));
+    if (summary->incomplete)
+        lw_page_write(page, LW_STYLE_WARNING,
+                      lw_name_count(names, summary->incomplete, "incomplete", "incomplete"));
+    else
+        lw_page_write(page, LW_STYLE_GOOD, "complete");
+    fprintf(page->file, " (%s level)\n  %s and %s%s\n",
+            summary->distillate->level == LW_LEVEL_IR ? "IR" : "machine",
+            name_extremes(names, summary->instructions, "instruction", "instructions"),
+            name_extremes(names, summary->accesses, "access", "accesses"),
+            summary->paths > 1 ? " a path" : "");
+}
+
+void lw_summary_write_obstacles(const lw_summary *summary, const lw_page *page)
+{
+    lw_names *names = summary->names;
+    size_t left = summary->incomplete;
+    for (size_t i = 0; i < LW_MIN(summary->obstacles.count, OBSTACLES_SHOWN); i++) {
+        lw_obstacle obstacle = summary->obstacles.items[i];
+        lw_ending ending = lw_name_ending(names, obstacle.leaf);
+        fprintf(page->file, "  %s at ",
+                lw_name_count(names, obstacle.paths, "path stops", "paths stop"));
+        lw_page_write(page, LW_STYLE_STRONG, ending.source ? ending.source : "the entry");
+        fputs(": ", page->file);
+        lw_page_write(page, LW_STYLE_WARNING, ending.reason);
+        fprintf(page->file, "\n    to go on, %s\n", ending.hint);
+        left -= obstacle.paths;
+    }
+    if (left)
+        fprintf(page->file, "  %s elsewhere\n",
+                lw_name_count(names, left, "more path stops", "more paths stop"));
+}
+
+const char *lw_general_precondition(const lw_distillate *distillate, size_t index)
+{
+    static const char *const always[] = {
+        "every access is to valid memory",
+        "distinct pointers do not overlap: what is written through one is not read through another",
+    };
+    if (index < LW_COUNT(always))
+        return always[index];
+    index -= LW_COUNT(always);
+    return index < distillate->notes.count ? distillate->notes.items[index] : NULL;
+}
+
+void lw_show_summary(const lw_distillate *distillate, const char *saved_as, FILE *file, bool colour)
+{
+    lw_page page = {file, colour};
+    lw_summary summary = lw_summary_new(distillate);
+    lw_summary_write_heading(&summary, &page);
+    lw_summary_write_obstacles(&summary, &page);
+    if (saved_as) {
+        fputs("Wrote ", file);
+        lw_page_write(&page, LW_STYLE_STRONG, saved_as);
+        fputs("; `linewise show` prints it.\n", file);
+    }
+    lw_summary_free(&summary);
+}

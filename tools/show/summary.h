@@ -1,0 +1,34 @@
+/* A distillate's paths in figures, which the tree and the JSON start with too. */
+#ifndef LINEWISE_SHOW_SUMMARY_H
+#define LINEWISE_SHOW_SUMMARY_H
+
+#include "show/page.h"
+
+typedef struct lw_extremes {
+    uint64_t least, most;
+} lw_extremes;
+
+/* The incomplete paths that stop for one reason at one place. */
+typedef struct lw_obstacle {
+    uint32_t leaf; /* the first of them */
+    size_t paths;
+} lw_obstacle;
+
+typedef struct lw_summary {
+    const lw_distillate *distillate;
+    lw_names *names;
+    size_t paths, incomplete;
+    lw_extremes instructions, accesses; /* on one path */
+    LW_VECTOR(lw_obstacle) obstacles;   /* the commonest first */
+} lw_summary;
+
+lw_summary lw_summary_new(const lw_distillate *distillate);
+void lw_summary_free(lw_summary *summary);
+
+void lw_summary_write_heading(const lw_summary *summary, const lw_page *page);
+void lw_summary_write_obstacles(const lw_summary *summary, const lw_page *page);
+
+/* What holds on every path besides its own preconditions, in words. NULL past the last. */
+const char *lw_general_precondition(const lw_distillate *distillate, size_t index);
+
+#endif

@@ -1,0 +1,292 @@
+/* A distillate as a tree for people to read. At each fork the side with less below it branches off,
+ * as an early return does, and the other side goes on down the trunk. So the recursion and the
+ * indentation are no deeper than the logarithm of the paths. */
+#include "show/naming.h"
+#include "show/show.h"
+#include "show/summary.h"
+
+#include <inttypes.h>
+
+enum {
+    /* What is shown without --all. */
+    MAX_PATHS = 256,
+    MAX_STRETCH = 256, /* lines between two forks; of more, only the first and last few */
+    STRETCH_HEAD = 48,
+    STRETCH_TAIL = 16,
+    MAX_DEFINITIONS = 256,
+
+    INDENT = 3,
+    WIDEST_COLUMN = 56, /* a longer text pushes the rest of its own line along */
+};
+
+/* Where the field and the source start. */
+typedef struct columns {
+    size_t field, source;
+} columns;
+
+typedef struct tree {
+    const lw_distillate *distillate;
+    lw_names *names;
+    lw_show_options options;
+    lw_page page; /* without a file while the columns are measured */
+    const uint8_t *first_sides;
+    columns columns;
+    size_t column;
+    size_t paths; /* so far */
+    bool shortened;
+} tree;
+
+static void put(tree *tree, lw_style style, const char *text)
+{
+    for (const char *byte = text; *byte; byte++)
+        tree->column += (*byte & 0xc0) != 0x80;
+    if (tree->page.file)
+        lw_page_write(&tree->page, style, text);
+}
+
+/* Moves on to a column, or when measuring, makes the column wide enough to do so. */
+static void tab(tree *tree, size_t *column, size_t widest)
+{
+    put(tree, LW_STYLE_PLAIN, "  ");
+    if (!tree->page.file && tree->column <= widest)
+        *column = LW_MAX(*column, tree->column);
+    for (; tree->column < *column; tree->column++)
+        if (tree->page.file)
+            putc_unlocked(' ', tree->page.file);
+}
+
+static void start_line(tree *tree, unsigned depth, const char *joint)
+{
+    for (unsigned i = 0; i < depth; i++)
+        put(tree, LW_STYLE_FAINT, "│  ");
+    put(tree, LW_STYLE_FAINT, joint);
+}
+
+static void end_line(tree *tree, const char *source)
+{
+    if (source) {
+        tab(tree, &tree->columns.source, 2 * WIDEST_COLUMN);
+        put(tree, LW_STYLE_FAINT, source);
+    }
+    if (tree->page.file)
+        putc_unlocked('\n', tree->page.file);
+    tree->column = 0;
+}
+
+static void put_access(tree *tree, lw_event event)
+{
+    lw_names *names = tree->names;
+    const lw_access *access = &tree->distillate->accesses.items[event.index];
+    bool writes = access->kind == LW_ACCESS_WRITE || access->kind == LW_ACCESS_RMW;
+    put(tree, writes ? LW_STYLE_WRITE : LW_STYLE_READ,
+        LW_NAMES_FORMAT(names, "%-3s %2" PRIu32 "  ", lw_name_access_kind(access->kind),
+                        access->size));
+    put(tree, LW_STYLE_PLAIN, lw_name_address(names, access, event.offset));
+    const char *field = lw_name_field(names, access, event.offset);
+    if (!field)
+        return;
+    const char *last = lw_name_last_field(names, access, event.offset);
+    tab(tree, &tree->columns.field, WIDEST_COLUMN + INDENT * 4);
+    put(tree, LW_STYLE_PLAIN, last ? LW_NAMES_FORMAT(names, "%s .. %s", field, last) : field);
+}
+
+static void write_event(tree *tree, unsigned depth, lw_event event, const lw_instruction *latest)
+{
+    const lw_distillate *distillate = tree->distillate;
+    lw_names *names = tree->names;
+    lw_names_tidy(names);
+    start_line(tree, depth, "│  ");
+    if (event.kind == LW_EVENT_ACCESS) {
+        put_access(tree, event);
+    } else if (event.kind == LW_EVENT_INSTRUCTION) {
+        put(tree, LW_STYLE_FAINT, lw_name_instruction(names, latest));
+    } else if (event.kind == LW_EVENT_ASSUME) {
+        put(tree, LW_STYLE_FAINT, "assume  ");
+        put(tree, LW_STYLE_FAINT,
+            lw_name_precondition(names, &distillate->preconditions.items[event.index]));
+    } else {
+        put(tree, LW_STYLE_FAINT, lw_name_alias(names, &distillate->aliases.items[event.index]));
+    }
+    bool has_source = event.kind == LW_EVENT_ACCESS || event.kind == LW_EVENT_INSTRUCTION;
+    end_line(tree, has_source ? lw_name_position(names, latest) : NULL);
+}
+
+/* That pointers are valid is said once, for all of them. */
+static bool is_listed(const tree *tree, lw_event event)
+{
+    if (event.kind == LW_EVENT_ASSUME && !tree->options.all)
+        return tree->distillate->preconditions.items[event.index].reason != LW_ASSUME_VALID_POINTER;
+    return event.kind != LW_EVENT_INSTRUCTION || tree->options.instructions;
+}
+
+static size_t count_lines(const tree *tree, lw_trace rest)
+{
+    size_t lines = 0;
+    for (lw_event event; lw_event_take(&rest, &event);)
+        lines += is_listed(tree, event);
+    return lines;
+}
+
+static void write_omission(tree *tree, unsigned depth, const char *joint, const char *what)
+{
+    start_line(tree, depth, joint);
+    put(tree, LW_STYLE_WARNING, LW_NAMES_FORMAT(tree->names, "... %s", what));
+    end_line(tree, NULL);
+    tree->shortened = true;
+}
+
+static void write_stretch(tree *tree, unsigned depth, uint32_t index)
+{
+    const lw_node *node = &tree->distillate->nodes.items[index];
+    const lw_instruction *latest =
+        index ? lw_names_progress(tree->names, node->parent).latest : NULL;
+    size_t lines = tree->options.all ? 0 : count_lines(tree, node->trace), line = 0;
+    size_t omitted = lines > MAX_STRETCH ? lines - STRETCH_HEAD - STRETCH_TAIL : 0;
+    lw_trace rest = node->trace;
+    for (lw_event event; lw_event_take(&rest, &event);) {
+        if (event.kind == LW_EVENT_INSTRUCTION)
+            latest = &tree->distillate->instructions.items[event.index];
+        if (!is_listed(tree, event))
+            continue;
+        if (line < STRETCH_HEAD || line >= STRETCH_HEAD + omitted)
+            write_event(tree, depth, event, latest);
+        else if (line == STRETCH_HEAD)
+            write_omission(tree, depth, "│  ",
+                           lw_name_count(tree->names, omitted, "more line", "more lines"));
+        line++;
+    }
+}
+
+static void write_fork(tree *tree, unsigned depth, uint32_t index, bool side)
+{
+    lw_term *condition = tree->distillate->nodes.items[index].condition;
+    lw_names_tidy(tree->names);
+    start_line(tree, depth, "├─ ");
+    put(tree, LW_STYLE_STRONG, "if ");
+    put(tree, LW_STYLE_STRONG, lw_name_condition(tree->names, condition, side));
+    end_line(tree, lw_name_position(tree->names, lw_names_progress(tree->names, index).latest));
+}
+
+/* A line under a path's end, unless `text` is NULL. */
+static void write_remark(tree *tree, unsigned depth, lw_style style, const char *lead,
+                         const char *text)
+{
+    if (!text)
+        return;
+    start_line(tree, depth, "   ");
+    put(tree, style, LW_NAMES_FORMAT(tree->names, "%s%s", lead, text));
+    end_line(tree, NULL);
+}
+
+static void write_end(tree *tree, unsigned depth, uint32_t leaf)
+{
+    lw_names *names = tree->names;
+    lw_ending ending = lw_name_ending(names, leaf);
+    lw_progress progress = lw_names_progress(names, leaf);
+    bool returns = tree->distillate->nodes.items[leaf].end == LW_END_RETURN;
+    start_line(tree, depth, "└─ ");
+    put(tree, returns ? LW_STYLE_GOOD : LW_STYLE_WARNING,
+        LW_NAMES_FORMAT(names, "path %zu: %s", ++tree->paths, ending.kind));
+    put(tree, LW_STYLE_PLAIN,
+        LW_NAMES_FORMAT(names, " after %s, %s",
+                        lw_name_count(names, progress.instructions, "instruction", "instructions"),
+                        lw_name_count(names, progress.accesses, "access", "accesses")));
+    end_line(tree, returns ? NULL : ending.source);
+    write_remark(tree, depth, LW_STYLE_WARNING, "", ending.reason);
+    write_remark(tree, depth, LW_STYLE_PLAIN, "to go on, ", ending.hint);
+}
+
+static void write_subtree(tree *tree, unsigned depth, uint32_t index)
+{
+    while (tree->options.all || tree->paths < MAX_PATHS) {
+        const lw_node *node = &tree->distillate->nodes.items[index];
+        write_stretch(tree, depth, index);
+        if (!node->condition) {
+            write_end(tree, depth, index);
+            return;
+        }
+        bool side = tree->first_sides[index];
+        write_fork(tree, depth, index, side);
+        write_subtree(tree, depth + 1, node->children[side]);
+        index = node->children[!side];
+    }
+    write_omission(tree, depth, "└─ ", "more paths");
+}
+
+/* One path is a trunk whose conditions all hold. */
+static void write_path(tree *tree, size_t number)
+{
+    lw_node_list leaves = {0}, route = {0};
+    lw_distillate_paths(tree->distillate, &leaves);
+    lw_distillate_route(tree->distillate, leaves.items[number - 1], &route);
+    for (size_t i = 0; i < route.count; i++) {
+        const lw_node *node = &tree->distillate->nodes.items[route.items[i]];
+        write_stretch(tree, 0, route.items[i]);
+        if (node->condition)
+            write_fork(tree, 0, route.items[i], route.items[i + 1] == node->children[1]);
+    }
+    tree->paths = number - 1;
+    write_end(tree, 0, LW_LAST(route));
+    free(route.items);
+    free(leaves.items);
+}
+
+static void write_paths(tree *tree)
+{
+    if (tree->options.path)
+        write_path(tree, tree->options.path);
+    else
+        write_subtree(tree, 0, 0);
+}
+
+static columns measure(tree tree)
+{
+    tree.page.file = NULL;
+    tree.options.all = false;
+    for (unsigned pass = 0; pass < 2; pass++) { /* the sources depend on where the fields are */
+        tree.paths = 0;
+        write_paths(&tree);
+    }
+    return tree.columns;
+}
+
+static void write_notes(tree *tree, const lw_summary *summary)
+{
+    FILE *file = tree->page.file;
+    size_t shown = tree->options.all ? SIZE_MAX : MAX_DEFINITIONS;
+    lw_names_write_some_definitions(tree->names, shown, file);
+    tree->shortened |= lw_names_definition(tree->names, shown) != NULL;
+
+    const char *text;
+    fputs("\nassuming\n", file);
+    for (size_t i = 0; (text = lw_general_precondition(tree->distillate, i)); i++) {
+        put(tree, LW_STYLE_PLAIN, LW_NAMES_FORMAT(tree->names, "  %s", text));
+        end_line(tree, NULL);
+    }
+    if (summary->incomplete && !tree->options.path) {
+        fputs("\nincomplete\n", file);
+        lw_summary_write_obstacles(summary, &tree->page);
+    }
+    if (tree->shortened)
+        fprintf(file, "\nThis is shortened: --all shows everything%s.\n",
+                tree->paths < summary->paths && !tree->options.path ? ", and --path N one path"
+                                                                    : "");
+}
+
+void lw_show_tree(const lw_distillate *distillate, const lw_show_options *options, FILE *file)
+{
+    lw_summary summary = lw_summary_new(distillate);
+    uint8_t *first_sides = lw_distillate_first_sides(distillate);
+    tree tree = {.distillate = distillate,
+                 .names = summary.names,
+                 .options = *options,
+                 .page = {file, options->colour},
+                 .first_sides = first_sides};
+    tree.columns = measure(tree);
+    lw_summary_write_heading(&summary, &tree.page);
+    fputc('\n', file);
+    write_paths(&tree);
+    write_notes(&tree, &summary);
+    free(first_sides);
+    lw_summary_free(&summary);
+}
