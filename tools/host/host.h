@@ -9,8 +9,8 @@
 /* The path of a file in lib/linewise beside this executable's folder. The caller frees it. */
 char *lw_install_path(const char *name);
 
-/* Loads lib/linewise/`name` and finds `symbol` in it. Z3 and LLVM are behind such modules because
- * loading either takes longer than most commands do. A module stays loaded. */
+/* Loads lib/linewise/`name` and finds `symbol` in it. LLVM is behind such a module because
+ * loading it takes longer than most commands do. A module stays loaded. */
 const void *lw_module_open(const char *name, const char *symbol, lw_error *error);
 
 /* Has `writer` fill a file that replaces `path` only once it is whole. */

@@ -25,6 +25,7 @@ struct lw_block_builder {
     lw_map assignment_of;           /* slot → 1 + index in `assignments` */
     lw_walk emitted;                /* the terms that have an operand */
     LW_VECTOR(lw_operand) operands; /* by term id */
+    lw_map tables;                  /* by hash, to their copies in the arena */
     uint32_t slot_count, temporary_count;
 };
 
@@ -52,6 +53,17 @@ static lw_term *placeholder(lw_block_builder *block, lw_operand operand, unsigne
     return lw_symbol_term(block->terms, &symbol, width);
 }
 
+static const lw_table *keep_table(lw_block_builder *block, lw_table table)
+{
+    const lw_table *kept = lw_map_get_pointer(&block->tables, table.hash);
+    if (!kept) {
+        table.bytes = lw_arena_copy(block->arena, table.bytes, table.size);
+        kept = lw_arena_copy(block->arena, &table, sizeof table);
+        lw_map_put_pointer(&block->tables, table.hash, kept);
+    }
+    return kept;
+}
+
 static lw_operand emit_term(lw_block_builder *block, lw_term *term)
 {
     if (lw_is_const(term)) {
@@ -64,12 +76,14 @@ static lw_operand emit_term(lw_block_builder *block, lw_term *term)
         return emit_result(block,
                            (lw_uop){.operation.op = LW_UOP_REGION, .value = term->symbol->index});
 
-    assert(term->op >= LW_OP_ADD);
+    assert(term->op != LW_OP_READ);
     lw_uop uop = {.operation = term->operation};
     lw_operand *operands[] = {&uop.a, &uop.b, &uop.c};
     for (unsigned i = 0; i < LW_MAX_OPERANDS; i++)
         *operands[i] = block->operands.items[term->operands[term->operands[i] ? i : 0]->id];
-    if (lw_split_constant(term, &uop.value) != term)
+    if (term->op == LW_OP_LOOKUP)
+        uop.table = keep_table(block, *term->table);
+    else if (lw_split_constant(term, &uop.value) != term)
         uop.operation.op = LW_UOP_ADD_CONST;
     return emit_result(block, uop);
 }
@@ -289,6 +303,7 @@ lw_block *lw_block_lift(lw_program *program, lw_location location, lw_arena *are
     free(builder.assignments.items);
     free(builder.operands.items);
     lw_map_free(&builder.assignment_of);
+    lw_map_free(&builder.tables);
     lw_walk_free(&builder.emitted);
     lw_terms_free(builder.terms);
     return block;

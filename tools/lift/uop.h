@@ -5,7 +5,8 @@
 #include "program/program.h"
 #include "support/arena.h"
 
-/* Codes below these are lw_ops: result = operation(a, b, c). The rest mirror lift/block.h. */
+/* Codes below these are lw_ops: result = operation(a, b, c), or a lookup of a in `table`. The rest
+ * mirror lift/block.h. */
 typedef enum lw_uop_code {
     LW_UOP_INSTRUCTION = LW_OP_COUNT, /* `location` */
     LW_UOP_MOVE,                      /* result = a */
@@ -61,6 +62,7 @@ typedef struct lw_uop {
         lw_location location;
         const char *text;
         const lw_frame *frame;
+        const lw_table *table;
     };
 } lw_uop;
 

@@ -16,13 +16,24 @@ typedef struct lw_query lw_query;
 /* Z3 gets at most `seconds` for each question. */
 lw_query *lw_query_new(lw_terms *terms, double seconds);
 void lw_query_free(lw_query *query);
+void lw_query_allow(lw_query *query, double seconds);
 
 /* Looks for values that make all of the 1-bit `conditions` true, starting from the current ones.
- * The values change only if it finds some. It is quickest when few conditions are false. */
+ * The values change only if it finds some. It is quickest when few conditions are false, and when
+ * the list begins as the previous one did. */
 lw_verdict lw_query_solve(lw_query *query, lw_term *const *conditions, size_t count);
+
+/* The same with a few microseconds' effort. */
+lw_verdict lw_query_try(lw_query *query, lw_term *const *conditions, size_t count);
+
+/* After LW_UNSATISFIABLE: whether the refutation may have needed `condition`. */
+bool lw_query_blames(const lw_query *query, lw_term *condition);
 
 /* The current value of a symbol or read. */
 uint64_t lw_query_get(lw_query *query, lw_term *unknown);
 void lw_query_set(lw_query *query, lw_term *unknown, uint64_t value);
+
+/* The work done so far, in units of about one operation. Unlike time, it is reproducible. */
+uint64_t lw_query_effort(const lw_query *query);
 
 #endif

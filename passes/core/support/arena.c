@@ -54,8 +54,11 @@ char *lw_arena_format(lw_arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char attempt[256];
+    size_t size = (size_t)vsnprintf(attempt, sizeof attempt, format, arguments) + 1;
     va_end(arguments);
+    if (size <= sizeof attempt)
+        return lw_arena_copy(arena, attempt, size);
 
     char *text = lw_arena_allocate(arena, size);
     va_start(arguments, format);

@@ -177,6 +177,9 @@ lw_term *lw_simplify_less(lw_terms *terms, lw_term *term)
         return lw_const(terms, 0, 1);
     if (lw_is_const(a)) /* not the greatest value, or the range would have decided */
         return lw_not(terms, lw_binary_const(terms, op, b, a->value + 1));
+    uint64_t addends[2];
+    if (lw_split_constant(a, &addends[0]) == lw_split_constant(b, &addends[1]))
+        return lw_within(terms, a, least, least - 1 - (addends[1] - addends[0])); /* no wrap */
     if (op == LW_OP_SLT && lw_is_nonnegative(a) && lw_is_nonnegative(b))
         return lw_ult(terms, a, b);
     if (lw_strip_extension(terms, LW_OP_SEXT, &a, &b) ||

@@ -53,6 +53,17 @@ bool lw_range_contains(lw_range range, uint64_t value, unsigned width)
            ((value - range.low) & lw_mask(width)) <= range.span;
 }
 
+uint64_t lw_range_stride(lw_range range)
+{
+    return range.span ? UINT64_C(1) << (lw_trailing_zeros(~(range.zeros | range.ones)) & 63) : 1;
+}
+
+uint64_t lw_range_fit(lw_range range, uint64_t value, unsigned width)
+{
+    value = ((value & ~range.zeros) | range.ones) & lw_mask(width);
+    return lw_range_contains(range, value, width) ? value : range.low;
+}
+
 uint64_t lw_range_umin(lw_range range, unsigned width)
 {
     return wraps(range, width) ? range.ones : LW_MAX(range.low, range.ones);

@@ -25,6 +25,12 @@ uint64_t lw_range_umax(lw_range range, unsigned width);
 int64_t lw_range_smin(lw_range range, unsigned width);
 int64_t lw_range_smax(lw_range range, unsigned width);
 
+/* A power of two that divides the distance between any two of its values. */
+uint64_t lw_range_stride(lw_range range);
+
+/* `value` with the known bits put right, if that is in the range; otherwise some value that is. */
+uint64_t lw_range_fit(lw_range range, uint64_t value, unsigned width);
+
 /* Narrows `*range` towards `other`. False if they certainly share no value. */
 bool lw_range_meet(lw_range *range, lw_range other, unsigned width);
 lw_range lw_range_join(lw_range a, lw_range b, unsigned width);

@@ -87,14 +87,14 @@ static void grow(lw_terms *terms)
 static lw_range lookup_range(lw_term *lookup)
 {
     lw_range offsets = lookup->operands[0]->range;
-    unsigned width = lookup->width, stride = lw_trailing_zeros(~(offsets.zeros | offsets.ones));
-    uint64_t steps = stride < 64 ? offsets.span >> stride : 0;
+    unsigned width = lookup->width;
+    uint64_t stride = lw_range_stride(offsets), steps = offsets.span / stride;
     if (steps >= SCANNED_ENTRIES)
         return lw_range_any(width);
 
     uint64_t low = UINT64_MAX, high = 0, always = UINT64_MAX, ever = 0;
     for (uint64_t i = 0; i <= steps; i++) {
-        uint64_t entry = lw_table_read(lookup->table, offsets.low + (i << (stride & 63)), width);
+        uint64_t entry = lw_table_read(lookup->table, offsets.low + i * stride, width);
         low = LW_MIN(low, entry);
         high = LW_MAX(high, entry);
         always &= entry;

@@ -36,6 +36,11 @@ void lw_walk_from(lw_walk *walk, lw_term *root)
     }
 }
 
+void lw_walk_forget(lw_walk *walk, lw_term *visited)
+{
+    walk->marks.items[visited->id] = 0;
+}
+
 void lw_walk_restart(lw_walk *walk)
 {
     if (++walk->pass == UINT32_MAX)

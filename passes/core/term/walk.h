@@ -19,6 +19,7 @@ typedef struct lw_walk {
 /* Sets `order` to the terms of `root` that this walk has not visited yet. */
 void lw_walk_from(lw_walk *walk, lw_term *root);
 bool lw_walk_visited(const lw_walk *walk, lw_term *term);
+void lw_walk_forget(lw_walk *walk, lw_term *visited);
 void lw_walk_restart(lw_walk *walk);
 void lw_walk_free(lw_walk *walk);
 

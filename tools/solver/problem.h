@@ -1,0 +1,59 @@
+/* One group of conditions, laid out flat so that trying other values for its unknowns is cheap,
+ * and the three ways to solve it. Private to this folder. */
+#ifndef LINEWISE_SOLVER_PROBLEM_H
+#define LINEWISE_SOLVER_PROBLEM_H
+
+#include "solver/query.h"
+
+typedef struct lw_vertex {
+    lw_term *term;
+    uint32_t operands[LW_MAX_OPERANDS]; /* earlier vertices; its own number where there is none */
+    bool required;                      /* it is one of the conditions */
+    bool contested;                     /* a condition that has been seen to fail */
+    bool changed;
+    uint64_t value;
+    lw_range range; /* holds its value in every solution */
+} lw_vertex;
+
+typedef struct lw_change {
+    uint32_t vertex;
+    uint64_t before;
+} lw_change;
+
+/* A zeroed lw_problem is ready for lw_problem_set(). */
+typedef struct lw_problem {
+    LW_VECTOR(lw_vertex) vertices;
+    LW_VECTOR(uint32_t) unknowns, conditions;
+    size_t failing; /* conditions that are false */
+    uint64_t effort;
+
+    LW_VECTOR(lw_change) changes; /* of the latest assignment */
+    lw_walk walk;
+    LW_VECTOR(uint32_t) vertex_of; /* by term id */
+} lw_problem;
+
+/* The unknowns start with the query's values. */
+void lw_problem_set(lw_problem *problem, const lw_term_list *conditions, lw_query *query);
+void lw_problem_free(lw_problem *problem);
+
+/* Gives one unknown a value, and updates what depends on it. */
+void lw_problem_assign(lw_problem *problem, uint32_t unknown, uint64_t value);
+void lw_problem_unassign(lw_problem *problem);
+
+/* Updates everything after the unknowns' values were written directly. */
+void lw_problem_evaluate(lw_problem *problem);
+
+/* Local search, which can only find solutions. */
+bool lw_problem_search(lw_problem *problem, uint64_t moves);
+
+/* How many combinations of values the unknowns have, or UINT64_MAX; and trying them all. */
+uint64_t lw_problem_domain(const lw_problem *problem);
+bool lw_problem_enumerate(lw_problem *problem);
+
+/* Z3, on the contested conditions alone. It leaves a solution of those in the unknowns. */
+typedef struct lw_smt lw_smt;
+lw_smt *lw_smt_new(void);
+void lw_smt_free(lw_smt *smt);
+lw_verdict lw_smt_solve(lw_smt *smt, lw_problem *problem, double seconds);
+
+#endif

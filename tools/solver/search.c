@@ -1,0 +1,90 @@
+/* Local search. A move takes a false condition, and walks from it down to one unknown, working out
+ * at each step what an operand would have to be. The move is kept unless it breaks more conditions
+ * than it mends. Most branches need one move. */
+#include "solver/invert.h"
+#include "solver/problem.h"
+#include "support/hash.h"
+
+typedef struct {
+    uint32_t vertex;
+    uint64_t value;
+} wish;
+
+/* Where code and stack are loaded is the last thing to change. */
+static bool is_load_address(lw_term *term)
+{
+    return term->op == LW_OP_SYMBOL &&
+           (term->symbol->kind == LW_SYMBOL_REGION || term->symbol->kind == LW_SYMBOL_STACK);
+}
+
+/* How good a step it is to give the goal's operand this value. */
+static unsigned merit(lw_inversion goal, uint64_t value)
+{
+    lw_term *operand = goal.term->operands[goal.index];
+    if (value == goal.values[goal.index])
+        return 1;
+    if (!lw_range_contains(goal.range, value, operand->width) || is_load_address(operand))
+        return 2;
+    goal.values[goal.index] = value;
+    return lw_term_compute(goal.term, goal.values) == goal.target ? 4 : 3;
+}
+
+static wish descend(const lw_problem *problem, wish from, uint64_t *seed)
+{
+    const lw_vertex *all = problem->vertices.items, *vertex = &all[from.vertex];
+    lw_inversion goal = {.term = vertex->term, .target = from.value, .seed = seed};
+    for (unsigned i = 0; i < LW_MAX_OPERANDS; i++)
+        goal.values[i] = all[vertex->operands[i]].value;
+
+    uint64_t choice = lw_random(seed);
+    unsigned arity = lw_ops[vertex->term->op].arity, best = 0, enough = choice % 16 ? 4 : 2;
+    wish chosen = {vertex->operands[0], goal.values[0]};
+    for (unsigned i = 0; i < arity && best < enough; i++) {
+        goal.index = ((choice >> 8) + i) % arity;
+        const lw_vertex *operand = &all[vertex->operands[goal.index]];
+        if (lw_is_const(operand->term))
+            continue;
+        goal.range = operand->range;
+        uint64_t value = lw_invert(&goal);
+        unsigned score = merit(goal, value);
+        if (score > best) {
+            best = score;
+            chosen = (wish){vertex->operands[goal.index], value};
+        }
+    }
+    return chosen;
+}
+
+static uint32_t some_false_condition(const lw_problem *problem, uint64_t *seed)
+{
+    size_t skipped = lw_random(seed) % problem->failing;
+    for (const uint32_t *condition = &LW_LAST(problem->conditions);; condition--)
+        if (!problem->vertices.items[*condition].value && !skipped--)
+            return *condition;
+}
+
+static void move(lw_problem *problem, uint64_t *seed)
+{
+    const lw_vertex *all = problem->vertices.items;
+    wish next = {some_false_condition(problem, seed), 1};
+    for (; all[next.vertex].term->op >= LW_OP_LOOKUP; problem->effort += 8)
+        next = descend(problem, next, seed);
+
+    const lw_vertex *leaf = &all[next.vertex];
+    if (lw_is_const(leaf->term))
+        return;
+    size_t before = problem->failing;
+    lw_problem_assign(problem, next.vertex,
+                      lw_range_fit(leaf->term->range, next.value, leaf->term->width));
+    size_t tolerance = lw_random(seed) % 8 == 0;
+    if (problem->failing > before + tolerance)
+        lw_problem_unassign(problem);
+}
+
+bool lw_problem_search(lw_problem *problem, uint64_t moves)
+{
+    uint64_t seed = LW_LAST(problem->vertices).term->hash + moves;
+    for (uint64_t i = 0; i < moves && problem->failing; i++)
+        move(problem, &seed);
+    return !problem->failing;
+}
