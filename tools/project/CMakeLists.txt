@@ -1,0 +1,1 @@
+lw_folder(project USES distillate show solver)

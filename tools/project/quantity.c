@@ -1,0 +1,183 @@
+/* Looks up a name among a distillate's inputs, its globals and its reads, in that order. */
+#include "project/quantity.h"
+
+#include "program/names.h"
+#include "term/walk.h"
+
+enum {
+    MAX_LISTED = 24
+};
+
+static int compare_places(const void *first, const void *second)
+{
+    const lw_global *a = first, *b = second;
+    lw_location left = lw_location_at(a->region, a->offset);
+    lw_location right = lw_location_at(b->region, b->offset);
+    return (left > right) - (left < right);
+}
+
+static bool is_region(lw_term *term)
+{
+    return term->op == LW_OP_SYMBOL && term->symbol->kind == LW_SYMBOL_REGION;
+}
+
+const lw_global *lw_global_of(const lw_distillate *distillate, lw_term *object)
+{
+    lw_global key = {0};
+    lw_term *base = lw_split_constant(object, &key.offset);
+    if (!distillate->globals.count || (base && !is_region(base)))
+        return NULL;
+    if (base)
+        key.region = base->symbol->index;
+    while (!base && key.region < distillate->regions.count &&
+           !distillate->regions.items[key.region].fixed)
+        key.region++;
+    return bsearch(&key, distillate->globals.items, distillate->globals.count, sizeof key,
+                   compare_places);
+}
+
+typedef struct search {
+    const lw_distillate *distillate;
+    lw_names *names;
+    const char *name;
+} search;
+
+/* What follows `wanted` in `name`, spaces aside, or NULL if it does not start so. */
+static const char *after(const char *name, const char *wanted)
+{
+    for (;; name++, wanted++) {
+        name += strspn(name, " ");
+        wanted += strspn(wanted, " \t\r\n");
+        if (!*wanted || *name != *wanted)
+            return *wanted ? NULL : name;
+    }
+}
+
+/* A struct that is passed in parts, `span.start` and `span.length`, is all of them. */
+static bool is_named_symbol(const search *search, lw_term *term)
+{
+    if (term->op != LW_OP_SYMBOL || is_region(term))
+        return false;
+    const char *rest = after(term->symbol->name, search->name);
+    return rest && (!*rest || *rest == '.' || *rest == '[');
+}
+
+static bool is_named_global(const search *search, const lw_global *global)
+{
+    return global && global->kind != LW_GLOBAL_CODE &&
+           lw_match_name(global->name, search->name) != LW_MATCH_NONE;
+}
+
+static bool is_in_named_global(const search *search, lw_term *term)
+{
+    return term->op == LW_OP_READ &&
+           is_named_global(search, lw_global_of(search->distillate, term->operands[1]));
+}
+
+static bool is_named_read(const search *search, lw_term *term)
+{
+    if (term->op != LW_OP_READ)
+        return false;
+    const char *rest = after(lw_name_term(search->names, term), search->name);
+    return rest && !*rest;
+}
+
+/* False if no term is the quantity. */
+static bool mark(const search *search, bool (*is_named)(const struct search *, lw_term *),
+                 lw_quantity *quantity)
+{
+    bool found = false;
+    for (size_t id = 0; id < quantity->dependence.count; id++) {
+        lw_term *term = lw_terms_at(search->distillate->terms, id);
+        lw_dependence dependence = is_named(search, term) ? LW_ITSELF : LW_INDEPENDENT;
+        found |= dependence == LW_ITSELF;
+        for (unsigned i = 0; !dependence && i < LW_MAX_OPERANDS && term->operands[i]; i++)
+            if (lw_dependence_of(quantity, term->operands[i]))
+                dependence = LW_DEPENDENT;
+        quantity->dependence.items[id] = dependence;
+    }
+    return found;
+}
+
+static bool is_aggregate(const lw_global *global)
+{
+    if (!global->type)
+        return global->size > sizeof(uint64_t);
+    lw_type_kind kind = global->type->kind;
+    return kind == LW_TYPE_ARRAY || kind == LW_TYPE_STRUCT || kind == LW_TYPE_UNION;
+}
+
+static bool mark_global(const search *search, lw_quantity *quantity)
+{
+    LW_EACH (global, search->distillate->globals) {
+        if (is_named_global(search, global)) {
+            quantity->aggregate = is_aggregate(global) ? global : NULL;
+            mark(search, is_in_named_global, quantity);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The parameters, and then the other unknowns that addresses are made of. */
+static lw_term_list worth_asking_about(const lw_distillate *distillate)
+{
+    lw_term_list unknowns = {0};
+    lw_walk walk = {0};
+    LW_EACH (input, distillate->inputs) {
+        if (input->is_parameter) {
+            lw_walk_from(&walk, input->symbol);
+            LW_PUSH(unknowns, input->symbol);
+        }
+    }
+    LW_EACH (access, distillate->accesses) {
+        if (!access->part)
+            continue;
+        lw_walk_from(&walk, access->part);
+        LW_EACH (term, walk.order)
+            if (lw_is_unknown(*term) && !is_region(*term))
+                LW_PUSH(unknowns, *term);
+    }
+    lw_walk_free(&walk);
+    return unknowns;
+}
+
+static bool unknown_name(const search *search, lw_error *error)
+{
+    lw_arena arena = {0};
+    lw_near_names near = {.wanted = search->name};
+    lw_term_list unknowns = worth_asking_about(search->distillate);
+    const char *list = "none";
+    for (size_t i = 0; i < LW_MIN(unknowns.count, MAX_LISTED); i++) {
+        const char *name = lw_name_term(search->names, unknowns.items[i]);
+        lw_near_names_add(&near, name);
+        list = i ? lw_arena_format(&arena, "%s, %s", list, name) : name;
+    }
+    if (unknowns.count > MAX_LISTED)
+        list = lw_arena_format(&arena, "%s and %zu more", list, unknowns.count - MAX_LISTED);
+    LW_EACH (global, search->distillate->globals)
+        if (global->kind != LW_GLOBAL_CODE)
+            lw_near_names_add(&near, global->name);
+    char *suggestion = lw_near_names_finish(&near);
+    lw_error_set(error, "%s has no symbol '%s'%s\nIts symbols: %s", search->distillate->function,
+                 search->name, suggestion, list);
+    free(suggestion);
+    free((void *)unknowns.items);
+    lw_arena_free(&arena);
+    return false;
+}
+
+bool lw_quantity_find(const lw_distillate *distillate, lw_names *names, const char *name,
+                      lw_quantity *quantity, lw_error *error)
+{
+    search search = {distillate, names, name};
+    *quantity = (lw_quantity){.name = name};
+    LW_EXTEND(quantity->dependence, lw_terms_count(distillate->terms));
+    return mark(&search, is_named_symbol, quantity) || mark_global(&search, quantity) ||
+           mark(&search, is_named_read, quantity) || unknown_name(&search, error);
+}
+
+void lw_quantity_free(lw_quantity *quantity)
+{
+    free(quantity->dependence.items);
+}

@@ -1,0 +1,40 @@
+/* The scale projector: how many cache lines change with a quantity, on each path and overall. */
+#ifndef LINEWISE_PROJECT_SCALE_H
+#define LINEWISE_PROJECT_SCALE_H
+
+#include "project/lines.h"
+#include "project/quantity.h"
+
+typedef struct lw_path_scaling {
+    uint32_t leaf;
+    lw_line_count lines; /* as far as the path goes, if it is incomplete */
+} lw_path_scaling;
+
+typedef struct lw_scaling {
+    const lw_distillate *distillate;
+    const char *symbol;
+    LW_VECTOR(lw_path_scaling) paths; /* in the order in which they are numbered */
+    lw_line_count lines;
+    LW_VECTOR(lw_touch) moving; /* those that change on some path, sorted */
+    uint64_t ceiling;  /* the lines of the globals that hold all of those; else UINT64_MAX */
+    bool decides_path; /* some branch depends on the quantity */
+} lw_scaling;
+
+/* Adds terms to the distillate's table. */
+lw_scaling lw_scale(const lw_distillate *distillate, const lw_quantity *quantity,
+                    lw_time_limits limits);
+void lw_scaling_free(lw_scaling *scaling);
+
+/* Whether the counts hold for every input that meets the distillate's preconditions. */
+bool lw_scaling_is_proved(const lw_scaling *scaling);
+
+/* How many values fit in `cache_size` bytes if each has the most lines, which is not 0, and no two
+ * share one. */
+uint64_t lw_scaling_values_that_fit(const lw_scaling *scaling, uint64_t cache_size);
+
+void lw_scaling_write_text(const lw_scaling *scaling, lw_names *names, uint64_t cache_size,
+                           FILE *file);
+void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t cache_size,
+                           FILE *file);
+
+#endif

@@ -1,0 +1,214 @@
+/* The scale projector's answer in words: the count, what it means for the cache, the fields that
+ * make it up, and the paths. */
+#include "project/scale.h"
+
+#include "show/escape.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+enum {
+    MAX_ROWS = 32,
+    MAX_CONDITION = 160 /* bytes */
+};
+
+typedef struct report {
+    const lw_scaling *scaling;
+    lw_names *names;
+    FILE *file;
+    lw_arena arena;
+} report;
+
+__attribute__((format(printf, 2, 3))) static void say(report *report, const char *format, ...)
+{
+    char *line;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&line, format, arguments) < 0)
+        abort();
+    va_end(arguments);
+    lw_write_visible(report->file, line);
+    fputc('\n', report->file);
+    free(line);
+}
+
+static const char *size_text(report *report, uint64_t bytes)
+{
+    static const char *const units[] = {" bytes", "K", "M", "G", "T"};
+    size_t unit = 0;
+    for (; unit + 1 < LW_COUNT(units) && bytes && bytes % 1024 == 0; unit++)
+        bytes /= 1024;
+    return lw_arena_format(&report->arena, "%" PRIu64 "%s", bytes, units[unit]);
+}
+
+static const char *count_text(report *report, lw_line_count lines)
+{
+    if (lines.least == lines.most)
+        return lw_arena_format(&report->arena, "%" PRIu64, lines.most);
+    return lw_arena_format(&report->arena, "%" PRIu64 " to %" PRIu64, lines.least, lines.most);
+}
+
+static void write_count(report *report)
+{
+    const lw_scaling *scaling = report->scaling;
+    const lw_distillate *distillate = scaling->distillate;
+    lw_line_count lines = scaling->lines;
+    const char *count = lines.most == 0 ? "no" : count_text(report, lines);
+    bool one = lines.most == 0 || (lines.least == 1 && lines.most == 1);
+    say(report, "%s (%s level): %s cache %s with %s%s.", distillate->function,
+        lw_name_level(distillate->level), count, one ? "line changes" : "lines change",
+        scaling->symbol, lw_distillate_is_complete(distillate) ? "" : ", as far as the paths go");
+    if (lines.most == 0 && scaling->decides_path)
+        say(report, "%s does decide which path is taken, and paths may touch different lines.",
+            scaling->symbol);
+}
+
+static void write_capacity(report *report, uint64_t cache_size)
+{
+    const lw_scaling *scaling = report->scaling;
+    const char *cache = size_text(report, cache_size);
+    uint64_t most = scaling->lines.most;
+    if (most == 0)
+        return;
+    uint64_t fitting = lw_scaling_values_that_fit(scaling, cache_size);
+    say(report,
+        "At %" PRIu64 " line%s each, a %s cache holds %" PRIu64
+        " values of %s that share no line; %" PRIu64 " outgrow it.",
+        most, most == 1 ? "" : "s", cache, fitting, scaling->symbol, fitting + 1);
+    if (scaling->ceiling <= cache_size / LW_LINE_SIZE)
+        say(report,
+            "But there are not that many: the globals that these lines are in span %" PRIu64
+            " lines, and fit whole.",
+            scaling->ceiling);
+}
+
+static const char *touch_text(report *report, const lw_touch *touch)
+{
+    const char *field = lw_name_field(report->names, touch->access, touch->offset);
+    const char *last = lw_name_last_field(report->names, touch->access, touch->offset);
+    if (field && last)
+        return lw_arena_format(&report->arena, "%s to %s", field, last);
+    return field ? field : lw_name_address(report->names, touch->access, touch->offset);
+}
+
+static void write_fields(report *report)
+{
+    const lw_scaling *scaling = report->scaling;
+    if (!scaling->moving.count)
+        return;
+    fputc('\n', report->file);
+    say(report, "  bytes  what changes with %s", scaling->symbol);
+    for (size_t i = 0; i < LW_MIN(scaling->moving.count, MAX_ROWS); i++)
+        say(report, "  %5" PRIu32 "  %s", scaling->moving.items[i].size,
+            touch_text(report, &scaling->moving.items[i]));
+    if (scaling->moving.count > MAX_ROWS)
+        say(report, "         and %zu more, which --format json lists",
+            scaling->moving.count - MAX_ROWS);
+}
+
+/* The last branches are what tells a path from its neighbours. */
+static const char *condition_text(report *report, uint32_t leaf)
+{
+    const char *text = lw_name_route(report->names, leaf);
+    size_t length = strlen(text);
+    const char *tail =
+        length > MAX_CONDITION ? strstr(text + length - MAX_CONDITION, " && ") : NULL;
+    return tail ? lw_arena_format(&report->arena, "...%s", tail) : text;
+}
+
+static bool is_complete(const report *report, const lw_path_scaling *path)
+{
+    return lw_end_is_complete(report->scaling->distillate->nodes.items[path->leaf].end);
+}
+
+/* Paths that the table shows as one. */
+typedef struct row {
+    const lw_path_scaling *first;
+    size_t others;
+} row;
+
+static void write_row(report *report, const row *row)
+{
+    const lw_path_scaling *path = row->first;
+    const char *others =
+        row->others ? lw_arena_format(&report->arena, ", and %zu more", row->others) : "";
+    say(report, "  %10s  %zu%s%s%s: %s", count_text(report, path->lines),
+        (size_t)(path - report->scaling->paths.items) + 1, others,
+        is_complete(report, path) ? "" : " (incomplete)", path->lines.exact ? "" : " (bounds)",
+        condition_text(report, path->leaf));
+}
+
+static int compare_rows(const void *first, const void *second)
+{
+    const lw_path_scaling *a = ((const row *)first)->first, *b = ((const row *)second)->first;
+    if (a->lines.most != b->lines.most)
+        return a->lines.most > b->lines.most ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* Where there are many, paths with the same answer share a row. */
+static void write_paths(report *report)
+{
+    const lw_scaling *scaling = report->scaling;
+    LW_VECTOR(row) rows = {0};
+    lw_map by_answer = {0};
+    LW_EACH (path, scaling->paths) {
+        uint64_t answer = path->lines.most << 33 | path->lines.least << 2 |
+                          (uint64_t)path->lines.exact << 1 | is_complete(report, path);
+        uint64_t *number = lw_map_at(&by_answer, answer);
+        if (*number && scaling->paths.count > MAX_ROWS) {
+            rows.items[*number - 1].others++;
+        } else {
+            LW_PUSH(rows, (row){path, 0});
+            *number = rows.count;
+        }
+    }
+    if (rows.count)
+        qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
+    fputs("\n       lines  path\n", report->file);
+    for (size_t i = 0; i < LW_MIN(rows.count, MAX_ROWS); i++)
+        write_row(report, &rows.items[i]);
+    if (rows.count > MAX_ROWS)
+        say(report, "              and others with no more lines, which --format json lists");
+    free(rows.items);
+    lw_map_free(&by_answer);
+}
+
+static void write_doubts(report *report)
+{
+    const lw_scaling *scaling = report->scaling;
+    const lw_path_scaling *example = NULL;
+    size_t incomplete = 0, inexact = 0;
+    LW_EACH (path, scaling->paths) {
+        inexact += !path->lines.exact;
+        if (!is_complete(report, path) && incomplete++ == 0)
+            example = path;
+    }
+    if (inexact || example)
+        fputc('\n', report->file);
+    if (inexact)
+        say(report,
+            "Not exact: the solver gave up on %zu of %zu paths, whose true counts lie within the "
+            "bounds shown.",
+            inexact, scaling->paths.count);
+    if (example) {
+        say(report, "Incomplete: %zu of %zu paths stop early, so more lines may change.",
+            incomplete, scaling->paths.count);
+        say(report, "Path %zu is %s", (size_t)(example - scaling->paths.items) + 1,
+            lw_name_end(report->names, example->leaf));
+    }
+}
+
+void lw_scaling_write_text(const lw_scaling *scaling, lw_names *names, uint64_t cache_size,
+                           FILE *file)
+{
+    report report = {.scaling = scaling, .names = names, .file = file};
+    write_count(&report);
+    write_capacity(&report, cache_size);
+    write_fields(&report);
+    if (scaling->paths.count > 1 && scaling->lines.most)
+        write_paths(&report);
+    lw_names_write_definitions(names, file);
+    write_doubts(&report);
+    lw_arena_free(&report.arena);
+}
