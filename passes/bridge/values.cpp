@@ -50,6 +50,35 @@ LLVMValueRef lw_llvm_case_value(LLVMValueRef instruction, unsigned successor)
     return wrap(SwitchInst::CaseIt::fromSuccessorIndex(selection, successor)->getCaseValue());
 }
 
+LLVMValueRef lw_llvm_pointer_base(LLVMModuleRef module, LLVMValueRef pointer, int64_t *offset)
+{
+    const DataLayout &layout = unwrap(module)->getDataLayout();
+    APInt sum(layout.getIndexTypeSizeInBits(unwrap(pointer)->getType()), 0);
+    Value *base = unwrap(pointer)->stripAndAccumulateConstantOffsets(layout, sum, true);
+    *offset = sum.getSExtValue();
+    return wrap(base);
+}
+
+LLVMTypeRef lw_llvm_by_value_type(LLVMValueRef call, unsigned argument, uint64_t *alignment)
+{
+    *alignment = unwrap<CallBase>(call)->getParamAlign(argument).valueOrOne().value();
+    return wrap(unwrap<CallBase>(call)->getParamByValType(argument));
+}
+
+LLVMTypeRef lw_llvm_parameter_by_value_type(LLVMValueRef parameter, uint64_t *alignment)
+{
+    const auto *argument = unwrap<Argument>(parameter);
+    if (!argument->hasByValAttr())
+        return nullptr;
+    *alignment = argument->getParamAlign().valueOrOne().value();
+    return wrap(argument->getParamByValType());
+}
+
+bool lw_llvm_is_result_pointer(LLVMValueRef parameter)
+{
+    return unwrap<Argument>(parameter)->hasStructRetAttr();
+}
+
 bool lw_llvm_target_fuses(LLVMValueRef instruction)
 {
     const Function *function = unwrap<Instruction>(instruction)->getFunction();

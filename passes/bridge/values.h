@@ -27,6 +27,18 @@ const char *lw_llvm_atomic_operation(LLVMValueRef instruction);
 /* The value that leads a switch to its `successor`, which is not 0, the default. */
 LLVMValueRef lw_llvm_case_value(LLVMValueRef instruction, unsigned successor);
 
+/* What is left of a pointer without its aliases and constant offsets, whose sum is `*offset`. */
+LLVMValueRef lw_llvm_pointer_base(LLVMModuleRef module, LLVMValueRef pointer, int64_t *offset);
+
+/* The type that a call passes by value behind its pointer `argument`; otherwise NULL. */
+LLVMTypeRef lw_llvm_by_value_type(LLVMValueRef call, unsigned argument, uint64_t *alignment);
+
+/* The same of a function's parameter. */
+LLVMTypeRef lw_llvm_parameter_by_value_type(LLVMValueRef parameter, uint64_t *alignment);
+
+/* Whether a parameter points at where the function's result goes. */
+bool lw_llvm_is_result_pointer(LLVMValueRef parameter);
+
 /* Whether the code around an instruction is for a processor with a fused multiply-add. */
 bool lw_llvm_target_fuses(LLVMValueRef instruction);
 

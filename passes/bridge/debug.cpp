@@ -1,0 +1,130 @@
+#include "bridge/debug.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+// The text of metadata ends in a zero byte.
+static const char *text_of(StringRef name)
+{
+    return name.empty() ? nullptr : name.data();
+}
+
+static void describe(const DIType *type, lw_llvm_type &result)
+{
+    result.name = text_of(type->getName());
+    result.bit_size = type->getSizeInBits();
+    result.bit_offset = type->getOffsetInBits();
+    result.is_bit_field = type->isBitField();
+    result.has_no_place = type->isStaticMember() || type->isVirtual();
+    if (const auto *basic = dyn_cast<DIBasicType>(type))
+        result.encoding = basic->getEncoding();
+    if (const auto *derived = dyn_cast<DIDerivedType>(type))
+        result.base = wrap(derived->getBaseType());
+    if (const auto *composite = dyn_cast<DICompositeType>(type)) {
+        result.base = wrap(composite->getBaseType());
+        result.element_count = composite->getElements().size();
+    }
+}
+
+lw_llvm_type lw_llvm_describe_type(LLVMMetadataRef type)
+{
+    lw_llvm_type result = {};
+    const auto *node = dyn_cast_if_present<DINode>(unwrap(type));
+    result.tag = node ? node->getTag() : 0;
+    if (const auto *described = dyn_cast_if_present<DIType>(node))
+        describe(described, result);
+    if (const auto *dimension = dyn_cast_if_present<DISubrange>(node))
+        if (const auto *count = dyn_cast_if_present<ConstantInt *>(dimension->getCount()))
+            result.length = count->isNegative() ? 0 : count->getLimitedValue();
+    return result;
+}
+
+LLVMMetadataRef lw_llvm_type_element(LLVMMetadataRef type, unsigned index)
+{
+    return wrap(unwrap<DICompositeType>(type)->getElements()[index]);
+}
+
+LLVMMetadataRef lw_llvm_global_type(LLVMValueRef variable)
+{
+    SmallVector<DIGlobalVariableExpression *, 1> descriptions;
+    unwrap<GlobalVariable>(variable)->getDebugInfo(descriptions);
+    for (const DIGlobalVariableExpression *description : descriptions)
+        if (description->getExpression()->getNumElements() == 0)
+            return wrap(description->getVariable()->getType());
+    return nullptr;
+}
+
+bool lw_llvm_find_enumerator(LLVMModuleRef module, const char *name, int64_t *value)
+{
+    for (const DICompileUnit *unit : unwrap(module)->debug_compile_units())
+        for (const DICompositeType *enumeration : unit->getEnumTypes())
+            for (const DINode *element : enumeration->getElements()) {
+                const auto *enumerator = dyn_cast<DIEnumerator>(element);
+                if (!enumerator || enumerator->getName() != name)
+                    continue;
+                APInt bits = enumerator->getValue();
+                bits = enumerator->isUnsigned() ? bits.zextOrTrunc(64) : bits.sextOrTrunc(64);
+                *value = bits.getSExtValue();
+                return true;
+            }
+    return false;
+}
+
+static bool is_parameter_of(const Function &function, const DILocalVariable *variable)
+{
+    return variable && variable->isParameter() && variable->getScope() == function.getSubprogram();
+}
+
+static lw_llvm_binding unbound(const DILocalVariable *variable)
+{
+    return {variable->getArg(), text_of(variable->getName()), wrap(variable->getType()), nullptr,
+            false, 0};
+}
+
+static bool keeps_the_value(const DIExpression::ExprOperand &step)
+{
+    return step.getOp() == dwarf::DW_OP_LLVM_fragment || step.getOp() == dwarf::DW_OP_stack_value ||
+           step.getOp() == dwarf::DW_OP_LLVM_convert;
+}
+
+// Debug records and the older debug intrinsics have the same methods.
+template <typename Record> static lw_llvm_binding binding_of(const Record &record)
+{
+    lw_llvm_binding binding = unbound(record.getVariable());
+    const DIExpression *expression = record.getExpression();
+    if (record.isKillLocation() || record.hasArgList() ||
+        !all_of(expression->expr_ops(), keeps_the_value))
+        return binding;
+    binding.value = wrap(record.getVariableLocationOp(0));
+    binding.is_address = record.isAddressOfVariable();
+    if (auto fragment = expression->getFragmentInfo())
+        binding.bit_offset = fragment->OffsetInBits;
+    return binding;
+}
+
+void lw_llvm_each_binding(LLVMValueRef function,
+                          void (*visit)(void *context, const lw_llvm_binding *binding),
+                          void *context)
+{
+    const Function &owner = *unwrap<Function>(function);
+    auto offer = [&](lw_llvm_binding binding) { visit(context, &binding); };
+    auto consider = [&](const auto &record) {
+        if (is_parameter_of(owner, record.getVariable()) && !record.getDebugLoc().getInlinedAt())
+            offer(binding_of(record));
+    };
+    if (!owner.getSubprogram())
+        return;
+    for (const Instruction &instruction : owner.getEntryBlock()) {
+        for (const DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
+            consider(record);
+        if (const auto *intrinsic = dyn_cast<DbgVariableIntrinsic>(&instruction))
+            consider(*intrinsic);
+    }
+    for (const auto *node : owner.getSubprogram()->getRetainedNodes())
+        if (const auto *variable = dyn_cast<DILocalVariable>(node); is_parameter_of(owner, variable))
+            offer(unbound(variable));
+}

@@ -1,0 +1,44 @@
+/* Reading modules without LLVM printing or exiting, whatever they hold. A `*problem` is set on
+ * failure, and the caller frees it. */
+#ifndef LINEWISE_BRIDGE_MODULES_H
+#define LINEWISE_BRIDGE_MODULES_H
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+/* Parses text whole. Of bitcode it reads only the globals, and keeps using `bytes`. A zero byte
+ * must follow them. The context owns the module. */
+LLVMModuleRef lw_llvm_read(LLVMContextRef context, const char *bytes, size_t size, char **problem);
+
+/* Reads what lw_llvm_read() put off for a global: its debug info and, of a function, its body. */
+bool lw_llvm_materialize(LLVMValueRef global, char **problem);
+
+/* Verifies what has been read. Debug info that is broken is dropped, as the compiler drops it. */
+bool lw_llvm_verify(LLVMModuleRef module, char **problem);
+
+/* Runs `action`, surviving the crashes and fatal errors that damaged bitcode causes in LLVM. After
+ * one, whatever the action was using must be left alone. Not for use inside a compiler. */
+bool lw_llvm_run_guarded(void (*action)(void *context), void *context, char **problem);
+
+/* The layouts of `va_list` that we know. */
+typedef enum lw_llvm_abi {
+    LW_LLVM_ABI_OTHER,
+    LW_LLVM_ABI_X86_64,
+    LW_LLVM_ABI_AARCH64,
+} lw_llvm_abi;
+
+typedef struct lw_llvm_target {
+    const char *architecture;
+    bool is_little_endian_64;
+    lw_llvm_abi abi;
+} lw_llvm_target;
+
+/* A module without a triple counts as one for x86-64 Linux. */
+lw_llvm_target lw_llvm_target_of(LLVMModuleRef module);
+
+LLVM_C_EXTERN_C_END
+
+#endif
