@@ -1,5 +1,6 @@
 #include "bridge/debug.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -81,8 +82,12 @@ static bool is_parameter_of(const Function &function, const DILocalVariable *var
 
 static lw_llvm_binding unbound(const DILocalVariable *variable)
 {
-    return {variable->getArg(), text_of(variable->getName()), wrap(variable->getType()), nullptr,
-            false, 0};
+    return {variable->getArg(),
+            text_of(variable->getName()),
+            wrap(variable->getType()),
+            nullptr,
+            false,
+            0};
 }
 
 static bool keeps_the_value(const DIExpression::ExprOperand &step)
@@ -125,6 +130,7 @@ void lw_llvm_each_binding(LLVMValueRef function,
             consider(*intrinsic);
     }
     for (const auto *node : owner.getSubprogram()->getRetainedNodes())
-        if (const auto *variable = dyn_cast<DILocalVariable>(node); is_parameter_of(owner, variable))
+        if (const auto *variable = dyn_cast<DILocalVariable>(node);
+            is_parameter_of(owner, variable))
             offer(unbound(variable));
 }

@@ -26,6 +26,27 @@ static bool succeeded(Error error, char **problem)
                                        toString(std::move(error)) + "); build it again");
 }
 
+static bool reject(StringRef report, char **problem)
+{
+    auto [complaint, rest] = report.split('\n');
+    StringRef subject = rest.split('\n').first.trim();
+    return fail(problem,
+                "the IR is not valid: " + complaint + (subject.empty() ? "" : " ") + subject);
+}
+
+// Debug info that is broken is dropped, as the compiler drops it.
+static bool verify(Module &module, char **problem)
+{
+    std::string report;
+    raw_string_ostream stream(report);
+    bool debug_info_is_broken = false;
+    if (verifyModule(module, &stream, &debug_info_is_broken))
+        return reject(report, problem);
+    if (debug_info_is_broken)
+        StripDebugInfo(module);
+    return true;
+}
+
 // LLVM makes no promise about later bitcode, even when it happens to read it.
 static bool is_readable_version(MemoryBufferRef buffer, char **problem)
 {
@@ -60,7 +81,7 @@ static Module *read_text(LLVMContext &context, MemoryBufferRef buffer, char **pr
     // Upgrading debug info runs the verifier, and exits if it fails.
     if (!LLParser(buffer.getBuffer(), sources, diagnostic, module.get(), nullptr, context)
              .Run(/*UpgradeDebugInfo=*/false))
-        return module.release();
+        return verify(*module, problem) ? module.release() : nullptr;
     fail(problem, "line " + Twine(diagnostic.getLineNo()) + " is not IR that LLVM " +
                       Twine(LLVM_VERSION_MAJOR) + " can parse: " + diagnostic.getMessage());
     return nullptr;
@@ -69,33 +90,36 @@ static Module *read_text(LLVMContext &context, MemoryBufferRef buffer, char **pr
 LLVMModuleRef lw_llvm_read(LLVMContextRef context, const char *bytes, size_t size, char **problem)
 {
     unwrap(context)->setDiagnosticHandlerCallBack([](auto, void *) {});
-    MemoryBufferRef buffer(StringRef(bytes, size), "");
-    bool is_bitcode = size >= 4 && isBitcode(buffer.getBuffer().bytes_begin(),
-                                             buffer.getBuffer().bytes_end());
-    return wrap((is_bitcode ? read_bitcode : read_text)(*unwrap(context), buffer, problem));
+    StringRef contents(bytes, size);
+    contents.consume_front("\xef\xbb\xbf");
+    bool is_bitcode =
+        contents.size() >= 4 && isBitcode(contents.bytes_begin(), contents.bytes_end());
+    Module *module = (is_bitcode ? read_bitcode : read_text)(
+        *unwrap(context), MemoryBufferRef(contents, ""), problem);
+    // LLVM's own default aligns an i64 to 4 bytes, as no 64-bit target does.
+    if (module && module->getDataLayoutStr().empty())
+        module->setDataLayout("e-i64:64-i128:128-f80:128");
+    return wrap(module);
 }
 
-bool lw_llvm_materialize(LLVMValueRef global, char **problem)
+bool lw_llvm_finish_module(LLVMModuleRef module, char **problem)
 {
-    auto *value = unwrap<GlobalValue>(global);
-    return succeeded(value->getParent()->materializeMetadata(), problem) &&
-           succeeded(value->materialize(), problem);
+    Module &lazy = *unwrap(module);
+    return lazy.isMaterialized() ||
+           (succeeded(lazy.materializeMetadata(), problem) && verify(lazy, problem));
 }
 
-bool lw_llvm_verify(LLVMModuleRef module, char **problem)
+bool lw_llvm_read_function(LLVMValueRef function, char **problem)
+{
+    return succeeded(unwrap<Function>(function)->materialize(), problem);
+}
+
+bool lw_llvm_strip_and_verify(LLVMValueRef function, char **problem)
 {
     std::string report;
     raw_string_ostream stream(report);
-    bool debug_info_is_broken = false;
-    if (verifyModule(*unwrap(module), &stream, &debug_info_is_broken)) {
-        auto [complaint, rest] = StringRef(report).split('\n');
-        StringRef subject = rest.split('\n').first.trim();
-        return fail(problem,
-                    "the IR is not valid: " + complaint + (subject.empty() ? "" : " ") + subject);
-    }
-    if (debug_info_is_broken)
-        StripDebugInfo(*unwrap(module));
-    return true;
+    stripDebugInfo(*unwrap<Function>(function));
+    return !verifyFunction(*unwrap<Function>(function), &stream) || reject(report, problem);
 }
 
 [[noreturn]] static void abandon(void *reason, const char *message, bool /*diagnose*/)

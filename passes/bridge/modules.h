@@ -9,15 +9,17 @@
 
 LLVM_C_EXTERN_C_BEGIN
 
-/* Parses text whole. Of bitcode it reads only the globals, and keeps using `bytes`. A zero byte
- * must follow them. The context owns the module. */
+/* Parses and verifies text whole. Of bitcode it reads only the globals, and keeps using `bytes`. A
+ * zero byte must follow them. The context owns the module. */
 LLVMModuleRef lw_llvm_read(LLVMContextRef context, const char *bytes, size_t size, char **problem);
 
-/* Reads what lw_llvm_read() put off for a global: its debug info and, of a function, its body. */
-bool lw_llvm_materialize(LLVMValueRef global, char **problem);
+/* Reads and verifies what lw_llvm_read() put off, but for the bodies of functions. */
+bool lw_llvm_finish_module(LLVMModuleRef module, char **problem);
 
-/* Verifies what has been read. Debug info that is broken is dropped, as the compiler drops it. */
-bool lw_llvm_verify(LLVMModuleRef module, char **problem);
+bool lw_llvm_read_function(LLVMValueRef function, char **problem);
+
+/* Drops a function's debug info first: with it, the verifier would go over the whole module's. */
+bool lw_llvm_strip_and_verify(LLVMValueRef function, char **problem);
 
 /* Runs `action`, surviving the crashes and fatal errors that damaged bitcode causes in LLVM. After
  * one, whatever the action was using must be left alone. Not for use inside a compiler. */

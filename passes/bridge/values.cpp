@@ -65,15 +65,6 @@ LLVMTypeRef lw_llvm_by_value_type(LLVMValueRef call, unsigned argument, uint64_t
     return wrap(unwrap<CallBase>(call)->getParamByValType(argument));
 }
 
-LLVMTypeRef lw_llvm_parameter_by_value_type(LLVMValueRef parameter, uint64_t *alignment)
-{
-    const auto *argument = unwrap<Argument>(parameter);
-    if (!argument->hasByValAttr())
-        return nullptr;
-    *alignment = argument->getParamAlign().valueOrOne().value();
-    return wrap(argument->getParamByValType());
-}
-
 bool lw_llvm_is_result_pointer(LLVMValueRef parameter)
 {
     return unwrap<Argument>(parameter)->hasStructRetAttr();

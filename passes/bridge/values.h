@@ -33,9 +33,6 @@ LLVMValueRef lw_llvm_pointer_base(LLVMModuleRef module, LLVMValueRef pointer, in
 /* The type that a call passes by value behind its pointer `argument`; otherwise NULL. */
 LLVMTypeRef lw_llvm_by_value_type(LLVMValueRef call, unsigned argument, uint64_t *alignment);
 
-/* The same of a function's parameter. */
-LLVMTypeRef lw_llvm_parameter_by_value_type(LLVMValueRef parameter, uint64_t *alignment);
-
 /* Whether a parameter points at where the function's result goes. */
 bool lw_llvm_is_result_pointer(LLVMValueRef parameter);
 

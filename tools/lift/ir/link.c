@@ -1,0 +1,221 @@
+/* Links modules as a linker would, by name and linkage, without moving anything between them. */
+#include "lift/ir/program.h"
+
+#include "bridge/values.h"
+
+#include <uthash.h>
+
+enum {
+    MAX_ALIAS_DEPTH = 64 /* damaged bitcode can have a cycle */
+};
+
+typedef struct lw_ir_name {
+    LLVMValueRef value;
+    const lw_ir_unit *unit;
+    unsigned namesakes; /* static ones that have been numbered */
+    UT_hash_handle hh;
+} lw_ir_name;
+
+typedef enum strength {
+    WEAKLY_DECLARED,
+    DECLARED,
+    BORROWED, /* a copy, for inlining, of what is defined elsewhere */
+    WEAK,
+    COMMON,
+    STRONG,
+} strength;
+
+static strength strength_of(LLVMValueRef global)
+{
+    switch (LLVMGetLinkage(global)) {
+    case LLVMExternalWeakLinkage:
+        return WEAKLY_DECLARED;
+    case LLVMAvailableExternallyLinkage:
+        return BORROWED;
+    case LLVMCommonLinkage:
+        return COMMON;
+    case LLVMExternalLinkage:
+        return LLVMIsDeclaration(global) ? DECLARED : STRONG;
+    default:
+        return WEAK;
+    }
+}
+
+bool lw_ir_is_static(LLVMValueRef global)
+{
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage ||
+           !*lw_ir_name_of(global);
+}
+
+/* Intrinsics, and lists such as llvm.used. */
+static bool is_reserved(LLVMValueRef global)
+{
+    return strncmp(lw_ir_name_of(global), "llvm.", strlen("llvm.")) == 0;
+}
+
+static lw_ir_name *find_name(const lw_ir_program *program, const char *text)
+{
+    lw_ir_name *name;
+    HASH_FIND_STR(program->names, text, name);
+    return name;
+}
+
+static void add_name(lw_ir_program *program, const char *text, lw_ir_name entry)
+{
+    lw_ir_name *name = lw_arena_copy(&program->arena, &entry, sizeof entry);
+    HASH_ADD_KEYPTR(hh, program->names, text, strlen(text), name);
+}
+
+void lw_ir_free_names(lw_ir_program *program)
+{
+    HASH_CLEAR(hh, program->names);
+}
+
+/* 0 if it is not known. A declaration's type is no guide: it may end in an array without a bound.
+ */
+static uint64_t size_of(const lw_ir_unit *unit, LLVMValueRef global)
+{
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    bool known =
+        LLVMIsAGlobalVariable(global) && !LLVMIsDeclaration(global) && lw_llvm_has_fixed_size(type);
+    return known ? LLVMABISizeOfType(unit->layout, type) : 0;
+}
+
+static bool offer(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef global,
+                  lw_error *error)
+{
+    const char *text = lw_ir_name_of(global);
+    lw_ir_name *name = find_name(program, text);
+    if (!name) {
+        add_name(program, text, (lw_ir_name){.value = global, .unit = unit});
+        return true;
+    }
+    strength old = strength_of(name->value), new = strength_of(global);
+    if (old == STRONG && new == STRONG)
+        return LW_FAIL(error, "cannot link %s with %s: both define '%s'; give only one of them",
+                       name->unit->name, unit->name, text);
+    if (new > old || (new == COMMON &&old ==
+                      COMMON &&size_of(unit, global) > size_of(name->unit, name->value))) {
+        name->value = global;
+        name->unit = unit;
+    }
+    return true;
+}
+
+bool lw_ir_link(lw_ir_program *program, lw_error *error)
+{
+    LW_EACH (unit, program->units)
+        for (LLVMValueRef global = NULL; (global = lw_ir_next_global(unit, global));)
+            if (!lw_ir_is_static(global) && !is_reserved(global) &&
+                !offer(program, unit, global, error))
+                return false;
+    return true;
+}
+
+static LLVMValueRef chosen_for(const lw_ir_program *program, LLVMValueRef global)
+{
+    if (lw_ir_is_static(global))
+        return global;
+    const lw_ir_name *name = find_name(program, lw_ir_name_of(global));
+    return name ? name->value : NULL;
+}
+
+LLVMValueRef lw_ir_definition(const lw_ir_program *program, LLVMValueRef global, int64_t *offset)
+{
+    *offset = 0;
+    for (unsigned depth = 0; depth < MAX_ALIAS_DEPTH && LLVMIsAGlobalValue(global); depth++) {
+        global = chosen_for(program, global);
+        if (!LLVMIsAGlobalAlias(global))
+            return global;
+        int64_t step;
+        global =
+            lw_llvm_pointer_base(LLVMGetGlobalParent(global), LLVMAliasGetAliasee(global), &step);
+        *offset += step;
+    }
+    return NULL;
+}
+
+lw_ir_symbol *lw_ir_symbol_of(const lw_ir_program *program, LLVMValueRef pointer, int64_t *offset)
+{
+    LLVMValueRef definition = lw_ir_definition(program, pointer, offset);
+    uint64_t number = lw_map_get(&program->region_of, (uintptr_t)definition);
+    return number ? &program->symbols.items[number - 1] : NULL;
+}
+
+lw_ir_symbol *lw_ir_symbol_named(const lw_ir_program *program, const char *text)
+{
+    const lw_ir_name *name = find_name(program, text);
+    int64_t offset = 0;
+    lw_ir_symbol *symbol = name ? lw_ir_symbol_of(program, name->value, &offset) : NULL;
+    return offset ? NULL : symbol;
+}
+
+uint32_t lw_ir_add_symbol(lw_ir_program *program, lw_ir_symbol symbol, uint64_t alignment)
+{
+    symbol.global.region = (uint32_t)program->symbols.count;
+    LW_PUSH(program->symbols, symbol);
+    LW_PUSH(program->base.regions,
+            (lw_region){symbol.global.name, symbol.global.size, .alignment = alignment});
+    return symbol.global.region;
+}
+
+static const char *unique_name(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef global)
+{
+    const char *text = lw_ir_name_of(global);
+    if (!lw_ir_is_static(global))
+        return text;
+    const char *stem = text = *text ? text : "unnamed";
+    for (lw_ir_name *first = find_name(program, stem); find_name(program, text);)
+        text = lw_arena_format(&program->arena, "%s.%u", stem, ++first->namesakes + 1);
+    add_name(program, text, (lw_ir_name){.value = global, .unit = unit});
+    return text;
+}
+
+/* Which function an ifunc stands for is not known until the program is loaded. */
+static lw_global_kind kind_of(LLVMValueRef global)
+{
+    if (LLVMIsDeclaration(global) || LLVMIsAGlobalIFunc(global))
+        return LW_GLOBAL_EXTERNAL;
+    if (LLVMIsAFunction(global))
+        return LW_GLOBAL_CODE;
+    bool is_constant = LLVMIsGlobalConstant(global) && !LLVMIsExternallyInitialized(global);
+    return is_constant ? LW_GLOBAL_CONSTANT : LW_GLOBAL_VARIABLE;
+}
+
+/* A function's address is even: in a C++ pointer to a member, an odd one means a virtual. */
+static uint64_t alignment_of(const lw_ir_unit *unit, LLVMValueRef global)
+{
+    if (!LLVMIsAGlobalVariable(global))
+        return 2;
+    if (LLVMGetAlignment(global) || !lw_llvm_has_fixed_size(LLVMGlobalGetValueType(global)))
+        return LLVMGetAlignment(global);
+    return LLVMABIAlignmentOfType(unit->layout, LLVMGlobalGetValueType(global));
+}
+
+static void place_unit(lw_ir_program *program, lw_ir_unit *unit)
+{
+    for (LLVMValueRef global = NULL; (global = lw_ir_next_global(unit, global));) {
+        if (LLVMIsAGlobalAlias(global) || chosen_for(program, global) != global)
+            continue;
+        lw_ir_symbol symbol = {.value = global, .unit = unit};
+        symbol.global = (lw_global){.name = unique_name(program, unit, global),
+                                    .kind = kind_of(global),
+                                    .size = size_of(unit, global)};
+        *lw_map_at(&program->region_of, (uintptr_t)global) =
+            1 + lw_ir_add_symbol(program, symbol, alignment_of(unit, global));
+    }
+}
+
+void lw_ir_place_symbols(lw_ir_program *program, lw_ir_unit *first)
+{
+    place_unit(program, first);
+    LW_EACH (unit, program->units)
+        if (unit != first)
+            place_unit(program, unit);
+    LW_EACH (symbol, program->symbols)
+        if (strength_of(symbol->value) == WEAKLY_DECLARED) {
+            LW_PUSH(program->base.notes, "weak symbols that no input defines are not null");
+            break;
+        }
+}

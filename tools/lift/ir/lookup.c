@@ -1,0 +1,138 @@
+/* Finds the function that the user names: by its symbol, by its C++ name, or as `file.c:name`. */
+#include "lift/ir/program.h"
+
+#include "program/names.h"
+
+enum {
+    MAX_LISTED = 8
+};
+
+typedef struct candidate {
+    LLVMValueRef name, function;
+    lw_ir_unit *unit;
+} candidate;
+
+typedef struct query {
+    const char *file; /* NULL for any */
+    const char *name;
+    unsigned rank;
+    LW_VECTOR(candidate) best;
+    const lw_ir_unit *declarer; /* one that names it without defining it */
+    bool is_variable;
+} query;
+
+static const char *source_of(const lw_ir_unit *unit)
+{
+    size_t length;
+    return LLVMGetSourceFileName(unit->module, &length);
+}
+
+static bool ends_with_path(const char *path, const char *end)
+{
+    size_t length = strlen(path), end_length = strlen(end);
+    return end_length <= length && strcmp(path + length - end_length, end) == 0 &&
+           (end_length == length || path[length - end_length - 1] == '/');
+}
+
+static bool is_from(const lw_ir_unit *unit, const char *file)
+{
+    return !file || ends_with_path(source_of(unit), file) || ends_with_path(unit->name, file);
+}
+
+/* A better match wins, and then a function that is not static. */
+static void consider(const lw_ir_program *program, query *search, lw_ir_unit *unit,
+                     LLVMValueRef global)
+{
+    lw_name_match match = lw_match_name(lw_ir_name_of(global), search->name);
+    if (match == LW_MATCH_NONE)
+        return;
+    int64_t offset;
+    LLVMValueRef function = lw_ir_definition(program, global, &offset);
+    search->is_variable |= LLVMIsAGlobalVariable(function) != NULL;
+    if (!LLVMIsAFunction(function) || LLVMIsDeclaration(global) || offset) {
+        search->declarer = unit;
+        return;
+    }
+    unsigned rank = 2 * match + !lw_ir_is_static(global);
+    if (rank < search->rank)
+        return;
+    if (rank > search->rank)
+        search->best.count = 0;
+    search->rank = rank;
+    LW_EACH (known, search->best)
+        if (known->function == function)
+            return;
+    LW_PUSH(search->best, (candidate){global, function, unit});
+}
+
+static void report_missing(const lw_ir_program *program, const query *search, const char *wanted,
+                           lw_error *error)
+{
+    if (search->is_variable) {
+        lw_error_set(error, "'%s' is a variable, not a function", wanted);
+        return;
+    }
+    if (search->declarer) {
+        lw_error_set(error, "%s declares '%s' but does not define it; add the file that does",
+                     search->declarer->name, wanted);
+        return;
+    }
+    lw_near_names near = {.wanted = search->name};
+    LW_EACH (unit, program->units)
+        for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function;
+             function = LLVMGetNextFunction(function))
+            if (!LLVMIsDeclaration(function))
+                lw_near_names_add(&near, lw_ir_name_of(function));
+    char *advice = lw_near_names_finish(&near);
+    lw_error_set(error, "no function '%s' in %s%s", wanted,
+                 program->units.count == 1 ? program->units.items->name : "the inputs",
+                 *advice ? advice : "; if it is static, it may have been inlined");
+    free(advice);
+}
+
+static void report_ambiguous(lw_ir_program *program, const query *search, lw_error *error)
+{
+    const char *list = "";
+    for (size_t i = 0; i < LW_MIN(search->best.count, MAX_LISTED); i++) {
+        const candidate *one = &search->best.items[i];
+        const char *symbol = lw_ir_name_of(one->name);
+        char *signature = lw_demangle(symbol);
+        list = lw_arena_format(&program->arena, "%s\n  %s:%s", list, source_of(one->unit), symbol);
+        if (strcmp(signature, symbol) != 0)
+            list = lw_arena_format(&program->arena, "%s  %s", list, signature);
+        free(signature);
+    }
+    lw_error_set(error, "'%s' names %zu functions; choose one:%s%s", search->name,
+                 search->best.count, list, search->best.count > MAX_LISTED ? "\n  ..." : "");
+}
+
+/* The colon that is not half of a `::`, nor in an ABI tag. */
+static const char *file_separator(const char *wanted)
+{
+    const char *colon = strchr(wanted, ':');
+    return colon && colon[1] != ':' && !memchr(wanted, '[', colon - wanted) ? colon : NULL;
+}
+
+LLVMValueRef lw_ir_find_function(lw_ir_program *program, const char *wanted, lw_ir_unit **unit,
+                                 lw_error *error)
+{
+    const char *colon = file_separator(wanted);
+    query search = {.name = colon ? colon + 1 : wanted};
+    if (colon)
+        search.file = lw_arena_format(&program->arena, "%.*s", (int)(colon - wanted), wanted);
+    LW_EACH (next, program->units) {
+        if (!is_from(next, search.file))
+            continue;
+        for (LLVMValueRef global = NULL; (global = lw_ir_next_global(next, global));)
+            consider(program, &search, next, global);
+    }
+
+    candidate found = search.best.count == 1 ? search.best.items[0] : (candidate){0};
+    if (search.best.count == 0)
+        report_missing(program, &search, wanted, error);
+    if (search.best.count > 1)
+        report_ambiguous(program, &search, error);
+    free(search.best.items);
+    *unit = found.unit;
+    return found.function;
+}

@@ -1,0 +1,128 @@
+/* Opens an IR program, and answers the explorer's questions about it. */
+#include "lift/ir/lower.h"
+
+#include "bridge/debug.h"
+#include "program/names.h"
+
+static lw_ir_program *self_of(lw_program *program)
+{
+    return (lw_ir_program *)program;
+}
+
+static const lw_global *global_at(lw_program *program, lw_location location)
+{
+    lw_ir_program *self = self_of(program);
+    lw_ir_symbol *symbol = &self->symbols.items[lw_location_region(location)];
+    if (symbol->global.size && lw_location_offset(location) >= symbol->global.size)
+        return NULL;
+    return lw_ir_describe_global(self, symbol);
+}
+
+/* NULL unless one symbol matches best. */
+static lw_ir_symbol *symbol_in_source(lw_ir_program *program, const char *name)
+{
+    lw_ir_symbol *found = NULL;
+    lw_name_match best = LW_MATCH_NONE;
+    LW_EACH (symbol, program->symbols) {
+        lw_name_match match = lw_match_name(symbol->global.name, name);
+        if (match >= best)
+            found = match > best ? symbol : NULL;
+        best = LW_MAX(best, match);
+    }
+    return found;
+}
+
+static const lw_global *global_named(lw_program *program, const char *name)
+{
+    lw_ir_program *self = self_of(program);
+    lw_ir_symbol *symbol = lw_ir_symbol_named(self, name);
+    symbol = symbol ? symbol : symbol_in_source(self, name);
+    return symbol ? lw_ir_describe_global(self, symbol) : NULL;
+}
+
+static bool unit_has_enumerator(lw_ir_program *program, lw_ir_unit *unit, const char *name,
+                                int64_t *value)
+{
+    lw_error error;
+    return lw_ir_read_on(program, unit, NULL, NULL, &error) &&
+           lw_llvm_find_enumerator(unit->module, name, value);
+}
+
+static bool enumerator(lw_program *program, const char *name, int64_t *value)
+{
+    lw_ir_program *self = self_of(program);
+    lw_ir_unit *own = self->symbols.items[lw_location_region(program->entry)].unit;
+    if (unit_has_enumerator(self, own, name, value))
+        return true;
+    LW_EACH (unit, self->units)
+        if (unit_has_enumerator(self, unit, name, value))
+            return true;
+    return false;
+}
+
+static lw_instruction describe(lw_program *program, lw_location location)
+{
+    const lw_ir_symbol *function = &self_of(program)->symbols.items[lw_location_region(location)];
+    lw_instruction instruction = {location, function->global.name,
+                                  .offset = lw_location_offset(location)};
+    if (function->body && instruction.offset < function->body->steps.count) {
+        instruction.file = function->body->steps.items[instruction.offset].file;
+        instruction.line = function->body->steps.items[instruction.offset].line;
+    }
+    return instruction;
+}
+
+static void release(lw_program *program)
+{
+    lw_ir_program *self = self_of(program);
+    LW_EACH (symbol, self->symbols)
+        if (symbol->body)
+            lw_ir_body_free(symbol->body);
+    lw_ir_free_names(self);
+    if (!self->damage)
+        LLVMContextDispose(self->context);
+    free(self->units.items);
+    free(self->symbols.items);
+    lw_map_free(&self->region_of);
+    lw_map_free(&self->number_of);
+    lw_map_free(&self->type_of);
+    lw_arena_free(&self->arena);
+    free(self);
+}
+
+static const lw_program_methods methods = {
+    lw_ir_lift, global_at, global_named, enumerator, describe, release,
+};
+
+static bool assemble(lw_ir_program *program, const lw_ir_buffer *buffers, size_t count,
+                     const char *name, lw_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!lw_ir_add_unit(program, &buffers[i], error))
+            return false;
+    if (!lw_ir_link(program, error))
+        return false;
+    lw_ir_unit *unit;
+    LLVMValueRef function = lw_ir_find_function(program, name, &unit, error);
+    if (!function)
+        return false;
+    lw_ir_place_symbols(program, unit);
+    lw_ir_model_runtime(program);
+    int64_t offset;
+    return lw_ir_enter(program, lw_ir_symbol_of(program, function, &offset), error);
+}
+
+static lw_program *open_program(const lw_ir_buffer *buffers, size_t count, const char *function,
+                                lw_error *error)
+{
+    lw_ir_program *program = LW_NEW(lw_ir_program, 1);
+    program->base =
+        (lw_program){.methods = &methods, .level = LW_LEVEL_IR, .terms = lw_terms_new()};
+    program->context = LLVMContextCreate();
+    if (assemble(program, buffers, count, function, error))
+        return &program->base;
+    lw_program_free(&program->base);
+    return NULL;
+}
+
+const lw_ir_module lw_ir_level = {open_program};
