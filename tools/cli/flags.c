@@ -3,10 +3,15 @@
 #include "cli.h"
 
 #include "host/host.h"
+#include "show/escape.h"
+#include "support/arena.h"
 #include "support/vector.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+#define QUOTE(token) #token
+#define SPELL(macro) QUOTE(macro)
 
 enum {
     OPTION_MODE = 0x100,
@@ -44,27 +49,76 @@ static const struct argp_option build_options[] = {
 };
 
 static const struct argp build_parser = {.options = build_options, .parser = parse_build_option};
-static const struct argp_child build_children[] = {{.argp = &build_parser}, {0}};
 
-/* The caller frees the flag. */
-static char *plugin_flag(void)
+typedef LW_VECTOR(char *) word_list;
+
+/* -fplugin does all that there is to do for a source file. Only -fpass-plugin has an effect when
+ * Clang's input is IR, as it is in the second half of a compilation with -save-temps. */
+static void add_compile_flags(word_list *words, lw_arena *arena)
 {
     char *path = lw_install_path("linewise.so");
-    char *flag = lw_format("-fplugin=%s", path);
+    LW_PUSH(*words, lw_arena_format(arena, "-fplugin=%s", path));
+    LW_PUSH(*words, lw_arena_format(arena, "-fpass-plugin=%s", path));
     free(path);
-    return flag;
 }
+
+/* As pkg-config does, for the shell that make hands the flags to. */
+static void print_escaped(const char *word)
+{
+    for (; *word; word++)
+        printf("%s%c", strchr(" \t!\"#$&'()*;<>?[\\]`{|}", *word) ? "\\" : "", *word);
+}
+
+static void print_flags(const word_list *flags, lw_output_format format)
+{
+    bool is_json = format == LW_FORMAT_JSON;
+    fputs(is_json ? "{\"flags\": [" : "", stdout);
+    LW_EACH (flag, *flags) {
+        if (flag != flags->items)
+            fputs(is_json ? ", " : " ", stdout);
+        if (is_json)
+            lw_write_quoted(stdout, *flag);
+        else
+            print_escaped(*flag);
+    }
+    puts(is_json ? "]}" : "");
+}
+
+static void print_pass_plugin(lw_output_format format)
+{
+    char *path = lw_install_path("linewise-passes.so");
+    if (format == LW_FORMAT_JSON) {
+        fputs("{\"pass_plugin\": ", stdout);
+        lw_write_quoted(stdout, path);
+        puts("}");
+    } else {
+        puts(path);
+    }
+    free(path);
+}
+
+typedef struct flags_request {
+    int wanted; /* OPTION_LINK, OPTION_PASS_PLUGIN, or 0 for the compiler's flags */
+    lw_output_format format;
+} flags_request;
 
 static error_t parse_flags_option(int key, char *value, struct argp_state *state)
 {
     (void)value;
-    if (key != OPTION_LINK && key != OPTION_PASS_PLUGIN)
+    flags_request *request = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &request->format;
+        return 0;
+    case OPTION_LINK:
+    case OPTION_PASS_PLUGIN:
+        if (request->wanted && request->wanted != key)
+            argp_error(state, "give --link or --pass-plugin, not both");
+        request->wanted = key;
+        return 0;
+    default:
         return ARGP_ERR_UNKNOWN;
-    int *wanted = state->input;
-    if (*wanted && *wanted != key)
-        argp_error(state, "give --link or --pass-plugin, not both");
-    *wanted = key;
-    return 0;
+    }
 }
 
 int lw_command_flags(int argc, char **argv)
@@ -75,20 +129,29 @@ int lw_command_flags(int argc, char **argv)
          0},
         {0},
     };
+    static const struct argp_child children[] = {
+        {.argp = &lw_format_parser}, {.argp = &build_parser}, {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_flags_option,
-        .children = build_children,
+        .children = children,
         .doc = "Prints the compiler flags that add the plugin to a build.\vExample:\n"
-               "  make CC=clang CFLAGS=\"-O2 -g $(linewise flags)\"",
+               "  make CC=clang-" SPELL(LW_LLVM_VERSION) " CFLAGS=\"-O2 -g $(linewise flags)\"",
     };
-    int wanted = 0;
-    lw_cli_parse(&parser, argc, argv, &wanted);
-    char *text = wanted == OPTION_PASS_PLUGIN ? lw_install_path("linewise-passes.so")
-                 : wanted == OPTION_LINK      ? lw_format("%s", "")
-                                              : plugin_flag();
-    puts(text);
-    free(text);
+    flags_request request = {0};
+    lw_cli_parse(&parser, argc, argv, &request);
+    if (request.wanted == OPTION_PASS_PLUGIN) {
+        print_pass_plugin(request.format);
+        return LW_STATUS_OK;
+    }
+    /* Annotated code has no runtime, so there is nothing to link. */
+    lw_arena arena = {0};
+    word_list flags = {0};
+    if (request.wanted != OPTION_LINK)
+        add_compile_flags(&flags, &arena);
+    print_flags(&flags, request.format);
+    free((void *)flags.items);
+    lw_arena_free(&arena);
     return LW_STATUS_OK;
 }
 
@@ -116,21 +179,23 @@ static int count_own_arguments(int argc, char **argv)
 
 static int run_compiler(const char *compiler, const char *doc, int argc, char **argv)
 {
-    const struct argp parser = {
-        .args_doc = "CLANG-ARGUMENT...", .doc = doc, .children = build_children};
+    static const struct argp_child children[] = {{.argp = &build_parser}, {0}};
+    const struct argp parser = {.args_doc = "CLANG-ARGUMENT...", .doc = doc, .children = children};
     int own = count_own_arguments(argc, argv);
     lw_cli_parse(&parser, own, argv, NULL);
 
-    char **arguments = LW_NEW(char *, argc - own + 3);
-    arguments[0] = (char *)compiler;
-    arguments[1] = plugin_flag();
-    memcpy((void *)(arguments + 2), (void *)(argv + own), (size_t)(argc - own) * sizeof *argv);
-    execv(compiler, arguments);
+    lw_arena arena = {0};
+    word_list arguments = {0};
+    LW_PUSH(arguments, (char *)compiler);
+    add_compile_flags(&arguments, &arena);
+    for (int i = own; i <= argc; i++)
+        LW_PUSH(arguments, argv[i]);
+    execv(compiler, arguments.items);
 
     lw_error error;
     lw_error_set(&error, "cannot run %s: %s", compiler, strerror(errno));
-    free(arguments[1]);
-    free((void *)arguments);
+    free((void *)arguments.items);
+    lw_arena_free(&arena);
     return lw_cli_fail(&error);
 }
 

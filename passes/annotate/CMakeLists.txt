@@ -1,0 +1,1 @@
+lw_folder(annotate USES ir embed)

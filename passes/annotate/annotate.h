@@ -1,0 +1,23 @@
+/* Gives each memory access in a module a site id and a symbolic address, and changes no code. */
+#ifndef LINEWISE_ANNOTATE_ANNOTATE_H
+#define LINEWISE_ANNOTATE_ANNOTATE_H
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+/* Attaches `!linewise.site !{!"function", i32 number, !"access", !"address", !"size"}` to each
+ * instruction that accesses memory. A copy has the last four twice, for its read and its write. */
+void lw_attach_sites(LLVMModuleRef module);
+
+/* Puts the IR and the site table of `source` into the object file of `target`, which is the same
+ * module or an earlier state of it. */
+void lw_embed_module(LLVMModuleRef source, LLVMModuleRef target);
+
+bool lw_has_embedded_module(LLVMModuleRef module);
+
+LLVM_C_EXTERN_C_END
+
+#endif

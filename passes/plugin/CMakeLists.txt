@@ -1,0 +1,18 @@
+# opt and lld cannot load an object that uses Clang's symbols, so there are two.
+add_library(lw_passes OBJECT passes.cpp)
+target_compile_definitions(lw_passes INTERFACE LW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lw_passes PUBLIC lw_annotate)
+
+add_library(pass_plugin MODULE opt.cpp)
+set_target_properties(pass_plugin PROPERTIES OUTPUT_NAME linewise-passes)
+
+add_library(clang_plugin MODULE clang.cpp keep.cpp options.cpp)
+set_target_properties(clang_plugin PROPERTIES OUTPUT_NAME linewise)
+
+foreach(plugin pass_plugin clang_plugin)
+  set_target_properties(${plugin} PROPERTIES PREFIX ""
+                        LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  target_link_libraries(${plugin} PRIVATE lw_passes)
+  target_link_options(${plugin} PRIVATE
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+endforeach()

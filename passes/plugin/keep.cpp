@@ -1,0 +1,99 @@
+#include "keep.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/Mangle.h>
+#include <llvm/ADT/StringExtras.h>
+
+using namespace clang;
+
+namespace
+{
+
+// `ns::Box<int>::get(int) const` as "::ns::Box::get". All operators are "operator".
+std::string scoped_name(StringRef name)
+{
+    std::string bare = "::";
+    int depth = 0;
+    for (name = name.ltrim(':'); !name.empty(); name = name.drop_front()) {
+        if (name.consume_front("(anonymous namespace)::") && name.empty())
+            break;
+        char next = name.front();
+        bool in_word = llvm::isAlnum(next) || next == '_';
+        if (!depth && (next == '(' || (!in_word && StringRef(bare).ends_with("::operator"))))
+            break;
+        depth += next == '<';
+        if (!depth && next != ' ')
+            bare += next;
+        depth -= next == '>';
+    }
+    return bare;
+}
+
+class Keeper : public ASTConsumer
+{
+  public:
+    Keeper(ASTContext &context, std::vector<std::string> names)
+        : symbols(context), names(std::move(names))
+    {
+    }
+
+    bool HandleTopLevelDecl(DeclGroupRef group) override
+    {
+        for (Decl *declaration : group)
+            visit(declaration);
+        return true;
+    }
+
+    void HandleInlineFunctionDefinition(FunctionDecl *function) override
+    {
+        visit(function);
+    }
+
+  private:
+    void visit(Decl *declaration)
+    {
+        if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(declaration))
+            for (Decl *member : cast<DeclContext>(declaration)->decls())
+                visit(member);
+        auto *function = dyn_cast<FunctionDecl>(declaration);
+        if (function && function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
+            !function->isInvalidDecl() && is_wanted(function))
+            keep(function);
+    }
+
+    bool is_wanted(const FunctionDecl *function)
+    {
+        std::string qualified = scoped_name(function->getQualifiedNameAsString());
+        return llvm::any_of(names, [&](const std::string &name) {
+            if (StringRef(qualified).ends_with(scoped_name(name)))
+                return true;
+            bool may_be_symbol =
+                StringRef(name).starts_with("_Z") || function->hasAttr<AsmLabelAttr>();
+            return may_be_symbol && (symbols.getName(function) == name ||
+                                     llvm::is_contained(symbols.getAllManglings(function), name));
+        });
+    }
+
+    static void keep(FunctionDecl *function)
+    {
+        ASTContext &context = function->getASTContext();
+        // The optimiser takes a `used` function to have callers that it cannot see.
+        function->addAttr(UsedAttr::CreateImplicit(context));
+        // C's `inline` leaves the body to another file.
+        if (context.GetGVALinkageForFunction(function) == GVA_AvailableExternally)
+            function->setImplicitlyInline(false);
+    }
+
+    ASTNameGenerator symbols;
+    std::vector<std::string> names;
+};
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> linewise::make_keeper(ASTContext &context,
+                                                   std::vector<std::string> names)
+{
+    return std::make_unique<Keeper>(context, std::move(names));
+}

@@ -1,0 +1,25 @@
+// The option keep=FUNCTION.
+#ifndef LINEWISE_PLUGIN_KEEP_H
+#define LINEWISE_PLUGIN_KEEP_H
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clang
+{
+class ASTConsumer;
+class ASTContext;
+} // namespace clang
+
+namespace linewise
+{
+
+// Gives the named functions a body of their own, with the platform's ABI. A name is a symbol, or a
+// name in the source with any part of its scope, which stands for all overloads and instances.
+std::unique_ptr<clang::ASTConsumer> make_keeper(clang::ASTContext &context,
+                                                std::vector<std::string> names);
+
+} // namespace linewise
+
+#endif

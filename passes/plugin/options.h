@@ -1,0 +1,23 @@
+// What -fplugin-arg-linewise-NAME=VALUE can say.
+#ifndef LINEWISE_PLUGIN_OPTIONS_H
+#define LINEWISE_PLUGIN_OPTIONS_H
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace linewise
+{
+
+struct Options {
+    std::vector<std::string> kept; // functions to emit even if they are unused or always inlined
+
+    // Takes in one NAME=VALUE.
+    llvm::Error read(llvm::StringRef argument);
+};
+
+} // namespace linewise
+
+#endif
