@@ -1,0 +1,27 @@
+/* Compiles sources with the Clang that Linewise was built for. */
+#ifndef LINEWISE_LOAD_COMPILE_H
+#define LINEWISE_LOAD_COMPILE_H
+
+#include "load/input.h"
+
+typedef LW_VECTOR(const char *) lw_words;
+
+typedef struct lw_compilation {
+    const char *cflags; /* NULL to look for compile_commands.json */
+    lw_level level;     /* an object, or bitcode */
+    const char *keep;   /* a function to emit even if it is inlined or unused; may be NULL */
+} lw_compilation;
+
+/* Makes the input's bytes what its source compiles to. */
+bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_arena *arena,
+                lw_error *error);
+
+/* database.c: appends the flags that the nearest compile_commands.json has for a source, and sets
+ * the directory that they are meant for. Leaves that NULL if there are none. */
+bool lw_database_flags(const char *source, lw_arena *arena, lw_words *flags, const char **directory,
+                       lw_error *error);
+
+/* Appends the words of a command line, as a shell would split it. Nothing is expanded. */
+void lw_split_words(const char *text, lw_arena *arena, lw_words *words);
+
+#endif
