@@ -17,7 +17,7 @@ typedef struct command {
 static const command commands[] = {
     /* {"distill", lw_command_distill, "Find a function's paths and their memory accesses"}, */
 
-    /* {"show", lw_command_show, "Print a distillate as a tree, as JSON or as Python"}, */
+    {"show", lw_command_show, "Print a distillate as a tree, as JSON or as Python"},
 
     /* {"verify", lw_command_verify, "Check a distillate against native execution"}, */
 

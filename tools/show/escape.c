@@ -2,7 +2,6 @@
 #include "show/escape.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 
 enum {
     REPLACEMENT_CHARACTER = 0xfffd
@@ -74,6 +73,20 @@ void lw_write_quoted(FILE *file, const char *text)
             fprintf(file, "\\%c", (int)next.code);
         else
             fprintf(file, "\\u%04x", next.valid ? next.code : REPLACEMENT_CHARACTER);
+    }
+    putc_unlocked('"', file);
+}
+
+void lw_write_base64(FILE *file, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    putc_unlocked('"', file);
+    for (size_t at = 0; at < size; at += 3) {
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < size ? bytes[at + i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            putc_unlocked(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=', file);
     }
     putc_unlocked('"', file);
 }

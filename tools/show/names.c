@@ -165,6 +165,12 @@ lw_progress lw_names_progress(lw_names *names, uint32_t node)
     return names->progress[node];
 }
 
+const lw_instruction *lw_names_latest_before(lw_names *names, uint32_t node)
+{
+    return node ? lw_names_progress(names, names->distillate->nodes.items[node].parent).latest
+                : NULL;
+}
+
 const char *lw_name_position(lw_names *names, const lw_instruction *instruction)
 {
     if (!instruction)

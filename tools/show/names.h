@@ -66,6 +66,9 @@ const char *lw_name_count(lw_names *names, uint64_t count, const char *one, cons
 /* What has happened by the end of a node. */
 lw_progress lw_names_progress(lw_names *names, uint32_t node);
 
+/* The last instruction before a node, or NULL. */
+const lw_instruction *lw_names_latest_before(lw_names *names, uint32_t node);
+
 /* `file.c:31`, or else `f+0x1c`. NULL for no instruction. */
 const char *lw_name_position(lw_names *names, const lw_instruction *instruction);
 

@@ -138,8 +138,7 @@ static void write_omission(tree *tree, unsigned depth, const char *joint, const 
 static void write_stretch(tree *tree, unsigned depth, uint32_t index)
 {
     const lw_node *node = &tree->distillate->nodes.items[index];
-    const lw_instruction *latest =
-        index ? lw_names_progress(tree->names, node->parent).latest : NULL;
+    const lw_instruction *latest = lw_names_latest_before(tree->names, index);
     size_t lines = tree->options.all ? 0 : count_lines(tree, node->trace), line = 0;
     size_t omitted = lines > MAX_STRETCH ? lines - STRETCH_HEAD - STRETCH_TAIL : 0;
     lw_trace rest = node->trace;

@@ -1,0 +1,107 @@
+/* `linewise show`: prints a distillate as a tree, as JSON or as a Python program. */
+#include "cli.h"
+
+#include "show/show.h"
+
+#include <ctype.h>
+
+enum {
+    OPTION_ALL = 0x100,
+    OPTION_INSTRUCTIONS,
+    OPTION_PATH,
+};
+
+typedef struct request {
+    const char *file;
+    lw_output_format format;
+    lw_show_options options;
+} request;
+
+static void check(const request *request, struct argp_state *state)
+{
+    if (!request->file)
+        argp_error(state, "name a distillate; `linewise distill` makes one");
+    if (request->options.path && request->format == LW_FORMAT_PYTHON)
+        argp_error(state, "--path is for text and JSON: the Python program has every path");
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    request *request = state->input;
+    char *end;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &request->format;
+        return 0;
+    case OPTION_ALL:
+        request->options.all = true;
+        return 0;
+    case OPTION_INSTRUCTIONS:
+        request->options.instructions = true;
+        return 0;
+    case OPTION_PATH:
+        request->options.path = strtoul(value, &end, 10);
+        if (!isdigit((unsigned char)*value) || *end || !request->options.path)
+            argp_error(state, "--path takes the number of a path, from 1, not '%s'", value);
+        return 0;
+    case ARGP_KEY_ARG:
+        if (request->file)
+            argp_error(state, "it shows one distillate at a time");
+        request->file = value;
+        return 0;
+    case ARGP_KEY_END:
+        check(request, state);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"path", OPTION_PATH, "N", 0, "Show only path number N", 0},
+            {"all", OPTION_ALL, NULL, 0, "Do not shorten a long tree", 0},
+            {"instructions", OPTION_INSTRUCTIONS, NULL, 0, "List instructions in the tree too", 0},
+            {0}},
+    .parser = parse_option,
+    .args_doc = "DISTILLATE",
+    .doc = "Prints a function's paths and their memory accesses: as a tree, as JSON, or as a "
+           "stand-alone Python program that gives the accesses for any inputs."
+           "\vExample:\n"
+           "  linewise show lookup.distillate\n"
+           "  linewise show lookup.distillate --format python > lookup.py",
+    .children = (const struct argp_child[]){{.argp = &lw_format_parser_with_python}, {0}},
+};
+
+static lw_status show(const lw_distillate *distillate, const request *request)
+{
+    size_t paths = (distillate->nodes.count + 1) / 2;
+    if (request->options.path > paths) {
+        lw_error error;
+        lw_error_set(&error, "%s has no path %zu: its last is %zu", request->file,
+                     request->options.path, paths);
+        return lw_cli_fail(&error);
+    }
+    if (request->format == LW_FORMAT_PYTHON)
+        lw_show_python(distillate, stdout);
+    else if (request->format == LW_FORMAT_JSON)
+        lw_show_json(distillate, &request->options, stdout);
+    else
+        lw_show_tree(distillate, &request->options, stdout);
+    return lw_distillate_is_complete(distillate) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
+}
+
+int lw_command_show(int argc, char **argv)
+{
+    request request = {.options.colour = lw_cli_use_colour(stdout)};
+    lw_cli_parse(&parser, argc, argv, &request);
+
+    lw_error error;
+    lw_distillate *distillate = lw_distillate_load(request.file, &error);
+    if (!distillate)
+        return lw_cli_fail(&error);
+    lw_status status = show(distillate, &request);
+    lw_distillate_free(distillate);
+    return status;
+}

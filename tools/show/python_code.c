@@ -1,0 +1,311 @@
+/* The paths as a Python function that people can read. It has the tree's shape, so it nests no
+ * deeper than the logarithm of the paths. A term is computed where a path first needs it, so that
+ * no path reads memory which the real one does not. */
+#include "show/python.h"
+
+#include "support/bits.h"
+#include "term/walk.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_WORK = 40000, /* events and terms; Python compiles that in well under a second */
+    LONGEST_INLINE = 48,
+    INSTRUCTIONS_A_LINE = 16,
+};
+
+typedef struct code {
+    lw_python *python;
+    const lw_distillate *distillate;
+    lw_names *names;
+    FILE *prologue, *body;
+    const uint8_t *first_sides;
+    unsigned depth;
+    size_t work, variables;
+
+    LW_VECTOR(lw_expression) values; /* by term id; without text unless it is in scope */
+    lw_term_list in_scope, waiting;
+    const char **globals; /* the identifier of each, once it has one */
+} code;
+
+static lw_expression *slot(code *code, lw_term *term)
+{
+    LW_EXTEND(code->values, (size_t)term->id + 1);
+    return &code->values.items[term->id];
+}
+
+static void start_line(const code *code)
+{
+    fprintf(code->body, "%*s", 4 * (code->depth + 1), "");
+}
+
+static void end_line(const code *code, const char *first, const char *second)
+{
+    const char *remarks[] = {first, second};
+    for (size_t i = 0; i < LW_COUNT(remarks); i++) {
+        if (remarks[i]) {
+            fputs(i && first ? ", " : "  # ", code->body);
+            lw_write_visible(code->body, remarks[i]);
+        }
+    }
+    fputc('\n', code->body);
+}
+
+static const char *global_identifier(code *code, const lw_global *global)
+{
+    const char **identifier = &code->globals[global - code->distillate->globals.items];
+    if (!*identifier) {
+        *identifier = lw_python_identifier(code->python, global->name);
+        fprintf(code->prologue, "    %s = run.regions[%" PRIu32 "] + %s\n", *identifier,
+                global->region, lw_python_number(code->python, global->offset));
+    }
+    return *identifier;
+}
+
+static const char *add_addend(code *code, const char *sum, uint64_t factor, unsigned width,
+                              const char *operand)
+{
+    bool negative = factor >> (width - 1);
+    const char *size = lw_python_number(code->python, negative ? -factor & lw_mask(width) : factor);
+    const char *sign = negative ? " - " : " + ";
+    if (!sum)
+        sign = negative ? "-" : "";
+    if (operand)
+        size =
+            strcmp(size, "1") == 0 ? operand : LW_NAMES_FORMAT(code->names, "%s*%s", size, operand);
+    return LW_NAMES_FORMAT(code->names, "%s%s%s", sum ? sum : "", sign, size);
+}
+
+/* A sum whose atoms are in scope, not yet cut to its width. */
+static const char *sum_text(code *code, lw_linear sum, lw_term *object)
+{
+    const lw_global *global = lw_take_global(code->distillate, &sum, object);
+    const char *text = global ? global_identifier(code, global) : NULL;
+    for (unsigned i = 0; i < sum.count; i++)
+        text = add_addend(code, text, sum.summands[i].coefficient, sum.width,
+                          lw_python_operand(code->python, *slot(code, sum.summands[i].atom)));
+    return sum.constant || !text ? add_addend(code, text, sum.constant, sum.width, NULL) : text;
+}
+
+/* What a term is written in terms of: the atoms of a sum, or of a read's address; the operands of a
+ * comparison that is negated; or else its own operands. */
+typedef struct parts {
+    lw_linear sum; /* if it has a width */
+    lw_term *head; /* otherwise */
+} parts;
+
+static parts parts_of(lw_term *term)
+{
+    lw_term *inverse = term->width == 1 ? lw_negated(term) : NULL;
+    if (inverse && lw_python_has_opposite(inverse))
+        return (parts){.head = inverse};
+    lw_linear sum = lw_linear_of(term->op == LW_OP_READ ? term->operands[0] : term);
+    if (lw_is_const(term) || (sum.count == 1 && sum.summands[0].atom == term))
+        return (parts){.head = term};
+    return (parts){.sum = sum};
+}
+
+static lw_term *missing_part(code *code, const parts *parts)
+{
+    unsigned count = parts->head ? lw_python_arity(parts->head) : parts->sum.count;
+    for (unsigned i = 0; i < count; i++) {
+        lw_term *part = parts->head ? parts->head->operands[i] : parts->sum.summands[i].atom;
+        if (!slot(code, part)->text)
+            return part;
+    }
+    return NULL;
+}
+
+static lw_expression expression_of(code *code, lw_term *term, const parts *parts)
+{
+    lw_expression operands[LW_MAX_OPERANDS] = {0};
+    if (term->op == LW_OP_READ) {
+        operands[0].text = sum_text(code, parts->sum, term->operands[1]);
+    } else if (!parts->head) {
+        return (lw_expression){LW_NAMES_FORMAT(code->names, "(%s) %% 2**%u",
+                                               sum_text(code, parts->sum, NULL), term->width),
+                               false};
+    } else {
+        for (unsigned i = 0; i < lw_python_arity(parts->head); i++)
+            operands[i] = *slot(code, parts->head->operands[i]);
+        if (parts->head != term)
+            return lw_python_opposite(code->python, parts->head, operands);
+    }
+    return lw_python_expression(code->python, term, operands);
+}
+
+static void define(code *code, lw_term *term, const parts *parts)
+{
+    lw_python *python = code->python;
+    lw_expression value = expression_of(code, term, parts);
+    if (term->op == LW_OP_READ || (term->width > 1 && strlen(value.text) > LONGEST_INLINE) ||
+        strlen(value.text) > 2 * (size_t)LONGEST_INLINE) {
+        const char *name =
+            lw_python_identifier(python, LW_NAMES_FORMAT(code->names, "v%zu", ++code->variables));
+        start_line(code);
+        fprintf(code->body, "%s = %s", name, value.text);
+        end_line(code, term->op == LW_OP_READ ? lw_name_term(code->names, term) : NULL, NULL);
+        value = (lw_expression){name, true};
+    }
+    *slot(code, term) = (lw_expression){lw_arena_string(&python->arena, value.text), value.is_atom};
+    LW_PUSH(code->in_scope, term);
+    code->work++;
+}
+
+/* Brings a term into scope, after the statements that it needs. */
+static lw_expression value_of(code *code, lw_term *wanted)
+{
+    for (code->waiting.count = 0; !slot(code, wanted)->text;) {
+        if (!code->waiting.count)
+            LW_PUSH(code->waiting, wanted);
+        parts parts = parts_of(LW_LAST(code->waiting));
+        lw_term *missing = missing_part(code, &parts);
+        if (missing)
+            LW_PUSH(code->waiting, missing);
+        else
+            define(code, LW_POP(code->waiting), &parts);
+        lw_names_tidy(code->names);
+    }
+    return *slot(code, wanted);
+}
+
+static void write_access(code *code, lw_event event, const lw_instruction *instruction)
+{
+    const lw_access *access = &code->distillate->accesses.items[event.index];
+    lw_linear address = lw_access_address(access, event.offset);
+    for (unsigned i = 0; i < address.count; i++)
+        value_of(code, address.summands[i].atom);
+    start_line(code);
+    fprintf(code->body, "run.access(\"%s\", %s, %" PRIu32 ", ", lw_name_access_kind(access->kind),
+            sum_text(code, address, access->object), access->size);
+    lw_write_quoted(code->body, lw_python_base(code->python, access->base));
+    fputc(')', code->body);
+    end_line(code, lw_name_field(code->names, access, event.offset),
+             lw_name_position(code->names, instruction));
+}
+
+static void write_precondition(code *code, const lw_precondition *precondition)
+{
+    const char *condition = value_of(code, precondition->condition).text;
+    start_line(code);
+    fprintf(code->body, "run.require(%s, ", condition);
+    lw_write_quoted(code->body, lw_name_precondition(code->names, precondition));
+    fputs(")\n", code->body);
+}
+
+static void write_alias(code *code, const lw_alias *alias)
+{
+    start_line(code);
+    fputs("run.alias(", code->body);
+    lw_python_write_alias(code->python, alias, code->body);
+    fputs(")\n", code->body);
+}
+
+static void write_instructions(code *code, lw_trace rest)
+{
+    size_t count = 0;
+    for (lw_event event; code->work < MAX_WORK && lw_event_take(&rest, &event); code->work++) {
+        if (event.kind != LW_EVENT_INSTRUCTION)
+            continue;
+        bool starts_line = count % INSTRUCTIONS_A_LINE == 0;
+        if (starts_line) {
+            fputs(count ? ")\n" : "", code->body);
+            start_line(code);
+        }
+        fprintf(code->body, "%s%" PRIu32, starts_line ? "run.execute(" : ", ", event.index);
+        count++;
+    }
+    fputs(count ? ")\n" : "", code->body);
+}
+
+static void write_stretch(code *code, uint32_t index)
+{
+    const lw_distillate *distillate = code->distillate;
+    lw_trace rest = distillate->nodes.items[index].trace;
+    const lw_instruction *latest = lw_names_latest_before(code->names, index);
+    write_instructions(code, rest);
+    for (lw_event event; code->work < MAX_WORK && lw_event_take(&rest, &event);) {
+        if (event.kind == LW_EVENT_INSTRUCTION)
+            latest = &distillate->instructions.items[event.index];
+        else if (event.kind == LW_EVENT_ACCESS)
+            write_access(code, event, latest);
+        else if (event.kind == LW_EVENT_ASSUME)
+            write_precondition(code, &distillate->preconditions.items[event.index]);
+        else
+            write_alias(code, &distillate->aliases.items[event.index]);
+    }
+}
+
+static void write_test(code *code, uint32_t index, bool side)
+{
+    lw_term *condition = code->distillate->nodes.items[index].condition;
+    lw_term *test = side ? condition : lw_not(code->distillate->terms, condition);
+    const char *text = value_of(code, test).text;
+    start_line(code);
+    fprintf(code->body, "if %s:", text);
+    end_line(code, lw_name_condition(code->names, condition, side), NULL);
+}
+
+static void write_subtree(code *code, uint32_t index)
+{
+    size_t outer = code->in_scope.count;
+    for (; code->work < MAX_WORK; code->work++) {
+        const lw_node *node = &code->distillate->nodes.items[index];
+        write_stretch(code, index);
+        if (!node->condition) {
+            start_line(code);
+            fputs("return run.end(", code->body);
+            lw_python_write_end(code->python, index, code->body);
+            fputs(")\n", code->body);
+            break;
+        }
+        bool side = code->first_sides[index];
+        write_test(code, index, side);
+        code->depth++;
+        write_subtree(code, node->children[side]);
+        code->depth--;
+        index = node->children[!side];
+    }
+    while (code->in_scope.count > outer)
+        slot(code, LW_POP(code->in_scope))->text = NULL;
+}
+
+static void bind(code *code, lw_term *symbol, const char *identifier)
+{
+    fprintf(code->prologue, "    %s = %s\n", identifier,
+            lw_python_expression(code->python, symbol, NULL).text);
+    *slot(code, symbol) = (lw_expression){identifier, true};
+}
+
+bool lw_python_write_code(lw_python *python, FILE *file)
+{
+    const lw_distillate *distillate = python->distillate;
+    char *texts[2];
+    size_t sizes[2];
+    uint8_t *first_sides = lw_distillate_first_sides(distillate);
+    code code = {.python = python,
+                 .distillate = distillate,
+                 .names = python->names,
+                 .prologue = open_memstream(&texts[0], &sizes[0]),
+                 .body = open_memstream(&texts[1], &sizes[1]),
+                 .first_sides = first_sides,
+                 .globals = LW_NEW(const char *, distillate->globals.count)};
+    bind(&code, distillate->stack_pointer, python->stack);
+    for (size_t i = 0; i < python->parameter_count; i++)
+        bind(&code, distillate->inputs.items[i].symbol, python->inputs[i]);
+    write_subtree(&code, 0);
+    fclose(code.prologue);
+    fclose(code.body);
+
+    bool fits = code.work < MAX_WORK;
+    if (fits)
+        fprintf(file, "\n\ndef follow(run):\n%s%s", texts[0], texts[1]);
+    free(texts[0]);
+    free(texts[1]);
+    free(first_sides);
+    free(code.values.items);
+    free((void *)code.in_scope.items);
+    free((void *)code.waiting.items);
+    free((void *)code.globals);
+    return fits;
+}
