@@ -1,6 +1,7 @@
 # Finds the LLVM that the plugin is built for, and defines:
 #   LW_LLVM_BINDIR    the folder with that LLVM's clang, opt and FileCheck
-#   lw_llvm           the headers of LLVM and Clang, and libLLVM
+#   lw_llvm           the headers of LLVM and Clang, and libLLVM unless the target that is being
+#                     linked has the property LW_HOST_HAS_LLVM
 #   lw_llvm_settings  the macros LW_LLVM_VERSION and LW_LLVM_BINDIR, for code that only runs Clang
 
 set(LW_LLVM_VERSION 19 CACHE STRING "The major version of LLVM and Clang: 19 or 22")
@@ -25,4 +26,6 @@ add_library(lw_llvm INTERFACE)
 target_include_directories(lw_llvm SYSTEM INTERFACE "${includedir}")
 target_compile_options(lw_llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
 target_link_directories(lw_llvm INTERFACE "${libdir}")
-target_link_libraries(lw_llvm INTERFACE ${libraries})
+separate_arguments(libraries UNIX_COMMAND "${libraries}")
+target_link_libraries(lw_llvm INTERFACE
+                      "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:LW_HOST_HAS_LLVM>>>:${libraries}>")

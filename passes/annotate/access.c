@@ -13,12 +13,22 @@ typedef enum extent {
     NOT_FIXED,
 } extent;
 
+/* Of x86's gathers and scatters. */
+enum {
+    INDICES_OPERAND = 2,
+    SCALE_OPERAND = 4
+};
+
 typedef struct shape {
     lw_embed_access kind;
     unsigned address; /* which operand */
     extent extent;
     unsigned sized_by;
-    bool masked;
+    enum lanes {
+        ALL,
+        MASKED,
+        INDEXED
+    } lanes;
 } shape;
 
 /* A prefix covers the variants of an intrinsic, such as memcpy.inline. A copy has two rows. */
@@ -26,28 +36,36 @@ static const struct intrinsic {
     const char *prefix;
     shape shape;
 } intrinsics[] = {
-    {"memcpy", {LW_EMBED_READ, 1, IN_OPERAND, 2, false}},
-    {"memcpy", {LW_EMBED_WRITE, 0, IN_OPERAND, 2, false}},
-    {"memmove", {LW_EMBED_READ, 1, IN_OPERAND, 2, false}},
-    {"memmove", {LW_EMBED_WRITE, 0, IN_OPERAND, 2, false}},
-    {"memset", {LW_EMBED_WRITE, 0, IN_OPERAND, 2, false}},
-    {"prefetch", {LW_EMBED_PREFETCH, 0, ONE_BYTE, 0, false}},
-    {"masked.load", {LW_EMBED_READ, 0, OF_RESULT, 0, true}},
-    {"masked.gather", {LW_EMBED_READ, 0, OF_RESULT, 0, true}},
-    {"masked.expandload", {LW_EMBED_READ, 0, OF_RESULT, 0, true}},
-    {"masked.store", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, true}},
-    {"masked.scatter", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, true}},
-    {"masked.compressstore", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, true}},
-    {"x86.avx.maskload", {LW_EMBED_READ, 0, OF_RESULT, 0, true}},
-    {"x86.avx2.maskload", {LW_EMBED_READ, 0, OF_RESULT, 0, true}},
-    {"x86.avx.maskstore", {LW_EMBED_WRITE, 0, OF_OPERAND, 2, true}},
-    {"x86.avx2.maskstore", {LW_EMBED_WRITE, 0, OF_OPERAND, 2, true}},
-    {"x86.sse2.maskmov.dqu", {LW_EMBED_WRITE, 2, OF_OPERAND, 0, true}},
-    {"x86.sse3.ldu.dq", {LW_EMBED_READ, 0, OF_RESULT, 0, false}},
-    {"x86.avx.ldu.dq", {LW_EMBED_READ, 0, OF_RESULT, 0, false}},
-    {"va_start", {LW_EMBED_WRITE, 0, NOT_FIXED, 0, false}},
-    {"va_copy", {LW_EMBED_READ, 1, NOT_FIXED, 0, false}},
-    {"va_copy", {LW_EMBED_WRITE, 0, NOT_FIXED, 0, false}},
+    {"memcpy", {LW_EMBED_READ, 1, IN_OPERAND, 2, ALL}},
+    {"memcpy", {LW_EMBED_WRITE, 0, IN_OPERAND, 2, ALL}},
+    {"memmove", {LW_EMBED_READ, 1, IN_OPERAND, 2, ALL}},
+    {"memmove", {LW_EMBED_WRITE, 0, IN_OPERAND, 2, ALL}},
+    {"memset", {LW_EMBED_WRITE, 0, IN_OPERAND, 2, ALL}},
+    {"experimental.memset.pattern", {LW_EMBED_WRITE, 0, NOT_FIXED, 0, ALL}},
+    {"prefetch", {LW_EMBED_PREFETCH, 0, ONE_BYTE, 0, ALL}},
+    {"masked.load", {LW_EMBED_READ, 0, OF_RESULT, 0, MASKED}},
+    {"masked.gather", {LW_EMBED_READ, 0, OF_RESULT, 0, MASKED}},
+    {"masked.expandload", {LW_EMBED_READ, 0, OF_RESULT, 0, MASKED}},
+    {"masked.store", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, MASKED}},
+    {"masked.scatter", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, MASKED}},
+    {"masked.compressstore", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, MASKED}},
+    {"vp.load", {LW_EMBED_READ, 0, OF_RESULT, 0, MASKED}},
+    {"vp.gather", {LW_EMBED_READ, 0, OF_RESULT, 0, MASKED}},
+    {"vp.store", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, MASKED}},
+    {"vp.scatter", {LW_EMBED_WRITE, 1, OF_OPERAND, 0, MASKED}},
+    {"x86.avx2.gather", {LW_EMBED_READ, 1, OF_RESULT, 0, INDEXED}},
+    {"x86.avx512.mask.gather", {LW_EMBED_READ, 1, OF_RESULT, 0, INDEXED}},
+    {"x86.avx512.mask.scatter", {LW_EMBED_WRITE, 0, OF_OPERAND, 3, INDEXED}},
+    {"x86.avx.maskload", {LW_EMBED_READ, 0, OF_RESULT, 0, MASKED}},
+    {"x86.avx2.maskload", {LW_EMBED_READ, 0, OF_RESULT, 0, MASKED}},
+    {"x86.avx.maskstore", {LW_EMBED_WRITE, 0, OF_OPERAND, 2, MASKED}},
+    {"x86.avx2.maskstore", {LW_EMBED_WRITE, 0, OF_OPERAND, 2, MASKED}},
+    {"x86.sse2.maskmov.dqu", {LW_EMBED_WRITE, 2, OF_OPERAND, 0, MASKED}},
+    {"x86.sse3.ldu.dq", {LW_EMBED_READ, 0, OF_RESULT, 0, ALL}},
+    {"x86.avx.ldu.dq", {LW_EMBED_READ, 0, OF_RESULT, 0, ALL}},
+    {"va_start", {LW_EMBED_WRITE, 0, NOT_FIXED, 0, ALL}},
+    {"va_copy", {LW_EMBED_READ, 1, NOT_FIXED, 0, ALL}},
+    {"va_copy", {LW_EMBED_WRITE, 0, NOT_FIXED, 0, ALL}},
 };
 
 static uint64_t size_of(LLVMTargetDataRef layout, LLVMValueRef value)
@@ -61,13 +79,17 @@ static lw_ir_access apply(LLVMTargetDataRef layout, LLVMValueRef instruction, sh
     lw_ir_access access = {.kind = shape.kind,
                            .address = LLVMGetOperand(instruction, shape.address),
                            .size = shape.extent == ONE_BYTE,
-                           .masked = shape.masked};
+                           .masked = shape.lanes != ALL};
     if (shape.extent == OF_RESULT)
         access.size = size_of(layout, instruction);
     else if (shape.extent == OF_OPERAND)
         access.size = size_of(layout, LLVMGetOperand(instruction, shape.sized_by));
     else if (shape.extent == IN_OPERAND)
         access.length = LLVMGetOperand(instruction, shape.sized_by);
+    if (shape.lanes == INDEXED) {
+        access.indices = LLVMGetOperand(instruction, INDICES_OPERAND);
+        access.scale = LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, SCALE_OPERAND));
+    }
     return access;
 }
 
@@ -84,17 +106,17 @@ static unsigned shapes_of(LLVMValueRef instruction, shape shapes[LW_MAX_ACCESSES
 {
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMLoad:
-        shapes[0] = (shape){LW_EMBED_READ, 0, OF_RESULT, 0, false};
+        shapes[0] = (shape){LW_EMBED_READ, 0, OF_RESULT, 0, ALL};
         return 1;
     case LLVMStore:
-        shapes[0] = (shape){LW_EMBED_WRITE, 1, OF_OPERAND, 0, false};
+        shapes[0] = (shape){LW_EMBED_WRITE, 1, OF_OPERAND, 0, ALL};
         return 1;
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg:
-        shapes[0] = (shape){LW_EMBED_READ_WRITE, 0, OF_OPERAND, 1, false};
+        shapes[0] = (shape){LW_EMBED_READ_WRITE, 0, OF_OPERAND, 1, ALL};
         return 1;
     case LLVMVAArg:
-        shapes[0] = (shape){LW_EMBED_READ_WRITE, 0, NOT_FIXED, 0, false};
+        shapes[0] = (shape){LW_EMBED_READ_WRITE, 0, NOT_FIXED, 0, ALL};
         return 1;
     case LLVMCall:
         return intrinsic_shapes(lw_ir_intrinsic(instruction), shapes);

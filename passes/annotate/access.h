@@ -13,6 +13,8 @@ enum {
 typedef struct lw_ir_access {
     lw_embed_access kind;
     LLVMValueRef address; /* a vector, for a gather or a scatter */
+    LLVMValueRef indices; /* a vector that is added to the address, or NULL */
+    unsigned scale;       /* of the indices */
     LLVMValueRef length;  /* the operand that gives the size, if one does */
     uint64_t size;        /* otherwise the size, or 0 if it is not fixed */
     bool masked;          /* some of those bytes may be left out */

@@ -54,9 +54,16 @@ static const char *print_operand(lw_values *values, LLVMValueRef operand)
 static const char *print_address(finder *self, const lw_ir_access *access)
 {
     const char *text = print_operand(&self->values, access->address);
-    return LLVMGetTypeKind(LLVMTypeOf(access->address)) == LLVMPointerTypeKind
-               ? text
-               : lw_arena_format(&self->arena, "%s[lane]", text);
+    LLVMTypeRef type = LLVMTypeOf(access->address);
+    if (LLVMGetTypeKind(type) != LLVMPointerTypeKind) {
+        text = lw_arena_format(&self->arena, "%s[lane]", text);
+        type = LLVMGetElementType(type);
+    }
+    if (access->indices)
+        text = lw_arena_format(&self->arena, "%s + %u*%s[lane]", text, access->scale,
+                               print_operand(&self->values, access->indices));
+    unsigned space = LLVMGetPointerAddressSpace(type);
+    return space ? lw_arena_format(&self->arena, "addrspace(%u) %s", space, text) : text;
 }
 
 static const char *print_size(finder *self, const lw_ir_access *access)

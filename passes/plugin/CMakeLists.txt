@@ -9,8 +9,9 @@ set_target_properties(pass_plugin PROPERTIES OUTPUT_NAME linewise-passes)
 add_library(clang_plugin MODULE clang.cpp keep.cpp options.cpp)
 set_target_properties(clang_plugin PROPERTIES OUTPUT_NAME linewise)
 
+# With a libLLVM of its own, a plugin would crash a host of another version as it loads.
 foreach(plugin pass_plugin clang_plugin)
-  set_target_properties(${plugin} PROPERTIES PREFIX ""
+  set_target_properties(${plugin} PROPERTIES PREFIX "" LW_HOST_HAS_LLVM ON
                         LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   target_link_libraries(${plugin} PRIVATE lw_passes)
   target_link_options(${plugin} PRIVATE

@@ -42,6 +42,14 @@ define void @intrinsics(ptr %to, ptr %from, i64 %n, <2 x ptr> %places, <2 x i1> 
   ret void
 }
 
+define void @x86(ptr %base, <4 x i32> %indices, <4 x i32> %mask) {
+; CHECK: !{!"x86", i32 0, !"r", !"base + 8*indices[lane]", !"at most 16"}
+  %got = call <4 x i32> @llvm.x86.avx2.gather.d.d(<4 x i32> poison, ptr %base, <4 x i32> %indices, <4 x i32> %mask, i8 8)
+; CHECK: !{!"x86", i32 1, !"r", !"addrspace(256) 40", !"8"}
+  %per_cpu = load i64, ptr addrspace(256) inttoptr (i64 40 to ptr addrspace(256))
+  ret void
+}
+
 define void @scalable(ptr %p) {
 ; CHECK: !{!"scalable", i32 0, !"w", !"p + 8*scale", !"unknown"}
   %scale = call i64 @llvm.vscale.i64()
@@ -58,3 +66,4 @@ declare <2 x i32> @llvm.masked.gather.v2i32.v2p0(<2 x ptr>, i32, <2 x i1>, <2 x 
 declare void @llvm.masked.scatter.v2i32.v2p0(<2 x i32>, <2 x ptr>, i32, <2 x i1>)
 declare void @llvm.masked.store.v2i32.p0(<2 x i32>, ptr, i32, <2 x i1>)
 declare i64 @llvm.vscale.i64()
+declare <4 x i32> @llvm.x86.avx2.gather.d.d(<4 x i32>, ptr, <4 x i32>, <4 x i32>, i8)
