@@ -3,6 +3,23 @@
 
 #include "support/bits.h"
 
+/* Zydis 4.0 takes the SIB byte's "no base" for r13d when there are both 0x67 and REX.B. */
+static void correct_base(x86_instruction *instruction)
+{
+    const ZydisDecodedInstruction *info = &instruction->info;
+    if (!(info->attributes & ZYDIS_ATTRIB_HAS_SIB) || info->raw.modrm.mod != 0)
+        return;
+    for (unsigned i = 0; i < info->operand_count_visible; i++) {
+        ZydisDecodedOperand *operand = &instruction->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            operand->mem.base == ZYDIS_REGISTER_R13D) {
+            operand->mem.base = ZYDIS_REGISTER_NONE;
+            operand->mem.disp.has_displacement = ZYAN_TRUE;
+            operand->mem.disp.value = info->raw.disp.value;
+        }
+    }
+}
+
 bool x86_decode(const uint8_t *code, size_t size, x86_instruction *instruction)
 {
     ZydisDecoder decoder;
@@ -11,8 +28,11 @@ bool x86_decode(const uint8_t *code, size_t size, x86_instruction *instruction)
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MPX, ZYAN_FALSE);
     instruction->bytes = code;
     instruction->displacement_fixup = instruction->immediate_fixup = NULL;
-    return ZYAN_SUCCESS(
-        ZydisDecoderDecodeFull(&decoder, code, size, &instruction->info, instruction->operands));
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code, size, &instruction->info,
+                                           instruction->operands)))
+        return false;
+    correct_base(instruction);
+    return true;
 }
 
 const lw_global *x86_code_at(lw_program *program, lw_location location)

@@ -102,4 +102,20 @@ static inline lw_term *x86_and_not(lw_terms *terms, lw_term *a, lw_term *b)
     return lw_and(terms, lw_not(terms, a), b);
 }
 
+static inline lw_term *x86_is_bit_set(lw_terms *terms, lw_term *a, unsigned bit)
+{
+    return lw_extract(terms, a, bit, 1);
+}
+
+static inline lw_term *x86_negate_if(lw_terms *terms, lw_term *condition, lw_term *a)
+{
+    return lw_ite(terms, condition, lw_neg(terms, a), a);
+}
+
+/* A new unknown, named after the instruction. */
+static inline lw_term *x86_fresh(x86_lifter *x, unsigned width)
+{
+    return lw_block_fresh(x->block, ZydisMnemonicGetString(x->instruction.info.mnemonic), width);
+}
+
 #endif

@@ -81,11 +81,6 @@ static pair divide_unsigned(x86_lifter *x, pair dividend, lw_term *divisor)
                   lw_ternary(t, LW_OP_UDIV_WIDE, dividend.high, dividend.low, divisor)};
 }
 
-static lw_term *negate_if(lw_terms *t, lw_term *condition, lw_term *a)
-{
-    return lw_ite(t, condition, lw_neg(t, a), a);
-}
-
 static pair divide_magnitudes(x86_lifter *x, pair dividend, lw_term *divisor)
 {
     lw_terms *t = x->terms;
@@ -94,13 +89,15 @@ static pair divide_magnitudes(x86_lifter *x, pair dividend, lw_term *divisor)
     lw_term *negated_high =
         lw_add(t, lw_not(t, dividend.high), lw_zext(t, x86_is_zero(t, dividend.low), width));
     pair magnitude = {lw_ite(t, negative, negated_high, dividend.high),
-                      negate_if(t, negative, dividend.low)};
-    pair result = divide_unsigned(x, magnitude, negate_if(t, x86_is_negative(t, divisor), divisor));
+                      x86_negate_if(t, negative, dividend.low)};
+    pair result =
+        divide_unsigned(x, magnitude, x86_negate_if(t, x86_is_negative(t, divisor), divisor));
 
     lw_term *signs_differ = lw_xor(t, negative, x86_is_negative(t, divisor));
     lw_term *largest = x86_plus(t, lw_zext(t, signs_differ, width), lw_mask(width - 1));
     trap_if(x, lw_ult(t, largest, result.low));
-    return (pair){negate_if(t, negative, result.high), negate_if(t, signs_differ, result.low)};
+    return (pair){x86_negate_if(t, negative, result.high),
+                  x86_negate_if(t, signs_differ, result.low)};
 }
 
 /* Compilers put cdq, cqo or movsx just before idiv. */

@@ -4,10 +4,6 @@
 #include <Zydis/Zydis.h>
 #include <stdio.h>
 
-enum {
-    DEFAULT_X87_CONTROL = 0x37f /* 64-bit precision, rounding to nearest, no exceptions */
-};
-
 static const lw_x86_slot_info named_slots[] = {
     [LW_X86_CARRY] = {.name = "cf", .width = 1},
     [LW_X86_ZERO] = {.name = "zf", .width = 1},
@@ -33,7 +29,9 @@ static lw_x86_slot_info describe_limb(unsigned number, unsigned limb)
 static lw_x86_slot_info describe_x87(lw_x86_slot slot)
 {
     if (slot == LW_X86_X87_CONTROL)
-        return (lw_x86_slot_info){"x87_control", 16, true, DEFAULT_X87_CONTROL};
+        return (lw_x86_slot_info){"x87_control", 16, true, LW_X86_DEFAULT_X87_CONTROL};
+    if (slot == LW_X86_X87_CONDITION)
+        return (lw_x86_slot_info){"x87_condition", 16, true, 0};
     bool is_exponent = slot >= LW_X86_EXPONENTS;
     lw_x86_slot_info info = {.width = is_exponent ? 16 : 64, .fixed = true};
     snprintf(info.name, sizeof info.name, "st%u%s",

@@ -9,7 +9,8 @@ enum {
     LW_X86_GENERAL_COUNT = 16,
     LW_X86_VECTOR_COUNT = 16,
     LW_X86_VECTOR_LIMBS = 4,
-    LW_X86_STACK_DEPTH = 8, /* of the x87 */
+    LW_X86_STACK_DEPTH = 8,             /* of the x87 */
+    LW_X86_DEFAULT_X87_CONTROL = 0x37f, /* 64-bit precision, rounding to nearest, no exceptions */
 };
 
 typedef enum lw_x86_slot {
@@ -46,7 +47,8 @@ typedef enum lw_x86_slot {
     LW_X86_VECTORS, /* see lw_x86_vector_slot() */
 
     LW_X86_X87_CONTROL = LW_X86_VECTORS + LW_X86_VECTOR_COUNT * LW_X86_VECTOR_LIMBS,
-    LW_X86_SIGNIFICANDS, /* of st0 to st7; a push or a pop moves them all */
+    LW_X86_X87_CONDITION, /* C0 to C3, where the status word has them */
+    LW_X86_SIGNIFICANDS,  /* of st0 to st7; a push or a pop moves them all */
     LW_X86_EXPONENTS = LW_X86_SIGNIFICANDS + LW_X86_STACK_DEPTH, /* 16 bits, with the sign */
 
     LW_X86_SLOT_COUNT = LW_X86_EXPONENTS + LW_X86_STACK_DEPTH

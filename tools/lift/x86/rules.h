@@ -20,6 +20,7 @@ typedef struct x86_rule {
 
     /* For `lift`, which says what they mean. */
     unsigned width; /* of a lane */
+    bool scalar;    /* only the lowest lane is computed; the rest are the first source's */
     unsigned variant;
     lw_op op;
     x86_combiner *combine;
@@ -38,6 +39,10 @@ typedef struct x86_rule {
     X86_SMALL_LANES(stem, __VA_ARGS__), X86_SSE(stem##D, __VA_ARGS__, .width = 32),                \
         X86_SSE(stem##Q, __VA_ARGS__, .width = 64)
 
+/* The same for floats and doubles. */
+#define X86_PACKED(stem, ...)                                                                      \
+    X86_SSE(stem##PS, __VA_ARGS__, .width = 32), X86_SSE(stem##PD, __VA_ARGS__, .width = 64)
+
 /* Rows for the sixteen mnemonics that are `stem` and a condition. */
 #define X86_CONDITIONAL(stem, lift)                                                                \
     X86_RULE(stem##O, lift), X86_RULE(stem##NO, lift), X86_RULE(stem##B, lift),                    \
@@ -52,7 +57,8 @@ extern const x86_rule x86_move_rules[], x86_arithmetic_rules[], x86_control_rule
     x86_shift_rules[], x86_multiply_rules[], x86_bit_rules[], x86_string_rules[],
     x86_system_rules[], x86_vector_move_rules[], x86_vector_integer_rules[],
     x86_vector_shuffle_rules[], x86_vector_float_rules[], x86_vector_masked_rules[],
-    x86_vector_text_rules[];
+    x86_vector_text_rules[], x86_vector_convert_rules[], x86_cipher_rules[], x86_hash_rules[],
+    x86_x87_rules[];
 
 /* All of them, and then NULL. */
 extern const x86_rule *const x86_families[];

@@ -11,11 +11,6 @@ enum {
     MXCSR_STATUS_BITS = 6,
 };
 
-static lw_term *fresh(x86_lifter *x, unsigned width)
-{
-    return lw_block_fresh(x->block, ZydisMnemonicGetString(x->instruction.info.mnemonic), width);
-}
-
 static bool is_general_register(const ZydisDecodedOperand *operand)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
@@ -25,7 +20,7 @@ static bool is_general_register(const ZydisDecodedOperand *operand)
 static void store_fresh(x86_lifter *x, unsigned width)
 {
     for (unsigned bit = 0; bit < width; bit += 64)
-        lw_block_store(x->block, bit / 8, fresh(x, LW_MIN(width - bit, 64)));
+        lw_block_store(x->block, bit / 8, x86_fresh(x, LW_MIN(width - bit, 64)));
 }
 
 /* Accesses the operand in memory, and gives a fresh value to every operand that is written. */
@@ -38,7 +33,7 @@ static void lift_opaque(x86_lifter *x)
             x86_access(x, i);
             store_fresh(x, is_written ? operand->size : 0);
         } else if (is_written && is_general_register(operand)) {
-            x86_write(x, i, fresh(x, operand->size));
+            x86_write(x, i, x86_fresh(x, operand->size));
         }
     }
 }
@@ -46,7 +41,7 @@ static void lift_opaque(x86_lifter *x)
 static void lift_random(x86_lifter *x)
 {
     lift_opaque(x);
-    x86_set_flags(x, x86_plain_flags(x->terms, fresh(x, 1), lw_const(x->terms, 0, 1)));
+    x86_set_flags(x, x86_plain_flags(x->terms, x86_fresh(x, 1), lw_const(x->terms, 0, 1)));
 }
 
 /* For instructions that name memory and do not touch it, and those with no operands. */
@@ -65,9 +60,9 @@ static void lift_privileged(x86_lifter *x)
 static void lift_virtualization(x86_lifter *x)
 {
     lift_privileged(x);
-    lw_term *invalid = fresh(x, 1);
-    x86_set_flags(x,
-                  x86_plain_flags(x->terms, invalid, x86_and_not(x->terms, invalid, fresh(x, 1))));
+    lw_term *invalid = x86_fresh(x, 1);
+    x86_set_flags(
+        x, x86_plain_flags(x->terms, invalid, x86_and_not(x->terms, invalid, x86_fresh(x, 1))));
 }
 
 /* The variant is the slot of the segment's base. */
@@ -84,7 +79,7 @@ static void lift_write_base(x86_lifter *x)
 static void lift_swap_gs(x86_lifter *x)
 {
     lift_privileged_command(x);
-    x86_set(x, LW_X86_GS_BASE, fresh(x, 64));
+    x86_set(x, LW_X86_GS_BASE, x86_fresh(x, 64));
 }
 
 static void write_base_if_named(x86_lifter *x, uint32_t model_register, lw_x86_slot base)
@@ -113,7 +108,7 @@ static void lift_push_flags(x86_lifter *x)
 {
     lw_terms *t = x->terms;
     lift_privileged_command(x);
-    lw_term *system = fresh(x, 22);
+    lw_term *system = x86_fresh(x, 22);
     lw_term *flags = lw_concat(t, lw_extract(t, system, 8, 2), x86_flag_byte(x));
     flags = lw_concat(t, lw_concat(t, x86_overflow(x), x86_flag(x, LW_X86_DIRECTION)), flags);
     x86_push(x, lw_zext(t, lw_concat(t, lw_extract(t, system, 12, 10), flags), 64));
@@ -132,7 +127,7 @@ static void lift_pop_flags(x86_lifter *x)
 /* Floating-point terms have the default rounding, and do not record exceptions. */
 static void lift_store_mxcsr(x86_lifter *x)
 {
-    lw_term *status = lw_zext(x->terms, fresh(x, MXCSR_STATUS_BITS), 32);
+    lw_term *status = lw_zext(x->terms, x86_fresh(x, MXCSR_STATUS_BITS), 32);
     x86_write(x, 0, lw_binary_const(x->terms, LW_OP_OR, status, MXCSR_DEFAULT));
 }
 
@@ -179,7 +174,7 @@ static void lift_system_call(x86_lifter *x)
     lw_block_stop_if(x->block,
                      lw_not(t, is_one_of(t, number, harmless_calls, LW_COUNT(harmless_calls))),
                      LW_END_MISSING_CODE, detail);
-    x86_set(x, LW_X86_RAX, fresh(x, 64));
+    x86_set(x, LW_X86_RAX, x86_fresh(x, 64));
     x86_set(x, LW_X86_RCX, x86_location_address(x, x->instruction.next));
     x86_set(x, LW_X86_R11, lw_block_fresh(x->block, "rflags", 64));
 }

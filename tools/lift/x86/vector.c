@@ -111,3 +111,47 @@ void x86_write_vector(x86_lifter *x, unsigned operand, x86_vector value)
         x86_set_vector(x, x86_operand(x, operand)->reg.value, value);
     }
 }
+
+static lw_term *combine(x86_lifter *x, lw_term *a, lw_term *b)
+{
+    const x86_rule *rule = x->rule;
+    return rule->combine ? rule->combine(x->terms, a, b) : lw_binary(x->terms, rule->op, a, b);
+}
+
+void x86_lift_lanewise(x86_lifter *x)
+{
+    x86_vector a = x86_first_source(x), b = x86_second_source(x);
+    for (unsigned i = 0; i < x86_active_lanes(x, &a); i++)
+        a.lanes[i] = combine(x, a.lanes[i], b.lanes[i]);
+    x86_write_vector(x, 0, a);
+}
+
+void x86_lift_horizontal(x86_lifter *x)
+{
+    x86_vector sources[] = {x86_first_source(x), x86_second_source(x)}, result = sources[0];
+    unsigned group = X86_XMM_BITS / x->rule->width;
+    for (unsigned i = 0; i < result.count; i++) {
+        unsigned place = i % group;
+        lw_term *const *pair = sources[2 * place / group].lanes + i - place + 2 * place % group;
+        result.lanes[i] = combine(x, pair[0], pair[1]);
+    }
+    x86_write_vector(x, 0, result);
+}
+
+static lw_term *clamp(lw_terms *t, lw_term *value, uint64_t least, uint64_t most, unsigned width)
+{
+    lw_term *capped = lw_ite(t, lw_slt(t, x86_like(t, value, most), value),
+                             lw_const(t, most, width), lw_zext(t, value, width));
+    return lw_ite(t, lw_slt(t, value, x86_like(t, value, least)), lw_const(t, least, width),
+                  capped);
+}
+
+lw_term *x86_saturate_signed(lw_terms *t, lw_term *value, unsigned width)
+{
+    return clamp(t, value, -lw_sign_bit(width), lw_mask(width - 1), width);
+}
+
+lw_term *x86_saturate_unsigned(lw_terms *t, lw_term *value, unsigned width)
+{
+    return clamp(t, value, 0, lw_mask(width), width);
+}

@@ -44,10 +44,32 @@ unsigned x86_vector_width(const x86_lifter *x, unsigned operand);
 /* The same bits in lanes of another width. */
 x86_vector x86_regroup(lw_terms *terms, x86_vector value, unsigned lane_width);
 
-/* A lane of ones if `condition` holds, or else of zeros. */
-static inline lw_term *x86_lane_mask(lw_terms *terms, lw_term *condition, unsigned width)
+/* How many lanes of `value` the instruction computes. */
+static inline unsigned x86_active_lanes(const x86_lifter *x, const x86_vector *value)
 {
-    return lw_sext(terms, condition, width);
+    return x->rule->scalar ? 1 : value->count;
+}
+
+/* These apply the rule's combiner, or else its operation: to the lanes of the same number in the
+ * two sources, and to neighbours in one source. */
+void x86_lift_lanewise(x86_lifter *x);
+void x86_lift_horizontal(x86_lifter *x);
+
+/* The signed `value`, clamped to the signed or the unsigned numbers of `width` bits. */
+lw_term *x86_saturate_signed(lw_terms *terms, lw_term *value, unsigned width);
+lw_term *x86_saturate_unsigned(lw_terms *terms, lw_term *value, unsigned width);
+
+/* The rounding that the immediate asks for. MXCSR's is always the default. */
+static inline lw_rounding x86_immediate_rounding(const x86_lifter *x)
+{
+    unsigned control = x86_immediate_byte(x);
+    return control & 4 ? LW_ROUND_NEAREST_EVEN : (lw_rounding)(control & 3);
+}
+
+static inline lw_term *x86_round(lw_terms *terms, lw_term *a, lw_rounding rounding)
+{
+    lw_operation operation = {.op = LW_OP_FROUND, .width = a->width, .immediate = rounding};
+    return lw_apply(terms, operation, a, NULL, NULL);
 }
 
 #endif

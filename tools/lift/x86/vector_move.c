@@ -111,14 +111,6 @@ static void lift_gather_signs(x86_lifter *x)
     x86_write_vector(x, 0, signs);
 }
 
-static void lift_logic(x86_lifter *x)
-{
-    x86_vector a = x86_first_source(x), b = x86_second_source(x);
-    for (unsigned i = 0; i < a.count; i++)
-        a.lanes[i] = x->rule->combine(x->terms, a.lanes[i], b.lanes[i]);
-    x86_write_vector(x, 0, a);
-}
-
 /* The variant is the first limb to clear. */
 static void lift_clear_registers(x86_lifter *x)
 {
@@ -132,9 +124,9 @@ static void lift_clear_registers(x86_lifter *x)
         X86_SSE(PMOVSX##sizes, lift_extend, .op = LW_OP_SEXT, .width = (from), .variant = (to))
 
 #define LOGIC(name, combiner)                                                                      \
-    X86_SSE(P##name, lift_logic, .width = 64, .combine = (combiner)),                              \
-        X86_SSE(name##PS, lift_logic, .width = 64, .combine = (combiner)),                         \
-        X86_SSE(name##PD, lift_logic, .width = 64, .combine = (combiner))
+    X86_SSE(P##name, x86_lift_lanewise, .width = 64, .combine = (combiner)),                       \
+        X86_SSE(name##PS, x86_lift_lanewise, .width = 64, .combine = (combiner)),                  \
+        X86_SSE(name##PD, x86_lift_lanewise, .width = 64, .combine = (combiner))
 
 const x86_rule x86_vector_move_rules[] = {
     X86_SSE(MOVUPS, lift_move, .alignment = X86_ALIGNED_NEVER),
