@@ -83,6 +83,18 @@ void lw_python_write_end(lw_python *python, uint32_t leaf, FILE *file)
     lw_names_tidy(python->names);
 }
 
+static const char *parameter_list(lw_python *python)
+{
+    const lw_distillate *distillate = python->distillate;
+    if (!python->parameter_count && distillate->level == LW_LEVEL_MACHINE &&
+        !(distillate->instructions.count && distillate->instructions.items[0].file))
+        return "*registers"; /* without debug info, the parameters are not known */
+    const char *list = "";
+    for (size_t i = 0; i < python->parameter_count; i++)
+        list = LW_NAMES_FORMAT(python->names, "%s%s%s", list, i ? ", " : "", python->inputs[i]);
+    return list;
+}
+
 static void write_functions(lw_python *python, FILE *file)
 {
     static const struct {
@@ -92,10 +104,8 @@ static void write_functions(lw_python *python, FILE *file)
         {"icache", "The instructions of one call, in order", ".instructions"},
         {"path", "The path that one call takes", ""},
     };
-    const char *name = spelled_for_python(python, python->distillate->function), *arguments = "";
-    for (size_t i = 0; i < python->parameter_count; i++)
-        arguments =
-            LW_NAMES_FORMAT(python->names, "%s%s%s", arguments, i ? ", " : "", python->inputs[i]);
+    const char *name = spelled_for_python(python, python->distillate->function);
+    const char *arguments = parameter_list(python);
     for (size_t i = 0; i < LW_COUNT(functions); i++)
         fprintf(file,
                 "\ndef %s_%s(%s%s**state):\n"

@@ -152,18 +152,37 @@ static void define(code *code, lw_term *term, const parts *parts)
     code->work++;
 }
 
+/* An input or the stack pointer gets its name at the top of the function. False for other terms. */
+static bool bind(code *code, lw_term *term)
+{
+    const lw_symbol *symbol = term->op == LW_OP_SYMBOL ? term->symbol : NULL;
+    if (!symbol || (symbol->kind != LW_SYMBOL_INPUT && term != code->distillate->stack_pointer))
+        return false;
+    const char *identifier =
+        symbol->kind == LW_SYMBOL_INPUT ? code->python->inputs[symbol->index] : code->python->stack;
+    fprintf(code->prologue, "    %s = %s\n", identifier,
+            lw_python_expression(code->python, term, NULL).text);
+    *slot(code, term) = (lw_expression){identifier, true};
+    return true;
+}
+
 /* Brings a term into scope, after the statements that it needs. */
 static lw_expression value_of(code *code, lw_term *wanted)
 {
     for (code->waiting.count = 0; !slot(code, wanted)->text;) {
         if (!code->waiting.count)
             LW_PUSH(code->waiting, wanted);
-        parts parts = parts_of(LW_LAST(code->waiting));
+        lw_term *term = LW_POP(code->waiting);
+        if (bind(code, term))
+            continue;
+        parts parts = parts_of(term);
         lw_term *missing = missing_part(code, &parts);
-        if (missing)
+        if (missing) {
+            LW_PUSH(code->waiting, term);
             LW_PUSH(code->waiting, missing);
-        else
-            define(code, LW_POP(code->waiting), &parts);
+        } else {
+            define(code, term, &parts);
+        }
         lw_names_tidy(code->names);
     }
     return *slot(code, wanted);
@@ -270,13 +289,6 @@ static void write_subtree(code *code, uint32_t index)
         slot(code, LW_POP(code->in_scope))->text = NULL;
 }
 
-static void bind(code *code, lw_term *symbol, const char *identifier)
-{
-    fprintf(code->prologue, "    %s = %s\n", identifier,
-            lw_python_expression(code->python, symbol, NULL).text);
-    *slot(code, symbol) = (lw_expression){identifier, true};
-}
-
 bool lw_python_write_code(lw_python *python, FILE *file)
 {
     const lw_distillate *distillate = python->distillate;
@@ -290,9 +302,6 @@ bool lw_python_write_code(lw_python *python, FILE *file)
                  .body = open_memstream(&texts[1], &sizes[1]),
                  .first_sides = first_sides,
                  .globals = LW_NEW(const char *, distillate->globals.count)};
-    bind(&code, distillate->stack_pointer, python->stack);
-    for (size_t i = 0; i < python->parameter_count; i++)
-        bind(&code, distillate->inputs.items[i].symbol, python->inputs[i]);
     write_subtree(&code, 0);
     fclose(code.prologue);
     fclose(code.body);

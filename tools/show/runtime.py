@@ -7,7 +7,10 @@ Call these as you would the function itself, with the state on entry as keywords
     f_path(ARGUMENT, ..., **state)      both, as a Path(number, end, accesses, instructions)
 
 Each is also there with the function's name in place of `f`. An argument is an int, which may be
-negative, or a float for a floating-point parameter. All of the state is optional:
+negative, or a float for a floating-point parameter. A struct passed by value is an argument for
+each of its parts. Without debug info, the arguments are rdi, rsi, rdx, rcx, r8 and r9.
+
+All of the state is optional:
 
     memory      A dict from an address, or the name of a global, to bytes or a little-endian int.
                 An int fills its global, or else 8 bytes; an entry at a higher address wins; all
@@ -259,6 +262,8 @@ class Run(Arithmetic):
         fresh: Sequence[int] = (),
         **registers: Any,
     ):
+        if not distillate.parameters:
+            registers |= zip(["rdi", "rsi", "rdx", "rcx", "r8", "r9"], arguments)
         self.distillate = distillate
         self.stack = distillate.stack.take(registers.pop(distillate.stack.name, None))
         self.inputs = [symbol.take(a) for symbol, a in zip(distillate.parameters, arguments)]
