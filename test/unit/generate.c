@@ -73,7 +73,7 @@ static bool pick_shape(generator *source, struct lw_term *shape,
                        struct lw_term dummies[LW_MAX_OPERANDS])
 {
     for (unsigned tries = 0; tries < 20; tries++) {
-        unsigned first = tries % 2 ? random_width(source, 64) : shape->width;
+        unsigned first = tries % 4 == 3 ? shape->width : random_width(source, 64);
         unsigned rest = shape->op == LW_OP_CONCAT ? shape->width - first : first;
         dummies[0].width = shape->op == LW_OP_ITE ? 1 : first;
         dummies[1].width = dummies[2].width = rest;
