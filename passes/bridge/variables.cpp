@@ -29,6 +29,7 @@ static bool describe(const DbgVariableRecord &record, lw_llvm_variable &variable
     if (!isa_and_nonnull<Argument, Instruction>(value) || source->getName().empty())
         return false;
     // Metadata strings are the keys of a StringMap, so they end in a zero byte.
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
     variable = {wrap(value), source->getName().data(), in_memory, is_signed(source->getType())};
     return true;
 }

@@ -11,6 +11,13 @@ using namespace clang;
 namespace
 {
 
+// `file.c:name` tells static functions apart, and a compiler sees one file only.
+StringRef without_file(StringRef name)
+{
+    auto [file, rest] = name.split(':');
+    return rest.empty() || rest.starts_with(":") ? name : rest;
+}
+
 // `ns::Box<int>::get(int) const` as "::ns::Box::get". All operators are "operator".
 std::string scoped_name(StringRef name)
 {
@@ -66,11 +73,11 @@ class Keeper : public ASTConsumer
     bool is_wanted(const FunctionDecl *function)
     {
         std::string qualified = scoped_name(function->getQualifiedNameAsString());
-        return llvm::any_of(names, [&](const std::string &name) {
+        return llvm::any_of(names, [&](StringRef given) {
+            StringRef name = without_file(given);
             if (StringRef(qualified).ends_with(scoped_name(name)))
                 return true;
-            bool may_be_symbol =
-                StringRef(name).starts_with("_Z") || function->hasAttr<AsmLabelAttr>();
+            bool may_be_symbol = name.starts_with("_Z") || function->hasAttr<AsmLabelAttr>();
             return may_be_symbol && (symbols.getName(function) == name ||
                                      llvm::is_contained(symbols.getAllManglings(function), name));
         });

@@ -17,6 +17,7 @@ namespace linewise
 
 // Gives the named functions a body of their own, with the platform's ABI. A name is a symbol, or a
 // name in the source with any part of its scope, which stands for all overloads and instances.
+// It may follow "file.c:".
 std::unique_ptr<clang::ASTConsumer> make_keeper(clang::ASTContext &context,
                                                 std::vector<std::string> names);
 

@@ -40,25 +40,8 @@ bool needs_embedding(Module &module)
     return false;
 }
 
-// None of these changes code, and all run at -O0 too.
-template <typename Self> struct ObservingPass : PassInfoMixin<Self> {
-    static bool isRequired()
-    {
-        return true;
-    }
-
-    PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/)
-    {
-        Self::observe(module);
-        return PreservedAnalyses::all();
-    }
-};
-
-struct AnnotatePass : ObservingPass<AnnotatePass> {
-    static StringRef name()
-    {
-        return "linewise-annotate";
-    }
+struct Annotate {
+    static constexpr StringLiteral name = "linewise-annotate";
 
     static void observe(Module &module)
     {
@@ -66,16 +49,32 @@ struct AnnotatePass : ObservingPass<AnnotatePass> {
     }
 };
 
-struct EmbedPass : ObservingPass<EmbedPass> {
-    static StringRef name()
-    {
-        return "linewise-embed";
-    }
+struct Embed {
+    static constexpr StringLiteral name = "linewise-embed";
 
     static void observe(Module &module)
     {
         if (needs_embedding(module))
             lw_embed_module(wrap(&module), wrap(&module));
+    }
+};
+
+// A pass that changes no code, and runs at -O0 too.
+template <typename Observer> struct Observing : PassInfoMixin<Observing<Observer>> {
+    static StringRef name()
+    {
+        return Observer::name;
+    }
+
+    static bool isRequired()
+    {
+        return true;
+    }
+
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/)
+    {
+        Observer::observe(module);
+        return PreservedAnalyses::all();
     }
 };
 
@@ -124,18 +123,18 @@ void embed_optimized_copy(PassBuilder &builder, OptimizationLevel level, Module 
 
 void linewise::register_names(PassBuilder &builder)
 {
-    register_name<AnnotatePass>(builder);
-    register_name<EmbedPass>(builder);
+    register_name<Observing<Annotate>>(builder);
+    register_name<Observing<Embed>>(builder);
 }
 
 void linewise::add_embedding(PassBuilder &builder)
 {
-    add_last<EmbedPass>(builder);
+    add_last<Observing<Embed>>(builder);
 }
 
 void linewise::add_metadata(PassBuilder &builder)
 {
-    add_last<AnnotatePass>(builder);
+    add_last<Observing<Annotate>>(builder);
 }
 
 // Such a compiler offers no place for a pass, but does announce the pass that writes the module.
