@@ -30,10 +30,11 @@ typedef struct image_span {
 
 typedef LW_VECTOR(image_span) image_spans;
 
-typedef struct image_variable {
+/* A variable or a struct. */
+typedef struct image_named {
     Dwarf_Die die;
     const char *function; /* whose static it is, or NULL */
-} image_variable;
+} image_named;
 
 typedef struct image_source {
     Dwarf_Die root;     /* with the code's addresses and lines */
@@ -51,9 +52,11 @@ typedef struct image_debug {
     lw_map source_numbers; /* by Dwarf_CU */
     image_spans source_spans;
     size_t next_source;  /* those before it are indexed */
-    lw_map variables;    /* image_variable, by location */
-    lw_map declarations; /* image_variable, by the hash of its name */
-    lw_map types;        /* image_type, by the address of its DIE */
+    lw_map variables;    /* image_named, by location */
+    lw_map declarations; /* image_named, by the hash of its name */
+    lw_map typedefs;     /* the name of a struct without a tag, by the address of its DIE */
+    lw_map records;      /* the hash of a declared struct's full name, by the address of its DIE */
+    lw_map definitions;  /* image_named, by that hash */
 } image_debug;
 
 /* debug.c: NULL if the unit has none, or is NULL. */
@@ -77,8 +80,10 @@ bool image_die_reference(Dwarf_Die *die, unsigned name, Dwarf_Die *target);
 
 /* index.c */
 bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *function);
-image_variable *image_variable_at(image_debug *debug, lw_location location);
-image_variable *image_declaration_of(image_debug *debug, const char *name);
+image_named *image_variable_at(image_debug *debug, lw_location location);
+image_named *image_declaration_of(image_debug *debug, const char *name);
+/* Replaces a struct that is only declared with its definition, if a file at hand has one. */
+void image_complete_record(image_debug *debug, Dwarf_Die *record);
 /* Where the function's static variable of this name is, or 0. */
 lw_location image_find_static(image_debug *debug, Dwarf_Die *function, const char *name);
 bool image_find_enumerator(image_debug *debug, lw_location from, const char *name, int64_t *value);

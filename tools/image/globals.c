@@ -47,7 +47,7 @@ static lw_location entry_static(image *image, const char *name)
 
 /* Compilers call a function's static `f.count` or `count.0`. We call it `f::count`, or `count`
  * if it is the entry function's and hides nothing. */
-static const char *static_name(image *image, image_variable *variable, lw_location location)
+static const char *static_name(image *image, image_named *variable, lw_location location)
 {
     const char *name = dwarf_diename(&variable->die);
     if (!name || !variable->function)
@@ -64,9 +64,9 @@ static void describe_variable(image *image, const image_symbol *symbol, lw_globa
     if (!debug)
         return;
     lw_location location = lw_location_at(global->region, global->offset);
-    image_variable *variable = symbol->section->unit && !symbol->common
-                                   ? image_variable_at(debug, location)
-                                   : image_declaration_of(debug, symbol->name);
+    image_named *variable = symbol->section->unit && !symbol->common
+                                ? image_variable_at(debug, location)
+                                : image_declaration_of(debug, symbol->name);
     if (!variable)
         return;
     global->type = image_type_of(debug, &variable->die);

@@ -93,6 +93,7 @@ static void free_image(lw_program *program)
     lw_map_free(&image->members);
     lw_map_free(&image->names);
     lw_map_free(&image->got_entries);
+    lw_map_free(&image->types);
     lw_map_free(&image->variants);
     lw_arena_free(&image->arena);
     free(image);

@@ -4,6 +4,10 @@
 
 #include "support/hash.h"
 
+enum {
+    MAX_SOURCES_SEARCHED = 64
+};
+
 static bool is_scope(int tag)
 {
     return tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace;
@@ -59,7 +63,7 @@ static const char *symbol_name(Dwarf_Die *die)
     return name ? name : dwarf_diename(die);
 }
 
-static void remember(image_debug *debug, lw_map *map, uint64_t key, image_variable variable)
+static void remember(image_debug *debug, lw_map *map, uint64_t key, image_named variable)
 {
     if (!lw_map_get(map, key))
         lw_map_put_pointer(map, key,
@@ -69,31 +73,66 @@ static void remember(image_debug *debug, lw_map *map, uint64_t key, image_variab
 /* An object's DWARF cannot say where a common variable is, so names are kept as well. */
 static void index_variable(image_debug *debug, Dwarf_Die *die, const char *function)
 {
-    image_variable variable = {*die, function};
+    image_named variable = {*die, function};
     const char *name = image_die_flag(die, DW_AT_external) ? symbol_name(die) : NULL;
     if (name)
-        remember(debug, &debug->declarations, hash_name(name), (image_variable){*die, NULL});
+        remember(debug, &debug->declarations, hash_name(name), (image_named){*die, NULL});
     if (dwarf_hasattr(die, DW_AT_location))
         remember(debug, &debug->variables, static_location(debug, die), variable);
 }
 
-static void index_scope(image_debug *debug, image_source *source, Dwarf_Die *scope,
-                        const char *function, unsigned depth)
+static bool is_record(int tag)
+{
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+typedef struct context {
+    const char *function;
+    uint64_t hash; /* of the names of the scopes */
+    unsigned depth;
+} context;
+
+static context enter(context outer, Dwarf_Die *die)
+{
+    const char *name = dwarf_diename(die);
+    bool is_function = name && dwarf_tag(die) == DW_TAG_subprogram;
+    return (context){is_function ? name : outer.function,
+                     lw_hash_mix(outer.hash, name ? hash_name(name) : 0), outer.depth + 1};
+}
+
+static void index_record(image_debug *debug, Dwarf_Die *die, uint64_t hash)
+{
+    if (dwarf_hasattr(die, DW_AT_declaration))
+        *lw_map_at(&debug->records, (uintptr_t)die->addr) = hash;
+    else
+        remember(debug, &debug->definitions, hash, (image_named){*die, NULL});
+}
+
+static void index_typedef(image_debug *debug, Dwarf_Die *die)
+{
+    Dwarf_Die type;
+    if (image_die_reference(die, DW_AT_type, &type) && !dwarf_hasattr(&type, DW_AT_name) &&
+        !lw_map_get(&debug->typedefs, (uintptr_t)type.addr))
+        lw_map_put_pointer(&debug->typedefs, (uintptr_t)type.addr, dwarf_diename(die));
+}
+
+static void index_scope(image_debug *debug, image_source *source, Dwarf_Die *scope, context outer)
 {
     Dwarf_Die child;
     IMAGE_EACH_CHILD (&child, scope) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_variable)
-            index_variable(debug, &child, function);
-        if (tag == DW_TAG_subprogram)
+            index_variable(debug, &child, outer.function);
+        else if (tag == DW_TAG_subprogram)
             image_add_spans(debug, &child, &source->functions);
+        else if (tag == DW_TAG_typedef)
+            index_typedef(debug, &child);
+        else if (is_record(tag) && dwarf_hasattr(&child, DW_AT_name))
+            index_record(debug, &child, enter(outer, &child).hash);
         /* GCC defines the methods of lambdas and local classes inside them. */
-        bool is_local_class =
-            function && (tag == DW_TAG_structure_type || tag == DW_TAG_class_type);
-        if ((is_scope(tag) || is_local_class) && depth < IMAGE_MAX_NESTING) {
-            const char *inner = tag == DW_TAG_subprogram ? dwarf_diename(&child) : NULL;
-            index_scope(debug, source, &child, inner ? inner : function, depth + 1);
-        }
+        if ((is_scope(tag) || (outer.function && is_record(tag))) &&
+            outer.depth < IMAGE_MAX_NESTING)
+            index_scope(debug, source, &child, enter(outer, &child));
     }
 }
 
@@ -105,7 +144,7 @@ static void index_source(image_debug *debug, image_source *source)
     dwarf_cu_info(source->root.cu, NULL, NULL, NULL, &source->contents, NULL, NULL, NULL);
     if (!source->contents.addr)
         source->contents = source->root;
-    index_scope(debug, source, &source->contents, NULL, 0);
+    index_scope(debug, source, &source->contents, (context){0});
     image_sort_spans(&source->functions);
 }
 
@@ -122,21 +161,43 @@ bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *func
     return true;
 }
 
-image_variable *image_variable_at(image_debug *debug, lw_location location)
+image_named *image_variable_at(image_debug *debug, lw_location location)
 {
     while (!lw_map_get(&debug->variables, location) && debug->next_source < debug->sources.count)
         index_source(debug, &debug->sources.items[debug->next_source++]);
     return lw_map_get_pointer(&debug->variables, location);
 }
 
-/* Only an object is read whole for this: most of what a library leaves undefined is code. */
-image_variable *image_declaration_of(image_debug *debug, const char *name)
+/* A search that may well fail is not worth reading all of a large library. */
+static bool index_whole(image_debug *debug)
 {
-    if (!image_is_object(debug->unit))
-        return NULL;
-    LW_EACH (source, debug->sources)
-        index_source(debug, source);
-    return lw_map_get_pointer(&debug->declarations, hash_name(name));
+    if (!debug || debug->sources.count > MAX_SOURCES_SEARCHED)
+        return false;
+    while (debug->next_source < debug->sources.count)
+        index_source(debug, &debug->sources.items[debug->next_source++]);
+    return true;
+}
+
+static const image_named *definition_in(image_debug *debug, uint64_t hash)
+{
+    return index_whole(debug) ? lw_map_get_pointer(&debug->definitions, hash) : NULL;
+}
+
+void image_complete_record(image_debug *debug, Dwarf_Die *record)
+{
+    uint64_t hash = index_whole(debug) ? lw_map_get(&debug->records, (uintptr_t)record->addr) : 0;
+    const image_named *found = hash ? definition_in(debug, hash) : NULL;
+    image *image = debug->image;
+    for (size_t i = 0; hash && !found && i < LW_MIN(image->linked.count, MAX_SOURCES_SEARCHED); i++)
+        if (image_is_object(image->linked.items[i]))
+            found = definition_in(image_debug_of(image, image->linked.items[i]), hash);
+    if (found)
+        *record = found->die;
+}
+
+image_named *image_declaration_of(image_debug *debug, const char *name)
+{
+    return index_whole(debug) ? lw_map_get_pointer(&debug->declarations, hash_name(name)) : NULL;
 }
 
 /* Searches scopes, classes and enumerations for the first DIE of this tag and name. */

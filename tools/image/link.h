@@ -41,6 +41,7 @@ typedef struct image {
     uint64_t thread_size;    /* the bytes below the thread pointer */
     uint64_t thread_pointer; /* its offset in IMAGE_THREAD_REGION */
     image_symbol *thread_getter, *descriptor_getter;
+    lw_map types;          /* image_type, by the address of its DIE */
     lw_map variants;       /* the location that each ifunc resolver stands for */
     image_symbol *nowhere; /* stands for code that we cannot find */
 } image;

@@ -20,12 +20,9 @@ typedef struct search {
 
 static search begin(const image *image, const char *wanted, bool wants_code)
 {
-    search search = {.image = image, .name = wanted, .wants_code = wants_code};
-    const char *colon = strchr(wanted, ':');
-    if (colon && colon[1] != ':' && memchr(wanted, '.', (size_t)(colon - wanted))) {
-        search.file = lw_format("%.*s", (int)(colon - wanted), wanted);
-        search.name = colon + 1;
-    }
+    search search = {.image = image, .name = lw_name_after_file(wanted), .wants_code = wants_code};
+    if (search.name != wanted)
+        search.file = lw_format("%.*s", (int)(search.name - 1 - wanted), wanted);
     return search;
 }
 

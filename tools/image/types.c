@@ -70,7 +70,8 @@ static image_type read_base(type_reader *reader, Dwarf_Die *die, uint64_t size)
 static const char *tagged_name(type_reader *reader, Dwarf_Die *die, const char *keyword)
 {
     const char *name = dwarf_diename(die);
-    return name ? lw_arena_format(reader->arena, "%s %s", keyword, name) : NULL;
+    return name ? lw_arena_format(reader->arena, "%s %s", keyword, name)
+                : lw_map_get_pointer(&reader->debug->typedefs, (uintptr_t)die->addr);
 }
 
 static uint64_t element_count(Dwarf_Die *subrange)
@@ -261,8 +262,10 @@ static const image_type *read_type_of(type_reader *reader, Dwarf_Die *die)
     if (!image_die_reference(die, DW_AT_type, &named) || dwarf_peel_type(&named, &bare) != 0)
         return NULL;
     image_die_reference(&bare, DW_AT_signature, &bare);
+    if (dwarf_hasattr(&bare, DW_AT_declaration))
+        image_complete_record(reader->debug, &bare);
     const uint64_t unknown = 1;
-    lw_map *types = &reader->debug->types;
+    lw_map *types = &reader->debug->image->types;
     uint64_t key = (uintptr_t)bare.addr, known = lw_map_get(types, key);
     if (known || reader->depth == IMAGE_MAX_NESTING)
         return known > unknown ? lw_map_get_pointer(types, key) : NULL;

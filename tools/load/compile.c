@@ -14,14 +14,12 @@
 static bool add_flags(const lw_input_file *source, const char *cflags, lw_arena *arena,
                       lw_words *command, const char **directory, lw_error *error)
 {
-    if (cflags) {
-        lw_split_words(cflags, arena, command);
-        return true;
-    }
-    if (!lw_database_flags(source->origin.path, arena, command, directory, error))
+    if (!cflags && !lw_database_flags(source->origin.path, arena, command, directory, error))
         return false;
     if (!*directory)
         LW_PUSH(*command, "-O2");
+    if (cflags)
+        lw_split_words(cflags, arena, command);
     return true;
 }
 
@@ -65,14 +63,15 @@ static bool run(const lw_words *command, const char *directory, int output, cons
                    directory ? " with its flags from compile_commands.json" : "");
 }
 
-/* -g comes first, so that it can be overridden; it changes no code. */
+/* Our defaults come first, so that the user's flags override them. Without -fstandalone-debug,
+ * Clang describes a C++ class only in the file that has its constructor. */
 bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_arena *arena,
                 lw_error *error)
 {
     lw_words command = {0};
     const char *directory = NULL;
-    lw_split_words("clang -g", arena, &command);
-    command.items[0] = CLANG;
+    LW_PUSH(command, CLANG);
+    lw_split_words("-g -fstandalone-debug -Qunused-arguments", arena, &command);
     bool done = add_flags(source, compilation->cflags, arena, &command, &directory, error);
     if (compilation->keep)
         add_keep(compilation->keep, arena, &command);

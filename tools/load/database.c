@@ -13,134 +13,76 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Flags whose value is the next word. */
-static const char *const taken_with_value[] = {
-    "-D",       "-U",        "-I",        "-isystem", "-iquote", "-idirafter", "-include",
-    "-imacros", "-isysroot", "--sysroot", "-target",  "-x",      NULL};
-static const char *const dropped_with_value[] = {"-o",  "-MF",      "-MT",          "-MQ",
-                                                 "-MJ", "-X*",      "-mllvm",       "--param",
-                                                 "-B",  "--config", "-include-pch", NULL};
+/* Flags whose value is the next word, and how each starts when the two are one. */
+static const char *const joined[][2] = {
+    {"-D", "-D"},
+    {"-U", "-U"},
+    {"-I", "-I"},
+    {"-x", "-x"},
+    {"-isystem", "-isystem"},
+    {"-iquote", "-iquote"},
+    {"-idirafter", "-idirafter"},
+    {"-include", "-include"},
+    {"-imacros", "-imacros"},
+    {"--sysroot", "--sysroot="},
+    {"-target", "--target="},
+    {"-o", "-o"},
+    {"-MF", "-MF"},
+    {"-MT", "-MT"},
+    {"-MQ", "-MQ"},
+    {"-mllvm", "-mllvm="},
+    {"-Xclang", "-Xclang="},
+    {"-Xlinker", "-Wl,"},
+    {"-Xassembler", "-Wa,"},
+    {"-Xpreprocessor", "-Wp,"},
+};
 
-/* Patterns. A flag that starts with -fno- or -mno- counts as the one that it turns off. */
-static const char *const taken[] = {"-[DUIO]*",
-                                    "-isystem*",
-                                    "-iquote*",
-                                    "-idirafter*",
-                                    "-include*",
-                                    "--sysroot=*",
-                                    "--target=*",
-                                    "-std=*",
-                                    "-stdlib=*",
-                                    "-ansi",
-                                    "-nostdinc*",
-                                    "-pthread",
-                                    "-xc",
-                                    "-xc++",
-                                    "-m*",
-                                    "-f[pP][iI][cCeE]",
-                                    "-fplt",
-                                    "-fcommon",
-                                    "-fbuiltin*",
-                                    "-ffreestanding",
-                                    "-fhosted",
-                                    "-f*omit-frame-pointer",
-                                    "-fstack-protector*",
-                                    "-fstack-clash-protection",
-                                    "-fcf-protection*",
-                                    "-fstrict-aliasing",
-                                    "-fstrict-overflow",
-                                    "-fstrict-enums",
-                                    "-fstrict-flex-arrays=?",
-                                    "-fwrapv",
-                                    "-ftrapv",
-                                    "-fdelete-null-pointer-checks",
-                                    "-f*signed-char",
-                                    "-fshort-enums",
-                                    "-fshort-wchar",
-                                    "-fpack-struct*",
-                                    "-fexceptions",
-                                    "-frtti",
-                                    "-fthreadsafe-statics",
-                                    "-fsized-deallocation",
-                                    "-faligned-new",
-                                    "-fchar8_t",
-                                    "-fcoroutines",
-                                    "-fpermissive",
-                                    "-fms-extensions",
-                                    "-fgnu89-inline",
-                                    "-fvisibility*",
-                                    "-fsemantic-interposition",
-                                    "-ftls-model=*",
-                                    "-finline",
-                                    "-finline-functions",
-                                    "-funroll-loops",
-                                    "-fvectorize",
-                                    "-fslp-vectorize",
-                                    "-ftree-vectorize",
-                                    "-ftree-slp-vectorize",
-                                    "-fjump-tables",
-                                    "-foptimize-sibling-calls",
-                                    "-ffunction-sections",
-                                    "-fdata-sections",
-                                    "-falign-functions*",
-                                    "-falign-loops*",
-                                    "-f*-math",
-                                    "-ffinite-math-only",
-                                    "-fmath-errno",
-                                    "-ffp-contract=*",
-                                    "-ffp-model=*",
-                                    "-f*unwind-tables",
-                                    "-ftrivial-auto-var-init=*",
-                                    "-fzero-call-used-regs=*",
-                                    "-fpatchable-function-entry=*",
-                                    "-fopenmp",
-                                    "-fopenmp-simd",
-                                    "-ftemplate-depth=*",
-                                    "-fconstexpr-depth=*",
-                                    NULL};
+/* Patterns, with spaces between. A flag with -fno- counts as the one that it turns off. */
+static const char taken[] =
+    "-[DUIO]* -isystem* -iquote* -idirafter* -include* -imacros* --sysroot=* -nostdinc* "
+    "--target=x86_64* --target=i?86* --target=aarch64* --target=arm* --target=riscv* "
+    "-std=* -stdlib=* -ansi -pthread -xc -xc++ -m* -f[pP][iI][cCeE] -fplt -fcommon -fbuiltin* "
+    "-ffreestanding -fhosted -fomit-frame-pointer -fstack-protector* -fstack-clash-protection "
+    "-fcf-protection* -fstrict-aliasing -fstrict-overflow -fstrict-enums -fstrict-flex-arrays=? "
+    "-fwrapv -ftrapv -fdelete-null-pointer-checks -fsigned-char -funsigned-char -fshort-enums "
+    "-fshort-wchar -fpack-struct* -fexceptions -frtti -fthreadsafe-statics -fsized-deallocation "
+    "-faligned-new -fchar8_t -fcoroutines -fms-extensions -fgnu89-inline -fvisibility* "
+    "-fsemantic-interposition -ftls-model=* -finline -finline-functions -funroll-loops -fvectorize "
+    "-fslp-vectorize -ftree-vectorize -ftree-slp-vectorize -fjump-tables -foptimize-sibling-calls "
+    "-ffunction-sections -fdata-sections -falign-functions* -falign-loops* -ffast-math "
+    "-ffinite-math-only -fmath-errno -ftrapping-math -frounding-math -ffp-contract=* -ffp-model=* "
+    "-funwind-tables -fasynchronous-unwind-tables -ftrivial-auto-var-init=* -fopenmp -fopenmp-simd "
+    "-fzero-call-used-regs=* -fpatchable-function-entry=* -ftemplate-depth=* -fconstexpr-depth=*";
 
-/* Of those, what only GCC knows, and what reaches further than it seems to. */
-static const char *const dropped[] = {"-mllvm*",
-                                      "-module*",
-                                      "-mpreferred-stack-boundary=*",
-                                      "-mindirect-branch=*",
-                                      "-mindirect-branch-register",
-                                      "-mrecord-mcount",
-                                      "-maccumulate-outgoing-args",
-                                      NULL};
+/* Of those: what loads more, as a value that starts with @ does, and what only GCC knows. */
+static const char dropped[] =
+    "-mllvm* -mmlir* -module* -include-pch* -[DUI]@* -isystem@* -iquote@* -idirafter@* -include@* "
+    "-imacros@* -[!D]*=@* -mpreferred-stack-boundary=* -mindirect-branch=* "
+    "-mindirect-branch-register -mrecord-mcount -maccumulate-outgoing-args";
 
-static bool matches(const char *word, const char *const *patterns)
+static bool matches(const char *word, const char *patterns)
 {
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, word, 0) == 0)
+    char pattern[64];
+    for (int length; sscanf(patterns, "%63s%n", pattern, &length) == 1; patterns += length)
+        if (fnmatch(pattern, word, 0) == 0)
             return true;
     return false;
 }
 
-static bool is_taken(const char *word)
-{
-    char *positive =
-        strncmp(word, "-fno-", 5) == 0 ? lw_format("-f%s", word + 5) : lw_format("%s", word);
-    bool wanted = matches(positive, taken) && !matches(word, dropped);
-    free(positive);
-    return wanted;
-}
-
-/* Clang would read more flags from the file that a word with `@` names. */
-static void take_flags(const lw_words *words, lw_words *flags)
+static void take_flags(const lw_words *words, lw_arena *arena, lw_words *flags)
 {
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
-        if (matches(word, dropped_with_value)) {
-            i++;
-        } else if (matches(word, taken_with_value)) {
-            if (++i < words->count && !strchr("@-", words->items[i][0])) {
-                LW_PUSH(*flags, word);
-                LW_PUSH(*flags, words->items[i]);
+        for (size_t j = 0; j < LW_COUNT(joined) && i + 1 < words->count; j++) {
+            if (strcmp(word, joined[j][0]) == 0) {
+                word = lw_arena_format(arena, "%s%s", joined[j][1], words->items[++i]);
+                break;
             }
-        } else if (is_taken(word)) {
-            LW_PUSH(*flags, word);
         }
+        const char *positive =
+            strncmp(word, "-fno-", 5) == 0 ? lw_arena_format(arena, "-f%s", word + 5) : word;
+        if (matches(positive, taken) && !matches(word, dropped))
+            LW_PUSH(*flags, word);
     }
     LW_PUSH(*flags, "-w");
 }
@@ -172,7 +114,7 @@ static void read_entry(const json_t *entry, lw_arena *arena, lw_words *flags)
         lw_split_words(text_of(entry, "command"), arena, &words);
     if (words.count && strstr(basename(words.items[0]), "++"))
         LW_PUSH(*flags, "--driver-mode=g++");
-    take_flags(&words, flags);
+    take_flags(&words, arena, flags);
     free((void *)words.items);
 }
 
@@ -224,6 +166,8 @@ static bool search_database(const char *folder, const char *source, lw_arena *ar
     size_t index;
     json_array_foreach (entries, index, entry) {
         const char *file = text_of(entry, "file");
+        if (strcmp(basename(file), basename(source)) != 0)
+            continue;
         const char *base = resolve(arena, folder, text_of(entry, "directory"));
         if (is_same_file(resolve(arena, base, file), source)) {
             read_entry(entry, arena, flags);

@@ -5,6 +5,7 @@
 #include "host/host.h"
 #include "lift/ir/module.h"
 #include "load/compile.h"
+#include "program/names.h"
 #include "support/hash.h"
 
 /* What a program is made from. It takes over the program's `free` method, to go when that does. */
@@ -196,7 +197,7 @@ static lw_program *load(loader *loader, const lw_load_options *options, lw_error
         return program;
 
     lw_error ignored;
-    compilation.keep = options->function;
+    compilation.keep = lw_name_after_file(options->function);
     if (!compile_sources(loader, &compilation, &ignored))
         return NULL;
     return open_level(loader, compilation.level, options->function, error);

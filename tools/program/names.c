@@ -32,6 +32,12 @@ char *lw_demangle_name(const char *symbol)
     return demangle(symbol, DMGL_NO_OPTS);
 }
 
+const char *lw_name_after_file(const char *wanted)
+{
+    const char *colon = strchr(wanted, ':');
+    return colon && colon[1] != ':' ? colon + 1 : wanted;
+}
+
 static char *without_spaces(char *text)
 {
     char *end = text;

@@ -10,6 +10,9 @@ char *lw_demangle(const char *symbol);
 /* The same without parameters or a return type: `ns::Box<int>::get`. */
 char *lw_demangle_name(const char *symbol);
 
+/* The name in `file.c:name`, or all of `wanted` if it starts with no file. */
+const char *lw_name_after_file(const char *wanted);
+
 /* Of several symbols, the user means those with the greatest. */
 typedef enum lw_name_match {
     LW_MATCH_NONE,
