@@ -96,12 +96,27 @@ static lw_ir_value reduce(const lw_ir_operation *operation)
     return total;
 }
 
+/* The number of the first lane that is not zero, which is how a vectorised search ends. */
+static lw_ir_value count_zero_lanes(const lw_ir_operation *operation)
+{
+    const lw_ir_reader *reader = operation->reader;
+    unsigned lanes = lw_ir_lane_count(operation->operand_type);
+    unsigned width = lw_ir_result_width(operation);
+    lw_ir_value count = lw_wide_const(reader, lanes, width);
+    for (unsigned i = lanes; i-- > 0;) {
+        lw_term *is_zero = lw_wide_is(reader, lw_ir_piece(operation->operands[0], i, lanes), 0);
+        count = lw_wide_ite(reader, is_zero, count, lw_wide_const(reader, i, width));
+    }
+    return count;
+}
+
 const lw_ir_rule lw_ir_composite_rules[] = {
     {"extractvalue", .whole = extract_field},
     {"insertvalue", .whole = insert_field},
     {"extractelement", .whole = extract_lane},
     {"insertelement", .whole = insert_lane},
     {"shufflevector", .whole = shuffle},
+    {"llvm.experimental.cttz.elts", .whole = count_zero_lanes},
     {"llvm.vector.reduce.add", .whole = reduce, .inner = "add"},
     {"llvm.vector.reduce.mul", .whole = reduce, .inner = "mul"},
     {"llvm.vector.reduce.and", .whole = reduce, .inner = "and"},

@@ -86,21 +86,29 @@ static lw_term *is_number(lw_terms *terms, lw_term *a)
 }
 
 /* Each bit of a predicate admits one relation. */
-static lw_term *compare(const lw_ir_operation *lane)
+lw_term *lw_ir_predicate(const lw_ir_operation *lane, lw_term *less, lw_term *equal,
+                         lw_term *greater)
 {
-    lw_term *a = operand(lane, 0), *b = operand(lane, 1);
     lw_terms *terms = lane->reader->terms;
     unsigned predicate = LLVMGetFCmpPredicate(lane->user);
     bool admits_nan = predicate & LLVMRealUNO;
     unsigned relations = admits_nan ? ~predicate : predicate;
     lw_term *holds = lw_const(terms, 0, 1);
     if (relations & LLVMRealOEQ)
-        holds = lw_or(terms, holds, lw_binary(terms, LW_OP_FEQ, a, b));
+        holds = lw_or(terms, holds, equal);
     if (relations & LLVMRealOGT)
-        holds = lw_or(terms, holds, lw_binary(terms, LW_OP_FLT, b, a));
+        holds = lw_or(terms, holds, greater);
     if (relations & LLVMRealOLT)
-        holds = lw_or(terms, holds, lw_binary(terms, LW_OP_FLT, a, b));
+        holds = lw_or(terms, holds, less);
     return admits_nan ? lw_not(terms, holds) : holds;
+}
+
+static lw_term *compare(const lw_ir_operation *lane)
+{
+    lw_term *a = operand(lane, 0), *b = operand(lane, 1);
+    lw_terms *terms = lane->reader->terms;
+    return lw_ir_predicate(lane, lw_binary(terms, LW_OP_FLT, a, b),
+                           lw_binary(terms, LW_OP_FEQ, a, b), lw_binary(terms, LW_OP_FLT, b, a));
 }
 
 /* The variants of extreme(). */
@@ -136,9 +144,12 @@ static lw_term *is_in_class(const lw_ir_operation *lane)
         uint64_t start;
         unsigned positive_bit, negative_bit;
     } classes[] = {
-        {0, 6, 5},           {1, 7, 4},
-        {normal, 8, 3},      {infinity, 9, 2},
-        {infinity + 1, 0, 0}, {infinity + normal / 2, 1, 1},
+        {0, 6, 5},
+        {1, 7, 4},
+        {normal, 8, 3},
+        {infinity, 9, 2},
+        {infinity + 1, 0, 0},
+        {infinity + normal / 2, 1, 1},
     };
     lw_term *holds = lw_const(terms, 0, 1);
     for (size_t i = 0; i < LW_COUNT(classes); i++) {

@@ -7,17 +7,31 @@
 
 #include <string.h>
 
-static const lw_ir_rule *find_rule(const char *name)
+static const lw_ir_rule *find_in(const lw_ir_rule *family, const char *name)
+{
+    for (const lw_ir_rule *rule = family; rule->name; rule++)
+        if (strcmp(rule->name, name) == 0)
+            return rule;
+    return NULL;
+}
+
+static bool is_extended(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(lw_ir_lane_type(type)) == LLVMX86_FP80TypeKind;
+}
+
+static const lw_ir_rule *find_rule(const char *name, LLVMTypeRef type, LLVMTypeRef operand_type)
 {
     static const lw_ir_rule *const families[] = {
         lw_ir_integer_rules,    lw_ir_conversion_rules, lw_ir_composite_rules,
         lw_ir_arithmetic_rules, lw_ir_float_rules,
     };
-    for (size_t i = 0; i < LW_COUNT(families); i++)
-        for (const lw_ir_rule *rule = families[i]; rule->name; rule++)
-            if (strcmp(rule->name, name) == 0)
-                return rule;
-    return NULL;
+    const lw_ir_rule *rule = NULL;
+    if (is_extended(type) || is_extended(operand_type))
+        rule = find_in(lw_ir_extended_rules, name);
+    for (size_t i = 0; !rule && i < LW_COUNT(families); i++)
+        rule = find_in(families[i], name);
+    return rule;
 }
 
 unsigned lw_ir_result_width(const lw_ir_operation *lane)
@@ -68,7 +82,8 @@ static lw_ir_value apply(const lw_ir_operation *operation)
 lw_ir_value lw_ir_combine(const lw_ir_reader *reader, const char *name, LLVMTypeRef type,
                           lw_ir_value a, lw_ir_value b)
 {
-    lw_ir_operation operation = {reader, find_rule(name), NULL, type, type, (lw_ir_value[]){a, b}, 2};
+    lw_ir_operation operation = {reader, find_rule(name, type, type), NULL, type,
+                                 type,   (lw_ir_value[]){a, b},       2};
     if (!operation.rule || !a.parts || !b.parts)
         return LW_IR_UNKNOWN;
     return apply(&operation);
@@ -77,8 +92,10 @@ lw_ir_value lw_ir_combine(const lw_ir_reader *reader, const char *name, LLVMType
 /* Constant expressions come here too. */
 lw_ir_value lw_ir_result(const lw_ir_reader *reader, LLVMValueRef instruction)
 {
-    const lw_ir_rule *rule = find_rule(lw_llvm_operation(instruction));
-    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (!LLVMGetNumOperands(instruction))
+        return LW_IR_UNKNOWN;
+    LLVMTypeRef type = LLVMTypeOf(instruction), first = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+    const lw_ir_rule *rule = find_rule(lw_llvm_operation(instruction), type, first);
     if (!rule || lw_ir_part_count(reader->layout, type) > LW_IR_MAX_PARTS)
         return LW_IR_UNKNOWN;
 
@@ -90,8 +107,7 @@ lw_ir_value lw_ir_result(const lw_ir_reader *reader, LLVMValueRef instruction)
         if (!operands[i].parts)
             return LW_IR_UNKNOWN;
     }
-    lw_ir_operation operation = {reader, rule, instruction, type, NULL, operands, count};
-    operation.operand_type = operand_type(&operation, 0);
+    lw_ir_operation operation = {reader, rule, instruction, type, first, operands, count};
     return apply(&operation);
 }
 

@@ -335,6 +335,39 @@ static void floats(void **state)
     check(((shape)CAST("fptrunc", "float")), "double", 2);
 }
 
+/* The operands are made from doubles, as a quotient that fills the significand. */
+#define EXTENDED(result, operation)                                                                \
+    {result, "%p = fpext $ %a to x86_fp80\n %y = fpext $ %b to x86_fp80\n"                         \
+             "%x = fdiv x86_fp80 %p, 0xK4000C000000000000000\n" operation}
+#define EXTENDED_ERROR(operation)                                                                  \
+    EXTENDED("$", "%z = " operation "\n %h = fptrunc x86_fp80 %z to $\n"                           \
+                  "%g = fpext $ %h to x86_fp80\n %e = fsub x86_fp80 %z, %g\n"                      \
+                  "%l = fptrunc x86_fp80 %e to $\n %r = fadd $ %l, 0.0")
+
+static void long_doubles(void **state)
+{
+    (void)state;
+    static const shape shapes[] = {
+        EXTENDED_ERROR("fadd x86_fp80 %x, %y"),
+        EXTENDED_ERROR("fmul x86_fp80 %x, %y"),
+        EXTENDED("i1", "%r = fcmp ult x86_fp80 %x, %y"),
+        EXTENDED("i1", "%r = fcmp oge x86_fp80 %p, %y"),
+        EXTENDED("i1", "%r = call i1 @llvm.is.fpclass(x86_fp80 %x, i32 682)"),
+        EXTENDED("i1", "%r = call i1 @llvm.is.fpclass(x86_fp80 %x, i32 204)"),
+        EXTENDED("i32", "%r = fptosi x86_fp80 %x to i32"),
+        EXTENDED("i64", "%r = fptoui x86_fp80 %x to i64"),
+        {0},
+    };
+    static const shape of_integers[] = {
+        CAST("uitofp", "x86_fp80"),
+        CAST("sitofp", "x86_fp80"),
+        {"$", "%x = uitofp $ %a to x86_fp80\n %r = fptoui x86_fp80 %x to $"},
+        {0},
+    };
+    check_all(shapes, (const char *[]){"double", NULL});
+    check_all(of_integers, (const char *[]){"i16", "i64", NULL});
+}
+
 static void vectors_and_aggregates(void **state)
 {
     (void)state;
@@ -380,6 +413,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers),
         cmocka_unit_test(floats),
+        cmocka_unit_test(long_doubles),
         cmocka_unit_test(vectors_and_aggregates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -212,7 +212,6 @@ bool lw_ir_enter(lw_ir_program *program, lw_ir_symbol *function, lw_error *error
     names.arguments = LW_ARENA_NEW(&program->arena, lw_llvm_binding, names.count);
     for (unsigned i = 0; i < names.count; i++)
         *lw_map_at(&names.index_of, (uintptr_t)LLVMGetParam(function->value, i)) = i + 1;
-    program->base.function = function->global.name;
     program->base.entry = lw_location_at(function->global.region, 0);
     LW_EXTEND(program->base.slots, LW_IR_SLOT_VALUES);
 

@@ -17,7 +17,7 @@ typedef enum verdict {
 /* The mangled type that a type_info stands for, or NULL if the symbol is something else. */
 static const char *type_name(const lw_ir_symbol *symbol)
 {
-    const char *name = symbol ? symbol->global.name : "";
+    const char *name = symbol && symbol->value ? lw_ir_name_of(symbol->value) : "";
     return strncmp(name, "_ZTI", strlen("_ZTI")) == 0 ? name + strlen("_ZTI") : NULL;
 }
 

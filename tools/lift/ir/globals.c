@@ -3,6 +3,7 @@
 
 #include "bridge/debug.h"
 #include "bridge/values.h"
+#include "program/names.h"
 #include "term/linear.h"
 
 static lw_term *block_address(lw_ir_program *program, lw_terms *terms, LLVMValueRef constant)
@@ -147,9 +148,14 @@ static bool fill_in_constant(lw_ir_program *program, lw_ir_symbol *symbol)
 const lw_global *lw_ir_describe_global(lw_ir_program *program, lw_ir_symbol *symbol)
 {
     lw_global *global = &symbol->global;
-    if (symbol->is_described || !LLVMIsAGlobalVariable(symbol->value))
+    if (symbol->is_described)
         return global;
     symbol->is_described = true;
+    char *name = lw_demangle_name(global->name);
+    global->name = lw_arena_string(&program->arena, name);
+    free(name);
+    if (!LLVMIsAGlobalVariable(symbol->value))
+        return global;
     lw_error error;
     bool is_readable = lw_ir_read_on(program, symbol->unit, NULL, NULL, &error);
     if (is_readable)

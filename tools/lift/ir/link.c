@@ -165,8 +165,11 @@ static const char *unique_name(lw_ir_program *program, const lw_ir_unit *unit, L
     const char *text = lw_ir_name_of(global);
     if (!lw_ir_is_static(global))
         return text;
-    const char *stem = text = *text ? text : "unnamed";
-    for (lw_ir_name *first = find_name(program, stem); find_name(program, text);)
+    text = *text ? text : "unnamed";
+    if (find_name(program, text))
+        text = lw_arena_format(&program->arena, "%s:%s", basename(lw_ir_source_of(unit)), text);
+    lw_ir_name *first = find_name(program, text);
+    for (const char *stem = text; find_name(program, text);)
         text = lw_arena_format(&program->arena, "%s.%u", stem, ++first->namesakes + 1);
     add_name(program, text, (lw_ir_name){.value = global, .unit = unit});
     return text;

@@ -21,12 +21,6 @@ typedef struct query {
     bool is_variable;
 } query;
 
-static const char *source_of(const lw_ir_unit *unit)
-{
-    size_t length;
-    return LLVMGetSourceFileName(unit->module, &length);
-}
-
 static bool ends_with_path(const char *path, const char *end)
 {
     size_t length = strlen(path), end_length = strlen(end);
@@ -36,7 +30,7 @@ static bool ends_with_path(const char *path, const char *end)
 
 static bool is_from(const lw_ir_unit *unit, const char *file)
 {
-    return !file || ends_with_path(source_of(unit), file) || ends_with_path(unit->name, file);
+    return !file || ends_with_path(lw_ir_source_of(unit), file) || ends_with_path(unit->name, file);
 }
 
 /* A better match wins, and then a function that is not static. */
@@ -97,7 +91,8 @@ static void report_ambiguous(lw_ir_program *program, const query *search, lw_err
         const candidate *one = &search->best.items[i];
         const char *symbol = lw_ir_name_of(one->name);
         char *signature = lw_demangle(symbol);
-        list = lw_arena_format(&program->arena, "%s\n  %s:%s", list, source_of(one->unit), symbol);
+        list = lw_arena_format(&program->arena, "%s\n  %s:%s", list, lw_ir_source_of(one->unit),
+                               symbol);
         if (strcmp(signature, symbol) != 0)
             list = lw_arena_format(&program->arena, "%s  %s", list, signature);
         free(signature);
@@ -106,11 +101,11 @@ static void report_ambiguous(lw_ir_program *program, const query *search, lw_err
                  search->best.count, list, search->best.count > MAX_LISTED ? "\n  ..." : "");
 }
 
-/* The colon that is not half of a `::`, nor in an ABI tag. */
+/* The colon after a file's name, as opposed to one in a C++ name. */
 static const char *file_separator(const char *wanted)
 {
     const char *colon = strchr(wanted, ':');
-    return colon && colon[1] != ':' && !memchr(wanted, '[', colon - wanted) ? colon : NULL;
+    return colon && colon[1] != ':' && memchr(wanted, '.', colon - wanted) ? colon : NULL;
 }
 
 LLVMValueRef lw_ir_find_function(lw_ir_program *program, const char *wanted, lw_ir_unit **unit,

@@ -217,7 +217,7 @@ void lw_ir_lift(lw_program *program, lw_location location, lw_block_builder *blo
     if (function->model)
         lw_ir_lower_model(&lowering, lw_location_offset(location));
     else if (function->global.kind != LW_GLOBAL_CODE)
-        lw_block_stop(block, LW_END_MISSING_CODE, function->global.name);
+        lw_block_stop(block, LW_END_MISSING_CODE, lw_ir_describe_global(self, function)->name);
     else if (!lw_ir_read_body(self, function, NULL, NULL, &error))
         lw_block_stop(block, LW_END_UNKNOWN_INSTRUCTION, error.message);
     else

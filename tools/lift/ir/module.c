@@ -24,7 +24,8 @@ static lw_ir_symbol *symbol_in_source(lw_ir_program *program, const char *name)
     lw_ir_symbol *found = NULL;
     lw_name_match best = LW_MATCH_NONE;
     LW_EACH (symbol, program->symbols) {
-        lw_name_match match = lw_match_name(symbol->global.name, name);
+        lw_name_match match =
+            lw_match_name(program->base.regions.items[symbol->global.region].name, name);
         if (match >= best)
             found = match > best ? symbol : NULL;
         best = LW_MAX(best, match);
@@ -62,8 +63,9 @@ static bool enumerator(lw_program *program, const char *name, int64_t *value)
 
 static lw_instruction describe(lw_program *program, lw_location location)
 {
-    const lw_ir_symbol *function = &self_of(program)->symbols.items[lw_location_region(location)];
-    lw_instruction instruction = {location, function->global.name,
+    lw_ir_program *self = self_of(program);
+    lw_ir_symbol *function = &self->symbols.items[lw_location_region(location)];
+    lw_instruction instruction = {location, lw_ir_describe_global(self, function)->name,
                                   .offset = lw_location_offset(location)};
     if (function->body && instruction.offset < function->body->steps.count) {
         instruction.file = function->body->steps.items[instruction.offset].file;
@@ -106,6 +108,7 @@ static bool assemble(lw_ir_program *program, const lw_ir_buffer *buffers, size_t
     LLVMValueRef function = lw_ir_find_function(program, name, &unit, error);
     if (!function)
         return false;
+    program->base.function = lw_arena_string(&program->arena, name);
     lw_ir_place_symbols(program, unit);
     lw_ir_model_runtime(program);
     int64_t offset;

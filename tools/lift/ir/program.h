@@ -24,8 +24,8 @@ typedef struct lw_ir_symbol {
     LLVMValueRef value; /* its definition, if there is one */
     lw_ir_unit *unit;
     lw_global global;
-    bool is_described;               /* `global` has its type and its bytes */
-    struct lw_ir_body *body;         /* once it has been read */
+    bool is_described;       /* `global` has its name in the source, its type and its bytes */
+    struct lw_ir_body *body; /* once it has been read */
     const struct lw_ir_model *model; /* what stands in for a function of the C++ runtime */
 } lw_ir_symbol;
 
@@ -62,13 +62,16 @@ LLVMValueRef lw_ir_next_global(const lw_ir_unit *unit, LLVMValueRef previous);
 
 const char *lw_ir_name_of(LLVMValueRef value);
 
+/* The path of the file that a unit was compiled from. */
+const char *lw_ir_source_of(const lw_ir_unit *unit);
+
 /* link.c */
 
 /* Chooses among the definitions of each name. */
 bool lw_ir_link(lw_ir_program *program, lw_error *error);
 
 /* Gives every function and variable its region. Static names of `first` stay as they are, and
- * those of other units get a number if they are taken. */
+ * those of other units become `file.c:name` if they are taken. */
 void lw_ir_place_symbols(lw_ir_program *program, lw_ir_unit *first);
 
 uint32_t lw_ir_add_symbol(lw_ir_program *program, lw_ir_symbol symbol, uint64_t alignment);

@@ -102,3 +102,10 @@ const char *lw_ir_name_of(LLVMValueRef value)
     const char *name = LLVMGetValueName2(value, &length);
     return length ? name : "";
 }
+
+const char *lw_ir_source_of(const lw_ir_unit *unit)
+{
+    size_t length;
+    const char *path = LLVMGetSourceFileName(unit->module, &length);
+    return length ? path : unit->name;
+}
