@@ -1,11 +1,12 @@
 """The lit suite. Run it through ctest, or through test/lit/lit in the build folder.
 
 Beside the substitutions below, tests have LLVM's tools (FileCheck, not, count, split-file,
-llvm-objdump and so on) on PATH, and the feature llvm-19 or llvm-22. Folders named Inputs hold
-no tests.
+llvm-objdump and so on) on PATH, and features such as llvm-19 and debian-12. Folders named Inputs
+hold no tests.
 """
 
 import os
+import platform
 import shlex
 import sys
 
@@ -27,6 +28,8 @@ config.test_exec_root = os.path.join(build, "test", "lit")
 config.environment["PATH"] = llvm + os.pathsep + config.environment["PATH"]
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.available_features.add("llvm-" + parameters["llvm_version"])
+release = platform.freedesktop_os_release()
+config.available_features.add(f"{release['ID']}-{release.get('VERSION_ID')}")
 
 substitutions = {
     "%linewise": f"{build}/bin/linewise",
