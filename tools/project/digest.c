@@ -2,6 +2,7 @@
 #include "project/digest.h"
 
 #include "support/hash.h"
+#include "support/search.h"
 
 typedef struct lw_node_digest {
     lw_touch_list touches;
@@ -103,16 +104,13 @@ static int compare_touches(const void *first, const void *second)
 {
     const lw_touch *a = *(const lw_touch *const *)first, *b = *(const lw_touch *const *)second;
     if (a->object != b->object)
-        return a->object->id < b->object->id ? -1 : 1;
+        return LW_COMPARE(a->object->id, b->object->id);
     if (a->part != b->part)
-        return a->part->id < b->part->id ? -1 : 1;
-    if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    return (a->size > b->size) - (a->size < b->size);
+        return LW_COMPARE(a->part->id, b->part->id);
+    return a->offset != b->offset ? LW_COMPARE(a->offset, b->offset) : LW_COMPARE(a->size, b->size);
 }
 
 void lw_touches_sort(lw_touch_list *touches)
 {
-    if (touches->count > 1)
-        qsort((void *)touches->items, touches->count, sizeof(void *), compare_touches);
+    LW_SORT(*touches, compare_touches);
 }

@@ -5,6 +5,7 @@
 
 #include "support/bits.h"
 #include "support/hash.h"
+#include "support/search.h"
 
 /* What is known of the places that a part can have in a slice, a bit for each. */
 typedef struct places {
@@ -124,9 +125,8 @@ static void find_spans(lw_line_counter *counter, const lw_touch_list *touches)
 static int compare_spans(const void *first, const void *second)
 {
     const lw_span *a = first, *b = second;
-    if (a->group != b->group)
-        return a->group < b->group ? -1 : 1;
-    return (a->touches > b->touches) - (a->touches < b->touches);
+    return a->group != b->group ? LW_COMPARE(a->group, b->group)
+                                : LW_COMPARE(a->touches, b->touches);
 }
 
 static void group_spans(lw_slicer *slicer, lw_span *spans, size_t count)

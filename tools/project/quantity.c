@@ -2,6 +2,7 @@
 #include "project/quantity.h"
 
 #include "program/names.h"
+#include "support/search.h"
 #include "term/walk.h"
 
 enum {
@@ -13,7 +14,7 @@ static int compare_places(const void *first, const void *second)
     const lw_global *a = first, *b = second;
     lw_location left = lw_location_at(a->region, a->offset);
     lw_location right = lw_location_at(b->region, b->offset);
-    return (left > right) - (left < right);
+    return LW_COMPARE(left, right);
 }
 
 static bool is_region(lw_term *term)

@@ -2,17 +2,9 @@
 #include "project/scale.h"
 
 #include "show/escape.h"
+#include "show/json.h"
 
 #include <inttypes.h>
-
-static void write_string(FILE *file, const char *before, const char *text)
-{
-    fputs(before, file);
-    if (text)
-        lw_write_quoted(file, text);
-    else
-        fputs("null", file);
-}
 
 static const char *truth(bool value)
 {
@@ -45,10 +37,12 @@ static void write_fields(const lw_scaling *scaling, lw_names *names, FILE *file)
 {
     fputs(",\n \"fields\": [", file);
     LW_EACH (touch, scaling->moving) {
-        fputs(touch == scaling->moving.items ? "\n" : ",\n", file);
-        write_string(file, "  {\"field\": ", lw_name_field(names, touch->access, touch->offset));
-        write_string(file, ", \"address\": ", lw_name_address(names, touch->access, touch->offset));
-        fprintf(file, ", \"size\": %" PRIu32 "}", touch->size);
+        fprintf(file, "%s\n  {\"size\": %" PRIu32, touch == scaling->moving.items ? "" : ",",
+                touch->size);
+        lw_json_member(file, "address", lw_name_address(names, touch->access, touch->offset));
+        lw_json_member(file, "field", lw_name_field(names, touch->access, touch->offset));
+        lw_json_member(file, "last_field", lw_name_last_field(names, touch->access, touch->offset));
+        fputc('}', file);
         lw_names_tidy(names);
     }
     fputc(']', file);
@@ -61,38 +55,28 @@ static void write_paths(const lw_scaling *scaling, lw_names *names, FILE *file)
         const lw_path_scaling *path = &scaling->paths.items[i];
         fprintf(file, "%s\n  {\"number\": %zu, ", i ? "," : "", i + 1);
         write_count(file, path->lines);
-        write_string(file, ", \"end\": ", lw_name_ending(names, path->leaf).kind);
-        write_string(file, ", \"condition\": ", lw_name_route(names, path->leaf));
+        lw_json_member(file, "end", lw_name_ending(names, path->leaf).kind);
+        lw_json_member(file, "condition", lw_name_route(names, path->leaf));
         fputc('}', file);
         lw_names_tidy(names);
     }
     fputc(']', file);
 }
 
-static void write_definitions(const lw_names *names, FILE *file)
-{
-    fputs(",\n \"definitions\": {", file);
-    const lw_definition *definition;
-    for (size_t i = 0; (definition = lw_names_definition(names, i)); i++) {
-        write_string(file, i ? ",\n  " : "\n  ", definition->name);
-        write_string(file, ": ", definition->text);
-    }
-    fputc('}', file);
-}
-
 void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t cache_size,
                            FILE *file)
 {
     const lw_distillate *distillate = scaling->distillate;
-    write_string(file, "{\"function\": ", distillate->function);
-    write_string(file, ", \"level\": ", lw_name_level(distillate->level));
-    write_string(file, ", \"symbol\": ", scaling->symbol);
+    fputs("{\"function\": ", file);
+    lw_write_quoted(file, distillate->function);
+    lw_json_member(file, "level", lw_name_level(distillate->level));
+    lw_json_member(file, "symbol", scaling->symbol);
     fprintf(file, ", \"complete\": %s,\n ", truth(lw_distillate_is_complete(distillate)));
     write_count(file, scaling->lines);
     fprintf(file, ", \"decides_path\": %s", truth(scaling->decides_path));
     write_capacity(scaling, cache_size, file);
     write_fields(scaling, names, file);
     write_paths(scaling, names, file);
-    write_definitions(names, file);
+    lw_json_definitions(file, names);
     fputs("}\n", file);
 }

@@ -3,6 +3,7 @@
 #include "project/scale.h"
 
 #include "show/escape.h"
+#include "support/search.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -141,9 +142,8 @@ static void write_row(report *report, const row *row)
 static int compare_rows(const void *first, const void *second)
 {
     const lw_path_scaling *a = ((const row *)first)->first, *b = ((const row *)second)->first;
-    if (a->lines.most != b->lines.most)
-        return a->lines.most > b->lines.most ? -1 : 1;
-    return (a > b) - (a < b);
+    return a->lines.most != b->lines.most ? LW_COMPARE(b->lines.most, a->lines.most)
+                                          : LW_COMPARE(a, b);
 }
 
 /* Where there are many, paths with the same answer share a row. */
@@ -163,8 +163,7 @@ static void write_paths(report *report)
             *number = rows.count;
         }
     }
-    if (rows.count)
-        qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
+    LW_SORT(rows, compare_rows);
     fputs("\n       lines  path\n", report->file);
     for (size_t i = 0; i < LW_MIN(rows.count, MAX_ROWS); i++)
         write_row(report, &rows.items[i]);

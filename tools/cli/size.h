@@ -1,0 +1,11 @@
+/* Sizes in bytes as options take them: 65536, 48K, 1.25M, 32MB, 2GiB. A K is 1024. */
+#ifndef LINEWISE_CLI_SIZE_H
+#define LINEWISE_CLI_SIZE_H
+
+#include <argp.h>
+#include <stdint.h>
+
+/* Exits through argp_error() if `text` is not a size. */
+uint64_t lw_cli_size(struct argp_state *state, const char *option, const char *text);
+
+#endif
