@@ -154,6 +154,14 @@ static bool is_comparable(const x86_instruction *instruction, const runs *run)
            !has_undefined_result(instruction, &run->before);
 }
 
+/* To the processor, ud2 is illegal and hlt is privileged. */
+static bool is_trap(ZydisMnemonic mnemonic)
+{
+    return mnemonic == ZYDIS_MNEMONIC_UD0 || mnemonic == ZYDIS_MNEMONIC_UD1 ||
+           mnemonic == ZYDIS_MNEMONIC_UD2 || mnemonic == ZYDIS_MNEMONIC_INT3 ||
+           mnemonic == ZYDIS_MNEMONIC_HLT;
+}
+
 static void check_once(uint64_t *seed, trial *test, uint64_t undefined)
 {
     static runs run;
@@ -169,10 +177,7 @@ static void check_once(uint64_t *seed, trial *test, uint64_t undefined)
         last->info.meta.category == ZYDIS_CATEGORY_AVX2GATHER && run.lifted.outcome != COMPLETED;
     native_run(&run.native, &test->code, test->count + resumes);
 
-    /* ud2 is illegal and hlt is privileged, but both are meant as traps. */
-    bool always_traps =
-        x86_find_rule(last)->lift ==
-        x86_find_rule(&(x86_instruction){.info.mnemonic = ZYDIS_MNEMONIC_UD2})->lift;
+    bool always_traps = is_trap(mnemonic);
     if (always_traps && run.native.outcome != COMPLETED)
         run.native.outcome = TRAPPED;
     if (run.native.outcome == ILLEGAL) {
@@ -203,10 +208,9 @@ static void check_form(const form *shape)
     for (unsigned i = 0, count = INSTANCES; i < count * effort; i++) {
         trial test = {.count = 1};
         append_instance(&seed, shape, &test.code, test.instructions);
-        const ZydisDecodedInstruction *info = &test.instructions[0].info;
-        if (info->mnemonic == ZYDIS_MNEMONIC_MOV && (info->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED))
+        if (is_system_move(test.instructions))
             return;
-        if (info->raw.imm[0].size == 8)
+        if (test.instructions[0].info.raw.imm[0].size == 8)
             count = INSTANCES_WITH_IMMEDIATE;
         check(&seed, &test, 0);
     }
@@ -250,6 +254,8 @@ static void every_form_agrees_with_the_processor(void **state)
 static bool suits_sequences(const x86_instruction *instruction, bool vectors)
 {
     const ZydisDecodedInstruction *info = &instruction->info;
+    if (is_system_move(instruction))
+        return false;
     for (unsigned i = 0; i < info->operand_count; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
@@ -321,6 +327,24 @@ static void check_sequences(uint64_t seed, const x86_rule *const *families)
     free(chosen.items);
 }
 
+static void conditions_follow_float_comparisons(void **state)
+{
+    (void)state;
+    set_up();
+    uint64_t seed = 3;
+    for (unsigned i = 0; i < 16 * INSTANCES * effort; i++) {
+        /* ucomiss xmm0, xmm1 or fucomi st1, and then setcc al */
+        trial test = {.code = parse_snippet(i / 16 % 2 ? "db e9 0f 90 c0" : "0f 2e c1 0f 90 c0"),
+                      .count = 2};
+        uint8_t *set = test.code.bytes + test.code.size - 3;
+        set[1] += i % 16;
+        assert_true(x86_decode(test.code.bytes, test.code.size, &test.instructions[0]));
+        assert_true(x86_decode(set, 3, &test.instructions[1]));
+        check(&seed, &test, 0);
+    }
+    assert_int_equal(differences, 0);
+}
+
 /* Within a block, the terms of one instruction are simplified together with those of the next. */
 static void sequences_agree_with_the_processor(void **state)
 {
@@ -338,6 +362,7 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_agrees_with_the_processor),
         cmocka_unit_test(sequences_agree_with_the_processor),
+        cmocka_unit_test(conditions_follow_float_comparisons),
     };
     effort = count > 1 ? (unsigned)atoi(arguments[1]) : 1;
     forms = all_forms();

@@ -42,6 +42,7 @@ typedef struct machine {
     lw_end end;         /* this and the rest only from the model */
     const char *detail;
     unsigned effects;
+    uint64_t frame_top;
     char accesses[256]; /* such as "r8@0 w8@-8 ", by offsets from the middle of the data */
 } machine;
 

@@ -135,7 +135,9 @@ static bool step(interpreter *run, const lw_uop *uop)
     uint64_t a = value_of(run, uop->a), spare;
     switch (uop->operation.op) {
     case LW_UOP_INSTRUCTION:
+        return true;
     case LW_UOP_FRAME:
+        state->frame_top = a;
         return true;
     case LW_UOP_EFFECT:
         state->effects |= uop->operation.immediate;

@@ -28,6 +28,14 @@ const system_case system_cases[] = {
     PRIVILEGED("0f 33", "", "rax rdx "),              /* rdpmc */
     PRIVILEGED("ec", "", "rax "),                     /* in al, dx */
     PRIVILEGED("e7 80", "", ""),                      /* out 0x80, eax */
+    PRIVILEGED("6c", "w1@64 ", "memory"),             /* insb */
+    PRIVILEGED("66 6d", "w2@64 ", "memory"),          /* insw */
+    PRIVILEGED("f3 6d", "w4@64 ", "memory"),          /* rep insd */
+    PRIVILEGED("6e", "r1@32 ", ""),                   /* outsb */
+    PRIVILEGED("66 6f", "r2@32 ", ""),                /* outsw */
+    PRIVILEGED("f3 6f", "r4@32 ", ""),                /* rep outsd */
+    PRIVILEGED("8e d8", "", ""),                      /* mov ds, eax */
+    PRIVILEGED("8e 23", "r2@0 ", "fs_base "),         /* mov fs, [rbx] */
     PRIVILEGED("0f 01 13", "r10@0 ", ""),             /* lgdt */
     PRIVILEGED("0f 01 1b", "r10@0 ", ""),             /* lidt */
     PRIVILEGED("0f 00 13", "r2@0 ", ""),              /* lldt */
@@ -60,4 +68,13 @@ bool has_system_case(ZydisMnemonic mnemonic)
             return mnemonic != ZYDIS_MNEMONIC_MOV;
     }
     return false;
+}
+
+bool is_system_move(const x86_instruction *instruction)
+{
+    const ZydisDecodedOperand *destination = &instruction->operands[0];
+    return instruction->info.mnemonic == ZYDIS_MNEMONIC_MOV &&
+           ((instruction->info.attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) ||
+            (destination->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+             ZydisRegisterGetClass(destination->reg.value) == ZYDIS_REGCLASS_SEGMENT));
 }

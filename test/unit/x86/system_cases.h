@@ -14,6 +14,8 @@ typedef struct system_case {
 /* The last has no code. */
 extern const system_case system_cases[];
 
+/* The cases stand for all forms of their mnemonics, but only for some of mov. */
 bool has_system_case(ZydisMnemonic mnemonic);
+bool is_system_move(const x86_instruction *instruction);
 
 #endif

@@ -16,15 +16,26 @@ lw_term *x86_less_for_overflow(x86_lifter *x, lw_term *overflow)
     return lw_xor(x->terms, x86_flag(x, LW_X86_SIGN), overflow);
 }
 
+/* After a floating-point comparison the source is a single bit, and the count folds away. */
 lw_term *x86_parity_even(x86_lifter *x)
 {
-    lw_term *ones = lw_unary(x->terms, LW_OP_POPCOUNT, x86_flag(x, LW_X86_PARITY));
-    return lw_not(x->terms, lw_extract(x->terms, ones, 0, 1));
+    lw_terms *t = x->terms;
+    lw_term *source = x86_flag(x, LW_X86_PARITY);
+    lw_term *ones = lw_ite(t, lw_binary_const(t, LW_OP_ULT, source, 2), source,
+                           lw_unary(t, LW_OP_POPCOUNT, source));
+    return lw_not(t, x86_is_bit_set(t, ones, 0));
 }
 
 static lw_term *parity_source(lw_terms *t, lw_term *even)
 {
     return lw_zext(t, lw_not(t, even), 8);
+}
+
+static lw_term *not_above(x86_lifter *x)
+{
+    lw_term *carry = x86_flag(x, LW_X86_CARRY), *zero = x86_flag(x, LW_X86_ZERO);
+    bool is_ordering = carry == x->ordering.carry && zero == x->ordering.zero;
+    return is_ordering ? x->ordering.not_above : lw_or(x->terms, carry, zero);
 }
 
 static lw_term *positive_condition(x86_lifter *x, unsigned pair)
@@ -37,7 +48,7 @@ static lw_term *positive_condition(x86_lifter *x, unsigned pair)
     case 2:
         return x86_flag(x, LW_X86_ZERO);
     case 3:
-        return lw_or(x->terms, x86_flag(x, LW_X86_CARRY), x86_flag(x, LW_X86_ZERO));
+        return not_above(x);
     case 4:
         return x86_flag(x, LW_X86_SIGN);
     case 5:
@@ -103,11 +114,15 @@ x86_flags x86_plain_flags(lw_terms *t, lw_term *carry, lw_term *zero)
     return (x86_flags){carry, zero, clear, clear, parity_source(t, clear), clear};
 }
 
-x86_flags x86_ordering_flags(lw_terms *t, lw_term *less, lw_term *equal, lw_term *greater)
+x86_flags x86_ordering_flags(x86_lifter *x, lw_term *less, lw_term *equal, lw_term *greater)
 {
+    lw_terms *t = x->terms;
     lw_term *at_least = lw_or(t, greater, equal);
     x86_flags flags = x86_plain_flags(t, lw_not(t, at_least), lw_not(t, lw_or(t, greater, less)));
     flags.parity = parity_source(t, lw_not(t, lw_or(t, at_least, less)));
+    x->ordering.carry = flags.carry;
+    x->ordering.zero = flags.zero;
+    x->ordering.not_above = lw_not(t, greater);
     return flags;
 }
 

@@ -27,7 +27,7 @@ x86_flags x86_sum_flags(lw_terms *terms, lw_term *a, lw_term *b, lw_term *carry)
 x86_flags x86_plain_flags(lw_terms *terms, lw_term *carry, lw_term *zero);
 
 /* Those of a floating-point comparison. */
-x86_flags x86_ordering_flags(lw_terms *terms, lw_term *less, lw_term *equal, lw_term *greater);
+x86_flags x86_ordering_flags(x86_lifter *x, lw_term *less, lw_term *equal, lw_term *greater);
 
 void x86_set_flags(x86_lifter *x, x86_flags flags);
 void x86_set_flags_if(x86_lifter *x, lw_term *condition, x86_flags flags);

@@ -18,6 +18,11 @@ struct x86_lifter {
     x86_instruction instruction;
     const x86_rule *rule;
     unsigned accessed; /* a bit for each memory operand whose access is recorded */
+
+    /* CF and ZF from the latest floating-point comparison, and the simple form of their OR. */
+    struct {
+        lw_term *carry, *zero, *not_above;
+    } ordering;
 };
 
 static inline const ZydisDecodedOperand *x86_operand(const x86_lifter *x, unsigned operand)
@@ -33,6 +38,11 @@ static inline unsigned x86_width(const x86_lifter *x, unsigned operand)
 static inline bool x86_is_memory(const x86_lifter *x, unsigned operand)
 {
     return x86_operand(x, operand)->type == ZYDIS_OPERAND_TYPE_MEMORY;
+}
+
+static inline bool x86_is_general(ZydisRegister name)
+{
+    return name >= ZYDIS_REGISTER_AL && name <= ZYDIS_REGISTER_R15;
 }
 
 /* The low `width` bits of a general register. Writing 32 of them clears the rest. */

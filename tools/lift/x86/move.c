@@ -143,5 +143,6 @@ const x86_rule x86_move_rules[] = {
     X86_RULE(SFENCE, lift_nothing),
     X86_RULE(MFENCE, lift_nothing),
     X86_RULE(FWAIT, lift_nothing),
+    X86_RULE(FNCLEX, lift_nothing),
     {0},
 };

@@ -20,11 +20,6 @@ static bool is_high_byte(ZydisRegister name)
     return name >= ZYDIS_REGISTER_AH && name <= ZYDIS_REGISTER_BH;
 }
 
-static bool is_general(ZydisRegister name)
-{
-    return name >= ZYDIS_REGISTER_AL && name <= ZYDIS_REGISTER_R15;
-}
-
 static lw_x86_slot general_slot(ZydisRegister name)
 {
     ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
@@ -36,16 +31,36 @@ lw_term *x86_get_register(x86_lifter *x, ZydisRegister name)
     unsigned width = ZydisRegisterGetWidth(ZYDIS_MACHINE_MODE_LONG_64, name);
     if (is_high_byte(name))
         return lw_extract(x->terms, x86_get(x, general_slot(name), 64), 8, 8);
-    if (is_general(name))
+    if (x86_is_general(name))
         return x86_get(x, general_slot(name), width);
     return lw_block_fresh(x->block, ZydisRegisterGetString(name), width);
 }
 
+static bool has_base(ZydisRegister segment)
+{
+    return segment == ZYDIS_REGISTER_FS || segment == ZYDIS_REGISTER_GS;
+}
+
+static lw_x86_slot base_slot(ZydisRegister segment)
+{
+    return segment == ZYDIS_REGISTER_FS ? LW_X86_FS_BASE : LW_X86_GS_BASE;
+}
+
+/* The base comes from a descriptor that only the kernel knows. */
+static void load_segment(x86_lifter *x, ZydisRegister segment)
+{
+    lw_block_effect(x->block, LW_EFFECT_PRIVILEGED);
+    if (has_base(segment))
+        x86_set(x, base_slot(segment), lw_block_fresh(x->block, "segment_base", 32));
+}
+
 void x86_set_register(x86_lifter *x, ZydisRegister name, lw_term *value)
 {
+    if (ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_SEGMENT)
+        load_segment(x, name);
     if (is_high_byte(name))
         value = lw_concat(x->terms, value, x86_get(x, general_slot(name), 8));
-    if (is_general(name))
+    if (x86_is_general(name))
         x86_set(x, general_slot(name), value);
 }
 
@@ -78,7 +93,7 @@ static lw_term *address_register(x86_lifter *x, ZydisRegister name)
 {
     if (name == ZYDIS_REGISTER_RIP || name == ZYDIS_REGISTER_EIP)
         return x86_location_address(x, x->instruction.next);
-    return is_general(name) ? x86_get(x, general_slot(name), 64) : lw_const(x->terms, 0, 64);
+    return x86_is_general(name) ? x86_get(x, general_slot(name), 64) : lw_const(x->terms, 0, 64);
 }
 
 lw_term *x86_effective_address(x86_lifter *x, unsigned operand, lw_term *extra)
@@ -99,10 +114,8 @@ lw_term *x86_address(x86_lifter *x, unsigned operand, lw_term *extra)
 {
     lw_term *offset = x86_effective_address(x, operand, extra);
     ZydisRegister segment = x86_operand(x, operand)->mem.segment;
-    if (segment != ZYDIS_REGISTER_FS && segment != ZYDIS_REGISTER_GS)
-        return offset;
-    lw_x86_slot base = segment == ZYDIS_REGISTER_FS ? LW_X86_FS_BASE : LW_X86_GS_BASE;
-    return lw_add(x->terms, x86_get(x, base, 64), offset);
+    return has_base(segment) ? lw_add(x->terms, x86_get(x, base_slot(segment), 64), offset)
+                             : offset;
 }
 
 static lw_access_kind access_kind(const ZydisDecodedOperand *operand)

@@ -24,15 +24,14 @@ const x86_rule *const x86_families[] = {
     NULL,
 };
 
-/* MMX shares its mnemonics with SSE, and loading a segment register is spelled mov or pop. */
+/* MMX shares its mnemonics with SSE, and of the segment registers we know only the moves. */
 static bool is_modelled(const ZydisDecodedOperand *operand)
 {
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
         return true;
     ZydisRegisterClass class = ZydisRegisterGetClass(operand->reg.value);
     if (class == ZYDIS_REGCLASS_SEGMENT)
-        return operand->actions == ZYDIS_OPERAND_ACTION_READ &&
-               operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG;
+        return operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG;
     return class != ZYDIS_REGCLASS_MMX;
 }
 

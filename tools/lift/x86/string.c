@@ -6,6 +6,7 @@
 enum {
     FROM_MEMORY = 1, /* at rsi, or else from the accumulator */
     TO_MEMORY = 2,   /* at rdi, or else to the accumulator */
+    PORT = 4,        /* takes the place of the accumulator */
 };
 
 static const ZydisInstructionAttributes repeat_prefixes =
@@ -53,6 +54,8 @@ static void access_element(x86_lifter *x, lw_term *active, lw_access_kind kind, 
 
 static lw_term *read_source(x86_lifter *x, lw_term *active)
 {
+    if (x->rule->variant == (PORT | TO_MEMORY))
+        return x86_fresh(x, x->rule->width);
     if (!(x->rule->variant & FROM_MEMORY))
         return x86_get(x, LW_X86_RAX, x->rule->width);
     access_element(x, active, LW_ACCESS_READ, LW_X86_RSI);
@@ -73,10 +76,16 @@ static void lift_transfer(x86_lifter *x)
     if (x->rule->variant & TO_MEMORY) {
         access_element(x, active, LW_ACCESS_WRITE, LW_X86_RDI);
         lw_block_store(x->block, 0, value);
-    } else {
+    } else if (!(x->rule->variant & PORT)) {
         x86_set_register_if(x, x86_operand(x, 0)->reg.value, active, value);
     }
     repeat_while(x, active, lw_const(x->terms, 1, 1));
+}
+
+static void lift_port_transfer(x86_lifter *x)
+{
+    lw_block_effect(x->block, LW_EFFECT_PRIVILEGED);
+    lift_transfer(x);
 }
 
 static void lift_compare(x86_lifter *x)
@@ -90,11 +99,13 @@ static void lift_compare(x86_lifter *x)
     repeat_while(x, active, until_equal ? lw_ne(t, a, b) : lw_eq(t, a, b));
 }
 
-#define EACH_WIDTH(stem, lift, places)                                                             \
+#define UP_TO_32_BITS(stem, lift, places)                                                          \
     X86_RULE(stem##B, lift, .width = 8, .variant = (places)),                                      \
         X86_RULE(stem##W, lift, .width = 16, .variant = (places)),                                 \
-        X86_RULE(stem##D, lift, .width = 32, .variant = (places)),                                 \
-        X86_RULE(stem##Q, lift, .width = 64, .variant = (places))
+        X86_RULE(stem##D, lift, .width = 32, .variant = (places))
+
+#define EACH_WIDTH(stem, lift, places)                                                             \
+    UP_TO_32_BITS(stem, lift, places), X86_RULE(stem##Q, lift, .width = 64, .variant = (places))
 
 const x86_rule x86_string_rules[] = {
     EACH_WIDTH(MOVS, lift_transfer, FROM_MEMORY | TO_MEMORY),
@@ -102,5 +113,7 @@ const x86_rule x86_string_rules[] = {
     EACH_WIDTH(LODS, lift_transfer, FROM_MEMORY),
     EACH_WIDTH(CMPS, lift_compare, FROM_MEMORY | TO_MEMORY),
     EACH_WIDTH(SCAS, lift_compare, TO_MEMORY),
+    UP_TO_32_BITS(INS, lift_port_transfer, PORT | TO_MEMORY),
+    UP_TO_32_BITS(OUTS, lift_port_transfer, PORT | FROM_MEMORY),
     {0},
 };

@@ -13,8 +13,7 @@ enum {
 
 static bool is_general_register(const ZydisDecodedOperand *operand)
 {
-    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           operand->reg.value >= ZYDIS_REGISTER_AL && operand->reg.value <= ZYDIS_REGISTER_R15;
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && x86_is_general(operand->reg.value);
 }
 
 static void store_fresh(x86_lifter *x, unsigned width)
@@ -60,9 +59,10 @@ static void lift_privileged(x86_lifter *x)
 static void lift_virtualization(x86_lifter *x)
 {
     lift_privileged(x);
-    lw_term *invalid = x86_fresh(x, 1);
-    x86_set_flags(
-        x, x86_plain_flags(x->terms, invalid, x86_and_not(x->terms, invalid, x86_fresh(x, 1))));
+    lw_terms *t = x->terms;
+    lw_term *failure = x86_fresh(x, 2);
+    x86_set_flags(x, x86_plain_flags(t, lw_binary_const(t, LW_OP_EQ, failure, 1),
+                                     lw_binary_const(t, LW_OP_EQ, failure, 2)));
 }
 
 /* The variant is the slot of the segment's base. */

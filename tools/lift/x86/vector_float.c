@@ -1,4 +1,5 @@
 /* Arithmetic and comparisons on floats and doubles, scalar and packed. */
+#include "term/float.h"
 #include "x86/flags.h"
 #include "x86/vector.h"
 
@@ -79,6 +80,40 @@ static void lift_estimate(x86_lifter *x)
     map_lanes(x, estimate);
 }
 
+static lw_term *sum_in_pairs(lw_terms *t, lw_term *const *lanes, unsigned count)
+{
+    if (count == 1)
+        return lanes[0];
+    return lw_binary(t, LW_OP_FADD, sum_in_pairs(t, lanes, count / 2),
+                     sum_in_pairs(t, lanes + count / 2, count / 2));
+}
+
+/* Which of several NaNs reaches a lane is left to the processor. */
+static lw_term *with_any_nan(x86_lifter *x, lw_term *a)
+{
+    lw_term *nan = lw_binary_const(x->terms, LW_OP_OR, x86_fresh(x, a->width),
+                                   lw_infinity(a->width) | lw_quiet_bit(a->width));
+    return lw_ite(x->terms, is_equal(x->terms, a, a), a, nan);
+}
+
+static void lift_dot_product(x86_lifter *x)
+{
+    lw_terms *t = x->terms;
+    unsigned control = x86_immediate_byte(x), group = X86_XMM_BITS / x->rule->width;
+    lw_term *zero = lw_const(t, 0, x->rule->width);
+    x86_vector products = x86_first_source(x), result = x86_second_source(x);
+    for (unsigned i = 0; i < products.count; i++)
+        products.lanes[i] = control >> (4 + i % group) & 1
+                                ? lw_binary(t, LW_OP_FMUL, products.lanes[i], result.lanes[i])
+                                : zero;
+    for (unsigned i = 0; i < result.count; i++)
+        result.lanes[i] =
+            control >> i % group & 1
+                ? with_any_nan(x, sum_in_pairs(t, products.lanes + i - i % group, group))
+                : zero;
+    x86_write_vector(x, 0, result);
+}
+
 static lw_term *are_ordered(lw_terms *t, lw_term *a, lw_term *b)
 {
     return lw_and(t, is_equal(t, a, a), is_equal(t, b, b));
@@ -110,7 +145,7 @@ static void lift_compare_to_flags(x86_lifter *x)
 {
     lw_terms *t = x->terms;
     lw_term *a = x86_first_source(x).lanes[0], *b = x86_second_source(x).lanes[0];
-    x86_set_flags(x, x86_ordering_flags(t, is_less(t, a, b), is_equal(t, a, b), is_less(t, b, a)));
+    x86_set_flags(x, x86_ordering_flags(x, is_less(t, a, b), is_equal(t, a, b), is_less(t, b, a)));
 }
 
 /* A NaN goes through a fused operation with the sign that it came with. */
@@ -170,6 +205,7 @@ const x86_rule x86_vector_float_rules[] = {
     EACH_SHAPE(CMP, lift_compare),
     SCALAR(COMI, lift_compare_to_flags),
     SCALAR(UCOMI, lift_compare_to_flags),
+    X86_PACKED(DP, lift_dot_product),
     X86_PACKED(ADDSUB, lift_subtract_and_add),
     X86_PACKED(HADD, x86_lift_horizontal, .op = LW_OP_FADD),
     X86_PACKED(HSUB, x86_lift_horizontal, .op = LW_OP_FSUB),

@@ -174,7 +174,7 @@ static void compare_with(x86_lifter *x, lw_extended other)
 {
     lw_terms *t = x->terms;
     lw_extended_order order = lw_extended_compare(t, get_stack(x, 0), other);
-    x86_flags flags = x86_ordering_flags(t, order.less, order.equal, order.greater);
+    x86_flags flags = x86_ordering_flags(x, order.less, order.equal, order.greater);
     if (x->rule->variant & TO_RFLAGS)
         x86_set_flags(x, flags);
     else
@@ -254,6 +254,7 @@ const x86_rule x86_x87_rules[] = {
     X86_RULE(FIST, lift_store, .variant = INTEGER),
     X86_RULE(FISTP, lift_store, .variant = INTEGER | POP),
     X86_RULE(FISTTP, lift_store, .variant = INTEGER | POP | TRUNCATE),
+    X86_RULE(FFREEP, pop_as_told, .variant = POP),
     X86_RULE(FXCH, lift_exchange),
     MOVES(B, 0x2),
     MOVES(E, 0x4),
@@ -273,6 +274,8 @@ const x86_rule x86_x87_rules[] = {
 
     COMPARISONS(FCOM),
     COMPARISONS(FUCOM),
+    X86_RULE(FICOM, lift_compare, .variant = INTEGER),
+    X86_RULE(FICOMP, lift_compare, .variant = INTEGER | POP),
     X86_RULE(FTST, lift_compare_with_zero),
     X86_RULE(FXAM, lift_examine),
 
