@@ -26,7 +26,8 @@ lw_names *lw_names_new(const lw_distillate *distillate)
 {
     lw_names *names = LW_NEW(lw_names, 1);
     names->distillate = names->places.distillate = distillate;
-    names->printer = (lw_printer){.name = lw_phrase_from_source, .context = names};
+    names->printer = (lw_printer){
+        .name = lw_phrase_from_source, .name_bits = lw_phrase_from_bit_field, .context = names};
     names->printer.prefix = "t";
     while (is_prefix_taken(distillate, names->printer.prefix))
         names->printer.prefix = lw_arena_format(&names->arena, "%s_", names->printer.prefix);

@@ -17,7 +17,9 @@ struct lw_names {
 /* A string that lives until lw_names_tidy(). */
 #define LW_NAMES_FORMAT(names, ...) lw_arena_format(&(names)->printer.scratch, __VA_ARGS__)
 
-/* The printer's hook: words a term as the source would. Its context is an lw_names. */
+/* The printer's hooks, which word a term as the source would. Their context is an lw_names. */
 bool lw_phrase_from_source(void *context, lw_term *term, lw_phrase *phrase);
+bool lw_phrase_from_bit_field(void *context, lw_term *read, unsigned low, unsigned width,
+                              lw_phrase *phrase);
 
 #endif

@@ -96,6 +96,7 @@ static bool enter_record(search *search, const lw_type *type, const lw_linear *o
     const lw_member *members = type->members, *end = members + type->member_count;
     for (const lw_member *member = members; member < end; member++) {
         uint64_t start = member->bit_offset / 8;
+        search->place->record = type;
         if (offset->constant >= start &&
             (offset->constant - start < member_size(member) || is_flexible(member)) &&
             enter_member(search, member, *offset, depth))
@@ -219,6 +220,18 @@ bool lw_place_find(lw_places *places, lw_linear address, lw_term *object, uint64
     place->pointer = object;
     return pointer && pointer->kind == LW_TYPE_POINTER && take_summand(&address, object) &&
            find(places, pointer->target, &address, size, place);
+}
+
+uint64_t lw_place_seek_bit(lw_place *place, uint64_t bit)
+{
+    const lw_member **member = &place->steps[place->depth - 1].member;
+    const lw_member *last = place->record->members + place->record->member_count - 1;
+    bit += ((*member)->bit_offset / 8 + place->skipped) * 8;
+    while (*member < last && (*member)[1].bit_size && (*member)[1].bit_offset <= bit &&
+           (*member)[1].bit_offset > (*member)->bit_offset)
+        ++*member;
+    place->type = (*member)->type;
+    return bit - (*member)->bit_offset;
 }
 
 lw_linear lw_access_address(const lw_access *access, int64_t offset)

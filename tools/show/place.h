@@ -22,10 +22,11 @@ typedef struct lw_place {
     lw_step steps[LW_PLACE_DEPTH];
     unsigned depth;
 
-    const lw_type *type; /* NULL for a global without debug info */
-    uint64_t size;       /* of the place */
-    uint64_t skipped;    /* its bytes before the access */
-    bool is_bit_field;   /* then the place is the bytes that hold it */
+    const lw_type *type;   /* NULL for a global without debug info */
+    uint64_t size;         /* of the place */
+    uint64_t skipped;      /* its bytes before the access */
+    const lw_type *record; /* that a bit-field is in */
+    bool is_bit_field;     /* then the place is the bytes that hold it */
 } lw_place;
 
 /* Set `distillate` in a zeroed lw_places. */
@@ -46,6 +47,10 @@ bool lw_place_find(lw_places *places, lw_linear address, lw_term *object, uint64
 /* The same at `offset` in a global. */
 bool lw_place_find_in(lw_places *places, const lw_global *global, const lw_linear *offset,
                       uint64_t size, lw_place *place);
+
+/* Moves from a bit-field to the last of its neighbours that starts at or before bit number `bit` of
+ * the access. Returns how many of that one's bits come before `bit`. */
+uint64_t lw_place_seek_bit(lw_place *place, uint64_t bit);
 
 /* Whether an access of `size` bytes is the whole of a place, and nothing else. */
 static inline bool lw_place_is_exact(const lw_place *place, uint64_t size)

@@ -141,6 +141,22 @@ bool lw_phrase_from_source(void *context, lw_term *term, lw_phrase *phrase)
     }
 }
 
+bool lw_phrase_from_bit_field(void *context, lw_term *read, unsigned low, unsigned width,
+                              lw_phrase *phrase)
+{
+    lw_names *names = context;
+    lw_linear address = lw_linear_of(read->operands[0]);
+    address.constant += low / 8;
+    lw_place place;
+    if (!lw_place_find(&names->places, address, read->operands[1], 1, &place) ||
+        !place.is_bit_field || lw_place_seek_bit(&place, low % 8) != 0 ||
+        place.steps[place.depth - 1].member->bit_size != width || !place.type ||
+        place.type->kind == LW_TYPE_SIGNED)
+        return false;
+    *phrase = (lw_phrase){.text = place_text(names, &place)};
+    return true;
+}
+
 const char *lw_name_address(lw_names *names, const lw_access *access, int64_t offset)
 {
     return address_phrase(names, lw_access_address(access, offset), access->object).text;
@@ -165,9 +181,14 @@ const char *lw_name_last_field(lw_names *names, const lw_access *access, int64_t
     lw_place place;
     if (!place_of(names, access, offset, access->size, &place))
         return NULL;
-    uint64_t covered = place.size - place.skipped;
-    for (uint64_t end = access->size; end > covered && access->size - end <= most_padding; end--)
-        if (place_of(names, access, (uint64_t)offset + end - 1, 1, &place))
-            return place_text(names, &place);
+    uint64_t covered = place.is_bit_field ? 0 : place.size - place.skipped;
+    for (uint64_t end = access->size; end > covered && access->size - end <= most_padding; end--) {
+        if (!place_of(names, access, (uint64_t)offset + end - 1, 1, &place))
+            continue;
+        if (place.is_bit_field)
+            lw_place_seek_bit(&place, 7);
+        const char *last = place_text(names, &place);
+        return strcmp(last, lw_name_field(names, access, offset)) == 0 ? NULL : last;
+    }
     return NULL;
 }

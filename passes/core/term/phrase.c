@@ -105,6 +105,32 @@ lw_phrase lw_print_as(lw_printer *printer, lw_term *term, lw_reading reading)
     return phrase;
 }
 
+static bool selects_bits(lw_term *term)
+{
+    return term->op == LW_OP_ZEXT || term->op == LW_OP_EXTRACT ||
+           (term->op == LW_OP_LSHR && lw_is_const(term->operands[1]));
+}
+
+bool lw_phrase_bit_field(lw_printer *printer, lw_term *term, lw_phrase *phrase, unsigned *shift)
+{
+    const unsigned most_steps = 4;
+    bool is_masked = term->op == LW_OP_AND && lw_is_const(term->operands[1]);
+    uint64_t mask = is_masked ? term->operands[1]->value : lw_mask(term->width);
+    *shift = lw_trailing_zeros(mask);
+    uint64_t low = *shift, width = lw_bit_length(mask) - low;
+    if (!printer->name_bits || !mask || mask >> low != lw_mask(width))
+        return false;
+    term = is_masked ? term->operands[0] : term;
+    for (unsigned step = 0; step < most_steps && selects_bits(term); step++) {
+        low += term->op == LW_OP_LSHR ? LW_MIN(term->operands[1]->value, 64) : term->immediate;
+        term = term->operands[0];
+        if (low >= term->width)
+            return false;
+        width = LW_MIN(width, term->width - low);
+    }
+    return term->op == LW_OP_READ && printer->name_bits(printer->context, term, low, width, phrase);
+}
+
 /* The loosest operand that needs no parentheses beside an operator of `power`. */
 static lw_binding_power loosest_inside(lw_binding_power power)
 {
@@ -193,9 +219,9 @@ static lw_phrase append(lw_printer *printer, lw_phrase sum, addend addend)
         return next.power == LW_BINDS_SUM
                    ? LW_PHRASE(printer, LW_BINDS_POSTFIX, next.reading, "(%s)", next.text)
                    : next;
-    return LW_PHRASE(printer, addend.size == 1 ? LW_BINDS_PREFIX : LW_BINDS_PRODUCT, next.reading,
-                     "-%s", addend.size == 1 ? lw_phrase_within(printer, next, LW_BINDS_POSTFIX)
-                                             : next.text);
+    return LW_PHRASE(
+        printer, addend.size == 1 ? LW_BINDS_PREFIX : LW_BINDS_PRODUCT, next.reading, "-%s",
+        addend.size == 1 ? lw_phrase_within(printer, next, LW_BINDS_POSTFIX) : next.text);
 }
 
 /* As in C, a sum is signed if a part is, unless another needs all of its bits. */

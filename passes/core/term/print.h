@@ -52,6 +52,9 @@ typedef struct lw_printer {
      * text is copied. The hook may print the terms that `term` is made of with the functions
      * below. Where one of those is not ready it gets a stand-in, and is asked again later. */
     bool (*name)(void *context, lw_term *term, lw_phrase *phrase);
+    /* Optional, and likewise: the unsigned bit-field that is `width` bits of a read, from `low`. */
+    bool (*name_bits)(void *context, lw_term *read, unsigned low, unsigned width,
+                      lw_phrase *phrase);
     void *context;
     const char *prefix; /* of the names of long operands; "t" if NULL */
     bool spell_out;     /* name no operand: for callers that keep their terms small */

@@ -10,7 +10,13 @@ static lw_phrase compare(lw_printer *printer, lw_phrase left, const char *symbol
 
 static lw_phrase equality(lw_printer *printer, lw_term *a, lw_term *b, bool holds)
 {
-    lw_phrase left = lw_phrase_integer(printer, a), right;
+    lw_phrase left, right;
+    unsigned shift;
+    if (lw_is_const(b) && lw_phrase_bit_field(printer, a, &left, &shift) &&
+        lw_trailing_zeros(b->value) >= shift)
+        return compare(printer, left, holds ? "==" : "!=",
+                       lw_phrase_number(printer, b->value >> shift, 64, LW_READS_UNSIGNED));
+    left = lw_phrase_integer(printer, a);
     if (!lw_is_const(b))
         right = lw_phrase_integer(printer, b);
     else if (left.power >= LW_BINDS_BIT_AND && left.power <= LW_BINDS_BIT_OR &&
@@ -53,9 +59,9 @@ static lw_phrase within(lw_printer *printer, interval interval, bool holds)
 {
     unsigned width = interval.subject->width;
     uint64_t mask = lw_mask(width), low = interval.low, high = interval.high;
-    bool is_signed = lw_print_operand(printer, interval.subject).reading == LW_READS_SIGNED ||
-                     (width >= 32 && low > high && lw_looks_negative(low, width) &&
-                      lw_signed(high, width) >= 0);
+    bool is_signed =
+        lw_print_operand(printer, interval.subject).reading == LW_READS_SIGNED ||
+        (width >= 32 && low > high && lw_looks_negative(low, width) && lw_signed(high, width) >= 0);
     lw_reading reading = is_signed ? LW_READS_SIGNED : LW_READS_UNSIGNED;
     uint64_t least = is_signed ? lw_sign_bit(width) : 0, most = (least - 1) & mask;
     if ((low ^ least) > (high ^ least)) { /* it wraps, so what is outside it does not */
@@ -77,11 +83,14 @@ static lw_phrase within(lw_printer *printer, interval interval, bool holds)
     return lw_phrase_infix(printer, lower, "||", upper, LW_BINDS_OR);
 }
 
-static lw_phrase bit_test(lw_printer *printer, lw_term *whole, unsigned bit, bool holds)
+static lw_phrase bit_test(lw_printer *printer, lw_term *bit, bool holds)
 {
-    lw_phrase masked =
-        lw_phrase_infix(printer, lw_phrase_integer(printer, whole), "&",
-                        lw_phrase_mask(printer, UINT64_C(1) << bit, 64), LW_BINDS_BIT_AND);
+    lw_phrase masked;
+    unsigned shift;
+    if (!lw_phrase_bit_field(printer, bit, &masked, &shift))
+        masked = lw_phrase_infix(printer, lw_phrase_integer(printer, bit->operands[0]), "&",
+                                 lw_phrase_mask(printer, UINT64_C(1) << bit->immediate, 64),
+                                 LW_BINDS_BIT_AND);
     return compare(printer, masked, holds ? "!=" : "==", (lw_phrase){.text = "0"});
 }
 
@@ -108,8 +117,8 @@ static bool comparison(lw_printer *printer, lw_term *term, bool holds, lw_phrase
         *phrase = order(printer, a, b, LW_READS_SIGNED, holds);
         return true;
     case LW_OP_FEQ:
-        *phrase = compare(printer, lw_print_as(printer, a, LW_READS_FLOAT), holds ? "==" : "!=",
-                          lw_print_as(printer, b, LW_READS_FLOAT));
+        *phrase = compare(printer, lw_print_as(printer, a, LW_READS_FLOAT),
+                          holds ? "==" : "!=", lw_print_as(printer, b, LW_READS_FLOAT));
         return true;
     case LW_OP_FLT: /* with a NaN, `>=` is not the opposite */
         *phrase = order(printer, a, b, LW_READS_FLOAT, true);
@@ -117,7 +126,7 @@ static bool comparison(lw_printer *printer, lw_term *term, bool holds, lw_phrase
             *phrase = negate(printer, *phrase);
         return true;
     case LW_OP_EXTRACT:
-        *phrase = bit_test(printer, a, term->immediate, holds);
+        *phrase = bit_test(printer, term, holds);
         return true;
     default:
         return false;

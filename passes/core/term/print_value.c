@@ -156,9 +156,8 @@ static lw_phrase concatenation(lw_printer *printer, lw_term *term)
             ? lw_phrase_mask(printer, high->value << low->width, term->width)
             : shift_by(printer, lw_print_as(printer, high, LW_READS_UNSIGNED), "<<", low->width);
     lw_phrase below = lw_print_as(printer, low, LW_READS_UNSIGNED);
-    lw_phrase phrase = lw_is_value(low, 0)
-                           ? above
-                           : lw_phrase_infix(printer, above, "|", below, LW_BINDS_BIT_OR);
+    lw_phrase phrase =
+        lw_is_value(low, 0) ? above : lw_phrase_infix(printer, above, "|", below, LW_BINDS_BIT_OR);
     phrase.reading = LW_READS_UNSIGNED;
     return phrase;
 }
@@ -205,6 +204,9 @@ lw_phrase lw_phrase_value(lw_printer *printer, lw_term *term)
     lw_phrase phrase;
     if (lw_phrase_condition(printer, term, true, &phrase))
         return phrase;
+    unsigned shift;
+    if (lw_phrase_bit_field(printer, term, &phrase, &shift))
+        return shift ? shift_by(printer, phrase, "<<", shift) : phrase;
     switch (term->op) {
     case LW_OP_CONST:
         return lw_phrase_number(printer, term->value, term->width, LW_READS_UNSIGNED);

@@ -96,7 +96,8 @@ static size_t compare(FILE *python, lw_distillate *distillate, bool is_packed, u
 static FILE *start_python(void)
 {
     FILE *python = popen("python3 -W error -", "w");
-    assert_non_null(python);
+    if (!python)
+        abort();
     fputs(driver, python);
     return python;
 }

@@ -6,7 +6,7 @@
 
 static const char *const awkward_names[] = {
     "lambda", "run", "x",   "x", "\"\"\"; raise SystemExit(9) #\\", "a\nb\033[2J\r", "\xff\xc0\x80",
-    "größe",  "t1",  "rsp", "",  "''' \xe2\x80\xae %s $a",
+    "größe",  "t1",  "rsp", "",  "''' \xe2\x80\xa8 %s $a",
 };
 
 static const lw_type integer = {LW_TYPE_SIGNED, "int", 4, NULL, NULL, 0};
