@@ -316,7 +316,8 @@ static void check_sequences(uint64_t seed, const x86_rule *const *families)
                 has_mnemonic(*family, shape->mnemonic) && shape->mnemonic != ZYDIS_MNEMONIC_SHLD &&
                 shape->mnemonic != ZYDIS_MNEMONIC_SHRD)
                 LW_PUSH(chosen, *shape);
-    for (unsigned i = 0; i < SEQUENCES * effort; i++) {
+    assert_true(chosen.count > 0);
+    for (unsigned i = 0; chosen.count && i < SEQUENCES * effort; i++) {
         trial test = {0};
         uint64_t undefined = 0;
         for (unsigned length = 2 + random_below(&seed, MAX_SEQUENCE - 1); test.count < length;)

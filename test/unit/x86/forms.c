@@ -100,8 +100,10 @@ form_list all_forms(void)
     lw_map seen = {0};
     for (unsigned i = 0; i < 2 * LW_COUNT(escapes); i++) {
         form shape = {.wide = i & 1, .map = (uint8_t)(i / 2)};
-        for (shape.prefixes = 0; shape.prefixes < LW_COUNT(legacy_prefixes); shape.prefixes++)
+        for (size_t prefixes = 0; prefixes < LW_COUNT(legacy_prefixes); prefixes++) {
+            shape.prefixes = (uint8_t)prefixes;
             try_opcodes(shape, &seen, &forms);
+        }
         shape.vex = true;
         for (unsigned bits = 0; shape.map && bits < 8; bits++) {
             shape.prefixes = bits & 3;

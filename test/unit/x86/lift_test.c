@@ -127,6 +127,20 @@ static void flags_reach_a_later_block(void **unused)
     assert_int_equal(state.slots[LW_X86_CARRY], 1);
 }
 
+static void code_after_a_call_that_never_returns_is_ignored(void **unused)
+{
+    (void)unused;
+    static const char *const cases[] = {
+        "e8 02 00 00 00 72 00 0f 0b",             /* call; jb; ud2 */
+        "e8 02 00 00 00 72 00 ff 25 00 00 00 00", /* call; jb; jmp [rip], as in the PLT */
+    };
+    for (size_t i = 0; i < LW_COUNT(cases); i++) {
+        load(cases[i]);
+        run();
+        assert_int_equal(state.rip, CODE_ADDRESS + 7);
+    }
+}
+
 static void run_with_fixup(const char *code, lw_fixup fixup)
 {
     load(code);
@@ -263,6 +277,7 @@ int main(void)
         cmocka_unit_test(accesses_follow_the_conventions),
         cmocka_unit_test(blocks_compute_what_a_person_would_write),
         cmocka_unit_test(flags_reach_a_later_block),
+        cmocka_unit_test(code_after_a_call_that_never_returns_is_ignored),
         cmocka_unit_test(fixups_replace_their_fields),
         cmocka_unit_test(system_instructions_do_as_the_manual_says),
         cmocka_unit_test(segment_bases_can_be_set),

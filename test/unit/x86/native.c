@@ -1,5 +1,5 @@
 /* Runs code on this processor. One signal handler swaps the machine's state in, with the trap flag
- * set; another reads it back after the last step, or at a fault. */
+ * set; another swaps the test's own back after the last step, or at a fault. */
 #include "machine.h"
 
 #include <asm/prctl.h>
@@ -30,7 +30,8 @@ static const int general_registers[LW_X86_GENERAL_COUNT] = {
 
 static machine *current;
 static unsigned steps_left;
-static sigjmp_buf finished;
+static gregset_t own_registers;
+static struct _libc_fpstate own_floats;
 static uint64_t fs_base;
 
 static void copy_in(void *context, void *slot, size_t size)
@@ -67,6 +68,8 @@ static void start(int signal, siginfo_t *info, void *user_context)
 {
     (void)signal, (void)info;
     mcontext_t *context = &((ucontext_t *)user_context)->uc_mcontext;
+    memcpy(own_registers, context->gregs, sizeof own_registers);
+    own_floats = *context->fpregs;
     copy_registers(context, copy_in);
     context->gregs[REG_EFL] = (greg_t)(lw_x86_pack_flags(current->slots) | ZYDIS_CPUFLAG_TF);
     context->fpregs->ftw = (1 << X87_IN_USE) - 1;
@@ -100,13 +103,13 @@ static void stop(int signal, siginfo_t *info, void *user_context)
     current->slots[LW_X86_X87_CONDITION] &= X87_CONDITION_BITS;
     current->x87_depth = (unsigned)__builtin_popcount(context->fpregs->ftw);
     steps_left = 0;
-    siglongjmp(finished, 1);
+    memcpy(context->gregs, own_registers, sizeof own_registers);
+    *context->fpregs = own_floats;
 }
 
 static void handle(int signal, void (*handler)(int, siginfo_t *, void *))
 {
-    struct sigaction action = {.sa_sigaction = handler,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     assert_int_equal(sigaction(signal, &action, NULL), 0);
 }
 
@@ -141,7 +144,6 @@ void native_run(machine *state, const snippet *code, unsigned steps)
     memcpy((void *)DATA_ADDRESS, state->data, PAGE);
     current = state;
     steps_left = steps;
-    if (!sigsetjmp(finished, 0))
-        raise(SIGUSR1);
+    raise(SIGUSR1);
     memcpy(state->data, (void *)DATA_ADDRESS, PAGE);
 }

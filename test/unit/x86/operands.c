@@ -106,11 +106,9 @@ uint64_t random_address(uint64_t *seed, unsigned size)
     }
 }
 
-static uint64_t *general_slot(machine *state, ZydisRegister name)
+static bool is_general(ZydisRegister name)
 {
-    name = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    bool is_general = ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_GPR64;
-    return is_general ? &state->slots[name - ZYDIS_REGISTER_RAX] : NULL;
+    return name >= ZYDIS_REGISTER_EAX && name <= ZYDIS_REGISTER_R15;
 }
 
 static void make_indices_small(uint64_t *seed, machine *state, const x86_instruction *instruction,
@@ -130,10 +128,11 @@ static uint64_t aim(uint64_t *seed, machine *state, const x86_instruction *instr
                     const ZydisDecodedOperand *operand)
 {
     const ZydisDecodedOperandMem *memory = &operand->mem;
-    uint64_t *base = general_slot(state, memory->base), *index = general_slot(state, memory->index);
+
     uint64_t address = (uint64_t)memory->disp.value,
              target = random_address(seed, operand->size / 8);
-    if (index) {
+    if (is_general(memory->index)) {
+        uint64_t *index = &state->slots[ZydisRegisterGetId(memory->index)];
         *index = (uint64_t)random_below(seed, 5) * 16 - 32;
         address += *index * memory->scale;
     } else if (memory->index) {
@@ -142,8 +141,9 @@ static uint64_t aim(uint64_t *seed, machine *state, const x86_instruction *instr
     if (memory->segment == ZYDIS_REGISTER_FS || memory->segment == ZYDIS_REGISTER_GS)
         address +=
             state->slots[memory->segment == ZYDIS_REGISTER_FS ? LW_X86_FS_BASE : LW_X86_GS_BASE];
-    if (!base)
+    if (!is_general(memory->base))
         return address + (memory->base ? CODE_ADDRESS + instruction->info.length : 0);
+    uint64_t *base = &state->slots[ZydisRegisterGetId(memory->base)];
     uint64_t mask = lw_mask(instruction->info.address_width);
     *base = ((target - address) & mask) | (operand->encoding ? *base & ~mask : 0);
     return target;

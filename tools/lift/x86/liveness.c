@@ -84,7 +84,8 @@ ZydisAccessedFlagsMask x86_flag_arguments(lw_program *program, lw_location calle
     return scan(program, callee, X86_STATUS_FLAGS, 0, &(int){LOOK_AHEAD});
 }
 
-/* Whether the code from `location` to the end of its function has a return or a tail call. */
+/* Whether the code from `location` to the end of its function has a return or a jump out.
+ * Past the PLT, the ABI holds. */
 static bool may_return(lw_program *program, lw_location location)
 {
     const lw_global *function = x86_code_at(program, location);
@@ -95,7 +96,7 @@ static bool may_return(lw_program *program, lw_location location)
         ZydisInstructionCategory category = instruction.info.meta.category;
         if (category == ZYDIS_CATEGORY_RET)
             return true;
-        if (category == ZYDIS_CATEGORY_UNCOND_BR &&
+        if (category == ZYDIS_CATEGORY_UNCOND_BR && !is_tail_call(&instruction) &&
             (!x86_direct_target(&instruction, &target) || x86_code_at(program, target) != function))
             return true;
         location = instruction.next;

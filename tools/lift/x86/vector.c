@@ -40,7 +40,7 @@ static x86_vector join_pairs(lw_terms *t, x86_vector value)
 
 x86_vector x86_regroup(lw_terms *t, x86_vector value, unsigned lane_width)
 {
-    while (value.lanes[0]->width < lane_width)
+    while (value.count && value.lanes[0]->width < lane_width)
         value = join_pairs(t, value);
     return split(t, value, lane_width);
 }
