@@ -218,7 +218,7 @@ static bool parse_postfix(parser *parser, lw_value *value)
 
 static bool parse_sizeof(parser *parser, const lw_token *keyword, lw_value *value)
 {
-    *value = (lw_value){0};
+    value->bit_size = 0;
     if (!(at_type_name(parser) ? parse_type_name(parser, &value->type)
                                : nested(parser, parse_unary, value)))
         return false;

@@ -171,6 +171,14 @@ static lw_line_count search(lw_inquiry *inquiry, spans all, lw_line_count bounds
     return bounds;
 }
 
+static bool has_one_span_an_object(spans rest)
+{
+    while (rest.count)
+        if (take_object(&rest).count > 1)
+            return false;
+    return true;
+}
+
 lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_span *items, size_t count)
 {
     lw_inquiry *inquiry = counter->inquiry;
@@ -181,6 +189,8 @@ lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_span *items, s
     uint64_t key = hash_of(inquiry->slicer, all);
     lw_line_count *excess = lw_map_get_pointer(&counter->joint_counts, key);
     if (!excess) {
+        if (has_one_span_an_object(all) && lw_count_from_catalogue(counter, items, count, &bounds))
+            return bounds;
         lw_line_count found = search(inquiry, all, bounds);
         found = (lw_line_count){found.least - bounds.least, found.most - bounds.least, found.exact};
         excess = lw_arena_copy(&counter->arena, &found, sizeof found);

@@ -165,6 +165,7 @@ void lw_line_counter_free(lw_line_counter *counter)
 {
     lw_map_free(&counter->places);
     lw_map_free(&counter->joint_counts);
+    lw_map_free(&counter->catalogues);
     free(counter->spans.items);
     lw_arena_free(&counter->arena);
 }

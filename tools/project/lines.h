@@ -38,7 +38,7 @@ lw_run lw_span_take_run(const lw_span *span, size_t *next);
 /* Remembers its answers from path to path. Set `inquiry` in a zeroed lw_line_counter. */
 typedef struct lw_line_counter {
     lw_inquiry *inquiry;
-    lw_map places, joint_counts; /* by the hash of the question */
+    lw_map places, joint_counts, catalogues; /* by the hash of the question */
     LW_VECTOR(lw_span) spans;
     lw_arena arena;
 } lw_line_counter;
@@ -48,7 +48,11 @@ lw_line_count lw_count_lines(lw_line_counter *counter, const lw_touch_list *touc
 void lw_line_counter_free(lw_line_counter *counter);
 
 /* joint.c: the count for the spans of one group, in the order of their objects. */
-lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_span *spans, size_t count);
+lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_span *items, size_t count);
+
+/* catalogue.c: the same for spans that are each alone in their object. False if it cannot tell. */
+bool lw_count_from_catalogue(lw_line_counter *counter, const lw_span *spans, size_t count,
+                             lw_line_count *lines);
 
 /* The number of the line that holds `base + offset`. */
 static inline lw_term *lw_line_of(lw_terms *terms, lw_term *base, uint64_t offset)

@@ -150,26 +150,27 @@ static int compare_rows(const void *first, const void *second)
 static void write_paths(report *report)
 {
     const lw_scaling *scaling = report->scaling;
-    LW_VECTOR(row) rows = {0};
+    row *rows = LW_NEW(row, scaling->paths.count);
+    size_t count = 0;
     lw_map by_answer = {0};
     LW_EACH (path, scaling->paths) {
         uint64_t answer = path->lines.most << 33 | path->lines.least << 2 |
                           (uint64_t)path->lines.exact << 1 | is_complete(report, path);
         uint64_t *number = lw_map_at(&by_answer, answer);
         if (*number && scaling->paths.count > MAX_ROWS) {
-            rows.items[*number - 1].others++;
+            rows[*number - 1].others++;
         } else {
-            LW_PUSH(rows, (row){path, 0});
-            *number = rows.count;
+            rows[count].first = path;
+            *number = ++count;
         }
     }
-    LW_SORT(rows, compare_rows);
+    qsort(rows, count, sizeof *rows, compare_rows);
     fputs("\n       lines  path\n", report->file);
-    for (size_t i = 0; i < LW_MIN(rows.count, MAX_ROWS); i++)
-        write_row(report, &rows.items[i]);
-    if (rows.count > MAX_ROWS)
+    for (size_t i = 0; i < LW_MIN(count, MAX_ROWS); i++)
+        write_row(report, &rows[i]);
+    if (count > MAX_ROWS)
         say(report, "              and others with no more lines, which --format json lists");
-    free(rows.items);
+    free(rows);
     lw_map_free(&by_answer);
 }
 

@@ -142,6 +142,8 @@ static void *compile(char *const *expressions)
     assert_int_equal(close(mkstemp(path)), 0);
     char *command = lw_format("cc -w -fwrapv -fPIC -shared -xc - -o %s", path);
     FILE *source = popen(command, "w"); // NOLINT(cert-env33-c)
+    if (!source)
+        abort();
     fputs("#include <stddef.h>\n#include <stdint.h>\n" EXPANDED_TEXT(SUBJECT_TYPES) SUBJECT_GLOBALS
           "uint64_t evaluate(int which, " SUBJECT_PARAMETERS ") { switch (which) {\n",
           source);

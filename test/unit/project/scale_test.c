@@ -1,10 +1,11 @@
-/* The scale projector against brute force: random paths over inputs few enough to try them all. */
+/* The scale projector against brute force: random trees over inputs few enough to try them all. */
 #include "unit.h"
 
 #include "project/scale.h"
 
-#define CASES 600
-#define MAX_TOUCHES 4
+#define CASES 100
+#define DEPTH 5
+#define TOUCHES 6
 #define TABLE_AT 0x400010
 #define POINTER_FROM 0x10000
 
@@ -14,7 +15,8 @@ enum {
     Y_VALUES = 2,
     P_VALUES = 8, /* 8 bytes apart */
     TABLES = 4,
-    OTHERS = Y_VALUES * P_VALUES * TABLES
+    OTHERS = Y_VALUES * P_VALUES * TABLES,
+    INPUTS = OTHERS * X_VALUES
 };
 
 typedef struct example {
@@ -22,8 +24,12 @@ typedef struct example {
     lw_distillate *distillate;
     lw_terms *terms;
     lw_term *x, *y, *p, *table;
-    lw_bytes trace;
-    uint64_t offsets[MAX_TOUCHES];
+    lw_term *flags; /* for branches that bear on no address */
+    uint64_t offsets[TOUCHES];
+    struct {
+        uint64_t first, last;
+    } lines[INPUTS][TOUCHES];
+    lw_line_count right[2 << DEPTH]; /* by node */
 } example;
 
 static lw_term *new_input(example *example, const char *name, lw_range range)
@@ -42,6 +48,7 @@ static example example_new(uint64_t seed)
     example.x = new_input(&example, "x", lw_range_between(0, X_VALUES - 1, 64));
     example.y = new_input(&example, "y", lw_range_between(0, Y_VALUES - 1, 64));
     example.p = new_input(&example, "p", lw_range_with_bits(~UINT64_C(0x38), POINTER_FROM, 64));
+    example.flags = new_input(&example, "flags", lw_range_any(64));
     example.table = lw_const(example.terms, TABLE_AT, 64);
     return example;
 }
@@ -51,18 +58,25 @@ static void add_touch(example *example, lw_term *object, lw_term *address, uint3
     size_t index = example->distillate->accesses.count;
     lw_term *part = lw_split_constant(address, &example->offsets[index]);
     LW_PUSH(example->distillate->accesses, (lw_access){LW_ACCESS_READ, size, part, object, object});
-    lw_event_put(&example->trace,
-                 (lw_event){LW_EVENT_ACCESS, index, (int64_t)example->offsets[index]});
 }
 
-static lw_scaling scale_with_x(example *example, lw_term *condition)
+/* With a bit in `touches` for each that it makes. */
+static uint32_t add_node(example *example, uint32_t parent, unsigned touches)
 {
     lw_distillate *distillate = example->distillate;
-    lw_trace trace = {example->trace.items, example->trace.count};
-    LW_PUSH(distillate->nodes,
-            (lw_node){.trace = trace, .condition = condition, .children = {1, 2}});
-    for (int i = 0; condition && i < 2; i++)
-        LW_PUSH(distillate->nodes, (lw_node){0});
+    lw_bytes bytes = {0};
+    lw_event_put(&bytes, (lw_event){LW_EVENT_INSTRUCTION, 0, 0});
+    for (uint32_t i = 0; i < TOUCHES; i++)
+        if (touches >> i & 1)
+            lw_event_put(&bytes, (lw_event){LW_EVENT_ACCESS, i, (int64_t)example->offsets[i]});
+    lw_trace trace = {lw_arena_copy(&distillate->arena, bytes.items, bytes.count), bytes.count};
+    free(bytes.items);
+    LW_PUSH(distillate->nodes, (lw_node){.trace = trace, .parent = parent});
+    return distillate->nodes.count - 1;
+}
+
+static lw_scaling scale_with_x(const lw_distillate *distillate)
+{
     lw_quantity quantity;
     lw_error error;
     assert_true(lw_quantity_find(distillate, NULL, "x", &quantity, &error));
@@ -75,7 +89,6 @@ static void example_free(example *example, lw_scaling *scaling)
 {
     lw_scaling_free(scaling);
     lw_distillate_free(example->distillate);
-    free(example->trace.items);
 }
 
 #define ONE_OF(example, ...)                                                                       \
@@ -106,9 +119,11 @@ static void add_random_touches(example *example)
 {
     lw_terms *terms = example->terms;
     lw_term *object = NULL, *start = NULL;
-    for (unsigned count = 1 + random_below(&example->seed, MAX_TOUCHES); count; count--) {
-        if (!start || random_below(&example->seed, 3)) {
-            object = random_below(&example->seed, 2) ? example->p : lw_const(terms, 0x500020, 64);
+    bool few_parts = random_below(&example->seed, 2);
+    for (unsigned count = TOUCHES; count; count--) {
+        if (few_parts ? count % (TOUCHES / 2) == 0 : !start || random_below(&example->seed, 2)) {
+            bool in_pointee = few_parts ? !start : random_below(&example->seed, 2);
+            object = in_pointee ? example->p : lw_const(terms, 0x500020, 64);
             lw_term *index = random_index(example);
             start = lw_add(terms, object,
                            lw_binary_const(terms, LW_OP_MUL, index,
@@ -131,103 +146,129 @@ static lw_term *random_condition(example *example)
     return lw_binary_const(example->terms, op, index, ONE_OF(example, 0, 1, 2, 8));
 }
 
-typedef struct input {
-    unsigned x, others;
-} input;
-
+/* Inputs are numbered, with x changing fastest. */
 static uint64_t value_of(void *context, lw_term *unknown, uint64_t address)
 {
-    const input *input = context;
-    unsigned y = input->others % Y_VALUES, rest = input->others / Y_VALUES;
+    unsigned input = *(const unsigned *)context, others = input / X_VALUES;
+    unsigned rest = others / Y_VALUES;
     if (unknown->op == LW_OP_READ)
         return rest / P_VALUES >> (address - TABLE_AT) & 1;
-    return (uint64_t[]){input->x, y, POINTER_FROM + 8 * (rest % P_VALUES)}[unknown->symbol->index];
+    const uint64_t values[] = {input % X_VALUES, others % Y_VALUES,
+                               POINTER_FROM + 8 * (rest % P_VALUES)};
+    return values[unknown->symbol->index];
 }
 
-/* What one input does. */
-typedef struct run {
-    bool side;
-    uint64_t first[MAX_TOUCHES], last[MAX_TOUCHES];
-} run;
-
-typedef run all_runs[OTHERS][X_VALUES];
-
-/* False if they all take one side. */
-static bool run_all(const example *example, lw_term *condition, all_runs runs)
+static void evaluate_all(lw_term *term, uint64_t values[INPUTS])
 {
-    input input;
-    bool taken[2] = {false, false};
+    unsigned input = 0;
     lw_evaluator evaluator = {.unknown = value_of, .context = &input};
-    for (unsigned i = 0; i < OTHERS * X_VALUES; i++) {
-        input = (struct input){i % X_VALUES, i / X_VALUES};
-        run *run = &runs[input.others][input.x];
+    for (; input < INPUTS; input++) {
         lw_evaluator_restart(&evaluator);
-        run->side = lw_evaluate(&evaluator, condition);
-        taken[run->side] = true;
-        for (size_t touch = 0; touch < example->distillate->accesses.count; touch++) {
-            const lw_access *access = &example->distillate->accesses.items[touch];
-            uint64_t address = example->offsets[touch] +
-                               (access->part ? lw_evaluate(&evaluator, access->part) : 0);
-            run->first[touch] = address / 64;
-            run->last[touch] = (address + access->size - 1) / 64;
-        }
+        values[input] = term ? lw_evaluate(&evaluator, term) : 0;
     }
     lw_evaluator_free(&evaluator);
-    return taken[false] && taken[true];
 }
 
-static bool moves(all_runs runs, bool side, size_t touch)
+static void find_lines(example *example)
 {
-    for (unsigned others = 0; others < OTHERS; others++) {
-        const run *earlier = NULL;
-        for (const run *run = runs[others]; run < runs[others] + X_VALUES; run++) {
-            if (run->side != side)
-                continue;
-            if (earlier && (earlier->first[touch] != run->first[touch] ||
-                            earlier->last[touch] != run->last[touch]))
-                return true;
-            earlier = run;
+    uint64_t parts[INPUTS];
+    for (size_t touch = 0; touch < TOUCHES; touch++) {
+        const lw_access *access = &example->distillate->accesses.items[touch];
+        evaluate_all(access->part, parts);
+        for (unsigned input = 0; input < INPUTS; input++) {
+            uint64_t address = parts[input] + example->offsets[touch];
+            example->lines[input][touch].first = address / 64;
+            example->lines[input][touch].last = (address + access->size - 1) / 64;
         }
+    }
+}
+
+static bool moves(const example *example, const bool allowed[INPUTS], size_t touch)
+{
+    for (unsigned input = 0, earlier = INPUTS; input < INPUTS; input++) {
+        if (!allowed[input])
+            continue;
+        if (earlier / X_VALUES == input / X_VALUES &&
+            memcmp(&example->lines[input][touch], &example->lines[earlier][touch], 16) != 0)
+            return true;
+        earlier = input;
     }
     return false;
 }
 
-static lw_line_count brute_force(const example *example, all_runs runs, bool side)
+static lw_line_count brute_force(const example *example, const bool allowed[INPUTS],
+                                 unsigned touches)
 {
-    bool moving[MAX_TOUCHES] = {0};
-    for (size_t touch = 0; touch < example->distillate->accesses.count; touch++)
-        moving[touch] = moves(runs, side, touch);
+    for (size_t touch = 0; touch < TOUCHES; touch++)
+        if (!moves(example, allowed, touch))
+            touches &= ~(1U << touch);
     lw_line_count count = {UINT64_MAX, 0, true};
     lw_map lines = {0};
-    for (unsigned i = 0; i < OTHERS * X_VALUES; i++) {
-        const run *run = &runs[i / X_VALUES][i % X_VALUES];
+    for (unsigned input = 0; input < INPUTS; input++) {
+        if (!allowed[input])
+            continue;
         lw_map_clear(&lines);
-        for (size_t touch = 0; touch < MAX_TOUCHES; touch++)
-            for (uint64_t line = run->first[touch]; moving[touch] && line <= run->last[touch];
-                 line++)
+        for (size_t touch = 0; touch < TOUCHES; touch++)
+            for (uint64_t line = example->lines[input][touch].first;
+                 touches >> touch & 1 && line <= example->lines[input][touch].last; line++)
                 *lw_map_at(&lines, line) = 1;
-        if (run->side == side)
-            count = (lw_line_count){LW_MIN(count.least, lines.count),
-                                    LW_MAX(count.most, lines.count), true};
+        count.least = LW_MIN(count.least, lines.count);
+        count.most = LW_MAX(count.most, lines.count);
     }
     lw_map_free(&lines);
     return count;
 }
 
+/* A condition that some of the allowed inputs meet and some do not, and which those are. */
+static lw_term *random_branch(example *example, unsigned depth, const bool allowed[INPUTS],
+                              bool sides[2][INPUTS])
+{
+    lw_term *condition = random_condition(example);
+    uint64_t truth[INPUTS];
+    bool taken[2] = {false, false};
+    evaluate_all(condition, truth);
+    for (unsigned input = 0; input < INPUTS; input++)
+        taken[truth[input]] |= allowed[input];
+    bool splits = taken[false] && taken[true] && random_below(&example->seed, 3) == 0;
+    for (unsigned side = 0; side < 2; side++)
+        for (unsigned input = 0; input < INPUTS; input++)
+            sides[side][input] = allowed[input] && (!splits || truth[input] == side);
+    return splits ? condition : lw_extract(example->terms, example->flags, depth, 1);
+}
+
+static uint32_t grow(example *example, uint32_t parent, unsigned depth, const bool allowed[INPUTS],
+                     unsigned touches)
+{
+    unsigned added = 1U << random_below(&example->seed, TOUCHES + 1);
+    uint32_t node = add_node(example, parent, added);
+    if (depth == DEPTH) {
+        example->right[node] = brute_force(example, allowed, touches | added);
+        return node;
+    }
+    bool sides[2][INPUTS];
+    example->distillate->nodes.items[node].condition =
+        random_branch(example, depth, allowed, sides);
+    for (unsigned side = 0; side < 2; side++) {
+        uint32_t child = grow(example, node, depth + 1, sides[side], touches | added);
+        example->distillate->nodes.items[node].children[side] = child;
+    }
+    return node;
+}
+
 static void agrees_with_brute_force(void **unused)
 {
     (void)unused;
-    static all_runs runs;
+    bool all[INPUTS];
+    memset(all, true, sizeof all);
     unsigned varied = 0;
     for (uint64_t seed = 0; seed < CASES; seed++) {
         example example = example_new(seed << 16);
         add_random_touches(&example);
-        lw_term *condition = random_condition(&example);
-        while (!run_all(&example, condition, runs))
-            condition = random_condition(&example);
-        lw_scaling scaling = scale_with_x(&example, condition);
+        find_lines(&example);
+        grow(&example, 0, 0, all, 0);
+        lw_scaling scaling = scale_with_x(example.distillate);
         LW_EACH (path, scaling.paths) {
-            lw_line_count right = brute_force(&example, runs, path->leaf == 2), got = path->lines;
+            lw_line_count right = example.right[path->leaf], got = path->lines;
             if (!got.exact || got.least != right.least || got.most != right.most)
                 fail_msg("case %d, node %d: %d to %d, not %d to %d", (int)seed, (int)path->leaf,
                          (int)got.least, (int)got.most, (int)right.least, (int)right.most);
@@ -235,7 +276,7 @@ static void agrees_with_brute_force(void **unused)
         }
         example_free(&example, &scaling);
     }
-    assert_true(varied > CASES / 2);
+    assert_true(varied > (CASES << DEPTH) / 2);
 }
 
 static void two_of_three_addresses_change(void **unused)
@@ -247,7 +288,8 @@ static void two_of_three_addresses_change(void **unused)
     add_touch(&example, fixed, fixed, 1);
     add_touch(&example, x, lw_binary_const(example.terms, LW_OP_ADD, x, 16), 1);
     add_touch(&example, x, lw_binary_const(example.terms, LW_OP_ADD, x, 72), 1);
-    lw_scaling scaling = scale_with_x(&example, NULL);
+    add_node(&example, 0, 7);
+    lw_scaling scaling = scale_with_x(example.distillate);
     assert_int_equal(scaling.lines.least, 1);
     assert_int_equal(scaling.lines.most, 2);
     assert_int_equal(lw_scaling_values_that_fit(&scaling, 32 << 20), 262144);
