@@ -40,10 +40,13 @@ static prologue read_prologue(const lw_global *function)
             return (prologue){WORD, false};
         if (!instruction.info.operand_count_visible || !is_register(operands, ZYDIS_REGISTER_RSP))
             continue;
-        bool subtracts =
-            mnemonic == ZYDIS_MNEMONIC_SUB && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
-        return (prologue){subtracts ? (uint32_t)operands[1].imm.value.u : 0,
-                          mnemonic == ZYDIS_MNEMONIC_AND};
+        /* `add $-128` is shorter than `sub $128`. */
+        int64_t amount =
+            operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? operands[1].imm.value.s : 0;
+        amount = mnemonic == ZYDIS_MNEMONIC_SUB   ? amount
+                 : mnemonic == ZYDIS_MNEMONIC_ADD ? -amount
+                                                  : 0;
+        return (prologue){(uint64_t)LW_MAX(amount, 0), mnemonic == ZYDIS_MNEMONIC_AND};
     }
     return (prologue){0};
 }

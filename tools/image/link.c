@@ -30,7 +30,7 @@ static bool add_archive(image *image, const lw_image_file *file, lw_error *error
         return false;
     if (!archive->index && archive->members.count)
         return LW_FAIL(error, "%s has no index of its symbols; run ranlib on it", file->path);
-    for (size_t i = 0; i < archive->index_count; i++) {
+    for (size_t i = 0; archive->index && i < archive->index_count; i++) {
         image_name *name = image_add_name(image, archive->index[i].as_name);
         if (!name->archive) {
             name->archive = archive;

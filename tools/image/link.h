@@ -102,7 +102,7 @@ void image_relocate(image *image, image_section *section, uint64_t offset, uint6
                     image_fixups *fixups);
 
 /* pieces.c: NULL if nothing is mapped there. */
-image_piece *image_piece_at(image *image, lw_location location, image_section **section);
+image_piece *image_piece_at(image *image, lw_location location, image_section **found);
 
 /* anonymous.c: adds symbols for GOT and PLT entries, and for a stripped file's functions. */
 void image_add_anonymous_symbols(image *image, image_section *section);

@@ -139,10 +139,7 @@ static json_t *parse(const char *path, lw_error *error)
         lw_error_set(error, "cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
-    char start[3];
-    if (fread(start, 1, sizeof start, file) != sizeof start ||
-        memcmp(start, "\xef\xbb\xbf", 3) != 0)
-        rewind(file);
+    (void)!fscanf(file, "\xef\xbb\xbf"); /* a byte order mark */
     json_error_t problem;
     json_t *entries = json_loadf(file, 0, &problem);
     fclose(file);
