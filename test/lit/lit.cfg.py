@@ -47,3 +47,7 @@ substitutions = {
     "%exits": f"{here}/exits",
 }
 config.substitutions += [(name, shlex.quote(path)) for name, path in substitutions.items()]
+
+# lit puts its own paths into commands unquoted, so `rm -rf %t` would remove something else.
+if " " in root + build:
+    config.substitutions += [(name + r"\b", f"'{name}'") for name in ("%s", "%S", "%t")]

@@ -2,8 +2,6 @@
 # library. The other sources beside it are its helpers.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-add_custom_target(unit_tests)
-
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.c)
 foreach(test IN LISTS tests)
   cmake_path(GET test PARENT_PATH folder)
