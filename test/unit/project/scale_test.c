@@ -24,7 +24,8 @@ typedef struct example {
     lw_distillate *distillate;
     lw_terms *terms;
     lw_term *x, *y, *p, *table;
-    lw_term *flags; /* for branches that bear on no address */
+    lw_term *flags;   /* for branches that bear on no address */
+    bool is_parallel; /* two arrays with few alignments, and branches on flags alone */
     uint64_t offsets[TOUCHES];
     struct {
         uint64_t first, last;
@@ -119,19 +120,20 @@ static void add_random_touches(example *example)
 {
     lw_terms *terms = example->terms;
     lw_term *object = NULL, *start = NULL;
-    bool few_parts = random_below(&example->seed, 2);
+    bool parallel = example->is_parallel;
     for (unsigned count = TOUCHES; count; count--) {
-        if (few_parts ? count % (TOUCHES / 2) == 0 : !start || random_below(&example->seed, 2)) {
-            bool in_pointee = few_parts ? !start : random_below(&example->seed, 2);
+        if (parallel ? count % (TOUCHES / 2) == 0 : !start || random_below(&example->seed, 2)) {
+            bool in_pointee = parallel ? !start : random_below(&example->seed, 2);
             object = in_pointee ? example->p : lw_const(terms, 0x500020, 64);
-            lw_term *index = random_index(example);
-            start = lw_add(terms, object,
-                           lw_binary_const(terms, LW_OP_MUL, index,
-                                           ONE_OF(example, 1, 2, 8, 24, 40, 64, 100, -12)));
+            lw_term *index = parallel ? example->x : random_index(example);
+            start = lw_add(
+                terms, object,
+                lw_binary_const(terms, LW_OP_MUL, index,
+                                parallel ? 32 : ONE_OF(example, 1, 2, 8, 24, 40, 64, 100, -12)));
         }
         uint64_t offset = random_below(&example->seed, 200) - UINT64_C(40);
         add_touch(example, object, lw_binary_const(terms, LW_OP_ADD, start, offset),
-                  ONE_OF(example, 1, 4, 8, 32, 130));
+                  parallel ? 32 : ONE_OF(example, 1, 4, 8, 32, 130));
     }
 }
 
@@ -229,7 +231,8 @@ static lw_term *random_branch(example *example, unsigned depth, const bool allow
     evaluate_all(condition, truth);
     for (unsigned input = 0; input < INPUTS; input++)
         taken[truth[input]] |= allowed[input];
-    bool splits = taken[false] && taken[true] && random_below(&example->seed, 3) == 0;
+    bool splits = !example->is_parallel && taken[false] && taken[true] &&
+                  random_below(&example->seed, 3) == 0;
     for (unsigned side = 0; side < 2; side++)
         for (unsigned input = 0; input < INPUTS; input++)
             sides[side][input] = allowed[input] && (!splits || truth[input] == side);
@@ -240,6 +243,8 @@ static uint32_t grow(example *example, uint32_t parent, unsigned depth, const bo
                      unsigned touches)
 {
     unsigned added = 1U << random_below(&example->seed, TOUCHES + 1);
+    if (example->is_parallel)
+        added = depth == DEPTH ? random_below(&example->seed, 1 << TOUCHES) : 0;
     uint32_t node = add_node(example, parent, added);
     if (depth == DEPTH) {
         example->right[node] = brute_force(example, allowed, touches | added);
@@ -263,6 +268,7 @@ static void agrees_with_brute_force(void **unused)
     unsigned varied = 0;
     for (uint64_t seed = 0; seed < CASES; seed++) {
         example example = example_new(seed << 16);
+        example.is_parallel = seed % 4 == 0;
         add_random_touches(&example);
         find_lines(&example);
         grow(&example, 0, 0, all, 0);
