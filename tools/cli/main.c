@@ -15,7 +15,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    /* {"distill", lw_command_distill, "Find a function's paths and their memory accesses"}, */
+    {"distill", lw_command_distill, "Find a function's paths and their memory accesses"},
 
     {"show", lw_command_show, "Print a distillate as a tree, as JSON or as Python"},
 

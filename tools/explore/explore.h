@@ -27,9 +27,10 @@ typedef struct lw_explore_options {
     void *context;
 } lw_explore_options;
 
-/* The distillate borrows from the program, so free it first. Fails only if the assumptions
- * contradict each other. */
-lw_distillate *lw_explore(lw_program *program, const lw_explore_options *options, lw_error *error);
+/* The distillate borrows from the program, so free it first. NULL if the assumptions cannot all
+ * hold: `*contradiction` is then the first that those before it rule out. */
+lw_distillate *lw_explore(lw_program *program, const lw_explore_options *options,
+                          size_t *contradiction);
 
 /* Finds another witness for the path that ends at `leaf`, with the regions, the stack and every
  * pointee moved as far as the path allows. `placement` is not 0. The bindings go in `arena`. */

@@ -61,7 +61,7 @@ static bool has_fixed_region(const lw_program *program)
 
 uint64_t *lw_program_layout(const lw_program *program, unsigned placement)
 {
-    const uint64_t low_start = 0x10000000, high_start = 0x3f0000000000, unknown_size = 1 << 16;
+    const uint64_t low_start = 0x10000000, high_start = 0x3f0000000000;
     bool low = placement == 0 || program->loads_low || has_fixed_region(program);
     uint64_t next = (low ? low_start : high_start) + (uint64_t)(placement % 16) * 0x1235000;
 
@@ -73,8 +73,7 @@ uint64_t *lw_program_layout(const lw_program *program, unsigned placement)
         /* Later placements also move a region within its page, as another link would. */
         uint64_t alignment = alignment_of(region), shift = alignment * placement % PAGE;
         addresses[i] = lw_align_up(next, LW_MAX(alignment, PAGE)) + shift;
-        next =
-            lw_align_up(addresses[i] + (region->size ? region->size : unknown_size), PAGE) + PAGE;
+        next = lw_align_up(addresses[i] + lw_region_room(region), PAGE) + PAGE;
     }
     return addresses;
 }

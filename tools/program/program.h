@@ -156,6 +156,12 @@ lw_term *lw_region_address(lw_terms *terms, const lw_program *program, uint32_t 
 lw_term *lw_fixup_value(lw_terms *terms, const lw_program *program, uint32_t region,
                         const lw_fixup *fixup);
 
+/* A region's size, or if that is not known the bytes that a layout leaves for it. */
+static inline uint64_t lw_region_room(const lw_region *region)
+{
+    return region->size ? region->size : 1 << 16;
+}
+
 /* Where a witness loads each region unless it says otherwise: on pages of its own, all within
  * 2 GB. Each `placement` gives other addresses. The caller frees the array. */
 uint64_t *lw_program_layout(const lw_program *program, unsigned placement);

@@ -35,4 +35,7 @@ typedef struct lw_type {
     size_t member_count;
 } lw_type;
 
+/* The innermost member or element at `offset` in an array of `type`; NULL if none is known. */
+const lw_type *lw_type_scalar_at(const lw_type *type, uint64_t offset);
+
 #endif

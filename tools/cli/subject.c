@@ -1,0 +1,238 @@
+/* The options that say what to explore, and the exploration itself as the user sees it. */
+#include "subject.h"
+
+#include "guide/guide.h"
+#include "host/host.h"
+#include "size.h"
+#include "term/walk.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+    OPTION_LEVEL = 0x200,
+    OPTION_CFLAGS,
+    OPTION_ASSUME,
+    OPTION_TIMEOUT,
+    OPTION_SOLVER_TIMEOUT,
+    OPTION_MAX_PATHS,
+    OPTION_MAX_TRIPS,
+    OPTION_MAX_STEPS,
+    OPTION_MAX_MEMORY,
+    MOST_JOBS = 1024,
+};
+
+static const struct argp_option options[] = {
+    {.doc = "What to explore:", .group = 10},
+    {"function", 'f', "F", 0, "The function: a symbol, a C++ name, or file.c:name", 0},
+    {"level", OPTION_LEVEL, "LEVEL", 0, "machine (the default, but for IR inputs) or ir", 0},
+    {"cflags", OPTION_CFLAGS, "FLAGS", 0, "How to compile sources (default: -O2 -g)", 0},
+    {"assume", OPTION_ASSUME, "EXPR", 0, "A C expression that holds on entry; may be repeated", 0},
+    {.doc = "Budgets:", .group = 11},
+    {"jobs", 'j', "N", 0, "Threads to use (default: one for each core)", 0},
+    {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "For the whole exploration (60)", 0},
+    {"solver-timeout", OPTION_SOLVER_TIMEOUT, "SECONDS", 0, "For one branch (5)", 0},
+    {"max-paths", OPTION_MAX_PATHS, "N", 0, "Paths to explore (250000)", 0},
+    {"max-trips", OPTION_MAX_TRIPS, "N", 0, "Times one branch may fork on a path (256)", 0},
+    {"max-steps", OPTION_MAX_STEPS, "N", 0, "Instructions on one path (50000000)", 0},
+    {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0, "Memory to use, roughly (2G)", 0},
+    {0},
+};
+
+static uint64_t parse_count(struct argp_state *state, const char *option, const char *text,
+                            uint64_t most)
+{
+    char *end;
+    errno = 0;
+    uint64_t count = strtoull(text, &end, 10);
+    if (errno || *end || strchr(text, '-') || count < 1 || count > most)
+        argp_error(state, "%s takes a whole number from 1 to %" PRIu64 ", not '%s'", option, most,
+                   text);
+    return count;
+}
+
+static double parse_seconds(struct argp_state *state, const char *option, const char *text)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds > 0))
+        argp_error(state, "%s takes a positive number of seconds, not '%s'", option, text);
+    return seconds;
+}
+
+static error_t parse_budget(int key, char *value, struct argp_state *state)
+{
+    lw_explore_options *explore = &((lw_subject *)state->input)->explore;
+    lw_budgets *budgets = &explore->budgets;
+    switch (key) {
+    case 'j':
+        explore->jobs = (unsigned)parse_count(state, "-j", value, MOST_JOBS);
+        return 0;
+    case OPTION_TIMEOUT:
+        budgets->seconds = parse_seconds(state, "--timeout", value);
+        return 0;
+    case OPTION_SOLVER_TIMEOUT:
+        budgets->solver_seconds = parse_seconds(state, "--solver-timeout", value);
+        return 0;
+    case OPTION_MAX_PATHS:
+        budgets->paths = parse_count(state, "--max-paths", value, 1000000000);
+        return 0;
+    case OPTION_MAX_TRIPS:
+        budgets->trips = parse_count(state, "--max-trips", value, 1000000000);
+        return 0;
+    case OPTION_MAX_STEPS:
+        budgets->steps = parse_count(state, "--max-steps", value, 1000000000000);
+        return 0;
+    case OPTION_MAX_MEMORY:
+        budgets->memory = lw_cli_size(state, "--max-memory", value);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static unsigned usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+static void check_complete(const lw_subject *subject, struct argp_state *state)
+{
+    if (!subject->inputs.count)
+        argp_error(state, "no input file was given");
+    if (subject->load.function)
+        return;
+    if (subject->inputs.count > 1 || subject->assumptions.count || subject->load.cflags ||
+        subject->load.level)
+        argp_error(state, "name the function to explore with --function");
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    lw_subject *subject = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        subject->explore.budgets = lw_default_budgets;
+        subject->explore.jobs = usable_cores();
+        return 0;
+    case ARGP_KEY_ARG:
+        LW_PUSH(subject->inputs, value);
+        return 0;
+    case 'f':
+        subject->load.function = value;
+        return 0;
+    case OPTION_LEVEL:
+        if (strcmp(value, "machine") != 0 && strcmp(value, "ir") != 0)
+            argp_error(state, "--level takes machine or ir, not '%s'", value);
+        subject->load.level = strcmp(value, "ir") == 0 ? LW_LOAD_IR : LW_LOAD_MACHINE;
+        return 0;
+    case OPTION_CFLAGS:
+        subject->load.cflags = value;
+        return 0;
+    case OPTION_ASSUME:
+        LW_PUSH(subject->assumptions, value);
+        return 0;
+    case ARGP_KEY_END:
+        check_complete(subject, state);
+        return 0;
+    default:
+        return parse_budget(key, value, state);
+    }
+}
+
+const struct argp lw_subject_parser = {.options = options, .parser = parse_option};
+
+static atomic_bool interrupted;
+
+static void interrupt(int signal)
+{
+    (void)signal;
+    interrupted = true;
+}
+
+typedef struct {
+    double next; /* the time of the next update */
+    bool is_shown;
+} progress_line;
+
+static void show_progress(void *context, uint64_t paths)
+{
+    const double interval = 0.1;
+    progress_line *line = context;
+    if (lw_now() < line->next)
+        return;
+    fprintf(stderr, "\r%" PRIu64 " paths so far; Ctrl-C stops and keeps them", paths);
+    *line = (progress_line){lw_now() + interval, true};
+}
+
+/* The first Ctrl-C stops the exploration, and a second one the process. */
+static lw_distillate *explore(const lw_subject *subject, const lw_term_list *assumptions,
+                              size_t *contradiction)
+{
+    const double patience = 0.5;
+    progress_line line = {lw_now() + patience, false};
+    lw_explore_options settings = subject->explore;
+    settings.assumptions = assumptions->items;
+    settings.assumption_count = assumptions->count;
+    settings.interrupted = &interrupted;
+    settings.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    settings.context = &line;
+
+    struct sigaction handler = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
+                     old;
+    sigaction(SIGINT, &handler, &old);
+    lw_distillate *distillate = lw_explore(subject->program, &settings, contradiction);
+    sigaction(SIGINT, &old, NULL);
+    if (line.is_shown)
+        fputs("\r\033[K", stderr);
+    return distillate;
+}
+
+static bool parse_assumptions(const lw_subject *subject, lw_term_list *conditions, lw_error *error)
+{
+    LW_EACH (text, subject->assumptions) {
+        lw_error cause;
+        LW_PUSH(*conditions, lw_guide_condition(subject->program, *text, &cause));
+        if (!LW_LAST(*conditions))
+            return LW_FAIL(error, "--assume: %s", cause.message);
+    }
+    return true;
+}
+
+static bool distil(lw_subject *subject, lw_error *error)
+{
+    subject->load.inputs = subject->inputs.items;
+    subject->load.input_count = subject->inputs.count;
+    subject->program = lw_program_load(&subject->load, error);
+    lw_term_list conditions = {0};
+    if (subject->program && parse_assumptions(subject, &conditions, error)) {
+        size_t culprit;
+        subject->distillate = explore(subject, &conditions, &culprit);
+        if (!subject->distillate)
+            lw_error_set(error, "--assume '%s' can never hold%s",
+                         subject->assumptions.items[culprit],
+                         culprit ? " together with the assumptions before it" : "");
+    }
+    free((void *)conditions.items);
+    return subject->distillate;
+}
+
+bool lw_subject_open(lw_subject *subject, lw_error *error)
+{
+    if (subject->load.function)
+        return distil(subject, error);
+    subject->distillate = lw_distillate_load(subject->inputs.items[0], error);
+    return subject->distillate;
+}
+
+void lw_subject_close(lw_subject *subject)
+{
+    lw_distillate_free(subject->distillate);
+    lw_program_free(subject->program);
+    free((void *)subject->inputs.items);
+    free((void *)subject->assumptions.items);
+}

@@ -1,0 +1,1 @@
+lw_folder(explore USES distillate host lift solver LINKS Threads::Threads)

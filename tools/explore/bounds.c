@@ -1,0 +1,153 @@
+/* Which global or stack variable an access with an unknown index is in, and the precondition that
+ * it stays there. The compiler has folded the object's place into the constant, so that is the
+ * evidence. */
+#include "explore/run.h"
+
+enum {
+    STACK_SIZE = 8 << 20,
+    ARGUMENT_BYTES = 1 << 20, /* above the stack pointer on entry */
+    STACK_ALIGNMENT = 16,
+};
+
+/* The innermost frame that `offset` is below the top of, or NULL. */
+static const lw_stack_frame *frame_around(const lw_run *run, int64_t offset)
+{
+    for (size_t i = run->frames.count; i-- > 0;)
+        if (offset < run->frames.items[i].top)
+            return &run->frames.items[i];
+    return NULL;
+}
+
+static lw_interval variable_at(const lw_run *run, int64_t offset)
+{
+    const lw_stack_frame *around = frame_around(run, offset);
+    lw_interval found = {0};
+    for (size_t i = 0; around && around->frame && i < around->frame->variable_count; i++) {
+        const struct lw_frame_variable *variable = &around->frame->variables[i];
+        lw_interval bytes = lw_bytes_at((uint64_t)(around->top + variable->offset), variable->size);
+        if (bytes.low <= offset && offset < bytes.high) /* scopes can share a place */
+            found = lw_interval_hull(found, bytes);
+    }
+    return found;
+}
+
+static lw_bounds object_at(lw_run *run, const lw_area *area, int64_t offset)
+{
+    if (area->kind == LW_AREA_STACK)
+        return (lw_bounds){variable_at(run, offset), NULL};
+    const lw_global *global = lw_library_global(run->library, area->region, offset);
+    if (!global)
+        return (lw_bounds){0};
+    return (lw_bounds){{(int64_t)global->offset, lw_library_end_of(run->library, global)}, global};
+}
+
+/* The smallest step of an index that only moves the address up, or else 0. */
+static int64_t upward_stride(const lw_linear *sum)
+{
+    int64_t stride = INT32_MAX;
+    for (unsigned i = 0; i < sum->count; i++)
+        stride = LW_MIN(stride, (int64_t)sum->summands[i].coefficient);
+    return LW_MAX(stride, 0);
+}
+
+/* Whether the sum subtracts a size that was rounded for the stack, as alloca() does. */
+static bool subtracts_allocation(const lw_linear *sum)
+{
+    for (unsigned i = 0; i < sum->count; i++) {
+        uint64_t factor = sum->summands[i].coefficient;
+        lw_term *atom = sum->summands[i].atom;
+        if ((int64_t)factor < 0 && !lw_is_unknown(atom) &&
+            factor * lw_range_stride(atom->range) % STACK_ALIGNMENT == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Where no variable is known: all of the frame that the index moves towards. */
+static lw_bounds rest_of_frame(const lw_run *run, const lw_linear *sum, int64_t anchor)
+{
+    const lw_stack_frame *around = frame_around(run, anchor);
+    int64_t top = anchor < 0 ? 0 : ARGUMENT_BYTES;
+    if (around && around->frame)
+        top = around->top - (int64_t)around->frame->saved;
+    return (lw_bounds){{upward_stride(sum) ? LW_MAX(anchor, -STACK_SIZE) : -STACK_SIZE, top}, NULL};
+}
+
+static bool may_be_array(lw_bounds object)
+{
+    return !object.global || !object.global->type || object.global->type->kind == LW_TYPE_ARRAY;
+}
+
+static lw_bounds likely_object(lw_run *run, const lw_area *area, const lw_linear *sum,
+                               lw_interval reach)
+{
+    int64_t anchor = LW_MIN(LW_MAX((int64_t)sum->constant, reach.low), reach.high - 1);
+    if (area->kind == LW_AREA_STACK && subtracts_allocation(sum))
+        return rest_of_frame(run, sum, anchor);
+
+    /* The constant of table[i - 1] is in the last bytes of whatever comes before the table. */
+    lw_bounds object = object_at(run, area, anchor);
+    int64_t stride = upward_stride(sum);
+    bool is_at_end = lw_interval_is_empty(object.bytes) ||
+                     (object.bytes.high - anchor <= stride &&
+                      !(anchor == object.bytes.low && may_be_array(object)));
+    if (stride && is_at_end && anchor == (int64_t)sum->constant && anchor < INT64_MAX - stride) {
+        lw_bounds next = object_at(run, area, anchor + stride);
+        if (next.bytes.high - next.bytes.low > stride)
+            return next;
+    }
+    if (area->kind == LW_AREA_STACK && lw_interval_is_empty(object.bytes))
+        return rest_of_frame(run, sum, anchor);
+    return object;
+}
+
+static int64_t divide_down(__int128_t a, int64_t b)
+{
+    return (int64_t)(a / b - (a % b && (a < 0) != (b < 0)));
+}
+
+/* With one index, the condition is about the index itself: `i < 256`. */
+static lw_term *stays_inside(lw_run *run, lw_term *offset, uint64_t size, lw_interval object)
+{
+    int64_t first = object.low, last = object.high - (int64_t)size;
+    lw_linear sum = lw_linear_of(offset);
+    if (sum.count == 1 && first <= last) {
+        int64_t factor = (int64_t)sum.summands[0].coefficient;
+        __int128_t constant = (int64_t)sum.constant;
+        __int128_t ends[] = {first - constant, last - constant};
+        offset = sum.summands[0].atom;
+        first = -divide_down(-ends[factor < 0], factor);
+        last = divide_down(ends[factor > 0], factor);
+    }
+    if (first > last)
+        return lw_const(run->terms, 0, 1);
+    return lw_within(run->terms, offset, (uint64_t)first, (uint64_t)last);
+}
+
+bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t size,
+                    lw_bounds *bounds)
+{
+    lw_range range = lw_facts_range(&run->facts, offset);
+    lw_interval reach = {lw_range_smin(range, 64),
+                         lw_bytes_at((uint64_t)lw_range_smax(range, 64), size).high};
+    *bounds = object_at(run, area, reach.low);
+    lw_linear sum = lw_linear_of(offset);
+    if (!lw_interval_holds(bounds->bytes, reach))
+        *bounds = likely_object(run, area, &sum, reach);
+
+    lw_answer answer = LW_YES;
+    if (!lw_interval_holds(bounds->bytes, reach))
+        answer =
+            lw_assume(run, stays_inside(run, offset, size, bounds->bytes), LW_ASSUME_IN_BOUNDS);
+    if (answer == LW_NO) {
+        int64_t actual = (int64_t)lw_choose(run, lw_path_value(run->space.path, offset));
+        *bounds = object_at(run, area, actual);
+        answer =
+            lw_assume(run, stays_inside(run, offset, size, bounds->bytes), LW_ASSUME_IN_BOUNDS);
+    }
+    if (answer == LW_NO)
+        return lw_end_path(run, LW_END_OUT_OF_BOUNDS, NULL);
+    bounds->bytes =
+        (lw_interval){LW_MAX(bounds->bytes.low, reach.low), LW_MIN(bounds->bytes.high, reach.high)};
+    return answer == LW_YES;
+}

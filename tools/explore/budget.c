@@ -1,0 +1,55 @@
+/* The budgets that a running task watches. */
+#include "explore/run.h"
+#include "host/host.h"
+
+enum {
+    CHECK_INTERVAL = 1 << 16, /* instructions */
+    TERM_BYTES = 160,         /* a term, and its entries in the tables that are indexed by term */
+};
+
+static size_t bytes_in_use(const lw_run *run)
+{
+    const lw_outcome *outcome = run->outcome;
+    return outcome->trace.capacity + outcome->arena.size + run->arena.size + run->saved.capacity +
+           run->trail.bytes.capacity + lw_store_bytes(&run->store) +
+           run->slots.capacity * sizeof(lw_value) + TERM_BYTES * lw_terms_count(run->terms);
+}
+
+/* Why the whole exploration has to stop now, or LW_END_RETURN. */
+static lw_end reason_to_stop(lw_run *run)
+{
+    const lw_explore_options *options = run->campaign->options;
+    if (run->campaign->cancelled || (options->interrupted && *options->interrupted))
+        return LW_END_INTERRUPTED;
+    if (lw_now() >= run->campaign->deadline)
+        return LW_END_TIME_BUDGET;
+    if (!run->replaying && bytes_in_use(run) > options->budgets.memory / 2)
+        return LW_END_MEMORY_BUDGET;
+    return LW_END_RETURN;
+}
+
+void lw_check_budgets(lw_run *run)
+{
+    run->next_check = run->work + CHECK_INTERVAL;
+    if (!run->outcome->stop)
+        run->outcome->stop = reason_to_stop(run);
+    if (run->outcome->stop && !run->ended)
+        lw_end_path(run, run->outcome->stop, NULL);
+}
+
+lw_verdict lw_solve(lw_run *run, lw_term *condition)
+{
+    double left = run->campaign->deadline - lw_now();
+    lw_query_allow(run->space.query, LW_MIN(left, run->campaign->options->budgets.solver_seconds));
+    uint64_t before = lw_query_effort(run->space.query);
+    lw_verdict verdict = lw_path_require(run->space.path, condition);
+    run->work +=
+        (lw_query_effort(run->space.query) - before + lw_path_terms(run->space.path)->count) / 4;
+    return verdict;
+}
+
+lw_end lw_undecided_end(lw_run *run)
+{
+    run->outcome->stop = reason_to_stop(run);
+    return run->outcome->stop ? run->outcome->stop : LW_END_SOLVER_BUDGET;
+}

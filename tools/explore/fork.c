@@ -1,0 +1,256 @@
+/* Conditions: forking on them, assuming them, and coming back for a fork's other side.
+ *
+ * The other side is solved only when the run comes back for it, from the witness of the path that
+ * was just finished. One witness suits every fork along its path, so none has to be saved. */
+#include "explore/run.h"
+
+enum {
+    FORK_WORK = 100 /* in instructions */
+};
+
+#define SAVE_VECTOR(bytes, vector)                                                                 \
+    save_items(bytes, (vector).items, (vector).count, sizeof *(vector).items)
+#define RESTORE_VECTOR(from, vector)                                                               \
+    ((vector).count = restore_items(from, (vector).items, sizeof *(vector).items))
+
+static void save_items(lw_bytes *bytes, const void *items, size_t count, size_t size)
+{
+    LW_RESERVE(*bytes, bytes->count + sizeof count + count * size);
+    memcpy(bytes->items + bytes->count, &count, sizeof count);
+    if (count)
+        memcpy(bytes->items + bytes->count + sizeof count, items, count * size);
+    bytes->count += sizeof count + count * size;
+}
+
+/* Vectors never shrink, so there is room. */
+static size_t restore_items(const uint8_t **from, void *items, size_t size)
+{
+    size_t count;
+    memcpy(&count, *from, sizeof count);
+    if (count)
+        memcpy(items, *from + sizeof count, count * size);
+    *from += sizeof count + count * size;
+    return count;
+}
+
+static void save(lw_run *run, lw_open_fork fork, lw_term *other_side)
+{
+    LW_PUSH(run->checkpoints, {.cursor = run->at,
+                               .fork = fork,
+                               .condition = other_side,
+                               .path = lw_path_now(run->space.path),
+                               .trail = lw_trail_mark(&run->trail),
+                               .facts = run->facts.learned.count,
+                               .writes = run->store.sealed,
+                               .choices = run->choices.count,
+                               .saved = run->saved.count,
+                               .pinned = run->facts.pinned});
+    SAVE_VECTOR(&run->saved, run->slots);
+    save_items(&run->saved, run->temporaries.items, run->at.code->block->temporary_count,
+               sizeof(lw_value));
+    SAVE_VECTOR(&run->saved, run->calls);
+    SAVE_VECTOR(&run->saved, run->frames);
+}
+
+static void restore(lw_run *run, const lw_checkpoint *checkpoint)
+{
+    const uint8_t *from = run->saved.items + checkpoint->saved;
+    RESTORE_VECTOR(&from, run->slots);
+    RESTORE_VECTOR(&from, run->temporaries);
+    RESTORE_VECTOR(&from, run->calls);
+    RESTORE_VECTOR(&from, run->frames);
+    run->saved.count = checkpoint->saved;
+    run->at = checkpoint->cursor;
+    run->choices.count = checkpoint->choices;
+    run->facts.pinned = checkpoint->pinned;
+    lw_path_undo(run->space.path, checkpoint->path);
+    lw_trail_undo(&run->trail, checkpoint->trail);
+    lw_facts_undo(&run->facts, checkpoint->facts);
+    lw_store_undo(&run->store, checkpoint->writes);
+}
+
+/* Starts the twig for the side of `fork` on which `condition` holds. */
+static void sprout(lw_run *run, lw_open_fork fork, lw_term *condition)
+{
+    LW_PUSH(run->outcome->twigs, {.node.parent = fork.twig,
+                                  .side = !lw_negated(condition),
+                                  .has_inherited_parent = fork.is_inherited});
+}
+
+static lw_node *close_twig(lw_run *run)
+{
+    lw_node *node = &LW_LAST(run->outcome->twigs).node;
+    node->trace.size = run->outcome->trace.count - run->twig_start;
+    run->twig_start = run->outcome->trace.count;
+    return node;
+}
+
+bool lw_end_path(lw_run *run, lw_end end, const char *detail)
+{
+    run->ended = true;
+    if (run->replaying) /* only time runs out here, and that stops the task */
+        return false;
+    lw_node *leaf = close_twig(run);
+    leaf->end = end;
+    leaf->detail = detail;
+    leaf->effects = run->at.effects;
+    leaf->has_witness = true;
+    leaf->witness = lw_space_witness(&run->space, &run->outcome->arena);
+    run->outcome->paths++;
+    return false;
+}
+
+/* Saves the forks that the task is for, and stops at the last. */
+static void pass_fork(lw_run *run, lw_term *other_side)
+{
+    const lw_route *route = &run->task->route;
+    lw_open_fork next = route->forks.items[run->checkpoints.count];
+    if (next.depth != run->at.depth - 1)
+        return;
+    save(run, next, other_side);
+    run->ended = run->checkpoints.count == route->forks.count;
+}
+
+/* Counts a trip. A branch whose other side is infeasible is no fork, and never over the budget. */
+static bool is_over_trips(lw_run *run, lw_term *other_side)
+{
+    lw_step *step = run->at.step;
+    if (!step || step->last_trip == run->at.time)
+        return false;
+    LW_SAVE(&run->trail, step->trips);
+    LW_SAVE(&run->trail, step->last_trip);
+    step->last_trip = run->at.time;
+    if (++step->trips <= run->campaign->options->budgets.trips || run->replaying)
+        return false;
+    lw_path_mark mark = lw_path_now(run->space.path);
+    bool is_fork = lw_solve(run, other_side) != LW_UNSATISFIABLE;
+    lw_path_undo(run->space.path, mark);
+    return is_fork;
+}
+
+static void fork_on(lw_run *run, lw_term *condition)
+{
+    lw_term *test = lw_negated(condition) ? lw_negated(condition) : condition;
+    lw_term *sides[] = {lw_not(run->terms, test), test};
+    bool side = lw_path_value(run->space.path, test);
+    if (is_over_trips(run, sides[!side])) {
+        lw_end_path(run, LW_END_TRIP_BUDGET, NULL);
+        return;
+    }
+
+    lw_open_fork fork = {run->at.depth++, (uint32_t)run->outcome->twigs.count - 1, false};
+    lw_store_seal(&run->store);
+    run->work += FORK_WORK;
+    if (run->replaying) {
+        pass_fork(run, sides[!side]);
+    } else {
+        close_twig(run)->condition = test;
+        save(run, fork, sides[!side]);
+        sprout(run, fork, sides[side]);
+    }
+    lw_path_add(run->space.path, sides[side]);
+    lw_facts_learn(&run->facts, sides[side]);
+}
+
+lw_answer lw_decide(lw_run *run, lw_term *condition)
+{
+    lw_range truth = lw_facts_range(&run->facts, condition);
+    if (!truth.span)
+        return truth.low ? LW_YES : LW_NO;
+    fork_on(run, condition);
+    return LW_NO_RESULT;
+}
+
+bool lw_backtrack(lw_run *run)
+{
+    lw_checkpoint checkpoint = LW_POP(run->checkpoints);
+    restore(run, &checkpoint);
+    sprout(run, checkpoint.fork, checkpoint.condition);
+    lw_twig *twig = &LW_LAST(run->outcome->twigs);
+    lw_verdict verdict = lw_solve(run, checkpoint.condition);
+    if (verdict == LW_SATISFIABLE) {
+        lw_facts_learn(&run->facts, checkpoint.condition);
+        run->ended = false;
+    } else if (verdict == LW_UNSATISFIABLE) {
+        twig->fate =
+            lw_path_was_restricted(run->space.path) ? LW_TWIG_EXCLUDED : LW_TWIG_INFEASIBLE;
+        twig->reason = LW_ASSUME_DISJOINT;
+    } else {
+        twig->node.end = lw_undecided_end(run);
+        twig->node.effects = run->at.effects;
+        run->outcome->paths++;
+    }
+    return verdict == LW_SATISFIABLE;
+}
+
+static void record_precondition(lw_run *run, lw_term *condition, lw_assumption reason)
+{
+    lw_record(run, LW_EVENT_ASSUME, run->outcome->preconditions.count, 0);
+    LW_PUSH(run->outcome->preconditions, {reason, condition});
+}
+
+lw_answer lw_insist(lw_run *run, lw_term *condition)
+{
+    lw_verdict verdict = lw_solve(run, condition);
+    if (verdict == LW_SATISFIABLE)
+        return LW_YES;
+    if (verdict == LW_UNDECIDED) {
+        lw_end_path(run, lw_undecided_end(run), NULL);
+        return LW_NO_RESULT;
+    }
+    if (lw_path_was_restricted(run->space.path))
+        record_precondition(run, lw_not(run->terms, condition), LW_ASSUME_DISJOINT);
+    return LW_NO;
+}
+
+lw_answer lw_assume(lw_run *run, lw_term *condition, lw_assumption reason)
+{
+    lw_range truth = lw_facts_range(&run->facts, condition);
+    if (!truth.span)
+        return truth.low ? LW_YES : LW_NO;
+
+    /* The witness of a replay meets all that could be assumed the first time. */
+    lw_answer answer = lw_path_value(run->space.path, condition) ? LW_YES : LW_NO;
+    if (answer == LW_YES)
+        lw_path_add(run->space.path, condition);
+    else if (!run->replaying)
+        answer = lw_insist(run, condition);
+    if (answer == LW_YES) {
+        lw_facts_learn(&run->facts, condition);
+        record_precondition(run, condition, reason);
+    }
+    return answer;
+}
+
+uint64_t lw_choose(lw_run *run, uint64_t value)
+{
+    uint32_t occasion = run->at.occasions++;
+    if (run->replaying) {
+        const lw_route *route = &run->task->route;
+        size_t next = run->choices.count;
+        bool logged =
+            next < route->choices.count && route->choices.items[next].occasion == occasion;
+        value = logged ? route->choices.items[next].value : 0;
+    }
+    if (value)
+        LW_PUSH(run->choices, {occasion, value});
+    return value;
+}
+
+bool lw_enumerate(lw_run *run, lw_term *term, uint64_t *value)
+{
+    lw_range range = lw_facts_range(&run->facts, term);
+    *value = lw_range_umin(range, term->width);
+    if (!range.span)
+        return true;
+    if (!run->replaying)
+        lw_path_prefer(run->space.path, lw_binary_const(run->terms, LW_OP_EQ, term, *value));
+    *value = lw_choose(run, lw_path_value(run->space.path, term));
+    lw_term *chosen = lw_binary_const(run->terms, LW_OP_EQ, term, *value);
+    lw_range truth = lw_facts_range(&run->facts, chosen);
+    if (truth.ones)
+        return true;
+    run->at.time++; /* each value is a trip */
+    fork_on(run, chosen);
+    return false;
+}

@@ -1,0 +1,108 @@
+/* Where a jump goes: the run's copy of a block, and the targets of computed jumps. */
+#include "explore/run.h"
+
+enum {
+    MOST_DEPTH = 8 /* of arithmetic between a jump table's entry and the target */
+};
+
+static uint32_t instruction_index(lw_run *run, lw_location location)
+{
+    uint64_t *number = lw_map_at(&run->instructions, location);
+    if (!*number) {
+        LW_PUSH(run->outcome->instructions, location);
+        *number = run->outcome->instructions.count;
+    }
+    return (uint32_t)*number - 1;
+}
+
+lw_code *lw_code_at(lw_run *run, lw_location location)
+{
+    lw_code *code = lw_map_get_pointer(&run->codes, location);
+    if (code)
+        return code;
+    const lw_block *block = lw_library_block(run->library, location);
+    code = lw_arena_allocate(&run->arena, sizeof *code + block->uop_count * sizeof(lw_step));
+    code->block = block;
+    for (size_t i = 0; i < block->uop_count; i++) {
+        code->steps[i].uop = block->uops[i];
+        if (block->uops[i].operation.op == LW_UOP_INSTRUCTION) {
+            code->steps[i].index = instruction_index(run, block->uops[i].location);
+            code->instruction_count++;
+        }
+    }
+    lw_map_put_pointer(&run->codes, location, code);
+    return code;
+}
+
+static bool may_carry_target(lw_term *term)
+{
+    return term->op == LW_OP_ADD || term->op == LW_OP_MUL ||
+           (term->op >= LW_OP_ZEXT && term->op <= LW_OP_CONCAT);
+}
+
+/* `term` with each choice in it made. */
+static lw_term *settle(lw_run *run, lw_term *term, unsigned depth)
+{
+    if (term->op == LW_OP_LOOKUP)
+        term = lw_expand_lookup(run, term);
+    while (term->op == LW_OP_ITE) {
+        lw_answer answer = lw_decide(run, term->operands[0]);
+        if (answer == LW_NO_RESULT)
+            return NULL;
+        term = term->operands[answer == LW_YES ? 1 : 2];
+    }
+    if (depth == MOST_DEPTH || !(may_carry_target(term) || term->op == LW_OP_LOOKUP))
+        return term;
+    if (term->op == LW_OP_LOOKUP)
+        return settle(run, term, depth + 1);
+
+    lw_term *operands[LW_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < lw_ops[term->op].arity; i++) {
+        operands[i] = settle(run, term->operands[i], depth + 1);
+        if (!operands[i])
+            return NULL;
+    }
+    return lw_rebuild(run->terms, term, operands);
+}
+
+static bool is_known(const lw_run *run, lw_value address)
+{
+    return !address.part || address.part == run->return_address ||
+           (address.part->op == LW_OP_SYMBOL && address.part->symbol->kind == LW_SYMBOL_REGION);
+}
+
+/* The address in a region that the facts say `target` equals, or else `target`. */
+static lw_term *by_equality(lw_run *run, lw_term *target)
+{
+    for (uint32_t i = 0; i < run->program->regions.count; i++) {
+        lw_term *start = lw_region_address(run->terms, run->program, i, 0);
+        lw_range offset = lw_facts_range(&run->facts, lw_sub(run->terms, target, start));
+        if (!offset.span)
+            return lw_binary_const(run->terms, LW_OP_ADD, start, offset.low);
+    }
+    return target;
+}
+
+lw_code *lw_code_for(lw_run *run, lw_value address)
+{
+    if (!is_known(run, address)) {
+        lw_term *target = settle(run, lw_value_term(run->terms, address, 64), 0);
+        if (!target)
+            return NULL;
+        address = lw_pin(run, lw_value_of(target));
+        if (!is_known(run, address))
+            address = lw_value_of(by_equality(run, target));
+    }
+
+    uint32_t region;
+    if (address.part && address.part == run->return_address && !address.constant)
+        lw_end_path(run, LW_END_RETURN, NULL);
+    else if (!address.part && address.constant < LW_ADDRESS_LOW)
+        lw_end_path(run, LW_END_FAULT, "a call through a null pointer");
+    else if (!lw_library_region_at(run->library, address.part, &region) ||
+             lw_location_offset(address.constant) != address.constant)
+        lw_end_path(run, LW_END_UNKNOWN_TARGET, NULL);
+    else
+        return lw_code_at(run, lw_location_at(region, address.constant));
+    return NULL;
+}

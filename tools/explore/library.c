@@ -1,0 +1,91 @@
+/* The program's methods, behind a lock. */
+#include "explore/library.h"
+
+void lw_library_open(lw_library *library, lw_program *program)
+{
+    *library = (lw_library){.program = program, .lock = PTHREAD_MUTEX_INITIALIZER};
+    LW_EACH (region, program->regions) {
+        if (region->fixed) {
+            library->has_fixed_region = true;
+            library->fixed_region = (uint32_t)(region - program->regions.items);
+        }
+    }
+}
+
+void lw_library_close(lw_library *library)
+{
+    pthread_mutex_destroy(&library->lock);
+    lw_arena_free(&library->arena);
+    lw_map_free(&library->blocks);
+}
+
+static const lw_block *stopping_block(lw_arena *arena, lw_end end, const char *detail)
+{
+    static const lw_value always = {.constant = 1};
+    lw_uop stop = {.operation = {.op = LW_UOP_STOP_IF, .immediate = end},
+                   .a = lw_operand_at(LW_BANK_CONSTANT, 0),
+                   .text = detail};
+    lw_block block = {
+        .uops = lw_arena_copy(arena, &stop, sizeof stop), .uop_count = 1, .constants = &always};
+    return lw_arena_copy(arena, &block, sizeof block);
+}
+
+static const lw_block *make_block(lw_library *library, lw_location location)
+{
+    const lw_global *global = library->program->methods->global_at(library->program, location);
+    if (global && global->kind == LW_GLOBAL_EXTERNAL)
+        return stopping_block(&library->arena, LW_END_MISSING_CODE, global->name);
+    if (global && global->kind != LW_GLOBAL_CODE)
+        return stopping_block(&library->arena, LW_END_UNKNOWN_TARGET, global->name);
+    return lw_block_lift(library->program, location, &library->arena);
+}
+
+const lw_block *lw_library_block(lw_library *library, lw_location location)
+{
+    pthread_mutex_lock(&library->lock);
+    const lw_block *block = lw_map_get_pointer(&library->blocks, location);
+    if (!block) {
+        block = make_block(library, location);
+        lw_map_put_pointer(&library->blocks, location, block);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return block;
+}
+
+const lw_global *lw_library_global(lw_library *library, uint32_t region, int64_t offset)
+{
+    if (lw_location_offset((uint64_t)offset) != (uint64_t)offset)
+        return NULL;
+    pthread_mutex_lock(&library->lock);
+    const lw_global *global = library->program->methods->global_at(
+        library->program, lw_location_at(region, (uint64_t)offset));
+    pthread_mutex_unlock(&library->lock);
+    return global && offset < lw_library_end_of(library, global) ? global : NULL;
+}
+
+lw_instruction lw_library_describe(lw_library *library, lw_location location)
+{
+    pthread_mutex_lock(&library->lock);
+    lw_instruction instruction = library->program->methods->describe(library->program, location);
+    pthread_mutex_unlock(&library->lock);
+    return instruction;
+}
+
+int64_t lw_library_end_of(const lw_library *library, const lw_global *global)
+{
+    if (global->size)
+        return (int64_t)(global->offset + global->size);
+    return (int64_t)lw_region_room(&library->program->regions.items[global->region]);
+}
+
+bool lw_library_region_at(const lw_library *library, lw_term *part, uint32_t *region)
+{
+    if (!part) {
+        *region = library->fixed_region;
+        return library->has_fixed_region;
+    }
+    if (part->op != LW_OP_SYMBOL || part->symbol->kind != LW_SYMBOL_REGION)
+        return false;
+    *region = part->symbol->index;
+    return true;
+}

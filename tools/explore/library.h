@@ -1,0 +1,37 @@
+/* The program as all workers share it: each block is lifted once, and calls take turns. */
+#ifndef LINEWISE_EXPLORE_LIBRARY_H
+#define LINEWISE_EXPLORE_LIBRARY_H
+
+#include "lift/uop.h"
+#include "support/map.h"
+
+#include <pthread.h>
+
+typedef struct lw_library {
+    lw_program *program;
+    bool has_fixed_region;
+    uint32_t fixed_region;
+
+    pthread_mutex_t lock;
+    lw_arena arena;
+    lw_map blocks; /* by location */
+} lw_library;
+
+void lw_library_open(lw_library *library, lw_program *program);
+void lw_library_close(lw_library *library);
+
+/* Where there is no code, a block that stops the path and says so. */
+const lw_block *lw_library_block(lw_library *library, lw_location location);
+
+/* NULL if nothing is mapped there. */
+const lw_global *lw_library_global(lw_library *library, uint32_t region, int64_t offset);
+
+lw_instruction lw_library_describe(lw_library *library, lw_location location);
+
+/* The offset just after a global. One of unknown size gets the room that a layout gives it. */
+int64_t lw_library_end_of(const lw_library *library, const lw_global *global);
+
+/* Whether `part`, the unknown part of an address, is the start of a region. */
+bool lw_library_region_at(const lw_library *library, lw_term *part, uint32_t *region);
+
+#endif

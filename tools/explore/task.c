@@ -1,0 +1,142 @@
+/* A task from start to finish: the state on entry, the depth-first search, and what is left over.
+ */
+#include "explore/run.h"
+
+enum {
+    REPLAY_SHARE = 8 /* a task works at least this many times as long as its replay took */
+};
+
+static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
+{
+    lw_terms *terms = lw_terms_new();
+    *run = (lw_run){.campaign = campaign,
+                    .library = &campaign->library,
+                    .program = campaign->library.program,
+                    .task = task,
+                    .outcome = LW_NEW(lw_outcome, 1),
+                    .terms = terms,
+                    .facts.terms = terms,
+                    .store = {.terms = terms, .facts = &run->facts},
+                    .replaying = task->route.forks.count};
+    run->outcome->terms = terms;
+    lw_space_open(&run->space, run->library, terms, &run->trail, 0);
+    LW_EACH (seed, task->route.seeds)
+        *lw_map_at(&run->space.seeds, seed->hash) = seed->value;
+    if (!run->replaying)
+        LW_PUSH(run->outcome->twigs, {0});
+}
+
+static void close_run(lw_run *run)
+{
+    lw_map *maps[] = {&run->codes,    &run->instructions, &run->lanes, &run->siblings,
+                      &run->accesses, &run->unfolded,     &run->tables};
+    for (size_t i = 0; i < LW_COUNT(maps); i++)
+        lw_map_free(maps[i]);
+    void *vectors[] = {run->slots.items,  run->temporaries.items, run->calls.items,
+                       run->frames.items, run->trail.bytes.items, run->checkpoints.items,
+                       run->saved.items,  run->choices.items};
+    for (size_t i = 0; i < LW_COUNT(vectors); i++)
+        free(vectors[i]);
+    lw_facts_free(&run->facts);
+    lw_space_close(&run->space);
+    lw_store_free(&run->store);
+    lw_arena_free(&run->arena);
+}
+
+static void assume_guidance(lw_run *run, lw_copier *entry)
+{
+    const lw_explore_options *options = run->campaign->options;
+    for (size_t i = 0; i < options->assumption_count && !run->ended; i++) {
+        if (lw_assume(run, lw_copy(entry, options->assumptions[i]), LW_ASSUME_USER) == LW_NO) {
+            run->outcome->contradiction = i + 1;
+            run->ended = true;
+        }
+    }
+}
+
+static void set_entry_state(lw_run *run)
+{
+    const lw_program *program = run->program;
+    lw_copier entry = {.to = run->terms};
+    run->stack_pointer = lw_copy(&entry, program->stack_pointer);
+    lw_path_value(run->space.path, run->stack_pointer);
+    if (program->return_address)
+        run->return_address = lw_copy(&entry, program->return_address);
+    LW_EACH (slot, program->slots)
+        LW_PUSH(run->slots, *slot ? lw_value_of(lw_copy(&entry, *slot)) : (lw_value){0});
+    assume_guidance(run, &entry);
+    LW_EACH (store, program->stores) {
+        unsigned size = store->value->width / 8U;
+        if (!run->ended && lw_aim(run, lw_value_of(lw_copy(&entry, store->address)), size, true))
+            lw_store_write(&run->store, run->at.lane, run->at.offset, size,
+                           lw_value_of(lw_copy(&entry, store->value)));
+    }
+    lw_copier_free(&entry);
+}
+
+static void keep_rest(lw_run *run)
+{
+    lw_route *rest = &run->outcome->rest;
+    LW_EACH (checkpoint, run->checkpoints)
+        LW_PUSH(rest->forks, checkpoint->fork);
+    LW_EACH (choice, run->choices)
+        LW_PUSH(rest->choices, *choice);
+    LW_EACH (term, *lw_path_terms(run->space.path))
+        if (lw_is_unknown(*term))
+            LW_PUSH(rest->seeds, {(*term)->hash, lw_query_get(run->space.query, *term)});
+}
+
+static void search(lw_run *run)
+{
+    lw_outcome *outcome = run->outcome;
+    uint64_t quantum = run->task->quantum;
+    lw_execute(run);
+    if (run->replaying) {
+        run->replaying = false;
+        outcome->trace.count = outcome->preconditions.count = outcome->aliases.count = 0;
+        quantum = LW_MAX(quantum, REPLAY_SHARE * run->work);
+    }
+    while (run->checkpoints.count && !outcome->stop && run->work < quantum) {
+        if (outcome->paths >= run->task->most_paths)
+            outcome->stop = LW_END_PATH_BUDGET;
+        else if (lw_backtrack(run))
+            lw_execute(run);
+        if (run->work >= run->next_check)
+            lw_check_budgets(run);
+    }
+}
+
+lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task)
+{
+    lw_run run;
+    open_run(&run, campaign, task);
+    set_entry_state(&run);
+    search(&run);
+    if (run.checkpoints.count)
+        keep_rest(&run);
+    close_run(&run);
+    return run.outcome;
+}
+
+void lw_route_free(lw_route *route)
+{
+    free(route->seeds.items);
+    free(route->choices.items);
+    free(route->forks.items);
+}
+
+void lw_outcome_free(lw_outcome *outcome)
+{
+    if (!outcome)
+        return;
+    lw_terms_free(outcome->terms);
+    lw_arena_free(&outcome->arena);
+    free(outcome->trace.items);
+    free(outcome->twigs.items);
+    free(outcome->instructions.items);
+    free(outcome->accesses.items);
+    free(outcome->preconditions.items);
+    free(outcome->aliases.items);
+    lw_route_free(&outcome->rest);
+    free(outcome);
+}

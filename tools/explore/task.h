@@ -1,0 +1,85 @@
+/* A share of an exploration. Its result depends on nothing but the task, so it does not matter
+ * which worker runs it, or when.
+ *
+ * A task starts from the entry, with fresh terms and a fresh solver. It follows a witness to the
+ * forks that it was given, and explores their other sides depth first until its quantum of work is
+ * spent. The forks that are then still open become new tasks. */
+#ifndef LINEWISE_EXPLORE_TASK_H
+#define LINEWISE_EXPLORE_TASK_H
+
+#include "explore/explore.h"
+#include "explore/library.h"
+#include "term/walk.h"
+
+/* Something that a witness does not tell, such as which of several sizes was tried first. */
+typedef struct lw_choice {
+    uint32_t occasion;
+    uint64_t value;
+} lw_choice;
+
+typedef struct lw_seed {
+    uint64_t hash, value; /* of an unknown */
+} lw_seed;
+
+typedef struct lw_open_fork {
+    uint32_t depth; /* the forks before it on the path */
+    uint32_t twig;
+    bool is_inherited; /* the twig is in the tree, and not in the outcome */
+} lw_open_fork;
+
+/* A path, and forks along it whose other sides are to be explored. */
+typedef struct lw_route {
+    LW_VECTOR(lw_seed) seeds;
+    LW_VECTOR(lw_choice) choices;
+    LW_VECTOR(lw_open_fork) forks; /* the shallowest first */
+} lw_route;
+
+typedef struct lw_task {
+    lw_route route; /* with no forks, the whole function */
+    uint64_t quantum, most_paths;
+} lw_task;
+
+/* A node of the tree as it is explored. A fork is made before its other side is known to be
+ * feasible, so some sides turn out to be no part of the distillate. */
+typedef struct lw_twig {
+    lw_node node;
+    enum {
+        LW_TWIG_KEPT,
+        LW_TWIG_INFEASIBLE,
+        LW_TWIG_EXCLUDED, /* by a precondition, for `reason` */
+    } fate;
+    lw_assumption reason;
+    bool side;
+    bool has_inherited_parent;
+} lw_twig;
+
+/* What a task found, in its own terms and numbering. */
+typedef struct lw_outcome {
+    lw_terms *terms;
+    lw_arena arena;
+    lw_bytes trace; /* the twigs' traces, one after another; they hold only their sizes */
+    LW_VECTOR(lw_twig) twigs;
+    LW_VECTOR(lw_location) instructions;
+    LW_VECTOR(lw_access) accesses;
+    LW_VECTOR(lw_precondition) preconditions;
+    LW_VECTOR(lw_alias) aliases;
+
+    uint64_t paths;
+    lw_route rest;
+    lw_end stop;          /* why no more should be explored, or LW_END_RETURN */
+    size_t contradiction; /* 1 + the first assumption that cannot hold, or 0 */
+} lw_outcome;
+
+/* What all the tasks of an exploration share. */
+typedef struct lw_campaign {
+    lw_library library;
+    const lw_explore_options *options;
+    double deadline;
+    atomic_bool cancelled;
+} lw_campaign;
+
+lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task);
+void lw_outcome_free(lw_outcome *outcome);
+void lw_route_free(lw_route *route);
+
+#endif

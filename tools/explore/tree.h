@@ -1,0 +1,31 @@
+/* The tree that the tasks' outcomes are grafted onto, and the distillate that it becomes. */
+#ifndef LINEWISE_EXPLORE_TREE_H
+#define LINEWISE_EXPLORE_TREE_H
+
+#include "explore/task.h"
+
+typedef struct lw_tree {
+    lw_library *library;
+    lw_distillate *distillate;
+    LW_VECTOR(lw_twig) twigs; /* a child of 0 has not been explored */
+    uint64_t paths;
+    lw_map instructions, accesses, preconditions, aliases; /* to 1 + an index in the distillate */
+} lw_tree;
+
+lw_tree lw_tree_new(lw_library *library);
+
+/* Also points the outcome's open forks at the tree's twigs. */
+void lw_tree_graft(lw_tree *tree, lw_outcome *outcome);
+
+size_t lw_tree_bytes(const lw_tree *tree);
+
+/* The index of a precondition in the distillate, which gains it if need be. */
+uint32_t lw_tree_precondition(lw_tree *tree, lw_precondition precondition);
+
+/* Makes the distillate's nodes. What was not explored ends for the reason `unexplored`. */
+void lw_tree_prune(lw_tree *tree, lw_end unexplored);
+
+/* Adds what the distillate has to say about the program, and frees the rest of the tree. */
+lw_distillate *lw_tree_finish(lw_tree *tree);
+
+#endif

@@ -1,0 +1,31 @@
+/* Looking inside source-level types. */
+#include "program/type.h"
+
+static const lw_member *member_at(const lw_type *type, uint64_t offset)
+{
+    const lw_member *found = NULL;
+    for (size_t i = 0; i < type->member_count; i++)
+        if (type->members[i].bit_offset / 8 <= offset &&
+            (!found || type->members[i].bit_offset > found->bit_offset))
+            found = &type->members[i];
+    return found;
+}
+
+const lw_type *lw_type_scalar_at(const lw_type *type, uint64_t offset)
+{
+    const unsigned deepest = 64; /* damaged debug info can put a type inside itself */
+    for (unsigned depth = 0; type && depth < deepest; depth++) {
+        if (type->size)
+            offset %= type->size;
+        if (type->kind == LW_TYPE_ARRAY) {
+            type = type->target;
+        } else if (type->kind == LW_TYPE_STRUCT || type->kind == LW_TYPE_UNION) {
+            const lw_member *member = member_at(type, offset);
+            offset -= member ? member->bit_offset / 8 : 0;
+            type = member ? member->type : NULL;
+        } else {
+            return type;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,270 @@
+/* Solves, rebuilds memory from the solution, adds the rules that it breaks, and solves again. */
+#include "solver/path.h"
+
+#include "support/bits.h"
+#include "support/map.h"
+
+enum {
+    MOST_ROUNDS = 500,
+    MOST_QUICK_ROUNDS = 3,
+};
+
+/* Up to 8 bytes of memory, and which of their bits some read has settled. */
+typedef struct {
+    uint64_t bits, known;
+} word;
+
+typedef struct {
+    lw_term *unknown;
+    uint64_t value;
+} binding;
+
+struct lw_path {
+    lw_terms *table;
+    lw_query *query;
+    lw_path_hooks hooks;
+
+    lw_term_list conditions;
+    LW_VECTOR(size_t) restrictions; /* their places among the conditions */
+    bool was_restricted;
+
+    lw_walk walk;
+    lw_term_list terms;
+    LW_VECTOR(uint64_t) values; /* by term id */
+    LW_VECTOR(binding) replaced;
+
+    lw_map word_at; /* address / 8 → 1 + its index in `words` */
+    LW_VECTOR(word) words;
+};
+
+lw_path *lw_path_new(lw_terms *terms, lw_query *query, lw_path_hooks hooks)
+{
+    lw_path *path = LW_NEW(lw_path, 1);
+    *path = (lw_path){.table = terms, .query = query, .hooks = hooks};
+    return path;
+}
+
+void lw_path_free(lw_path *path)
+{
+    free((void *)path->conditions.items);
+    free(path->restrictions.items);
+    lw_walk_free(&path->walk);
+    free((void *)path->terms.items);
+    free(path->values.items);
+    free(path->replaced.items);
+    lw_map_free(&path->word_at);
+    free(path->words.items);
+    free(path);
+}
+
+lw_path_mark lw_path_now(const lw_path *path)
+{
+    return (lw_path_mark){path->conditions.count, path->terms.count};
+}
+
+void lw_path_undo(lw_path *path, lw_path_mark mark)
+{
+    path->conditions.count = mark.conditions;
+    while (path->restrictions.count && LW_LAST(path->restrictions) >= mark.conditions)
+        path->restrictions.count--;
+    while (path->terms.count > mark.terms)
+        lw_walk_forget(&path->walk, LW_POP(path->terms));
+}
+
+const lw_term_list *lw_path_terms(const lw_path *path)
+{
+    return &path->terms;
+}
+
+static uint64_t value_of(const lw_path *path, lw_term *term)
+{
+    return path->values.items[term->id];
+}
+
+/* Fills the bytes of one word that are still open, and returns what it holds under the mask. */
+static uint64_t settle_word(lw_path *path, uint64_t number, word offered)
+{
+    uint64_t *index = lw_map_at(&path->word_at, number);
+    if (!*index) {
+        LW_PUSH(path->words, (word){0});
+        *index = path->words.count;
+    }
+    word *held = &path->words.items[*index - 1];
+    held->bits |= offered.bits & offered.known & ~held->known;
+    held->known |= offered.known;
+    return held->bits & offered.known;
+}
+
+/* Offers memory the read's value. Returns what memory then holds there. */
+static uint64_t settle(lw_path *path, lw_term *read, uint64_t value)
+{
+    uint64_t address = value_of(path, read->operands[0]), mask = lw_mask(read->width);
+    unsigned shift = address % 8 * 8, rest = 64 - shift;
+    uint64_t held = settle_word(path, address / 8, (word){value << shift, mask << shift}) >> shift;
+    if (read->width > rest)
+        held |= settle_word(path, (address + 8) / 8, (word){value >> rest, mask >> rest}) << rest;
+    return held;
+}
+
+static uint64_t compute(const lw_path *path, lw_term *term)
+{
+    uint64_t operands[LW_MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < LW_MAX_OPERANDS && term->operands[i]; i++)
+        operands[i] = value_of(path, term->operands[i]);
+    return lw_term_compute(term, operands);
+}
+
+static uint64_t first_value(lw_path *path, lw_term *term)
+{
+    if (!lw_is_unknown(term))
+        return compute(path, term);
+    path->hooks.meet(path->hooks.context, term);
+    if (term->op == LW_OP_READ)
+        lw_query_set(path->query, term, settle(path, term, lw_query_get(path->query, term)));
+    return lw_query_get(path->query, term);
+}
+
+uint64_t lw_path_value(lw_path *path, lw_term *term)
+{
+    if (lw_walk_visited(&path->walk, term))
+        return value_of(path, term);
+    LW_EXTEND(path->values, term->id + 1);
+    lw_walk_from(&path->walk, term);
+    LW_EACH (next, path->walk.order) {
+        path->values.items[(*next)->id] = first_value(path, *next);
+        LW_PUSH(path->terms, *next);
+    }
+    return value_of(path, term);
+}
+
+void lw_path_add(lw_path *path, lw_term *condition)
+{
+    lw_path_value(path, condition);
+    LW_PUSH(path->conditions, condition);
+}
+
+void lw_path_restrict(lw_path *path, lw_term *condition)
+{
+    LW_PUSH(path->restrictions, path->conditions.count);
+    lw_path_add(path, condition);
+}
+
+/* If `high` starts inside `low` and they disagree, the rule against that. */
+static lw_term *agreement(const lw_path *path, lw_term *low, lw_term *high)
+{
+    uint64_t gap = value_of(path, high->operands[0]) - value_of(path, low->operands[0]);
+    if (gap >= low->width / 8U)
+        return NULL;
+    unsigned shift = 8 * (unsigned)gap, width = LW_MIN(low->width - shift, high->width);
+    if (!((value_of(path, low) >> shift ^ value_of(path, high)) & lw_mask(width)))
+        return NULL;
+    lw_terms *terms = path->table;
+    lw_term *elsewhere =
+        lw_ne(terms, high->operands[0], lw_binary_const(terms, LW_OP_ADD, low->operands[0], gap));
+    return lw_or(
+        terms, elsewhere,
+        lw_eq(terms, lw_extract(terms, low, shift, width), lw_extract(terms, high, 0, width)));
+}
+
+/* The rule that `read` breaks with an earlier one. */
+static lw_term *broken_agreement(const lw_path *path, lw_term *read)
+{
+    lw_term *rule = NULL;
+    for (lw_term *const *other = path->terms.items; !rule; other++) {
+        if ((*other)->op != LW_OP_READ)
+            continue;
+        rule = agreement(path, *other, read);
+        rule = rule ? rule : agreement(path, read, *other);
+    }
+    return rule;
+}
+
+/* Takes the query's values, and adds the rules that they break. */
+static void refresh(lw_path *path)
+{
+    lw_term_list broken = {0};
+    lw_map_clear(&path->word_at);
+    path->words.count = 0;
+    LW_EACH (next, path->terms) {
+        lw_term *term = *next;
+        uint64_t *value = &path->values.items[term->id];
+        if (lw_is_const(term))
+            continue;
+        if (!lw_is_unknown(term)) {
+            *value = compute(path, term);
+            continue;
+        }
+        uint64_t now = lw_query_get(path->query, term);
+        if (now != *value)
+            LW_PUSH(path->replaced, {term, *value});
+        *value = now;
+        if (term->op == LW_OP_READ && settle(path, term, now) != now)
+            LW_PUSH(broken, broken_agreement(path, term));
+    }
+    LW_EACH (rule, broken)
+        lw_path_add(path, *rule);
+    free((void *)broken.items);
+    path->hooks.check(path->hooks.context);
+}
+
+static bool blames_restriction(const lw_path *path)
+{
+    LW_EACH (place, path->restrictions)
+        if (lw_query_blames(path->query, path->conditions.items[*place]))
+            return true;
+    return false;
+}
+
+static void restore(lw_path *path, lw_path_mark mark)
+{
+    if (path->replaced.count) {
+        while (path->replaced.count) {
+            binding old = LW_POP(path->replaced);
+            lw_query_set(path->query, old.unknown, old.value);
+        }
+        lw_path_undo(path, mark);
+        refresh(path);
+    }
+    lw_path_undo(path, mark);
+}
+
+typedef lw_verdict method(lw_query *query, lw_term *const *conditions, size_t count);
+
+static lw_verdict solve_with(lw_path *path, lw_term *condition, method *solve, unsigned rounds)
+{
+    lw_path_mark mark = lw_path_now(path);
+    lw_path_add(path, condition);
+    path->replaced.count = 0;
+    lw_verdict verdict = LW_SATISFIABLE;
+    for (unsigned round = 0; round < rounds && verdict == LW_SATISFIABLE; round++) {
+        size_t count = path->conditions.count;
+        verdict = solve(path->query, path->conditions.items, count);
+        if (verdict != LW_SATISFIABLE)
+            break;
+        refresh(path);
+        if (path->conditions.count == count)
+            return LW_SATISFIABLE;
+    }
+    path->was_restricted = verdict == LW_UNSATISFIABLE && blames_restriction(path);
+    restore(path, mark);
+    return verdict == LW_UNSATISFIABLE ? verdict : LW_UNDECIDED;
+}
+
+lw_verdict lw_path_require(lw_path *path, lw_term *condition)
+{
+    return solve_with(path, condition, lw_query_solve, MOST_ROUNDS);
+}
+
+bool lw_path_was_restricted(const lw_path *path)
+{
+    return path->was_restricted;
+}
+
+bool lw_path_prefer(lw_path *path, lw_term *condition)
+{
+    lw_path_mark mark = lw_path_now(path);
+    bool moved = lw_path_value(path, condition) ||
+                 solve_with(path, condition, lw_query_try, MOST_QUICK_ROUNDS) == LW_SATISFIABLE;
+    lw_path_undo(path, mark);
+    return moved;
+}
