@@ -91,9 +91,9 @@ static bool take_header(lw_trace start, const char *path, lw_file_header *header
 {
     if (!start.size ||
         memcmp(start.bytes, LW_FILE_MAGIC, LW_MIN(start.size, sizeof header->magic)) != 0)
-        return LW_FAIL(error,
-                       "%s is not a distillate; make one with `linewise distill INPUT --function F`",
-                       path);
+        return LW_FAIL(
+            error, "%s is not a distillate; make one with `linewise distill INPUT --function F`",
+            path);
     if (start.size < sizeof *header)
         return fail_truncated(error, path);
     memcpy(header, start.bytes, sizeof *header);

@@ -1,4 +1,5 @@
-/* The distillate file: a header, tagged sections and a checksum. docs/distillates.md has the layout.
+/* The distillate file: a header, tagged sections and a checksum. docs/distillates.md has the
+ * layout.
  *
  * Every later release must open version 1, so a section's encoding never changes: what is new goes
  * in a new section. A reader skips a section that it does not know if its tag starts with a

@@ -93,19 +93,10 @@ static size_t compare(FILE *python, lw_distillate *distillate, bool is_packed, u
     return size;
 }
 
-static FILE *start_python(void)
-{
-    FILE *python = popen("python3 -W error -", "w");
-    if (!python)
-        abort();
-    fputs(driver, python);
-    return python;
-}
-
 static void code_computes_what_the_evaluator_does(void **state)
 {
     (void)state;
-    FILE *python = start_python();
+    FILE *python = python_start(driver);
     for (unsigned seed = 0; seed < 16; seed++)
         compare(python, sample_new((sample_shape){seed, seed % 4 * 3, 40, 0, false}), false, 12);
     assert_int_equal(pclose(python), 0);
@@ -114,7 +105,7 @@ static void code_computes_what_the_evaluator_does(void **state)
 static void tables_compute_what_the_evaluator_does(void **state)
 {
     (void)state;
-    FILE *python = start_python();
+    FILE *python = python_start(driver);
     for (unsigned seed = 0; seed < 3; seed++)
         compare(python, sample_new((sample_shape){seed, 6, 150, TOO_LONG_FOR_CODE, false}), true,
                 6);
@@ -145,7 +136,7 @@ static lw_term *every_float_operation(lw_distillate *distillate, unsigned width)
 static void floating_point_is_exact(void **state)
 {
     (void)state;
-    FILE *python = start_python();
+    FILE *python = python_start(driver);
     for (unsigned width = 32; width <= 64; width *= 2) {
         lw_distillate *distillate = sample_new((sample_shape){0});
         sample_set_access(distillate, every_float_operation(distillate, width));
@@ -171,7 +162,7 @@ static void a_deep_shared_term_takes_linear_space(void **state)
         assert_in_range(strlen(text), rounds, 100 * rounds);
         free(text);
     }
-    FILE *python = start_python();
+    FILE *python = python_start(driver);
     assert_in_range(compare(python, distillate, true, 1), rounds, 200 * rounds);
     assert_int_equal(pclose(python), 0);
 }
@@ -179,7 +170,7 @@ static void a_deep_shared_term_takes_linear_space(void **state)
 static void names_stay_text(void **state)
 {
     (void)state;
-    FILE *python = start_python();
+    FILE *python = python_start(driver);
     fputs("def is_json(text):\n"
           "    assert len(json.loads(base64.b64decode(text).decode())['paths']) == 4\n"
           "def is_visible(text):\n"

@@ -207,3 +207,12 @@ char *shown(const lw_distillate *distillate, format format)
     fclose(file);
     return text;
 }
+
+FILE *python_start(const char *text)
+{
+    FILE *python = popen("python3 -W error -", "w");
+    if (!python)
+        abort();
+    fputs(text, python);
+    return python;
+}

@@ -5,6 +5,8 @@
 #include "distillate/distillate.h"
 #include "generate.h"
 
+#include <stdio.h>
+
 typedef struct sample_shape {
     uint64_t seed;
     unsigned forks, accesses; /* in all, and in each node */
@@ -26,5 +28,8 @@ typedef enum format {
 
 /* The caller frees the text. */
 char *shown(const lw_distillate *distillate, format format);
+
+/* Starts Python on a script that begins with `text`. pclose() runs it, and gives its status. */
+FILE *python_start(const char *text);
 
 #endif
