@@ -21,7 +21,7 @@ static const command commands[] = {
 
     /* {"verify", lw_command_verify, "Check a distillate against native execution"}, */
 
-    /* {"scale", lw_command_scale, "Count the cache lines that change with a symbol"}, */
+    {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
 
     {"flags", lw_command_flags, "Print the compiler flags that add the plugin to a build"},
     {"cc", lw_command_cc, "Run Clang with the plugin"},

@@ -72,6 +72,8 @@ static lw_verdict ask_afresh(lw_changes *changes, const part *part, lw_term *goa
 {
     lw_inquiry *inquiry = changes->inquiry;
     lw_inquiry_about(inquiry, part->term);
+    if (!lw_inquiry_range(inquiry, part->term).span)
+        return LW_UNSATISFIABLE;
     for (size_t i = inquiry->conditions.count; i-- > 0;) {
         lw_term *condition = inquiry->conditions.items[i];
         LW_PUSH(inquiry->conditions, twin_of(changes, condition));

@@ -2,9 +2,8 @@
  * it is told that those two reads agree when they overlap, and asked again. */
 #include "project/inquiry.h"
 
+#include "host/host.h"
 #include "support/hash.h"
-
-#include <time.h>
 
 static uint64_t current_value(void *query, lw_term *unknown, uint64_t address)
 {
@@ -19,6 +18,7 @@ lw_inquiry lw_inquiry_new(lw_terms *terms, lw_time_limits limits)
                         .slicer = lw_slicer_new(terms),
                         .query = query,
                         .seconds_left = limits.all,
+                        .facts = {.terms = terms},
                         .evaluator = {.unknown = current_value, .context = query}};
 }
 
@@ -27,6 +27,7 @@ void lw_inquiry_free(lw_inquiry *inquiry)
     lw_slicer_free(inquiry->slicer);
     lw_query_free(inquiry->query);
     free((void *)inquiry->conditions.items);
+    lw_facts_free(&inquiry->facts);
     lw_evaluator_free(&inquiry->evaluator);
     lw_walk_free(&inquiry->walk);
     lw_map_free(&inquiry->bytes);
@@ -45,6 +46,14 @@ void lw_inquiry_about(lw_inquiry *inquiry, lw_term *term)
     const lw_binding *bindings = inquiry->witness.bindings;
     for (size_t i = 0; i < inquiry->witness.count; i++)
         lw_query_set(inquiry->query, bindings[i].unknown, bindings[i].value);
+}
+
+lw_range lw_inquiry_range(lw_inquiry *inquiry, lw_term *term)
+{
+    lw_facts_undo(&inquiry->facts, 0);
+    LW_EACH (condition, inquiry->conditions)
+        lw_facts_learn(&inquiry->facts, *condition);
+    return lw_facts_range(&inquiry->facts, term);
 }
 
 uint64_t lw_inquiry_value(lw_inquiry *inquiry, lw_term *term)
@@ -102,21 +111,14 @@ static bool reads_agree(lw_inquiry *inquiry)
     return inquiry->conditions.count == count;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static lw_verdict solve(lw_inquiry *inquiry)
 {
     if (inquiry->seconds_left <= 0)
         return LW_UNDECIDED;
-    double start = now();
+    double start = lw_now();
     lw_verdict verdict =
         lw_query_solve(inquiry->query, inquiry->conditions.items, inquiry->conditions.count);
-    inquiry->seconds_left -= now() - start;
+    inquiry->seconds_left -= lw_now() - start;
     return verdict;
 }
 

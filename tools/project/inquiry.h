@@ -4,6 +4,7 @@
 
 #include "distillate/distillate.h"
 #include "project/slicer.h"
+#include "solver/facts.h"
 #include "solver/query.h"
 #include "support/map.h"
 
@@ -19,6 +20,7 @@ typedef struct lw_inquiry {
     lw_term_list conditions; /* of the question at hand */
 
     double seconds_left;
+    lw_facts facts;
     lw_evaluator evaluator;
     lw_walk walk;
     lw_map bytes;
@@ -33,6 +35,9 @@ void lw_inquiry_select(lw_inquiry *inquiry, const lw_node *leaf, const lw_term_l
 /* Starts a question: `conditions` become those that bear on `term`, and the values the witness's.
  */
 void lw_inquiry_about(lw_inquiry *inquiry, lw_term *term);
+
+/* Holds every value that the `conditions` leave a term. It takes no solving. */
+lw_range lw_inquiry_range(lw_inquiry *inquiry, lw_term *term);
 
 /* Whether `goal` can hold with the `conditions`, where reads of the same bytes agree. */
 lw_verdict lw_inquiry_ask(lw_inquiry *inquiry, lw_term *goal);

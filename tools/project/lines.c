@@ -47,7 +47,8 @@ static places *places_of(lw_line_counter *counter, lw_term *part)
     if (known)
         return known;
     known = LW_ARENA_NEW(&counter->arena, places, 1);
-    lw_range range = lw_place_of(counter->inquiry->terms, part)->range;
+    lw_inquiry_about(counter->inquiry, part);
+    lw_range range = lw_inquiry_range(counter->inquiry, lw_place_of(counter->inquiry->terms, part));
     for (unsigned place = 0; place < LW_LINE_SIZE; place++)
         known->possible |= (uint64_t)lw_range_contains(range, place, 64) << place;
     lw_map_put_pointer(&counter->places, key, known);
