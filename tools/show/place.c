@@ -19,13 +19,24 @@ typedef struct search {
 
 static bool descend(search *search, const lw_type *type, const lw_linear *offset, unsigned depth);
 
+/* Moves the shift inside a mask, where it can join another. */
+static lw_term *shifted_right(lw_terms *terms, lw_term *term, unsigned count)
+{
+    lw_term *inner = term->op == LW_OP_ZEXT ? term->operands[0] : term;
+    if (inner->op != LW_OP_AND || !lw_is_const(inner->operands[1]))
+        return lw_binary_const(terms, LW_OP_LSHR, term, count);
+    lw_term *shifted = lw_binary_const(terms, LW_OP_LSHR, inner->operands[0], count);
+    uint64_t mask = inner->operands[1]->value >> count;
+    return lw_zext(terms, lw_binary_const(terms, LW_OP_AND, shifted, mask), term->width);
+}
+
 /* Compilers turn `4 * (x >> 8 & 0xff)` into `x >> 6 & 0x3fc`: this gets the factor back. */
 static lw_summand factored(lw_terms *terms, lw_summand summand, uint64_t stride)
 {
     unsigned have = lw_trailing_zeros(summand.coefficient), need = lw_trailing_zeros(stride);
     if (have >= need || lw_trailing_zeros(~summand.atom->range.zeros) < need - have)
         return summand;
-    return (lw_summand){lw_binary_const(terms, LW_OP_LSHR, summand.atom, need - have),
+    return (lw_summand){shifted_right(terms, summand.atom, need - have),
                         summand.coefficient << (need - have)};
 }
 

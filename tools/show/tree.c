@@ -9,7 +9,7 @@
 
 enum {
     /* What is shown without --all. */
-    MAX_PATHS = 256,
+    MAX_PATHS = 1000,
     MAX_STRETCH = 256, /* lines between two forks; of more, only the first and last few */
     STRETCH_HEAD = 48,
     STRETCH_TAIL = 16,

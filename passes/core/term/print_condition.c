@@ -27,6 +27,22 @@ static lw_phrase equality(lw_printer *printer, lw_term *a, lw_term *b, bool hold
     return compare(printer, left, holds ? "==" : "!=", right);
 }
 
+/* Compilers compare the bit-field at the top of a word without shifting it down. */
+static bool top_field_below(lw_printer *printer, lw_term *word, uint64_t limit, bool holds,
+                            lw_phrase *phrase)
+{
+    if (!printer->name_bits || word->op != LW_OP_READ)
+        return false;
+    for (unsigned low = 1; low < word->width && low <= lw_trailing_zeros(limit); low++) {
+        if (printer->name_bits(printer->context, word, low, word->width - low, phrase)) {
+            *phrase = compare(printer, *phrase, holds ? "<" : ">=",
+                              lw_phrase_number(printer, limit >> low, 64, LW_READS_UNSIGNED));
+            return true;
+        }
+    }
+    return false;
+}
+
 /* a < b, with a constant on the right. */
 static lw_phrase order(lw_printer *printer, lw_term *a, lw_term *b, lw_reading reading, bool holds)
 {
@@ -109,6 +125,8 @@ static bool comparison(lw_printer *printer, lw_term *term, bool holds, lw_phrase
         *phrase = equality(printer, a, b, holds);
         return true;
     case LW_OP_ULT:
+        if (lw_is_const(b) && top_field_below(printer, a, b->value, holds, phrase))
+            return true;
         *phrase = interval_of(printer, a, b, &interval)
                       ? within(printer, interval, holds)
                       : order(printer, a, b, LW_READS_UNSIGNED, holds);

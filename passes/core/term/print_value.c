@@ -80,7 +80,11 @@ static lw_phrase wrapped(lw_printer *printer, lw_phrase phrase, unsigned width)
 static lw_phrase either_sign(lw_printer *printer, lw_term *term, const char *symbol,
                              lw_binding_power power)
 {
-    lw_phrase left = lw_phrase_integer(printer, term->operands[0]);
+    lw_term *first = term->operands[0];
+    if (term->op == LW_OP_AND && lw_is_const(term->operands[1]) && first->op == LW_OP_EXTRACT &&
+        !first->immediate && term->width < INT_WIDTH) /* the mask does what the cast would */
+        first = first->operands[0];
+    lw_phrase left = lw_phrase_integer(printer, first);
     lw_phrase right = lw_is_const(term->operands[1]) && power >= LW_BINDS_BIT_AND
                           ? lw_phrase_mask(printer, term->operands[1]->value, term->width)
                           : lw_phrase_integer(printer, term->operands[1]);

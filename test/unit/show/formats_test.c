@@ -137,11 +137,11 @@ static void the_tree_reads_like_the_source(void **state)
 static void a_large_tree_is_shortened_and_says_so(void **state)
 {
     (void)state;
-    lw_distillate *large = sample_new((sample_shape){.forks = 299, .padding = 1000});
+    lw_distillate *large = sample_new((sample_shape){.forks = 1099, .padding = 1000});
     assert_holds(tree((lw_show_options){0}, large), "└─ ... more paths\n");
     assert_holds(tree((lw_show_options){0}, large), "--all shows everything, and --path N");
     assert_holds(tree((lw_show_options){.instructions = true}, large), "... 938 more lines\n");
-    assert_holds(tree((lw_show_options){.all = true}, large), "└─ path 300: ");
+    assert_holds(tree((lw_show_options){.all = true}, large), "└─ path 1100: ");
     lw_distillate_free(large);
 }
 

@@ -66,6 +66,10 @@ static void globals_are_indexed(void **state)
     access.size = 16;
     assert_string_equal(lw_name_last_field(names, &access, 80), "proc_tbl[pid].ofile[fd + 1]");
 
+    lw_term *scaled = with(with(fd, LW_OP_LSHR, 5), LW_OP_AND, 0x38);
+    access = (lw_access){.size = 8, lw_add(terms, bss, scaled), bss, access.object};
+    assert_string_equal(lw_name_field(names, &access, 16), "proc_tbl[0].head[(fd >> 8) & 7]");
+
     access = (lw_access){.size = 4, bss, bss, bss};
     assert_string_equal(lw_name_address(names, &access, 0), "&count");
     assert_string_equal(lw_name_term(names, member(bss, 0, 32)), "count");
@@ -93,6 +97,7 @@ static void bit_fields_are_told_apart(void **state)
     assert_string_equal(lw_name_condition(names, is_mode_2, false), "p->mode != 2");
     assert_string_equal(lw_name_term(names, lw_extract(terms, flags, 0, 1)), "p->up != 0");
     assert_string_equal(lw_name_term(names, with(flags, LW_OP_LSHR, 3)), "p->spare");
+    assert_string_equal(lw_name_term(names, with(flags, LW_OP_ULT, 32)), "p->spare < 4");
     assert_string_equal(lw_name_term(names, with(flags, LW_OP_AND, 3)), "*(u8 *)(p + 12) & 3");
 
     lw_access access = {.size = 1, pointer, pointer, pointer};

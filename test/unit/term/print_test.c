@@ -56,6 +56,7 @@ static void parentheses_and_casts_keep_the_meaning(void **state)
                   "x / (x % y)");
     assert_prints(lw_binary_const(terms, LW_OP_ASHR, x, 3), "(i32)x >> 3");
     assert_prints(lw_zext(terms, plus(byte, 1), 32), "(u8)(c + 1)");
+    assert_prints(lw_binary_const(terms, LW_OP_AND, lw_extract(terms, x, 0, 8), 4), "x & 4");
     assert_prints(lw_sext(terms, byte, 64), "(i8)c");
     assert_prints(lw_binary_const(terms, LW_OP_ROTL, x, 7), "rotl32(x, 7)");
 }
