@@ -101,11 +101,12 @@ template <typename Record> static lw_llvm_binding binding_of(const Record &recor
 {
     lw_llvm_binding binding = unbound(record.getVariable());
     const DIExpression *expression = record.getExpression();
+    bool is_indirect = expression->getNumElements() == 1 && expression->startsWithDeref();
     if (record.isKillLocation() || record.hasArgList() ||
-        !all_of(expression->expr_ops(), keeps_the_value))
+        !(is_indirect || all_of(expression->expr_ops(), keeps_the_value)))
         return binding;
     binding.value = wrap(record.getVariableLocationOp(0));
-    binding.is_address = record.isAddressOfVariable();
+    binding.is_address = is_indirect || record.isAddressOfVariable();
     if (auto fragment = expression->getFragmentInfo())
         binding.bit_offset = fragment->OffsetInBits;
     return binding;

@@ -101,7 +101,7 @@ static LLVMValueRef random_constant(bench *test, LLVMTypeRef type, uint64_t **ne
     LLVMTypeRef lane = lw_ir_lane_type(type);
     unsigned width = lw_ir_number_width(test->reader.layout, lane), limbs = (width + 63) / 64;
     LLVMTypeRef integer = LLVMIntTypeInContext(LLVMGetTypeContext(type), width);
-    LLVMValueRef lanes[MAX_PARTS];
+    LLVMValueRef lanes[MAX_PARTS] = {0};
     for (unsigned i = 0; i < lw_ir_lane_count(type); i++, *next += limbs) {
         for (unsigned limb = 0; limb < limbs; limb++)
             (*next)[limb] = is_float(type)
@@ -156,7 +156,8 @@ static bool is_defined(LLVMValueRef value)
 static bool agrees(bench *test, lw_ir_value ours, LLVMValueRef folded, const uint64_t *inputs)
 {
     lw_ir_value theirs = lw_ir_operand(&test->reader, folded);
-    assert_int_equal(ours.count, theirs.count);
+    if (!ours.parts || ours.count != theirs.count)
+        return false;
     for (unsigned i = 0; i < ours.count; i++) {
         unsigned width = ours.parts[i]->width;
         uint64_t actual = evaluate_with(ours.parts[i], inputs), expected = theirs.parts[i]->value;

@@ -84,7 +84,7 @@ LLVMValueRef lw_ir_definition(const lw_ir_program *program, LLVMValueRef global,
 
 /* The same as a symbol, for any constant pointer. */
 lw_ir_symbol *lw_ir_symbol_of(const lw_ir_program *program, LLVMValueRef pointer, int64_t *offset);
-lw_ir_symbol *lw_ir_symbol_named(const lw_ir_program *program, const char *name);
+lw_ir_symbol *lw_ir_symbol_named(const lw_ir_program *program, const char *text);
 
 /* lookup.c: the function that the user means, and the unit that names it. */
 LLVMValueRef lw_ir_find_function(lw_ir_program *program, const char *wanted, lw_ir_unit **unit,
