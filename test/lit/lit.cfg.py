@@ -40,6 +40,7 @@ substitutions = {
     "%opt": f"{llvm}/opt",
     "%gcc": "gcc",
     "%python": sys.executable,
+    "%corrupt": f"{build}/test/real/corrupt",
     "%cases": f"{root}/test/cases",
     "%examples": f"{root}/docs/examples",
     "%root": root,

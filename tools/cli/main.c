@@ -19,7 +19,7 @@ static const command commands[] = {
 
     {"show", lw_command_show, "Print a distillate as a tree, as JSON or as Python"},
 
-    /* {"verify", lw_command_verify, "Check a distillate against native execution"}, */
+    {"verify", lw_command_verify, "Check a distillate against native execution"},
 
     {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
 

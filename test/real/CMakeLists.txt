@@ -1,0 +1,14 @@
+# A sample of each suite of real code is a ctest test, real.SUITE. The target real-full runs it all.
+find_program(LW_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(run "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --linewise $<TARGET_FILE:linewise>
+        --clang "${LW_LLVM_BINDIR}/clang" --work "${CMAKE_CURRENT_BINARY_DIR}/work")
+
+foreach(suite explore openssl lwip zlib csmith)
+  add_test(NAME real.${suite} COMMAND ${run} --jobs 1 ${suite})
+  set_tests_properties(real.${suite} PROPERTIES LABELS real)
+endforeach()
+add_custom_target(real-full COMMAND ${run} --full USES_TERMINAL)
+
+add_executable(corrupt corrupt.c)
+target_link_libraries(corrupt PRIVATE lw_distillate)
+set_target_properties(corrupt PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

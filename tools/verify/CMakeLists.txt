@@ -1,0 +1,1 @@
+lw_folder(verify USES explore distillate show x86 LINKS Zydis::Zydis)

@@ -1,0 +1,150 @@
+/* A stub runs with every register foreign, the stack pointer too. So the way back uses no stack,
+ * and signals arrive on one of their own. */
+#include "verify/cpu.h"
+
+#include "support/memory.h"
+
+#include <asm/prctl.h>
+#include <immintrin.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    COMPONENTS = 7, /* x87, SSE and AVX */
+    DEFAULT_MXCSR = 0x1f80,
+    SIGNAL_STACK_SIZE = 1 << 16,
+};
+
+_Static_assert(offsetof(lw_registers, flags) == 128, "the assembly below knows this");
+_Static_assert(offsetof(lw_extended_state, ymm_high) == 576, "the standard XSAVE format");
+
+__attribute__((visibility("hidden"))) lw_registers lw_cpu;
+
+__attribute__((used)) static struct {
+    uint64_t stack;
+    const uint8_t *stub;
+    int result;
+} transfer;
+
+static struct {
+    uint8_t *stubs;
+    size_t size;
+    uint64_t components, segment;
+    lw_extended_state clean;
+} host;
+
+#define EACH_REGISTER(body)                                                                        \
+    ".set offset, 0\n"                                                                             \
+    ".irp name, rax,rcx,rdx,rbx,rsp,rbp,rsi,rdi,r8,r9,r10,r11,r12,r13,r14,r15\n" body              \
+    ".set offset, offset + 8\n"                                                                    \
+    ".endr\n"
+
+/* clang-format off */
+__asm__(".pushsection .text\n"
+        ".globl lw_cpu_run, lw_cpu_exit, lw_cpu_exit_taken\n"
+        ".hidden lw_cpu_run, lw_cpu_exit, lw_cpu_exit_taken\n"
+        "lw_cpu_run:\n"
+        ".irp name, rbx,rbp,r12,r13,r14,r15\n push %\\name\n .endr\n"
+        "    mov %rsp, transfer(%rip)\n"
+        "    mov %rdi, transfer+8(%rip)\n"
+        "    movl $0, transfer+16(%rip)\n"
+        "    pushq lw_cpu+128(%rip)\n"
+        "    popfq\n"
+        EACH_REGISTER("mov lw_cpu+offset(%rip), %\\name\n")
+        "    jmp *transfer+8(%rip)\n"
+        "lw_cpu_exit_taken:\n"
+        "    movl $-1, transfer+16(%rip)\n"
+        "lw_cpu_exit:\n"
+        EACH_REGISTER("mov %\\name, lw_cpu+offset(%rip)\n")
+        "    mov transfer(%rip), %rsp\n"
+        "    pushfq\n"
+        "    popq lw_cpu+128(%rip)\n"
+        "    cld\n"
+        "    mov transfer+16(%rip), %eax\n"
+        ".irp name, r15,r14,r13,r12,rbp,rbx\n pop %\\name\n .endr\n"
+        "    ret\n"
+        ".popsection\n");
+/* clang-format on */
+
+/* A stub's signal makes it leave early. Any other is a fault of our own, and ends the process. */
+static void catch_signal(int number, siginfo_t *information, void *context)
+{
+    (void)information;
+    greg_t *rip = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    if ((uintptr_t)*rip - (uintptr_t)host.stubs >= host.size) {
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    transfer.result = number;
+    *rip = (greg_t)lw_cpu_exit;
+}
+
+static void catch_signals(void)
+{
+    static char stack[SIGNAL_STACK_SIZE];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
+    const struct sigaction action = {.sa_sigaction = catch_signal,
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < LW_COUNT(faults); i++)
+        sigaction(faults[i], &action, NULL);
+}
+
+__attribute__((target("xsave"))) uint8_t *lw_cpu_open(size_t size)
+{
+    void *stubs =
+        mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (stubs == MAP_FAILED)
+        return NULL;
+    host.stubs = stubs;
+    host.size = size;
+    host.components = COMPONENTS & (uint64_t)_xgetbv(0);
+    host.clean.mxcsr = DEFAULT_MXCSR;
+    catch_signals();
+    return stubs;
+}
+
+void lw_cpu_load(const uint64_t slots[LW_X86_SLOT_COUNT])
+{
+    lw_cpu = (lw_registers){
+        .flags = lw_x86_pack_flags(slots),
+        .fs_base = slots[LW_X86_FS_BASE],
+        .gs_base = slots[LW_X86_GS_BASE],
+        .extended = {.x87_control = (uint16_t)slots[LW_X86_X87_CONTROL],
+                     .mxcsr = DEFAULT_MXCSR,
+                     .components = host.components},
+    };
+    memcpy(lw_cpu.general, slots + LW_X86_RAX, sizeof lw_cpu.general);
+    for (unsigned i = 0; i < LW_X86_VECTOR_COUNT; i++) {
+        memcpy(lw_cpu.extended.xmm[i], slots + lw_x86_vector_slot(i, 0), 16);
+        memcpy(lw_cpu.extended.ymm_high[i], slots + lw_x86_vector_slot(i, 2), 16);
+    }
+}
+
+uint8_t lw_cpu_vector_byte(unsigned number, unsigned index)
+{
+    return index < 16 ? lw_cpu.extended.xmm[number][index]
+                      : lw_cpu.extended.ymm_high[number][index - 16];
+}
+
+bool lw_cpu_set_segment(uint64_t base)
+{
+    if (base != host.segment && syscall(SYS_arch_prctl, ARCH_SET_GS, base) != 0)
+        return false;
+    host.segment = base;
+    return true;
+}
+
+/* Not inlined, because a caller keeps nothing in vector registers across a call. */
+__attribute__((target("xsave"), noinline)) int lw_cpu_run_extended(const uint8_t *stub)
+{
+    _xrstor64(&lw_cpu.extended, host.components);
+    int result = lw_cpu_run(stub);
+    _xsave64(&lw_cpu.extended, host.components);
+    _xrstor64(&host.clean, host.components);
+    return result;
+}

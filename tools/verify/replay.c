@@ -1,0 +1,240 @@
+/* The distillate's events drive the run: each instruction there is one native step, whose accesses
+ * the events after it must match. So a run is never longer than its path. */
+#include "verify/replay.h"
+
+#include "support/hash.h"
+#include "verify/cpu.h"
+#include "verify/dump.h"
+#include "verify/workers.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+enum {
+    STEPS_BETWEEN_REPORTS = 1 << 20
+};
+
+typedef struct run {
+    lw_replayer *replayer;
+    lw_scene *scene;
+    const lw_distillate *distillate;
+    lw_step step;   /* the latest */
+    size_t matched; /* of its accesses */
+    uint64_t accesses;
+    lw_difference difference; /* its `step` and `instruction` are kept up to date */
+} run;
+
+#define SAY(text, ...) snprintf(text, sizeof(text), __VA_ARGS__)
+
+typedef char description[sizeof((lw_difference *)0)->actual];
+
+static void describe_access(description *text, const lw_native_access *access)
+{
+    static const char *const kinds[] = {"read", "write", "read-modify-write", "prefetch"};
+    SAY(*text, "a %s of %" PRIu32 " byte%s at 0x%" PRIx64, kinds[access->kind], access->size,
+        access->size == 1 ? "" : "s", access->address);
+}
+
+static void describe_instruction(description *text, const lw_instruction *instruction)
+{
+    SAY(*text, "the instruction at %.64s+0x%" PRIx64, instruction->function, instruction->offset);
+}
+
+static const lw_global *global_at_rip(const run *run, lw_location *location)
+{
+    lw_program *program = run->scene->space.program;
+    bool located = lw_space_locate(&run->scene->space, lw_cpu.rip, location);
+    return located ? program->methods->global_at(program, *location) : NULL;
+}
+
+static void describe_destination(description *text, const run *run)
+{
+    lw_program *program = run->scene->space.program;
+    lw_location location;
+    const lw_global *global = global_at_rip(run, &location);
+    if (global && global->kind == LW_GLOBAL_CODE) {
+        lw_instruction instruction = program->methods->describe(program, location);
+        describe_instruction(text, &instruction);
+    } else if (global) {
+        SAY(*text, "a jump to %.64s", global->name);
+    } else {
+        SAY(*text, "a jump to 0x%" PRIx64, lw_cpu.rip);
+    }
+}
+
+/* How the run ends, in the words that `show` has for the end of a path. */
+static const char *end_of(lw_outcome outcome)
+{
+    static const char *const ends[] = {
+        [LW_OUTCOME_RETURN] = "return", [LW_OUTCOME_TRAP] = "trap",  [LW_OUTCOME_FAULT] = "fault",
+        [LW_OUTCOME_ASTRAY] = "astray", [LW_OUTCOME_ONWARD] = "cut", [LW_OUTCOME_OBSTACLE] = "cut",
+    };
+    return ends[outcome];
+}
+
+/* Says what the native run does next as the `actual` of a difference, and returns false. */
+static bool differ(run *run)
+{
+    description *actual = &run->difference.actual;
+    if (run->matched < run->step.accesses.count)
+        describe_access(actual, &run->step.accesses.items[run->matched]);
+    else if (run->step.outcome == LW_OUTCOME_ONWARD || run->step.outcome == LW_OUTCOME_ASTRAY)
+        describe_destination(actual, run);
+    else
+        SAY(*actual, "a %s", end_of(run->step.outcome));
+    return false;
+}
+
+static void step(run *run)
+{
+    lw_stepper_step(&run->replayer->stepper, &run->step);
+    run->matched = 0;
+    if (run->replayer->dump && run->step.outcome != LW_OUTCOME_OBSTACLE)
+        lw_dump_step(run->replayer->dump, &run->step, run->difference.step);
+    if (++run->difference.step % STEPS_BETWEEN_REPORTS == 0)
+        lw_worker_progress();
+}
+
+static bool expect_instruction(run *run, const lw_instruction *instruction)
+{
+    if (run->matched < run->step.accesses.count || run->step.outcome != LW_OUTCOME_ONWARD ||
+        lw_cpu.rip != lw_scene_address(run->scene, instruction->location)) {
+        describe_instruction(&run->difference.expected, instruction);
+        return differ(run);
+    }
+    step(run);
+    run->difference.instruction = instruction;
+    if (run->step.size == instruction->size)
+        return true;
+    SAY(run->difference.expected, "an instruction of %" PRIu32 " bytes", instruction->size);
+    SAY(run->difference.actual, "one of %u", run->step.size);
+    return false;
+}
+
+static bool expect_access(run *run, const lw_access *access, int64_t offset)
+{
+    uint64_t part = access->part ? lw_scene_value(run->scene, access->part) : 0;
+    const lw_native_access expected = {access->kind, access->size, part + (uint64_t)offset};
+    const lw_native_access *actual = &run->step.accesses.items[run->matched];
+    if (run->matched < run->step.accesses.count && actual->address == expected.address &&
+        actual->size == expected.size && actual->kind == expected.kind) {
+        run->matched++;
+        run->accesses++;
+        return true;
+    }
+    run->difference.access = access;
+    run->difference.offset = offset;
+    describe_access(&run->difference.expected, &expected);
+    return differ(run);
+}
+
+static bool expect_condition(run *run, lw_term *condition, bool holds, const char *role)
+{
+    if (lw_scene_value(run->scene, condition) == holds)
+        return true;
+    run->difference.condition = condition;
+    run->difference.holds = holds;
+    SAY(run->difference.expected, "a witness that meets the %s", role);
+    SAY(run->difference.actual, "one that does not");
+    return false;
+}
+
+static bool expect_event(run *run, lw_event event)
+{
+    const lw_distillate *distillate = run->distillate;
+    switch (event.kind) {
+    case LW_EVENT_INSTRUCTION:
+        return expect_instruction(run, &distillate->instructions.items[event.index]);
+    case LW_EVENT_ACCESS:
+        return expect_access(run, &distillate->accesses.items[event.index], event.offset);
+    case LW_EVENT_ASSUME:
+        return expect_condition(run, distillate->preconditions.items[event.index].condition, true,
+                                "precondition");
+    default:
+        return true;
+    }
+}
+
+static bool ends_as(const run *run, const lw_node *leaf)
+{
+    switch (run->step.outcome) {
+    case LW_OUTCOME_RETURN:
+        return leaf->end == LW_END_RETURN;
+    case LW_OUTCOME_TRAP:
+        return leaf->end == LW_END_TRAP;
+    case LW_OUTCOME_FAULT:
+    case LW_OUTCOME_ASTRAY:
+        return leaf->end == LW_END_FAULT;
+    default:
+        return false;
+    }
+}
+
+static bool expect_end(run *run, const lw_node *leaf)
+{
+    static const char *const ends[] = {"a return", "a trap", "a fault", "an exit"};
+    if (run->matched == run->step.accesses.count && ends_as(run, leaf))
+        return true;
+    SAY(run->difference.expected, "%s", ends[leaf->end]);
+    return differ(run);
+}
+
+static bool follow(run *run, const lw_node_list *route)
+{
+    for (size_t i = 0;; i++) {
+        const lw_node *node = &run->distillate->nodes.items[route->items[i]];
+        lw_event event;
+        for (lw_trace rest = node->trace; lw_event_take(&rest, &event);)
+            if (run->scene->space.obstacle || !expect_event(run, event))
+                return false;
+        if (i + 1 == route->count)
+            return expect_end(run, node);
+        if (!expect_condition(run, node->condition, route->items[i + 1] == node->children[1],
+                              "branch condition"))
+            return false;
+    }
+}
+
+bool lw_replayer_open(lw_replayer *replayer, const lw_distillate *distillate, lw_program *program,
+                      FILE *dump)
+{
+    *replayer = (lw_replayer){.dump = dump};
+    lw_scene_open(&replayer->scene, distillate, program);
+    return lw_stepper_open(&replayer->stepper, &replayer->scene.space);
+}
+
+static run start(lw_replayer *replayer, const lw_witness *witness, const lw_check *check)
+{
+    lw_scene *scene = &replayer->scene;
+    lw_distillate_route(scene->distillate, check->leaf, &replayer->route);
+    lw_scene_set(scene, witness, lw_hash_mix(check->path, witness->placement));
+    lw_cpu_load(scene->slots);
+    lw_cpu.rip = scene->entry;
+    return (run){
+        .replayer = replayer,
+        .scene = scene,
+        .distillate = scene->distillate,
+        .step = {.outcome = lw_stepper_start(&replayer->stepper, scene->return_address)},
+        .difference = {.witness = witness->placement + 1},
+    };
+}
+
+lw_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check *check)
+{
+    run run = start(replayer, witness, check);
+    if (replayer->dump)
+        lw_dump_begin(replayer->dump, check->path, run.difference.witness);
+    bool same = follow(&run, &replayer->route);
+    check->reason = run.scene->space.obstacle;
+    if (replayer->dump && !lw_dump_end(replayer->dump, run.scene, end_of(run.step.outcome)))
+        check->dump_error = errno;
+
+    if (check->reason)
+        return LW_VERDICT_NOT_VERIFIABLE;
+    check->instructions += run.difference.step;
+    check->accesses += run.accesses;
+    if (same)
+        return LW_VERDICT_VERIFIED;
+    check->difference = run.difference;
+    return LW_VERDICT_DIFFERENT;
+}

@@ -1,0 +1,60 @@
+/* Checks a distillate against the processor.
+ *
+ * Each complete path runs twice in a child process: from its stored witness, and from one with
+ * everything at other addresses. Every instruction and access, and the way the path ends, must be
+ * what the distillate's terms give for that state. */
+#ifndef LINEWISE_VERIFY_VERIFY_H
+#define LINEWISE_VERIFY_VERIFY_H
+
+#include "distillate/distillate.h"
+
+#include <stdio.h>
+
+enum {
+    LW_WITNESSES = 2 /* for each path */
+};
+
+typedef enum lw_verdict {
+    LW_VERDICT_NOT_VERIFIABLE,
+    LW_VERDICT_VERIFIED,
+    LW_VERDICT_DIFFERENT,
+    LW_VERDICT_INCOMPLETE,
+    LW_VERDICT_COUNT
+} lw_verdict;
+
+/* The first thing that a native run did otherwise. The pointers are into the distillate. */
+typedef struct lw_difference {
+    unsigned witness;                  /* from 1 */
+    uint64_t step;                     /* how many instructions had run */
+    const lw_instruction *instruction; /* the last of them, if any */
+    const lw_access *access;           /* the one expected, if any, with its `offset` */
+    int64_t offset;
+    lw_term *condition; /* one that should have been as `holds` says, if any */
+    bool holds;
+    char expected[112], actual[112];
+} lw_difference;
+
+typedef struct lw_check {
+    size_t path; /* its number, from 1 */
+    uint32_t leaf;
+    lw_verdict verdict;
+    const char *reason; /* why it is not verifiable; a string literal */
+    lw_difference difference;
+    uint64_t instructions, accesses; /* compared, over all witnesses */
+    int dump_error;                  /* the errno with which writing its runs failed */
+} lw_check;
+
+typedef LW_VECTOR(lw_check) lw_checks;
+
+typedef struct lw_verify_options {
+    unsigned jobs;
+    FILE *dump; /* optional: gets a line of JSON for each native run; see verify/dump.h */
+} lw_verify_options;
+
+/* Fills in `checks`, of which `path` and `leaf` are given and the rest is zero. `program` is the
+ * one that was distilled, and may be NULL at the IR level. Fails if it is plainly another, if no
+ * child process can be made, or if the dump cannot be written. */
+bool lw_verify(lw_distillate *distillate, lw_program *program, const lw_verify_options *options,
+               lw_checks *checks, lw_error *error);
+
+#endif
