@@ -37,7 +37,7 @@ static const struct argp_option options[] = {
     {"solver-timeout", OPTION_SOLVER_TIMEOUT, "SECONDS", 0, "For one branch (5)", 0},
     {"max-paths", OPTION_MAX_PATHS, "N", 0, "Paths to explore (250000)", 0},
     {"max-trips", OPTION_MAX_TRIPS, "N", 0, "Times one branch may fork on a path (256)", 0},
-    {"max-steps", OPTION_MAX_STEPS, "N", 0, "Instructions on one path (50000000)", 0},
+    {"max-steps", OPTION_MAX_STEPS, "N", 0, "Instructions on one path (20000000)", 0},
     {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0, "Memory to use, roughly (2G)", 0},
     {0},
 };

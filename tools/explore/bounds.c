@@ -4,7 +4,6 @@
 #include "explore/run.h"
 
 enum {
-    STACK_SIZE = 8 << 20,
     ARGUMENT_BYTES = 1 << 20, /* above the stack pointer on entry */
     STACK_ALIGNMENT = 16,
 };
@@ -70,7 +69,8 @@ static lw_bounds rest_of_frame(const lw_run *run, const lw_linear *sum, int64_t 
     int64_t top = anchor < 0 ? 0 : ARGUMENT_BYTES;
     if (around && around->frame)
         top = around->top - (int64_t)around->frame->saved;
-    return (lw_bounds){{upward_stride(sum) ? LW_MAX(anchor, -STACK_SIZE) : -STACK_SIZE, top}, NULL};
+    return (lw_bounds){{upward_stride(sum) ? LW_MAX(anchor, -LW_STACK_SIZE) : -LW_STACK_SIZE, top},
+                       NULL};
 }
 
 static bool may_be_array(lw_bounds object)

@@ -23,8 +23,6 @@ static lw_end reason_to_stop(lw_run *run)
         return LW_END_INTERRUPTED;
     if (lw_now() >= run->campaign->deadline)
         return LW_END_TIME_BUDGET;
-    if (!run->replaying && bytes_in_use(run) > options->budgets.memory / 2)
-        return LW_END_MEMORY_BUDGET;
     return LW_END_RETURN;
 }
 
@@ -33,8 +31,13 @@ void lw_check_budgets(lw_run *run)
     run->next_check = run->work + CHECK_INTERVAL;
     if (!run->outcome->stop)
         run->outcome->stop = reason_to_stop(run);
-    if (run->outcome->stop && !run->ended)
-        lw_end_path(run, run->outcome->stop, NULL);
+    /* What a task holds is freed when it ends, so the others can go on. */
+    bool is_full =
+        !run->replaying && bytes_in_use(run) > run->campaign->options->budgets.memory / 2;
+    if (is_full)
+        run->quantum = 0;
+    if ((run->outcome->stop || is_full) && !run->ended)
+        lw_end_path(run, run->outcome->stop ? run->outcome->stop : LW_END_MEMORY_BUDGET, NULL);
 }
 
 lw_verdict lw_solve(lw_run *run, lw_term *condition)

@@ -8,7 +8,7 @@ const lw_budgets lw_default_budgets = {
     .solver_seconds = 5,
     .paths = 250000,
     .trips = 256,
-    .steps = 50000000,
+    .steps = 20000000,
     .memory = UINT64_C(2) << 30,
 };
 

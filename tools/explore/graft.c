@@ -127,6 +127,8 @@ void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
             node->trace = adopt_trace(&work, (lw_trace){outcome->trace.items + start, size});
         start += size;
         node->condition = adopt(&work, node->condition);
+        if (node->detail)
+            node->detail = lw_arena_string(&tree->distillate->arena, node->detail);
         node->witness = adopt_witness(&work, node->witness);
         node->parent += twig->has_inherited_parent ? 0 : first;
         if (tree->twigs.count)

@@ -190,6 +190,8 @@ bool lw_aim(lw_run *run, lw_value address, uint64_t size, bool writes)
     while (lane && !lw_lane_covers(lane, bytes, writes)) {
         if (writes && lw_is_read_only(lane->global))
             return lw_end_path(run, LW_END_FAULT, "a write to a constant");
+        if (lane->span.area->kind == LW_AREA_STACK && !lane->index && bytes.low < -LW_STACK_SIZE)
+            return lw_end_path(run, LW_END_STACK_BUDGET, NULL);
         lw_area *constants = NULL;
         coverage result = cover(run, &lane->span, bytes, writes, &constants);
         if (result == COVERED)

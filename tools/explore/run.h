@@ -12,6 +12,10 @@
 #include "explore/value.h"
 #include "support/bits.h"
 
+enum {
+    LW_STACK_SIZE = 8 << 20
+};
+
 /* An operation, with what this run remembers about it. */
 typedef struct lw_step {
     lw_uop uop;
@@ -89,7 +93,7 @@ typedef struct lw_run {
     bool replaying; /* on the way to the task's forks */
     bool ended;
     size_t twig_start; /* in the outcome's trace */
-    uint64_t work, next_check;
+    uint64_t work, next_check, quantum;
 
     lw_map codes;        /* by location */
     lw_map instructions; /* location → 1 + its index in the outcome */

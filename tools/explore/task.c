@@ -89,14 +89,14 @@ static void keep_rest(lw_run *run)
 static void search(lw_run *run)
 {
     lw_outcome *outcome = run->outcome;
-    uint64_t quantum = run->task->quantum;
+    run->quantum = run->task->quantum;
     lw_execute(run);
     if (run->replaying) {
         run->replaying = false;
         outcome->trace.count = outcome->preconditions.count = outcome->aliases.count = 0;
-        quantum = LW_MAX(quantum, REPLAY_SHARE * run->work);
+        run->quantum = LW_MAX(run->quantum, REPLAY_SHARE * run->work);
     }
-    while (run->checkpoints.count && !outcome->stop && run->work < quantum) {
+    while (run->checkpoints.count && !outcome->stop && run->work < run->quantum) {
         if (outcome->paths >= run->task->most_paths)
             outcome->stop = LW_END_PATH_BUDGET;
         else if (lw_backtrack(run))

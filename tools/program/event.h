@@ -53,6 +53,7 @@ typedef enum lw_end {
     LW_END_SOLVER_BUDGET,
     LW_END_MEMORY_BUDGET,
     LW_END_INTERRUPTED,
+    LW_END_STACK_BUDGET,
     LW_END_COUNT
 } lw_end;
 

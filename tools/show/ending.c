@@ -30,6 +30,8 @@ static const struct wording {
     [LW_END_MEMORY_BUDGET] = {NULL, "memory budget spent",
                               "narrow the inputs with --assume, or raise --max-memory"},
     [LW_END_INTERRUPTED] = {NULL, "interrupted", "distil it again"},
+    [LW_END_STACK_BUDGET] = {NULL, "the stack is over 8 MB deep",
+                             "rule out the recursion with --assume"},
 };
 
 lw_ending lw_name_ending(lw_names *names, uint32_t leaf)

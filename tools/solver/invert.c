@@ -99,7 +99,7 @@ static uint64_t invert_shift(const lw_inversion *goal, uint64_t own, uint64_t ot
     }
     if (operation.op == LW_OP_ROTL)
         return lw_op_compute(operation, goal->target, width - other % width, 0);
-    unsigned count = (unsigned)LW_MIN(other, width - 1U);
+    unsigned count = LW_MIN(other, width - 1U) % 64;
     if (operation.op == LW_OP_SHL)
         return with_bits(goal, own, lw_mask(width - count), goal->target >> count);
     return with_bits(goal, own, ~lw_mask(count), goal->target << count);

@@ -107,7 +107,7 @@ static lw_term *equals_constant(lw_terms *terms, lw_term *a, uint64_t value)
 static lw_term *solve_multiple(lw_terms *terms, lw_summand multiple, uint64_t value)
 {
     lw_term *atom = multiple.atom;
-    unsigned shift = lw_trailing_zeros(multiple.coefficient);
+    unsigned shift = lw_trailing_zeros(multiple.coefficient) % 64;
     uint64_t period = lw_mask(atom->width - shift);
     if (value & lw_mask(shift))
         return lw_const(terms, 0, 1);
@@ -116,6 +116,31 @@ static lw_term *solve_multiple(lw_terms *terms, lw_summand multiple, uint64_t va
     uint64_t residue = (value >> shift) * lw_odd_inverse(multiple.coefficient >> shift);
     uint64_t low = atom->range.low;
     return lw_binary_const(terms, LW_OP_EQ, atom, low + ((residue - low) & period));
+}
+
+/* Divides an equation `sum == 0` by a power of two that all of it shares, if it cannot overflow:
+ * `4*i == 4*j` is `i == j`. */
+static void cancel_factor(lw_linear *sum)
+{
+    unsigned width = sum->width;
+    uint64_t bits = sum->constant;
+    __uint128_t magnitude = 0;
+    for (unsigned i = 0; i <= sum->count && magnitude < lw_sign_bit(width); i++) {
+        bool is_constant = i == sum->count;
+        uint64_t factor = is_constant ? sum->constant : sum->summands[i].coefficient;
+        lw_range range = is_constant ? lw_range_exactly(1, width) : sum->summands[i].atom->range;
+        __int128_t low = (__int128_t)lw_signed(factor, width) * lw_range_smin(range, width);
+        __int128_t high = (__int128_t)lw_signed(factor, width) * lw_range_smax(range, width);
+        magnitude += (__uint128_t)LW_MAX(LW_MAX(low, -low), LW_MAX(high, -high));
+        bits |= factor;
+    }
+    if (magnitude >= lw_sign_bit(width))
+        return;
+    unsigned shift = lw_trailing_zeros(bits) % 64;
+    sum->constant = (uint64_t)(lw_signed(sum->constant, width) >> shift) & lw_mask(width);
+    for (lw_summand *next = sum->summands; next < sum->summands + sum->count; next++)
+        next->coefficient =
+            (uint64_t)(lw_signed(next->coefficient, width) >> shift) & lw_mask(width);
 }
 
 /* An equation has its positive summands on one side and the rest on the other, so that all the
@@ -130,6 +155,7 @@ static lw_term *balance(lw_terms *terms, lw_term *a, lw_term *b)
     if (difference.count > LW_LINEAR_MAX)
         return NULL;
 
+    cancel_factor(&difference);
     uint64_t sign = lw_signed(difference.summands[0].coefficient, width) < 0 ? UINT64_MAX : 1;
     lw_linear sides[2] = {{.width = width}, {.width = width}};
     sides[1].constant = -sign * difference.constant & lw_mask(width);
