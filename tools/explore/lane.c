@@ -32,6 +32,8 @@ lw_lane *lw_lane_for(lw_run *run, lw_area *area, lw_term *part, const lw_global 
                       .global = global,
                       .index = lw_is_value(index, 0) ? NULL : index,
                       .limit = INT64_MAX};
+    if (area->kind == LW_AREA_POINTEE) /* it has no bounds */
+        lane->extent = (lw_interval){INT64_MIN, INT64_MAX};
     if (global && !lane->index) {
         lane->limit = lw_library_end_of(run->library, global);
     } else {

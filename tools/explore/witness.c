@@ -3,6 +3,9 @@
 #include "explore/space.h"
 #include "term/linear.h"
 
+/* Linux puts a process's executable, heap, libraries and stack above this. */
+#define OWN_MEMORY UINT64_C(0x550000000000)
+
 typedef struct {
     const lw_distillate *distillate;
     lw_space space;
@@ -81,6 +84,21 @@ static void add_accesses(mover *work, lw_trace rest)
     }
 }
 
+/* Brings one span down from where a process has its own memory. False if none is left to bring. */
+static bool lower_span(mover *work)
+{
+    lw_space *space = &work->space;
+    LW_EACH (stray, space->spans) {
+        const lw_span *span = *stray;
+        lw_term *end = lw_join_constant(space->terms, span->part, (uint64_t)span->touched.high, 64);
+        if (lw_path_value(space->path, end) > OWN_MEMORY &&
+            lw_path_require(space->path, lw_within(space->terms, end, 0, OWN_MEMORY)) ==
+                LW_SATISFIABLE)
+            return true;
+    }
+    return false;
+}
+
 bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t leaf,
                      unsigned placement, lw_arena *arena, lw_witness *moved)
 {
@@ -100,6 +118,8 @@ bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t le
     solve(&work);
     LW_EACH (node, route)
         add_accesses(&work, distillate->nodes.items[*node].trace);
+    while (work.is_possible && lower_span(&work))
+        continue;
     if (work.is_possible)
         *moved = lw_space_witness(&work.space, arena);
 

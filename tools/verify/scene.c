@@ -57,7 +57,7 @@ void lw_scene_open(lw_scene *scene, const lw_distillate *distillate, lw_program 
         .copier = {.to = distillate->terms},
         .evaluator = {.unknown = value_of_unknown, .context = scene},
     };
-    for (unsigned placement = 0; placement < LW_WITNESSES; placement++)
+    for (unsigned placement = 0; placement < LW_PLACEMENTS; placement++)
         scene->layouts[placement] = lw_program_layout(program, placement);
 }
 

@@ -23,7 +23,7 @@ typedef struct lw_scene {
     lw_evaluator evaluator;
     lw_map bound; /* by a symbol's id: its place in `bindings`, from 1 */
     LW_VECTOR(lw_binding) bindings;
-    uint64_t *layouts[LW_WITNESSES]; /* by placement */
+    uint64_t *layouts[LW_PLACEMENTS]; /* by placement */
 } lw_scene;
 
 void lw_scene_open(lw_scene *scene, const lw_distillate *distillate, lw_program *program);

@@ -47,6 +47,21 @@ static lw_verdict replay_moved(verifier *verifier, lw_check *check, unsigned pla
     return verdict;
 }
 
+static lw_verdict replay_all(verifier *verifier, lw_check *check, const lw_witness *stored)
+{
+    unsigned passed = 0;
+    for (unsigned i = 0; LW_PLACEMENTS - i + passed >= LW_WITNESSES; i++) {
+        lw_verdict verdict =
+            i ? replay_moved(verifier, check, i) : lw_replay(&verifier->replayer, stored, check);
+        if (verdict == LW_VERDICT_DIFFERENT ||
+            (verdict == LW_VERDICT_VERIFIED && ++passed == LW_WITNESSES)) {
+            check->reason = NULL;
+            return verdict;
+        }
+    }
+    return LW_VERDICT_NOT_VERIFIABLE;
+}
+
 static lw_verdict judge(verifier *verifier, lw_check *check)
 {
     const lw_node *leaf = &verifier->distillate->nodes.items[check->leaf];
@@ -60,10 +75,7 @@ static lw_verdict judge(verifier *verifier, lw_check *check)
         return give_up(check, "this system does not let a process make code");
     verifier->is_open = true;
 
-    lw_verdict verdict = lw_replay(&verifier->replayer, &leaf->witness, check);
-    for (unsigned i = 1; i < LW_WITNESSES && verdict == LW_VERDICT_VERIFIED; i++)
-        verdict = replay_moved(verifier, check, i);
-    return verdict;
+    return replay_all(verifier, check, &leaf->witness);
 }
 
 static void run_task(void *context, void *result)

@@ -11,7 +11,8 @@
 #include <stdio.h>
 
 enum {
-    LW_WITNESSES = 2 /* for each path */
+    LW_WITNESSES = 2,  /* that each path must pass */
+    LW_PLACEMENTS = 3, /* one more is tried, since a witness may be where the child's memory is */
 };
 
 typedef enum lw_verdict {
