@@ -6,6 +6,7 @@ include(Settings)
 include(Llvm)
 include(Folders)
 
+add_subdirectory(runtime)
 add_subdirectory(passes)
 add_subdirectory(tools)
 

@@ -35,6 +35,7 @@ substitutions = {
     "%linewise": f"{build}/bin/linewise",
     "%plugin": f"{build}/lib/linewise/linewise.so",
     "%{pass-plugin}": f"{build}/lib/linewise/linewise-passes.so",
+    "%{runtime-archive}": f"{build}/lib/linewise/liblinewise-rt.a",
     "%clangxx": f"{llvm}/clang++",
     "%clang": f"{llvm}/clang",
     "%opt": f"{llvm}/opt",

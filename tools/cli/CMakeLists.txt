@@ -2,10 +2,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(linewise ${sources})
 target_compile_definitions(linewise PRIVATE LW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linewise PRIVATE lw_llvm_settings)
-add_dependencies(linewise clang_plugin pass_plugin)
+add_dependencies(linewise clang_plugin pass_plugin runtime runtime_static)
 
 # LLVM must not come in through these: it is behind a module.
-foreach(folder host image load distillate show explore solver guide project verify)
+foreach(folder host log image load distillate show explore solver guide project verify)
   target_link_libraries(linewise PRIVATE $<TARGET_NAME_IF_EXISTS:lw_${folder}>)
 endforeach()
 

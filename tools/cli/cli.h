@@ -40,6 +40,7 @@ int lw_command_flags(int argc, char **argv);
 int lw_command_cc(int argc, char **argv);
 int lw_command_cxx(int argc, char **argv);
 int lw_command_distill(int argc, char **argv);
+int lw_command_run(int argc, char **argv);
 int lw_command_show(int argc, char **argv);
 int lw_command_verify(int argc, char **argv);
 int lw_command_scale(int argc, char **argv);

@@ -1,10 +1,10 @@
 /* `linewise distill`: explores a function, saves the distillate and sums it up. */
+#include "host/host.h"
 #include "show/show.h"
 #include "subject.h"
 
 #include <ctype.h>
 #include <libgen.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -44,18 +44,11 @@ static char *default_output(const char *function)
     return name;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 /* Before the exploration, so that a slip costs neither an input nor a minute's work. */
 static bool check_output(const lw_subject *subject, const char *output, lw_error *error)
 {
     LW_EACH (input, subject->inputs)
-        if (is_same_file(*input, output))
+        if (lw_is_same_file(*input, output))
             return LW_FAIL(error, "%s is an input; name another file with -o", output);
     char *copy = lw_format("%s", output);
     bool can_write = access(output, W_OK) == 0 || access(dirname(copy), W_OK) == 0 ||

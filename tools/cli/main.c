@@ -23,6 +23,8 @@ static const command commands[] = {
 
     {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
 
+    {"run", lw_command_run, "Run an instrumented program and keep its log"},
+
     {"flags", lw_command_flags, "Print the compiler flags that add the plugin to a build"},
     {"cc", lw_command_cc, "Run Clang with the plugin"},
     {"c++", lw_command_cxx, "Run Clang for C++ with the plugin"},

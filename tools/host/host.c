@@ -59,6 +59,13 @@ bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *con
     return done;
 }
 
+bool lw_is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 double lw_now(void)
 {
     struct timespec now;

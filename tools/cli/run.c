@@ -1,0 +1,191 @@
+/* `linewise run`: runs an instrumented program with its log where the user wants it. */
+#include "cli.h"
+
+#include "host/host.h"
+#include "log/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <libgen.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STATUS_SIGNALLED = 128 /* plus the signal, as in a shell */
+};
+
+typedef struct {
+    const char *output;
+    char **command;
+} arguments;
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    arguments *given = state->input;
+    switch (key) {
+    case 'o':
+        given->output = value;
+        return 0;
+    case ARGP_KEY_ARG:
+        given->command = state->argv + state->next - 1;
+        state->next = state->argc;
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name the program to run, after --");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+/* Where the log goes: an absolute folder, since the program may change its own. */
+typedef struct destination {
+    char *folder;
+    const char *name;
+    char *path;
+} destination;
+
+static bool prepare(destination *log, const arguments *given, lw_error *error)
+{
+    char *copy = lw_format("%s", given->output);
+    log->folder = realpath(dirname(copy), NULL);
+    free(copy);
+    if (!log->folder || access(log->folder, W_OK) != 0)
+        return LW_FAIL(error, "cannot write %s: %m", given->output);
+    const char *slash = strrchr(given->output, '/');
+    log->name = slash ? slash + 1 : given->output;
+    log->path = lw_format("%s/%s", log->folder, log->name);
+
+    struct stat status;
+    if (stat(log->path, &status) == 0 && !S_ISREG(status.st_mode))
+        return LW_FAIL(error, "cannot write %s: a run log must be a regular file", given->output);
+    for (char **word = given->command; *word; word++)
+        if (lw_is_same_file(*word, log->path) && !lw_is_run_log(log->path))
+            return LW_FAIL(error, "%s is part of the command; name another file with -o",
+                           given->output);
+    return unlink(log->path) == 0 || errno == ENOENT ||
+           LW_FAIL(error, "cannot replace %s: %m", given->output);
+}
+
+/* The runtime would take a % in the path for the start of %p. */
+static void export_path(const char *path)
+{
+    char *escaped = LW_NEW(char, 2 * strlen(path) + 1), *next = escaped;
+    for (; *path; path++) {
+        *next++ = *path;
+        if (*path == '%')
+            *next++ = '%';
+    }
+    setenv(LW_LOG_VARIABLE, escaped, 1);
+    setenv(LW_LOG_KEEP_VARIABLE, "1", 1);
+    free(escaped);
+}
+
+/* Waits for the child. A signal that a process sends us is meant for the child; one from the
+ * terminal has reached it already. */
+static int supervise(pid_t child, const sigset_t *signals)
+{
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t received;
+        if (sigwaitinfo(signals, &received) > 0 && received.si_signo != SIGCHLD &&
+            received.si_code != SI_KERNEL)
+            kill(child, received.si_signo);
+    }
+    return status;
+}
+
+static bool run_program(char **command, int *status, lw_error *error)
+{
+    static const int handled[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < LW_COUNT(handled); i++)
+        sigaddset(&signals, handled[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child;
+    int failure = posix_spawnp(&child, command[0], NULL, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    if (failure)
+        return LW_FAIL(error, "cannot run %s: %s", command[0], strerror(failure));
+    *status = supervise(child, &signals);
+    return true;
+}
+
+/* The files NAME.PID that are beside the log. */
+static size_t count_other_logs(const destination *log)
+{
+    DIR *folder = opendir(log->folder);
+    if (!folder)
+        return 0;
+    size_t count = 0, length = strlen(log->name);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *suffix = entry->d_name + length;
+        count += strncmp(entry->d_name, log->name, length) == 0 && *suffix == '.' &&
+                 !suffix[strspn(suffix, ".0123456789")];
+    }
+    closedir(folder);
+    return count;
+}
+
+static int run(const arguments *given, destination *log)
+{
+    lw_error error;
+    if (!prepare(log, given, &error))
+        return lw_cli_fail(&error);
+    export_path(log->path);
+    size_t old_logs = count_other_logs(log);
+    int ending;
+    if (!run_program(given->command, &ending, &error))
+        return lw_cli_fail(&error);
+
+    int status = WIFSIGNALED(ending) ? STATUS_SIGNALLED + WTERMSIG(ending) : WEXITSTATUS(ending);
+    if (WIFSIGNALED(ending))
+        fprintf(stderr, "linewise: %s was ended by signal %d (%s)\n", given->command[0],
+                WTERMSIG(ending), strsignal(WTERMSIG(ending)));
+    if (!lw_is_run_log(log->path)) {
+        fprintf(stderr,
+                "linewise: %s wrote no log, as it is not instrumented. Compile and link it with "
+                "`linewise cc --mode=record --entry=FUNCTION`, or another mode of `linewise cc`\n",
+                given->command[0]);
+        return status ? status : LW_STATUS_BAD_INPUT;
+    }
+    size_t logs = count_other_logs(log);
+    if (logs > old_logs)
+        fprintf(stderr, "linewise: other processes wrote logs of their own: %zu named %s.PID\n",
+                logs - old_logs, given->output);
+    return status;
+}
+
+int lw_command_run(int argc, char **argv)
+{
+    static const struct argp_option options[] = {
+        {"output", 'o', "FILE", 0, "Where to write the log (default: run.lwlog)", 0},
+        {0},
+    };
+    static const struct argp parser = {
+        .options = options,
+        .parser = parse_option,
+        .args_doc = "-- PROGRAM [ARGUMENT...]",
+        .doc = "Runs an instrumented program, keeps its log, and exits as the program did. Each "
+               "further process writes FILE.PID."
+               "\vExample:\n"
+               "  linewise run -o server.lwlog -- ./server --port 8080",
+    };
+    arguments given = {.output = "run.lwlog"};
+    lw_cli_parse(&parser, argc, argv, &given);
+    destination log = {0};
+    int status = run(&given, &log);
+    free(log.folder);
+    free(log.path);
+    return status;
+}

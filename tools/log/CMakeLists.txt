@@ -1,0 +1,1 @@
+lw_folder(log USES support runtime_headers)
