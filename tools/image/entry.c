@@ -45,12 +45,14 @@ static lw_term *promoted(lw_terms *terms, const lw_type *type, lw_term *value)
     return type->kind == LW_TYPE_SIGNED ? lw_sext(terms, value, 32) : lw_zext(terms, value, 32);
 }
 
-/* Bit-fields on the stack stay part of its memory. */
+/* A bit-field gets no symbol if it is on the stack, or spans two registers. */
 static void pass_part(entry_state *state, const image_parameter *parameter, const image_part *part)
 {
     bool on_stack = parameter->passing == IMAGE_ON_STACK;
     int slot = on_stack ? 0 : parameter->slots[part->bit_offset / 64];
-    if (slot < 0 || (on_stack && (part->bit_offset | part->width) % 8))
+    bool fits = on_stack ? (part->bit_offset | part->width) % 8 == 0
+                         : slot >= 0 && part->bit_offset % 64 + part->width <= 64;
+    if (!fits)
         return;
     lw_term *value = add_input(state, part->name, part->width, part->type, true);
     value = promoted(state->terms, parameter->type, value);

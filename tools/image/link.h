@@ -40,6 +40,7 @@ typedef struct image {
     lw_map got_entries;      /* one more than the offset, by symbol and kind of entry */
     uint64_t thread_size;    /* the bytes below the thread pointer */
     uint64_t thread_pointer; /* its offset in IMAGE_THREAD_REGION */
+    image_symbol *thread_self; /* at the thread pointer */
     image_symbol *thread_getter, *descriptor_getter;
     lw_map types;          /* image_type, by the address of its DIE */
     lw_map variants;       /* the location that each ifunc resolver stands for */

@@ -22,7 +22,7 @@ static bool is_full(const splitter *splitter)
 static void add(splitter *splitter, image_part part)
 {
     if (part.width == 0 || part.bit_offset < splitter->covered ||
-        part.bit_offset >= splitter->end || part.bit_offset % 64 + part.width > 64)
+        part.bit_offset >= splitter->end || part.width > 64)
         return;
     LW_PUSH(*splitter->parts, part);
     splitter->covered = part.bit_offset + part.width;

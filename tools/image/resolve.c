@@ -125,6 +125,8 @@ image_symbol *image_resolve(image *image, image_symbol *reference, lw_error *err
         return reference;
     if (strcmp(reference->name, image->thread_getter->name) == 0)
         return image->thread_getter;
+    if (strcmp(reference->name, "_TLS_MODULE_BASE_") == 0)
+        return image->thread_self; /* objects measure their variables from there */
     image_name *name = image_add_name(image, reference->name[0] ? reference->name : "(unloaded)");
     if (name->rival) {
         lw_error_set(error, "%s uses '%s', which both %s and %s define; leave one of them out",

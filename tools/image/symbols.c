@@ -32,16 +32,30 @@ static Elf_Data *companion(Elf *elf, uint32_t type, size_t table)
     return elf_getdata(find_by_type(elf, type, table, &header), NULL);
 }
 
-/* A linker's own symbols, such as __ehdr_start, may lie outside the section that they name. */
+static bool covers(const image_section *section, const image_symbol *symbol, uint64_t address)
+{
+    return address - section->offset < section->size &&
+           (section->role == IMAGE_THREAD_LOCAL) == (symbol->type == STT_TLS);
+}
+
+/* In a linked file the address decides, since tools that remove a section may leave .dynsym's
+ * indexes as they were. A linker's own symbols, such as __ehdr_start, may be in no section. */
 static void place(image_symbol *symbol, size_t index)
 {
     image_unit *unit = symbol->unit;
-    if (index >= unit->section_count || !unit->sections[index].name)
+    if (index == SHN_UNDEF || index >= unit->section_count)
         return;
     image_section *section = &unit->sections[index];
-    if (!image_is_object(unit))
-        symbol->offset +=
-            (symbol->type == STT_TLS ? unit->thread_segment.p_vaddr : 0) - section->offset;
+    if (!image_is_object(unit)) {
+        uint64_t address =
+            symbol->offset + (symbol->type == STT_TLS ? unit->thread_segment.p_vaddr : 0);
+        for (size_t i = 0; i < unit->section_count && !covers(section, symbol, address); i++)
+            if (covers(&unit->sections[i], symbol, address))
+                section = &unit->sections[i];
+        symbol->offset = address - section->offset;
+    }
+    if (!section->name)
+        return;
     symbol->section = section;
     if (symbol->offset < section->size && symbol->name[0])
         LW_PUSH(section->symbols, symbol);

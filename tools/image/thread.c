@@ -49,6 +49,7 @@ void image_begin_threads(image *image)
 {
     image_add_region(image, &(image_section){.alignment = CONTROL_BLOCK_ALIGNMENT}, "tls");
     image_symbol *self = add_control_field(image, "tcb_self", LW_GLOBAL_CONSTANT, 0, WORD);
+    image->thread_self = self;
     self->section->bytes = lw_arena_allocate(&image->arena, WORD);
     LW_PUSH(self->section->relocations, {0, R_X86_64_64, self, 0});
     add_control_field(image, "tcb_header", LW_GLOBAL_VARIABLE, WORD, STACK_GUARD);
