@@ -26,11 +26,15 @@ bool image_die_reference(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
     return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target);
 }
 
-static Elf_Data *decompressed(Elf_Scn *section)
+static Elf_Data *decompressed(Elf *elf, Elf_Scn *section)
 {
     GElf_Shdr header;
     if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
         ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0))
+        return NULL;
+    const char *name = image_section_name(elf, &header);
+    if (name && strncmp(name, ".zdebug", strlen(".zdebug")) == 0 &&
+        elf_compress_gnu(section, 0, 0) < 0)
         return NULL;
     return elf_getdata(section, NULL);
 }
@@ -57,7 +61,7 @@ static void relocate(const image_unit *unit)
         gelf_getshdr(section, &header);
         Elf_Scn *target = header.sh_type == SHT_RELA ? elf_getscn(unit->elf, header.sh_info) : NULL;
         if (gelf_getshdr(target, &target_header) && !(target_header.sh_flags & SHF_ALLOC))
-            relocate_section(unit, elf_getdata(section, NULL), decompressed(target));
+            relocate_section(unit, elf_getdata(section, NULL), decompressed(unit->elf, target));
     }
 }
 

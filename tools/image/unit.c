@@ -84,7 +84,7 @@ static bool check_kind(const image_unit *unit, lw_error *error)
     return true;
 }
 
-static const char *section_name(Elf *elf, const GElf_Shdr *header)
+const char *image_section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names;
     return elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
@@ -93,7 +93,7 @@ static const char *section_name(Elf *elf, const GElf_Shdr *header)
 Elf_Scn *image_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found = gelf_getshdr(section, header) ? section_name(elf, header) : NULL;
+        const char *found = gelf_getshdr(section, header) ? image_section_name(elf, header) : NULL;
         if (found && strcmp(found, name) == 0)
             return section;
     }
@@ -136,7 +136,7 @@ static bool read_section(image_unit *unit, size_t index, const GElf_Phdr *relro,
 {
     GElf_Shdr header;
     gelf_getshdr(elf_getscn(unit->elf, index), &header);
-    const char *name = section_name(unit->elf, &header);
+    const char *name = image_section_name(unit->elf, &header);
     if (!name)
         return image_damaged(unit, "a section's name", error);
     /* An object's unwind tables have relocations that only a real linker needs. */

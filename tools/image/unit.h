@@ -90,6 +90,9 @@ bool image_unit_begin(image_unit *unit, const lw_image_file *file, lw_error *err
 bool image_unit_read(image_unit *unit, lw_arena *arena, lw_error *error);
 void image_unit_close(image_unit *unit);
 
+/* NULL if it cannot be read. */
+const char *image_section_name(Elf *elf, const GElf_Shdr *header);
+
 /* NULL if there is no section of this name. */
 Elf_Scn *image_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 

@@ -102,7 +102,8 @@ static const char *text_of(const json_t *entry, const char *key)
     return text ? text : "";
 }
 
-static void read_entry(const json_t *entry, lw_arena *arena, lw_words *flags)
+/* False if it has no command. */
+static bool read_entry(const json_t *entry, lw_arena *arena, lw_words *flags)
 {
     lw_words words = {0};
     size_t index;
@@ -116,6 +117,7 @@ static void read_entry(const json_t *entry, lw_arena *arena, lw_words *flags)
         LW_PUSH(*flags, "--driver-mode=g++");
     take_flags(&words, arena, flags);
     free((void *)words.items);
+    return words.count > 1;
 }
 
 static const char *resolve(lw_arena *arena, const char *directory, const char *path)
@@ -160,6 +162,7 @@ static bool search_database(const char *folder, const char *source, lw_arena *ar
     json_t *entries = parse(path, error), *entry;
     if (!entries)
         return false;
+    bool sound = true;
     size_t index;
     json_array_foreach (entries, index, entry) {
         const char *file = text_of(entry, "file");
@@ -167,13 +170,14 @@ static bool search_database(const char *folder, const char *source, lw_arena *ar
             continue;
         const char *base = resolve(arena, folder, text_of(entry, "directory"));
         if (is_same_file(resolve(arena, base, file), source)) {
-            read_entry(entry, arena, flags);
+            sound = read_entry(entry, arena, flags);
             *directory = base;
             break;
         }
     }
     json_decref(entries);
-    return true;
+    return sound || LW_FAIL(error, "%s has no command for %s; repair it, or give --cflags", path,
+                            basename(source));
 }
 
 /* As clangd does: in each folder above the source, and in a `build` folder there. */

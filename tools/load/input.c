@@ -52,7 +52,7 @@ static bool tell_kind(lw_input_file *input, lw_error *error)
     }
     input->kind = has_extension(file->path, sources) ? LW_INPUT_SOURCE : LW_INPUT_IR;
     return input->kind == LW_INPUT_SOURCE ||
-           has_extension(file->path, (const char *const[]){"ll", NULL}) ||
+           has_extension(file->path, (const char *const[]){"ll", "LL", NULL}) ||
            LW_FAIL(error,
                    "%s is not a C or C++ source, an ELF object, library or executable, or LLVM IR",
                    file->path);
