@@ -22,6 +22,7 @@ void lw_distillate_free(lw_distillate *distillate)
     free(distillate->accesses.items);
     free(distillate->preconditions.items);
     free(distillate->aliases.items);
+    free(distillate->repeats.items);
     free(distillate->nodes.items);
     lw_terms_free(distillate->terms);
     lw_arena_free(&distillate->arena);

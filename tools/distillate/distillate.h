@@ -8,7 +8,7 @@
 #ifndef LINEWISE_DISTILLATE_DISTILLATE_H
 #define LINEWISE_DISTILLATE_DISTILLATE_H
 
-#include "distillate/trace.h"
+#include "distillate/repeat.h"
 #include "program/program.h"
 #include "support/arena.h"
 #include "support/error.h"
@@ -80,6 +80,7 @@ typedef struct lw_distillate {
     LW_VECTOR(lw_access) accesses;
     LW_VECTOR(lw_precondition) preconditions;
     LW_VECTOR(lw_alias) aliases;
+    LW_VECTOR(lw_repeat) repeats;
     LW_VECTOR(lw_node) nodes; /* the root first, and a parent before its children */
 } lw_distillate;
 

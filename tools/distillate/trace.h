@@ -13,6 +13,7 @@ typedef enum lw_event_kind {
     LW_EVENT_ACCESS,      /* in its accesses; made by the latest instruction */
     LW_EVENT_ASSUME,      /* in its preconditions */
     LW_EVENT_ALIAS,       /* in its aliases */
+    LW_EVENT_REPEAT,      /* in its repeats */
 } lw_event_kind;
 
 typedef struct lw_event {

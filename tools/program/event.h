@@ -25,6 +25,7 @@ typedef enum lw_assumption {
     LW_ASSUME_IN_BOUNDS,     /* an index stays inside its object */
     LW_ASSUME_ALIGNED,       /* an instruction that needs alignment has it */
     LW_ASSUME_DISJOINT,      /* otherwise two objects would overlap, or leave the address space */
+    LW_ASSUME_FEW_TRIPS,     /* a summarised loop makes at most LW_MOST_TRIPS trips */
     LW_ASSUMPTION_COUNT
 } lw_assumption;
 

@@ -65,7 +65,7 @@ const char *lw_name_precondition(lw_names *names, const lw_precondition *precond
     static const char *const reasons[LW_ASSUMPTION_COUNT] = {
         [LW_ASSUME_USER] = "given",          [LW_ASSUME_VALID_POINTER] = "valid pointer",
         [LW_ASSUME_IN_BOUNDS] = "in bounds", [LW_ASSUME_ALIGNED] = "aligned",
-        [LW_ASSUME_DISJOINT] = "no overlap",
+        [LW_ASSUME_DISJOINT] = "no overlap", [LW_ASSUME_FEW_TRIPS] = "loop limit",
     };
     return LW_NAMES_FORMAT(names, "%s /* %s */", lw_name_term(names, precondition->condition),
                            reasons[precondition->reason]);
