@@ -1,6 +1,7 @@
 """The real code that is distilled and verified: which functions, built how."""
 
 import hashlib
+import itertools
 import subprocess
 import threading
 from dataclasses import dataclass
@@ -9,13 +10,15 @@ from pathlib import Path
 import debian
 
 CASES = Path(__file__).resolve().parent.parent / "cases"
+LIBC = "/lib/x86_64-linux-gnu/libc.so.6"  # for memcpy and the like
 LEVELS = ["-O0", "-O2", "-Os"]
 BUILDS = [(compiler, level) for compiler in ("clang", "gcc") for level in LEVELS]
 BUDGETS = ("--max-paths=32", "--max-trips=8", "--max-steps=200000", "--timeout=2")
 
 CSMITH_PROGRAMS = 200
 CSMITH_SAMPLE = 30
-CSMITH_OPTIONS = ["--nomain", "--max-funcs", "4", "--max-block-depth", "3"]
+CSMITH_STATEMENTS = 100
+CSMITH = ["csmith", "--nomain", "--max-funcs", "4", "--max-block-depth", "3"]
 GENERATING = threading.Lock()
 
 EXPLORE = {"aes_round": "aes_round", "bsearch256": "bsearch256", "flags12": "flags12",
@@ -54,16 +57,21 @@ ZLIB = """
 @dataclass(frozen=True)
 class CsmithProgram:
     """A source that is generated when it is first compiled."""
-    seed: int
+    number: int
+
+    def generate(self, work):
+        """Many seeds give next to no code, so this takes the first of a series that gives more."""
+        for seed in itertools.count(self.number, CSMITH_PROGRAMS):
+            text = subprocess.check_output([*CSMITH, "--seed", str(seed)], cwd=work)
+            if text.partition(b"--- FUNCTIONS ---")[2].count(b";\n") >= CSMITH_STATEMENTS:
+                return text
 
     def write(self, work):
         """func_1 is the root of the program. It is static, so taking its address keeps it."""
-        command = ["csmith", "--seed", str(self.seed), *CSMITH_OPTIONS]
-        source = work / f"seed{self.seed}-{digest(command)}.c"
+        source = work / f"program{self.number}-{digest([CSMITH, CSMITH_STATEMENTS])}.c"
         with GENERATING:
             if not source.exists():
-                text = subprocess.check_output(command, cwd=work)
-                source.write_bytes(text + b"void *const root = func_1;\n")
+                source.write_bytes(self.generate(work) + b"void *const root = func_1;\n")
         return source
 
 
@@ -72,6 +80,7 @@ class Library:
     """C files that are compiled alike."""
     sources: tuple
     flags: tuple = ()
+    given: tuple = ()  # further inputs, which are built already
 
 
 @dataclass(frozen=True)
@@ -118,7 +127,7 @@ def openssl():
                "providers/implementations/ciphers/ciphercommon_block.c"]
     folders = [".", "include", "providers/common/include", "providers/implementations/include"]
     library = Library((*(tree / source for source in sources), CASES / "openssl" / "errors.c"),
-                      ("-DNDEBUG", *(f"-I{tree / folder}" for folder in folders)))
+                      ("-DNDEBUG", *(f"-I{tree / folder}" for folder in folders)), (LIBC,))
     return [job for number, (function, assumptions) in enumerate(OPENSSL.items())
             for job in jobs_of("openssl", function, library, function, number % len(BUILDS),
                                assumptions=tuple(assumptions))]
@@ -136,22 +145,24 @@ def lwip():
     names = """def inet_chksum init ip mem memp netif pbuf tcp tcp_in tcp_out timeouts udp
                ipv4/icmp ipv4/ip4 ipv4/ip4_addr ipv4/ip4_frag""".split()
     library = Library(tuple(tree / "core" / f"{name}.c" for name in names),
-                      (f"-I{tree / 'include'}", f"-I{CASES / 'lwip'}"))
+                      (f"-I{tree / 'include'}", f"-I{CASES / 'lwip'}"), (LIBC,))
     return library_jobs("lwip", LWIP, library, [1, 3])
 
 
 def zlib():
     tree = debian.source("zlib")
     names = "adler32 compress crc32 deflate inffast inflate inftrees trees zutil".split()
-    return library_jobs("zlib", ZLIB, Library(tuple(tree / f"{name}.c" for name in names)), [2, 4])
+    library = Library(tuple(tree / f"{name}.c" for name in names), given=(LIBC,))
+    return library_jobs("zlib", ZLIB, library, [2, 4])
 
 
 def csmith():
-    return [job for seed in range(1, CSMITH_PROGRAMS + 1)
-            for job in jobs_of("csmith", f"seed{seed}",
-                               Library((CsmithProgram(seed),), ("-w", "-I/usr/include/csmith")),
-                               "func_1", seed % len(BUILDS) if seed <= CSMITH_SAMPLE else None,
-                               budgets=BUDGETS)]
+    jobs = []
+    for number in range(1, CSMITH_PROGRAMS + 1):
+        library = Library((CsmithProgram(number),), ("-w", "-I/usr/include/csmith"), (LIBC,))
+        sampled = number % len(BUILDS) if number <= CSMITH_SAMPLE else None
+        jobs += jobs_of("csmith", f"program{number}", library, "func_1", sampled, budgets=BUDGETS)
+    return jobs
 
 
 SUITES = {suite.__name__: suite for suite in (explore, openssl, lwip, zlib, csmith)}

@@ -34,7 +34,7 @@ class Runner:
 
     def distill_command(self, job):
         return [self.options.linewise, "distill", *self.objects(job.library, job.build),
-                "--function", job.function, "-j", "1", *job.budgets,
+                *job.library.given, "--function", job.function, "-j", "1", *job.budgets,
                 *(word for condition in job.assumptions for word in ("--assume", condition))]
 
     def verify(self, job):
@@ -118,7 +118,7 @@ def parse_options():
     parser.add_argument("--work", type=lambda path: Path(path).resolve(), required=True,
                         help="the folder that keeps the objects")
     parser.add_argument("--full", action="store_true", help="run everything, not a sample")
-    parser.add_argument("--only", metavar="NAME", help="one function, or a program such as seed7")
+    parser.add_argument("--only", metavar="NAME", help="one function, or a program such as program7")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     for suite in set(options.suites) - set(corpus.SUITES):
