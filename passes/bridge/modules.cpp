@@ -155,8 +155,9 @@ lw_llvm_target lw_llvm_target_of(LLVMModuleRef module)
     if (triple.str().empty())
         triple = Triple("x86_64-pc-linux-gnu");
     const DataLayout &layout = unwrap(module)->getDataLayout();
+    StringRef architecture = Triple::getArchTypeName(triple.getArch());
     return {
-        Triple::getArchTypeName(triple.getArch()).data(),
+        architecture.data(), // NOLINT(bugprone-suspicious-stringview-data-usage): a literal
         triple.isArch64Bit() && triple.isLittleEndian() && layout.isLittleEndian() &&
             layout.getPointerSizeInBits() == 64,
         abi_of(triple),

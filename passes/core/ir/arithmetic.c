@@ -138,13 +138,13 @@ static lw_ir_value funnel_shift(const lw_ir_operation *lane)
     lw_ir_value high = lane->operands[0], low = lane->operands[1];
     lw_ir_value width = lw_wide_const(reader, lw_ir_width(high), lw_ir_width(high));
     lw_ir_value count = lw_wide_binary(reader, LW_OP_UREM, lane->operands[2], width);
-    lw_ir_value left =
-        lane->rule->variant == LW_OP_SHL ? count : lw_wide_sub(reader, width, count);
+    lw_ir_value left = lane->rule->variant == LW_OP_SHL ? count : lw_wide_sub(reader, width, count);
     if (high.count == 1 && high.parts[0] == low.parts[0])
         return lw_ir_single(reader,
                             lw_binary(reader->terms, LW_OP_ROTL, high.parts[0], left.parts[0]));
-    return lw_wide_binary(reader, LW_OP_OR, lw_wide_binary(reader, LW_OP_SHL, high, left),
-                          lw_wide_binary(reader, LW_OP_LSHR, low, lw_wide_sub(reader, width, left)));
+    return lw_wide_binary(
+        reader, LW_OP_OR, lw_wide_binary(reader, LW_OP_SHL, high, left),
+        lw_wide_binary(reader, LW_OP_LSHR, low, lw_wide_sub(reader, width, left)));
 }
 
 const lw_ir_rule lw_ir_arithmetic_rules[] = {

@@ -47,7 +47,8 @@ static lw_term *power_of_two(lw_terms *terms, lw_term *exponent, unsigned width)
 {
     lw_ir_format format = lw_ir_format_of(width);
     exponent = lw_sub(terms, exponent, excess_over(terms, exponent, format.bias + 1));
-    lw_term *field = lw_binary_const(terms, LW_OP_ADD, lw_zext(terms, exponent, width), format.bias);
+    lw_term *field =
+        lw_binary_const(terms, LW_OP_ADD, lw_zext(terms, exponent, width), format.bias);
     return lw_binary_const(terms, LW_OP_SHL, field, format.fraction_bits);
 }
 
@@ -118,8 +119,9 @@ static lw_ir_value to_integer_saturating(const lw_ir_operation *lane)
     lw_ir_value zero = lw_wide_const(reader, 0, width);
     lw_ir_value least = is_signed ? lw_wide_least(reader, width) : zero;
     lw_term *ceiling = power_of_two(terms, lw_const(terms, width - is_signed, 64), number->width);
-    lw_term *floor = is_signed ? lw_binary_const(terms, LW_OP_OR, ceiling, lw_sign_bit(number->width))
-                               : lw_const(terms, 0, number->width);
+    lw_term *floor = is_signed
+                         ? lw_binary_const(terms, LW_OP_OR, ceiling, lw_sign_bit(number->width))
+                         : lw_const(terms, 0, number->width);
     result = lw_wide_ite(reader, lw_binary(terms, LW_OP_FLT, number, ceiling), result,
                          lw_wide_not(reader, least));
     result = lw_wide_ite(reader, lw_binary(terms, LW_OP_FLT, floor, number), result, least);

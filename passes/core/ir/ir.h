@@ -43,7 +43,8 @@ lw_ir_value lw_ir_atomic_update(const lw_ir_reader *reader, LLVMValueRef instruc
                                 lw_ir_value loaded);
 
 /* For callers that only deal in scalars: the term of an instruction or a constant, or NULL if it
- * has none of one part. `leaf` is as above, and may give NULL; it is not asked about wider values. */
+ * has none of one part. `leaf` is as above, and may give NULL; it is not asked about wider values.
+ */
 lw_term *lw_ir_scalar(lw_terms *terms, LLVMTargetDataRef layout, LLVMValueRef value,
                       lw_term *(*leaf)(void *context, LLVMValueRef operand), void *context);
 

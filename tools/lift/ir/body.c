@@ -158,9 +158,12 @@ bool lw_ir_read_body(lw_ir_program *program, lw_ir_symbol *symbol, void (*inspec
 {
     if (symbol->body)
         return true;
+    if (symbol->problem)
+        return LW_FAIL(error, "%s", symbol->problem);
     planner plan = {program, symbol, LW_ARENA_NEW(&program->arena, lw_ir_body, 1), inspect,
                     context};
     if (!lw_ir_read_on(program, symbol->unit, read_steps, &plan, error)) {
+        symbol->problem = lw_arena_string(&program->arena, error->message);
         lw_ir_body_free(plan.body);
         return false;
     }

@@ -81,7 +81,7 @@ static void release(lw_program *program)
         if (symbol->body)
             lw_ir_body_free(symbol->body);
     lw_ir_free_names(self);
-    if (!self->damage)
+    if (!self->crash)
         LLVMContextDispose(self->context);
     free(self->units.items);
     free(self->symbols.items);

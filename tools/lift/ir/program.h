@@ -26,6 +26,7 @@ typedef struct lw_ir_symbol {
     lw_global global;
     bool is_described;       /* `global` has its name in the source, its type and its bytes */
     struct lw_ir_body *body; /* once it has been read */
+    const char *problem;     /* or why it could not be */
     const struct lw_ir_model *model; /* what stands in for a function of the C++ runtime */
 } lw_ir_symbol;
 
@@ -33,7 +34,7 @@ typedef struct lw_ir_program {
     lw_program base;
     lw_arena arena;
     LLVMContextRef context;
-    const char *damage; /* once this is set, LLVM is asked to read nothing more */
+    const char *crash; /* once LLVM has had one, it is asked to read nothing more */
     LW_VECTOR(lw_ir_unit) units;
     lw_llvm_abi abi;
 

@@ -29,12 +29,16 @@ static void continue_unit(void *context)
 static bool run(void (*step)(void *context), reading *job, lw_error *error)
 {
     lw_ir_program *program = job->program;
-    if (!program->damage)
-        lw_llvm_run_guarded(step, job, &job->problem);
-    if (job->problem)
-        program->damage = lw_arena_format(&program->arena, "%s: %s", job->unit->name, job->problem);
+    if (program->crash)
+        return LW_FAIL(error, "%s", program->crash);
+    bool survived = lw_llvm_run_guarded(step, job, &job->problem);
+    if (!job->problem)
+        return true;
+    lw_error_set(error, "%s: %s", job->unit->name, job->problem);
     free(job->problem);
-    return !program->damage || LW_FAIL(error, "%s", program->damage);
+    if (!survived)
+        program->crash = lw_arena_string(&program->arena, error->message);
+    return false;
 }
 
 bool lw_ir_read_on(lw_ir_program *program, lw_ir_unit *unit,
