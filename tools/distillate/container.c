@@ -6,8 +6,8 @@
 #include <errno.h>
 
 const char *const lw_section_tags[LW_SECTION_COUNT] = {
-    "STRS", "TYPE", "TABL", "REGN", "TERM", "ORIG", "NOTE", "INPT",
-    "GLOB", "INST", "ACCS", "PREC", "ALIA", "NODE", "FUNC", "TRAC",
+    "STRS", "TYPE", "TABL", "REGN", "TERM", "ORIG", "NOTE", "INPT", "GLOB",
+    "INST", "ACCS", "PREC", "ALIA", "GAPS", "NODE", "FUNC", "TRAC",
 };
 
 typedef struct output {

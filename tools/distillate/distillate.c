@@ -23,6 +23,7 @@ void lw_distillate_free(lw_distillate *distillate)
     free(distillate->preconditions.items);
     free(distillate->aliases.items);
     free(distillate->repeats.items);
+    free((void *)distillate->gaps.items);
     free(distillate->nodes.items);
     lw_terms_free(distillate->terms);
     lw_arena_free(&distillate->arena);
@@ -32,9 +33,14 @@ void lw_distillate_free(lw_distillate *distillate)
 bool lw_distillate_is_complete(const lw_distillate *distillate)
 {
     LW_EACH (node, distillate->nodes)
-        if (!node->condition && !lw_end_is_complete(node->end))
+        if (lw_node_is_path(node) && !lw_end_is_complete(node->end))
             return false;
-    return true;
+    return !distillate->loss;
+}
+
+bool lw_distillate_covers_all(const lw_distillate *distillate)
+{
+    return distillate->coverage == LW_COVERAGE_EXHAUSTIVE && lw_distillate_is_complete(distillate);
 }
 
 const lw_global *lw_distillate_global(const lw_distillate *distillate, uint32_t region,
@@ -86,7 +92,7 @@ uint8_t *lw_distillate_first_sides(const lw_distillate *distillate)
     weight *weights = LW_NEW(weight, distillate->nodes.count);
     for (size_t i = distillate->nodes.count; i-- > 0;) {
         const lw_node *node = &distillate->nodes.items[i];
-        weights[i] = (weight){1, node->trace.size};
+        weights[i] = (weight){lw_node_is_path(node), node->trace.size};
         if (node->condition) {
             weight no = weights[node->children[0]], yes = weights[node->children[1]];
             sides[i] = !is_lighter(no, yes);
@@ -110,7 +116,7 @@ void lw_distillate_paths(const lw_distillate *distillate, lw_node_list *leaves)
         if (node->condition) {
             LW_PUSH(stack, node->children[!sides[index]]);
             LW_PUSH(stack, node->children[sides[index]]);
-        } else {
+        } else if (lw_node_is_path(node)) {
             LW_PUSH(*leaves, index);
         }
     }

@@ -52,13 +52,26 @@ typedef struct lw_node {
     lw_term *condition;   /* NULL for a leaf */
     uint32_t children[2]; /* where the condition is false, and true */
 
-    /* Leaves only: each is a path. */
+    /* Leaves only. */
     lw_end end;
     const char *detail; /* such as the missing function's name; may be NULL */
     unsigned effects;   /* lw_effect, over the whole path */
     bool has_witness;   /* complete paths do; one without may turn out to be infeasible */
     lw_witness witness;
+    uint64_t count; /* the recorded calls that took it */
 } lw_node;
+
+static inline bool lw_node_is_path(const lw_node *node)
+{
+    return !node->condition && node->end != LW_END_NOT_TAKEN;
+}
+
+/* Which paths a distillate sets out to hold. Only the first kind can support a proof. */
+typedef enum lw_coverage {
+    LW_COVERAGE_EXHAUSTIVE,
+    LW_COVERAGE_FOLLOWED, /* those of given states */
+    LW_COVERAGE_COUNTED,  /* those of recorded runs, with their counts */
+} lw_coverage;
 
 typedef struct lw_distillate {
     lw_arena arena; /* owns all that the vectors point to, unless that is the program's */
@@ -68,6 +81,9 @@ typedef struct lw_distillate {
     const char *function;
     lw_level level;
     const char *build_id;
+    lw_coverage coverage;
+    const char *loss; /* why some of the paths that were asked for are not here, or NULL */
+    uint64_t dropped; /* recorded calls whose paths are not here */
     LW_VECTOR(lw_origin) origins;
     LW_VECTOR(const char *) notes;
     LW_VECTOR(lw_input) inputs;
@@ -81,14 +97,18 @@ typedef struct lw_distillate {
     LW_VECTOR(lw_precondition) preconditions;
     LW_VECTOR(lw_alias) aliases;
     LW_VECTOR(lw_repeat) repeats;
-    LW_VECTOR(lw_node) nodes; /* the root first, and a parent before its children */
+    LW_VECTOR(const char *) gaps; /* code that ran, and whose accesses are not known */
+    LW_VECTOR(lw_node) nodes;     /* the root first, and a parent before its children */
 } lw_distillate;
 
 lw_distillate *lw_distillate_new(void);
 void lw_distillate_free(lw_distillate *distillate);
 
-/* Whether every path ends in the code's own way. */
+/* Whether no path is lost, and every path ends in the code's own way. */
 bool lw_distillate_is_complete(const lw_distillate *distillate);
+
+/* Whether it is complete and exhaustive, and so speaks of every input. */
+bool lw_distillate_covers_all(const lw_distillate *distillate);
 
 /* The last of its globals that starts at or before `offset` in `region`, or NULL. */
 const lw_global *lw_distillate_global(const lw_distillate *distillate, uint32_t region,

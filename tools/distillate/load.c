@@ -141,6 +141,11 @@ static void take_alias(lw_decoder *decoder)
     LW_PUSH(decoder->distillate->aliases, alias);
 }
 
+static void take_gap(lw_decoder *decoder)
+{
+    LW_PUSH(decoder->distillate->gaps, lw_take_name(decoder));
+}
+
 static lw_witness take_witness(lw_decoder *decoder)
 {
     size_t count = lw_take_count(decoder);
@@ -159,6 +164,7 @@ static void take_leaf(lw_decoder *decoder, lw_node *leaf)
     leaf->end = lw_take_kind(decoder, LW_END_COUNT - 1);
     leaf->detail = lw_take_string(decoder);
     leaf->effects = lw_take_kind(decoder, LW_EFFECT_SYSTEM_CALL | LW_EFFECT_PRIVILEGED);
+    leaf->count = lw_take(decoder);
     leaf->has_witness = lw_take_up_to(decoder, true);
     if (leaf->has_witness)
         leaf->witness = take_witness(decoder);
@@ -190,10 +196,11 @@ static bool check_events(lw_decoder *decoder, lw_trace rest, bool running)
         [LW_EVENT_ACCESS] = distillate->accesses.count,
         [LW_EVENT_ASSUME] = distillate->preconditions.count,
         [LW_EVENT_ALIAS] = distillate->aliases.count,
+        [LW_EVENT_GAP] = distillate->gaps.count,
     };
     for (lw_event event; rest.size;) {
         if (!lw_event_take(&rest, &event) || event.index >= counts[event.kind] ||
-            (!running && event.kind == LW_EVENT_ACCESS))
+            (!running && (event.kind == LW_EVENT_ACCESS || event.kind == LW_EVENT_GAP)))
             return lw_require(decoder, false);
         running |= event.kind == LW_EVENT_INSTRUCTION;
     }
@@ -209,7 +216,10 @@ static void check_tree(lw_decoder *decoder)
         bool reached, running;
     } *visits = LW_NEW(struct visit, count);
     visits[0].reached = true;
-    lw_require(decoder, count > 0 && !decoder->traces.size);
+    bool has_path = false;
+    for (size_t i = 0; i < count; i++)
+        has_path |= lw_node_is_path(&nodes[i]);
+    lw_require(decoder, has_path && !decoder->traces.size);
     for (size_t i = 0; i < count && lw_require(decoder, visits[i].reached); i++) {
         bool running = check_events(decoder, nodes[i].trace, visits[i].running);
         for (size_t side = 0; nodes[i].condition && side < 2; side++) {
@@ -230,6 +240,9 @@ static void take_function(lw_decoder *decoder)
     distillate->build_id = lw_take_name(decoder);
     distillate->stack_pointer = lw_take_term(decoder);
     lw_require(decoder, is_symbol(distillate->stack_pointer, LW_SYMBOL_STACK));
+    distillate->coverage = lw_take_kind(decoder, LW_COVERAGE_COUNTED);
+    distillate->loss = lw_take_string(decoder);
+    distillate->dropped = lw_take(decoder);
 }
 
 static const struct section_reader {
@@ -250,6 +263,7 @@ static const struct section_reader {
     [LW_SECTION_ACCESSES] = {"bad accesses", take_access, NULL},
     [LW_SECTION_PRECONDITIONS] = {"bad preconditions", take_precondition, NULL},
     [LW_SECTION_ALIASES] = {"bad aliases", take_alias, NULL},
+    [LW_SECTION_GAPS] = {"bad gaps", take_gap, NULL},
     [LW_SECTION_NODES] = {"bad paths", take_node, check_tree},
     [LW_SECTION_FUNCTION] = {"bad function", take_function, NULL},
 };

@@ -146,6 +146,9 @@ static void put_function(encoder *encoder, const lw_distillate *distillate)
     lw_varint_put(out, distillate->level);
     put_string(encoder, out, distillate->build_id);
     put_term(encoder, out, distillate->stack_pointer);
+    lw_varint_put(out, distillate->coverage);
+    put_string(encoder, out, distillate->loss);
+    lw_varint_put(out, distillate->dropped);
 
     LW_EACH (origin, distillate->origins) {
         out = record(encoder, LW_SECTION_ORIGINS);
@@ -227,6 +230,8 @@ static void put_events(encoder *encoder, const lw_distillate *distillate)
         put_term(encoder, out, alias->bases[0]);
         put_term(encoder, out, alias->bases[1]);
     }
+    LW_EACH (gap, distillate->gaps)
+        put_string(encoder, record(encoder, LW_SECTION_GAPS), *gap);
 }
 
 static void put_leaf(encoder *encoder, lw_bytes *out, const lw_node *leaf)
@@ -234,6 +239,7 @@ static void put_leaf(encoder *encoder, lw_bytes *out, const lw_node *leaf)
     lw_varint_put(out, leaf->end);
     put_string(encoder, out, leaf->detail);
     lw_varint_put(out, leaf->effects);
+    lw_varint_put(out, leaf->count);
     lw_varint_put(out, leaf->has_witness);
     if (!leaf->has_witness)
         return;

@@ -14,6 +14,8 @@ typedef enum lw_event_kind {
     LW_EVENT_ASSUME,      /* in its preconditions */
     LW_EVENT_ALIAS,       /* in its aliases */
     LW_EVENT_REPEAT,      /* in its repeats */
+    LW_EVENT_GAP,         /* in its gaps */
+    LW_EVENT_KIND_COUNT
 } lw_event_kind;
 
 typedef struct lw_event {

@@ -128,7 +128,9 @@ static lw_trouble examine_stray(lw_space *space, const lw_span *span)
             .remedy = lw_space_validity(space, span->area, start_of(space, bytes), bytes.size)};
 
     lw_trouble trouble = {0};
-    for (uint32_t i = 0; i < space->library->program->regions.count && !trouble.kind; i++)
+    /* A real pointer may point at a constant, and its lead knows what is there. */
+    size_t regions = space->lead ? 0 : space->library->program->regions.count;
+    for (uint32_t i = 0; i < regions && !trouble.kind; i++)
         trouble = find_constant(space, bytes, i);
     for (size_t i = 0; i < space->spans.count && !trouble.kind; i++)
         trouble = find_overlap(space, span, space->spans.items[i]);

@@ -21,6 +21,7 @@ typedef struct lw_explore_options {
     lw_budgets budgets;
     unsigned jobs;
     bool summarises;             /* loops, where it can; otherwise all are unrolled */
+    bool expands;                /* with leads: also find the paths that leave theirs at one fork */
     lw_term *const *assumptions; /* conditions on the state on entry, in the program's terms */
     size_t assumption_count;
     const atomic_bool *interrupted; /* optional: stop, and keep the paths found so far */

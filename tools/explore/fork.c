@@ -115,7 +115,7 @@ static void pass_fork(lw_run *run, lw_term *other_side)
 static bool is_over_trips(lw_run *run, lw_term *other_side)
 {
     lw_step *step = run->at.step;
-    if (!step || step->last_trip == run->at.time)
+    if (!step || run->following || step->last_trip == run->at.time)
         return false;
     LW_SAVE(&run->trail, step->trips);
     LW_SAVE(&run->trail, step->last_trip);
@@ -145,7 +145,10 @@ static void fork_on(lw_run *run, lw_term *condition)
         pass_fork(run, sides[!side]);
     } else {
         close_twig(run)->condition = test;
-        save(run, fork, sides[!side]);
+        if (!run->task->lead)
+            save(run, fork, sides[!side]);
+        else if (run->following)
+            LW_PUSH(run->outcome->rest.forks, fork);
         sprout(run, fork, sides[side]);
     }
     lw_path_add(run->space.path, sides[side]);
@@ -213,7 +216,7 @@ lw_answer lw_assume(lw_run *run, lw_term *condition, lw_assumption reason)
     lw_answer answer = lw_path_value(run->space.path, condition) ? LW_YES : LW_NO;
     if (answer == LW_YES)
         lw_path_add(run->space.path, condition);
-    else if (!run->replaying)
+    else if (!lw_is_steered(run))
         answer = lw_insist(run, condition);
     if (answer == LW_YES) {
         lw_facts_learn(&run->facts, condition);
@@ -225,7 +228,7 @@ lw_answer lw_assume(lw_run *run, lw_term *condition, lw_assumption reason)
 uint64_t lw_choose(lw_run *run, uint64_t value)
 {
     uint32_t occasion = run->at.occasions++;
-    if (run->replaying) {
+    if (run->replaying && !run->following) {
         const lw_route *route = &run->task->route;
         size_t next = run->choices.count;
         bool logged =
@@ -243,7 +246,7 @@ bool lw_enumerate(lw_run *run, lw_term *term, uint64_t *value)
     *value = lw_range_umin(range, term->width);
     if (!range.span)
         return true;
-    if (!run->replaying)
+    if (!lw_is_steered(run))
         lw_path_prefer(run->space.path, lw_binary_const(run->terms, LW_OP_EQ, term, *value));
     *value = lw_choose(run, lw_path_value(run->space.path, term));
     lw_term *chosen = lw_binary_const(run->terms, LW_OP_EQ, term, *value);

@@ -8,7 +8,7 @@ typedef LW_VECTOR(uint32_t) renumbering;
 typedef struct {
     lw_tree *tree;
     lw_copier copier;
-    renumbering numbers[LW_EVENT_ALIAS + 1]; /* by kind of event */
+    renumbering numbers[LW_EVENT_KIND_COUNT]; /* by kind of event */
     bool is_renumbered;
     lw_bytes trace;
 } graft;
@@ -53,6 +53,15 @@ static uint32_t instruction_index(lw_tree *tree, lw_location location)
     return (uint32_t)*number - 1;
 }
 
+static uint32_t gap_index(lw_distillate *distillate, const char *name)
+{
+    LW_EACH (gap, distillate->gaps)
+        if (strcmp(*gap, name) == 0)
+            return (uint32_t)(gap - distillate->gaps.items);
+    LW_PUSH(distillate->gaps, lw_arena_string(&distillate->arena, name));
+    return (uint32_t)distillate->gaps.count - 1;
+}
+
 static lw_term *adopt(graft *work, lw_term *term)
 {
     return term ? lw_copy(&work->copier, term) : NULL;
@@ -87,6 +96,8 @@ static void adopt_tables(graft *work, const lw_outcome *outcome)
         INTERN(&tree->aliases, tree->distillate->aliases, copy, index);
         renumber(work, LW_EVENT_ALIAS, index);
     }
+    LW_EACH (gap, outcome->gaps)
+        renumber(work, LW_EVENT_GAP, gap_index(tree->distillate, *gap));
 }
 
 static lw_trace adopt_trace(graft *work, lw_trace trace)
@@ -131,7 +142,7 @@ void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
             node->detail = lw_arena_string(&tree->distillate->arena, node->detail);
         node->witness = adopt_witness(&work, node->witness);
         node->parent += twig->has_inherited_parent ? 0 : first;
-        if (tree->twigs.count)
+        if (twig->has_inherited_parent || twig != outcome->twigs.items)
             tree->twigs.items[node->parent].node.children[twig->side] = (uint32_t)tree->twigs.count;
         LW_PUSH(tree->twigs, *twig);
     }

@@ -77,7 +77,7 @@ static lw_lane *bounded_lane(lw_run *run, lw_area *area, lw_value address, uint6
  * taken for the kernel's. */
 static bool follow_pointer(lw_run *run, lw_area *area, lw_term *address, uint64_t size)
 {
-    if (run->replaying)
+    if (lw_is_steered(run))
         lw_space_settle(&run->space, area, address);
     else
         lw_space_move_home(&run->space, area, address);
@@ -144,8 +144,10 @@ static lw_area *area_with_hash(const lw_run *run, uint64_t hash)
 /* Tries to move the witness out of trouble. */
 static lw_answer mend(lw_run *run, lw_trouble trouble)
 {
+    if (run->following && trouble.kind != LW_TROUBLE_INVALID)
+        return LW_NO;
     if (trouble.kind == LW_TROUBLE_INVALID) {
-        lw_answer answer = lw_insist(run, trouble.remedy);
+        lw_answer answer = run->following ? LW_NO : lw_insist(run, trouble.remedy);
         if (answer == LW_NO)
             lw_end_path(run, LW_END_FAULT, "an invalid address");
         return answer == LW_YES ? LW_YES : LW_NO_RESULT;
@@ -161,7 +163,8 @@ static coverage cover(lw_run *run, lw_span *span, lw_interval bytes, bool writes
     for (;;) {
         lw_interval touched = span->touched, written = span->written;
         lw_trouble trouble = lw_space_cover(&run->space, span, bytes, writes);
-        lw_answer mended = trouble.kind && !run->replaying ? mend(run, trouble) : LW_YES;
+        lw_answer mended =
+            trouble.kind && (run->following || !run->replaying) ? mend(run, trouble) : LW_YES;
         if (mended == LW_NO_RESULT)
             return STOPPED;
         bool is_constant = mended == LW_NO && trouble.kind == LW_TROUBLE_CONSTANT;

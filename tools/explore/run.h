@@ -7,6 +7,7 @@
 #ifndef LINEWISE_EXPLORE_RUN_H
 #define LINEWISE_EXPLORE_RUN_H
 
+#include "explore/follow.h"
 #include "explore/store.h"
 #include "explore/task.h"
 #include "explore/value.h"
@@ -91,6 +92,7 @@ typedef struct lw_run {
     lw_bytes saved;
     LW_VECTOR(lw_choice) choices;
     bool replaying; /* on the way to the task's forks */
+    bool following; /* on the path of the task's lead */
     bool ended;
     size_t twig_start; /* in the outcome's trace */
     uint64_t work, next_check, quantum;
@@ -109,6 +111,12 @@ typedef enum lw_answer {
     LW_YES,
     LW_NO_RESULT,
 } lw_answer;
+
+/* Whether the witness has to stay as it is, since it is what says where to go. */
+static inline bool lw_is_steered(const lw_run *run)
+{
+    return run->replaying || run->following;
+}
 
 /* fork.c */
 lw_answer lw_decide(lw_run *run, lw_term *condition);

@@ -2,6 +2,7 @@
 #include "explore/space.h"
 
 #include "explore/collide.h"
+#include "explore/follow.h"
 #include "support/bits.h"
 
 /* Homes are numbered from here, and all are below where Linux puts a process's own memory. */
@@ -23,6 +24,9 @@ static uint64_t stack_home(const lw_space *space)
 /* The addresses that a region or the stack may take: every offset in a page, without collisions. */
 static lw_range window_of(const lw_space *space, lw_term *symbol)
 {
+    uint64_t real = space->lead ? lw_map_get(&space->seeds, symbol->hash) : 0;
+    if (real)
+        return lw_range_exactly(real, 64);
     if (symbol->symbol->kind == LW_SYMBOL_REGION) {
         uint64_t start = space->layout[symbol->symbol->index];
         return lw_range_between(start, start + PAGE - 1, 64);
@@ -45,6 +49,8 @@ static void meet(void *context, lw_term *unknown)
         return;
     *met = true;
     uint64_t value = lw_map_get(&space->seeds, unknown->hash);
+    if (space->lead && space->lead->reveal(space->lead, space->path, unknown, &value))
+        *lw_map_at(&space->seeds, unknown->hash) = value;
     if (is_load_address(unknown)) {
         lw_range window = window_of(space, unknown);
         if (!lw_range_contains(window, value, 64))

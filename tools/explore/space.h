@@ -85,7 +85,8 @@ typedef struct lw_space {
     lw_path *path;
     unsigned placement;
     uint64_t *layout;
-    lw_map seeds; /* the hash of an unknown → its first value */
+    lw_map seeds;         /* the hash of an unknown → its first value */
+    struct lw_lead *lead; /* optional: where first values come from, and regions really are */
 
     lw_arena arena;
     lw_map areas;               /* by the id of the base */

@@ -167,6 +167,9 @@ static bool control(lw_run *run, lw_step *step, banks bank)
     case LW_UOP_FILL:
         return lw_do_transfer(run, uop, *operand(bank, uop->a), *operand(bank, uop->b),
                               *operand(bank, uop->c));
+    case LW_UOP_PROBE:
+        return run->task->lead->probe(run->task->lead, uop, *operand(bank, uop->a),
+                                      *operand(bank, uop->b), operand(bank, uop->result));
     case LW_UOP_REQUIRE:
         return require(run, uop, *operand(bank, uop->a));
     case LW_UOP_STOP_IF:

@@ -17,9 +17,13 @@ static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
                     .terms = terms,
                     .facts.terms = terms,
                     .store = {.terms = terms, .facts = &run->facts},
-                    .replaying = task->route.forks.count};
+                    .replaying = task->route.forks.count,
+                    .following = task->lead};
     run->outcome->terms = terms;
     lw_space_open(&run->space, run->library, terms, &run->trail, 0);
+    run->space.lead = task->lead;
+    if (task->lead)
+        task->lead->start(task->lead, run);
     LW_EACH (seed, task->route.seeds)
         *lw_map_at(&run->space.seeds, seed->hash) = seed->value;
     if (!run->replaying)
@@ -91,6 +95,7 @@ static void search(lw_run *run)
     lw_outcome *outcome = run->outcome;
     run->quantum = run->task->quantum;
     lw_execute(run);
+    run->following = false;
     if (run->replaying) {
         run->replaying = false;
         outcome->trace.count = outcome->preconditions.count = outcome->aliases.count = 0;
@@ -112,7 +117,7 @@ lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task)
     open_run(&run, campaign, task);
     set_entry_state(&run);
     search(&run);
-    if (run.checkpoints.count)
+    if (run.checkpoints.count && !task->lead)
         keep_rest(&run);
     close_run(&run);
     return run.outcome;
@@ -137,6 +142,7 @@ void lw_outcome_free(lw_outcome *outcome)
     free(outcome->accesses.items);
     free(outcome->preconditions.items);
     free(outcome->aliases.items);
+    free((void *)outcome->gaps.items);
     lw_route_free(&outcome->rest);
     free(outcome);
 }

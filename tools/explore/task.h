@@ -37,6 +37,7 @@ typedef struct lw_route {
 typedef struct lw_task {
     lw_route route; /* with no forks, the whole function */
     uint64_t quantum, most_paths;
+    struct lw_lead *lead; /* optional: the real state to follow; see follow.h */
 } lw_task;
 
 /* A node of the tree as it is explored. A fork is made before its other side is known to be
@@ -63,6 +64,7 @@ typedef struct lw_outcome {
     LW_VECTOR(lw_access) accesses;
     LW_VECTOR(lw_precondition) preconditions;
     LW_VECTOR(lw_alias) aliases;
+    LW_VECTOR(const char *) gaps;
 
     uint64_t paths;
     lw_route rest;

@@ -201,6 +201,19 @@ lw_term *lw_block_fresh(lw_block_builder *block, const char *name, unsigned widt
     return placeholder(block, emit_result(block, uop), width);
 }
 
+lw_term *lw_block_probe(lw_block_builder *block, lw_probe probe, lw_term *a, lw_term *b,
+                        unsigned width)
+{
+    lw_term *zero = lw_const(block->terms, 0, 64);
+    lw_uop uop = {.operation = {LW_UOP_PROBE, width, a ? a->width : 64, probe.kind},
+                  .a = operand_for(block, a ? a : zero),
+                  .size = probe.number,
+                  .text = keep_text(block, probe.text)};
+    uop.b = operand_for(block, b ? b : zero);
+    lw_operand result = emit_result(block, uop);
+    return width ? placeholder(block, result, width) : NULL;
+}
+
 void lw_block_effect(lw_block_builder *block, lw_effect effect)
 {
     emit(block, (lw_uop){.operation = {.op = LW_UOP_EFFECT, .immediate = effect}});

@@ -6,6 +6,7 @@
 #ifndef LINEWISE_LIFT_BLOCK_H
 #define LINEWISE_LIFT_BLOCK_H
 
+#include "lift/probe.h"
 #include "program/program.h"
 
 typedef struct lw_block_builder lw_block_builder;
@@ -46,6 +47,10 @@ void lw_block_stop_if(lw_block_builder *block, lw_term *condition, lw_end end, c
 
 /* A new unknown each time this runs, such as the time-stamp counter. `name` is copied. */
 lw_term *lw_block_fresh(lw_block_builder *block, const char *name, unsigned width);
+
+/* `a` and `b` may be NULL. The result has `width` bits, or is NULL if that is 0. */
+lw_term *lw_block_probe(lw_block_builder *block, lw_probe probe, lw_term *a, lw_term *b,
+                        unsigned width);
 
 void lw_block_effect(lw_block_builder *block, lw_effect effect);
 

@@ -22,6 +22,7 @@ typedef enum lw_uop_code {
     LW_UOP_FRESH,                     /* result = a new unknown called `text` */
     LW_UOP_EFFECT,                    /* `immediate` */
     LW_UOP_FRAME,                     /* `frame`, with its top at a */
+    LW_UOP_PROBE,                     /* result = what a run says of a and b; see probe.h */
     LW_UOP_JUMP,                      /* to `location` */
     LW_UOP_BRANCH,                    /* to `location` if a; otherwise on, to a jump */
     LW_UOP_JUMP_TO,                   /* a */

@@ -71,7 +71,9 @@ void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t 
     lw_write_quoted(file, distillate->function);
     lw_json_member(file, "level", lw_name_level(distillate->level));
     lw_json_member(file, "symbol", scaling->symbol);
-    fprintf(file, ", \"complete\": %s,\n ", truth(lw_distillate_is_complete(distillate)));
+    fprintf(file, ", \"complete\": %s, \"exhaustive\": %s,\n ",
+            truth(lw_distillate_is_complete(distillate)),
+            truth(distillate->coverage == LW_COVERAGE_EXHAUSTIVE));
     write_count(file, scaling->lines);
     fprintf(file, ", \"decides_path\": %s", truth(scaling->decides_path));
     write_capacity(scaling, cache_size, file);

@@ -58,7 +58,7 @@ static void write_count(report *report)
     bool one = lines.most == 0 || (lines.least == 1 && lines.most == 1);
     say(report, "%s (%s level): %s cache %s with %s%s.", distillate->function,
         lw_name_level(distillate->level), count, one ? "line changes" : "lines change",
-        scaling->symbol, lw_distillate_is_complete(distillate) ? "" : ", as far as the paths go");
+        scaling->symbol, lw_distillate_covers_all(distillate) ? "" : ", as far as the paths go");
     if (lines.most == 0 && scaling->decides_path)
         say(report, "%s does decide which path is taken, and paths may touch different lines.",
             scaling->symbol);

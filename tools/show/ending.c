@@ -32,6 +32,9 @@ static const struct wording {
     [LW_END_INTERRUPTED] = {NULL, "interrupted", "distil it again"},
     [LW_END_STACK_BUDGET] = {NULL, "the stack is over 8 MB deep",
                              "rule out the recursion with --assume"},
+    [LW_END_DIVERGED] = {NULL, "the run did not do what the code says",
+                         "check for undefined behaviour there, and record it again"},
+    [LW_END_NOT_TAKEN] = {NULL, "no run went this way", "give it more runs, or use --expand"},
 };
 
 lw_ending lw_name_ending(lw_names *names, uint32_t leaf)

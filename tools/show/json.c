@@ -110,6 +110,43 @@ static void write_events(json *json, const char *key, lw_event_kind kind)
     fputc(']', json->file);
 }
 
+/* Each with the number of the path's accesses that come before it. */
+static void write_gaps(json *json)
+{
+    const lw_distillate *distillate = json->distillate;
+    const lw_instruction *latest = NULL;
+    size_t accesses = 0, gaps = 0;
+    fputs(",\n   \"gaps\": [", json->file);
+    LW_EACH (node, json->route) {
+        lw_trace rest = distillate->nodes.items[*node].trace;
+        for (lw_event event; lw_event_take(&rest, &event);) {
+            accesses += event.kind == LW_EVENT_ACCESS;
+            if (event.kind == LW_EVENT_INSTRUCTION)
+                latest = &distillate->instructions.items[event.index];
+            if (event.kind != LW_EVENT_GAP)
+                continue;
+            fprintf(json->file, "%s{\"after\": %zu", gaps++ ? ", " : "", accesses);
+            lw_json_member(json->file, "callee", distillate->gaps.items[event.index]);
+            lw_json_member(json->file, "source", lw_name_source(json->names, latest));
+            fputc('}', json->file);
+        }
+    }
+    fputc(']', json->file);
+}
+
+/* The values of the unknowns in a state that takes the path. */
+static void write_witness(json *json, lw_witness witness)
+{
+    fputs(",\n   \"inputs\": {", json->file);
+    for (size_t i = 0; i < witness.count; i++) {
+        fputs(i ? ", " : "", json->file);
+        lw_write_quoted(json->file, lw_name_term(json->names, witness.bindings[i].unknown));
+        fprintf(json->file, ": %" PRIu64, witness.bindings[i].value);
+        lw_names_tidy(json->names);
+    }
+    fputc('}', json->file);
+}
+
 static void write_ending(FILE *file, lw_ending ending)
 {
     lw_json_member(file, "source", ending.source);
@@ -124,7 +161,14 @@ static void write_path(json *json, size_t number, uint32_t leaf)
     lw_json_member(json->file, "condition", lw_name_route(json->names, leaf));
     lw_json_member(json->file, "end", ending.kind);
     write_ending(json->file, ending);
+    const lw_node *node = &json->distillate->nodes.items[leaf];
+    if (json->distillate->coverage == LW_COVERAGE_COUNTED)
+        fprintf(json->file, ", \"count\": %" PRIu64, node->count);
+    if (json->distillate->coverage != LW_COVERAGE_EXHAUSTIVE && node->has_witness)
+        write_witness(json, node->witness);
     lw_distillate_route(json->distillate, leaf, &json->route);
+    if (json->distillate->gaps.count)
+        write_gaps(json);
     if (json->distillate->preconditions.count)
         write_events(json, "preconditions", LW_EVENT_ASSUME);
     if (json->distillate->aliases.count)
@@ -188,7 +232,13 @@ static void write_summary(const lw_summary *summary, FILE *file)
     fputs("{\"function\": ", file);
     lw_write_quoted(file, summary->distillate->function);
     lw_json_member(file, "level", lw_name_level(summary->distillate->level));
-    fprintf(file, ", \"complete\": %s", summary->incomplete ? "false" : "true");
+    fprintf(file, ", \"complete\": %s, \"exhaustive\": %s",
+            lw_distillate_is_complete(summary->distillate) ? "true" : "false",
+            summary->distillate->coverage == LW_COVERAGE_EXHAUSTIVE ? "true" : "false");
+    if (summary->distillate->coverage == LW_COVERAGE_COUNTED)
+        fprintf(file, ", \"calls\": %" PRIu64 ", \"dropped\": %" PRIu64, summary->calls,
+                summary->distillate->dropped);
+    lw_json_member(file, "loss", summary->distillate->loss);
     lw_json_member(file, "build_id", summary->distillate->build_id);
     fprintf(file, ",\n \"path_count\": %zu", summary->paths);
     write_extremes(file, "instructions", summary->instructions);

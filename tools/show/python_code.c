@@ -220,6 +220,14 @@ static void write_alias(code *code, const lw_alias *alias)
     fputs(")\n", code->body);
 }
 
+static void write_gap(code *code, const char *callee)
+{
+    start_line(code);
+    fputs("run.gaps.append(", code->body);
+    lw_write_quoted(code->body, callee);
+    fputs(")\n", code->body);
+}
+
 static void write_instructions(code *code, lw_trace rest)
 {
     size_t count = 0;
@@ -250,6 +258,8 @@ static void write_stretch(code *code, uint32_t index)
             write_access(code, event, latest);
         else if (event.kind == LW_EVENT_ASSUME)
             write_precondition(code, &distillate->preconditions.items[event.index]);
+        else if (event.kind == LW_EVENT_GAP)
+            write_gap(code, distillate->gaps.items[event.index]);
         else
             write_alias(code, &distillate->aliases.items[event.index]);
     }

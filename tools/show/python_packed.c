@@ -6,7 +6,8 @@
 
 #include <inttypes.h>
 
-_Static_assert(LW_EVENT_KIND_BITS == 3 && LW_EVENT_ACCESS == 1 && LW_EVENT_ASSUME == 2,
+_Static_assert(LW_EVENT_KIND_BITS == 3 && LW_EVENT_ACCESS == 1 && LW_EVENT_ASSUME == 2 &&
+                   LW_EVENT_GAP == 5,
                "runtime.py decodes events");
 
 static const char *separator(size_t index)
@@ -86,6 +87,11 @@ static void write_events(lw_python *python, FILE *file)
         fprintf(file, "%s[", separator(i));
         lw_python_write_alias(python, &distillate->aliases.items[i], file);
         fputc(']', file);
+    }
+    fputs("],[", file);
+    for (size_t i = 0; i < distillate->gaps.count; i++) {
+        fputs(separator(i), file);
+        lw_write_quoted(file, distillate->gaps.items[i]);
     }
 }
 

@@ -60,6 +60,7 @@ class Path(NamedTuple):
     end: str  # "return", "trap", "fault", "exit" or "incomplete"
     accesses: list[Access]
     instructions: list[Instruction]
+    gaps: list[str]  # code that ran, and whose accesses are not known
 
 
 class PreconditionError(ValueError):
@@ -286,6 +287,7 @@ class Run(Arithmetic):
             for name, region, offset, size in distillate.instructions
         ]
         self.accesses: list[Access] = []
+        self.gaps: list[str] = []
         self.instructions: list[Instruction] = []
         self.writers: dict[int, str] = {}  # the pointer through which each byte was last written
         self.aliases: set[tuple[str, str]] = set()
@@ -338,7 +340,9 @@ class Run(Arithmetic):
             raise PreconditionError(f"this does not hold: {condition}")
 
     def end(self, number: int, end: str, obstacle: str | None = None) -> Path:
-        path = Path(number, end, self.accesses, self.instructions)
+        path = Path(number, end, self.accesses, self.instructions, self.gaps)
+        if not number:
+            raise IncompletePath("no recorded or given run went this way", path)
         if obstacle:
             raise IncompletePath(f"path {number} is {obstacle}", path)
         return path
@@ -360,7 +364,8 @@ class PackedPaths:
 
     def __init__(self, operations: list[Callable[..., int]], tables: str):
         self.operations = operations
-        self.terms, self.accesses, self.preconditions, self.aliases, self.nodes = json.loads(tables)
+        self.terms, *events, self.nodes = json.loads(tables)
+        self.accesses, self.preconditions, self.aliases, self.gaps = events
 
     def value(self, run: Run, values: dict[int, int], wanted: int) -> int:
         """A term is a constant, or [operation, operand, ...]. `values` has those that are known."""
@@ -389,6 +394,8 @@ class PackedPaths:
             elif event == 2:
                 condition, text = self.preconditions[index]
                 run.require(self.value(run, values, condition), text)
+            elif event == 5:
+                run.gaps.append(self.gaps[index])
             else:
                 run.alias(*self.aliases[index])
 

@@ -7,7 +7,8 @@
 #include "support/map.h"
 
 enum {
-    OBSTACLES_SHOWN = 5
+    OBSTACLES_SHOWN = 5,
+    GAPS_SHOWN = 8,
 };
 
 static void include(lw_extremes *extremes, uint64_t value)
@@ -44,9 +45,10 @@ lw_summary lw_summary_new(const lw_distillate *distillate)
                           .accesses.least = UINT64_MAX};
     lw_map numbers = {0};
     for (uint32_t i = 0; i < distillate->nodes.count; i++) {
-        if (distillate->nodes.items[i].condition)
+        if (!lw_node_is_path(&distillate->nodes.items[i]))
             continue;
         summary.paths++;
+        summary.calls += distillate->nodes.items[i].count;
         include(&summary.instructions, lw_names_progress(summary.names, i).instructions);
         include(&summary.accesses, lw_names_progress(summary.names, i).accesses);
         if (!lw_end_is_complete(distillate->nodes.items[i].end))
@@ -74,14 +76,31 @@ static const char *name_extremes(lw_names *names, lw_extremes extremes, const ch
     return LW_NAMES_FORMAT(names, "%s %s", lw_name_count(names, extremes.least, "to", "to"), most);
 }
 
+static void write_gaps(const lw_distillate *distillate, const lw_page *page)
+{
+    for (size_t i = 0; i < LW_MIN(distillate->gaps.count, GAPS_SHOWN); i++) {
+        fputs(i ? ", " : "  gaps, whose accesses are not known: ", page->file);
+        lw_page_write(page, LW_STYLE_WARNING, distillate->gaps.items[i]);
+    }
+    if (distillate->gaps.count > GAPS_SHOWN)
+        fprintf(page->file, " and %zu more", distillate->gaps.count - GAPS_SHOWN);
+    fputs(distillate->gaps.count ? "\n" : "", page->file);
+}
+
 void lw_summary_write_heading(const lw_summary *summary, const lw_page *page)
 {
     lw_names *names = summary->names;
     lw_page_write(page, LW_STYLE_STRONG, summary->distillate->function);
-    fprintf(page->file, ": %s, ", lw_name_count(names, summary->paths, "path", "paths"));
+    fprintf(page->file, ": %s", lw_name_count(names, summary->paths, "path", "paths"));
+    if (summary->distillate->coverage == LW_COVERAGE_COUNTED)
+        fprintf(page->file, " from %s",
+                lw_name_count(names, summary->calls, "recorded call", "recorded calls"));
+    fputs(", ", page->file);
     if (summary->incomplete)
         lw_page_write(page, LW_STYLE_WARNING,
                       lw_name_count(names, summary->incomplete, "incomplete", "incomplete"));
+    else if (summary->distillate->coverage != LW_COVERAGE_EXHAUSTIVE)
+        fputs("not exhaustive", page->file);
     else
         lw_page_write(page, LW_STYLE_GOOD, "complete");
     fprintf(page->file, " (%s level)\n  %s and %s%s\n",
@@ -89,6 +108,12 @@ void lw_summary_write_heading(const lw_summary *summary, const lw_page *page)
             name_extremes(names, summary->instructions, "instruction", "instructions"),
             name_extremes(names, summary->accesses, "access", "accesses"),
             summary->paths > 1 ? " a path" : "");
+    write_gaps(summary->distillate, page);
+    if (summary->distillate->loss) {
+        fputs("  incomplete: ", page->file);
+        lw_page_write(page, LW_STYLE_WARNING, summary->distillate->loss);
+        fputc('\n', page->file);
+    }
 }
 
 void lw_summary_write_obstacles(const lw_summary *summary, const lw_page *page)

@@ -18,6 +18,7 @@ typedef struct lw_summary {
     const lw_distillate *distillate;
     lw_names *names;
     size_t paths, incomplete;
+    uint64_t calls;                     /* recorded */
     lw_extremes instructions, accesses; /* on one path */
     LW_VECTOR(lw_obstacle) obstacles;   /* the commonest first */
 } lw_summary;

@@ -14,6 +14,7 @@ enum {
     STRETCH_HEAD = 48,
     STRETCH_TAIL = 16,
     MAX_DEFINITIONS = 256,
+    MAX_BINDINGS = 12,
 
     INDENT = 3,
     WIDEST_COLUMN = 56, /* a longer text pushes the rest of its own line along */
@@ -33,6 +34,7 @@ typedef struct tree {
     columns columns;
     size_t column;
     size_t paths; /* so far */
+    uint64_t calls;
     bool shortened;
 } tree;
 
@@ -104,10 +106,13 @@ static void write_event(tree *tree, unsigned depth, lw_event event, const lw_ins
         put(tree, LW_STYLE_FAINT, "assume  ");
         put(tree, LW_STYLE_FAINT,
             lw_name_precondition(names, &distillate->preconditions.items[event.index]));
+    } else if (event.kind == LW_EVENT_GAP) {
+        put(tree, LW_STYLE_WARNING,
+            LW_NAMES_FORMAT(names, "gap     %s", distillate->gaps.items[event.index]));
     } else {
         put(tree, LW_STYLE_FAINT, lw_name_alias(names, &distillate->aliases.items[event.index]));
     }
-    bool has_source = event.kind == LW_EVENT_ACCESS || event.kind == LW_EVENT_INSTRUCTION;
+    bool has_source = event.kind != LW_EVENT_ASSUME && event.kind != LW_EVENT_ALIAS;
     end_line(tree, has_source ? lw_name_position(names, latest) : NULL);
 }
 
@@ -156,13 +161,20 @@ static void write_stretch(tree *tree, unsigned depth, uint32_t index)
     }
 }
 
+static bool is_not_taken(const tree *tree, uint32_t index)
+{
+    const lw_node *node = &tree->distillate->nodes.items[index];
+    return !node->condition && !lw_node_is_path(node);
+}
+
 static void write_fork(tree *tree, unsigned depth, uint32_t index, bool side)
 {
-    lw_term *condition = tree->distillate->nodes.items[index].condition;
+    const lw_node *node = &tree->distillate->nodes.items[index];
+    bool is_only_side = is_not_taken(tree, node->children[!side]);
     lw_names_tidy(tree->names);
-    start_line(tree, depth, "├─ ");
-    put(tree, LW_STYLE_STRONG, "if ");
-    put(tree, LW_STYLE_STRONG, lw_name_condition(tree->names, condition, side));
+    start_line(tree, depth, is_only_side ? "│  " : "├─ ");
+    put(tree, LW_STYLE_STRONG, is_only_side ? "when " : "if ");
+    put(tree, LW_STYLE_STRONG, lw_name_condition(tree->names, node->condition, side));
     end_line(tree, lw_name_position(tree->names, lw_names_progress(tree->names, index).latest));
 }
 
@@ -175,6 +187,36 @@ static void write_remark(tree *tree, unsigned depth, lw_style style, const char 
     start_line(tree, depth, "   ");
     put(tree, style, LW_NAMES_FORMAT(tree->names, "%s%s", lead, text));
     end_line(tree, NULL);
+}
+
+static void put_count(tree *tree, uint64_t count)
+{
+    put(tree, LW_STYLE_PLAIN, "; ");
+    put(tree, LW_STYLE_STRONG,
+        count ? LW_NAMES_FORMAT(tree->names, "%s (%.3g%%)",
+                                lw_name_count(tree->names, count, "call", "calls"),
+                                100.0 * (double)count / (double)tree->calls)
+              : "never taken");
+}
+
+/* The values that a witness gives to all but the places of globals and the stack, or NULL. */
+static const char *name_witness(tree *tree, lw_witness witness)
+{
+    const char *text = NULL;
+    for (size_t i = 0, shown = 0; i < witness.count; i++) {
+        lw_binding binding = witness.bindings[i];
+        const lw_symbol *symbol =
+            binding.unknown->op == LW_OP_SYMBOL ? binding.unknown->symbol : NULL;
+        if (symbol && (symbol->kind == LW_SYMBOL_REGION || symbol->kind == LW_SYMBOL_STACK))
+            continue;
+        if (shown++ == MAX_BINDINGS)
+            return LW_NAMES_FORMAT(tree->names, "%s, and more in the JSON", text);
+        text = LW_NAMES_FORMAT(tree->names,
+                               binding.value >> 16 ? "%s%s%s = %#" PRIx64 : "%s%s%s = %" PRIu64,
+                               text ? text : "", text ? ", " : "",
+                               lw_name_term(tree->names, binding.unknown), binding.value);
+    }
+    return text;
 }
 
 static void write_end(tree *tree, unsigned depth, uint32_t leaf)
@@ -190,8 +232,14 @@ static void write_end(tree *tree, unsigned depth, uint32_t leaf)
         LW_NAMES_FORMAT(names, " after %s, %s",
                         lw_name_count(names, progress.instructions, "instruction", "instructions"),
                         lw_name_count(names, progress.accesses, "access", "accesses")));
+    if (tree->distillate->coverage == LW_COVERAGE_COUNTED)
+        put_count(tree, tree->distillate->nodes.items[leaf].count);
     end_line(tree, returns ? NULL : ending.source);
     write_remark(tree, depth, LW_STYLE_WARNING, "", ending.reason);
+    const lw_node *node = &tree->distillate->nodes.items[leaf];
+    if (tree->distillate->coverage != LW_COVERAGE_EXHAUSTIVE && !node->count)
+        write_remark(tree, depth, LW_STYLE_PLAIN, "for example ",
+                     name_witness(tree, node->witness));
     write_remark(tree, depth, LW_STYLE_PLAIN, "to go on, ", ending.hint);
 }
 
@@ -205,8 +253,12 @@ static void write_subtree(tree *tree, unsigned depth, uint32_t index)
             return;
         }
         bool side = tree->first_sides[index];
-        write_fork(tree, depth, index, side);
-        write_subtree(tree, depth + 1, node->children[side]);
+        if (is_not_taken(tree, node->children[side])) {
+            write_fork(tree, depth, index, !side);
+        } else {
+            write_fork(tree, depth, index, side);
+            write_subtree(tree, depth + 1, node->children[side]);
+        }
         index = node->children[!side];
     }
     write_omission(tree, depth, "└─ ", "more paths");
@@ -280,7 +332,8 @@ void lw_show_tree(const lw_distillate *distillate, const lw_show_options *option
                  .names = summary.names,
                  .options = *options,
                  .page = {file, options->colour},
-                 .first_sides = first_sides};
+                 .first_sides = first_sides,
+                 .calls = summary.calls};
     tree.columns = measure(tree);
     lw_summary_write_heading(&summary, &tree.page);
     fputc('\n', file);

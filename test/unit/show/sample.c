@@ -88,7 +88,7 @@ static void fill_node(maker *maker, lw_node *node, unsigned accesses, unsigned i
     }
     lw_event_put(&trace, (lw_event){.kind = below(maker, 2) ? LW_EVENT_ASSUME : LW_EVENT_ALIAS});
     set_trace(distillate, node, trace);
-    node->end = below(maker, 2) ? LW_END_RETURN : below(maker, LW_END_COUNT);
+    node->end = below(maker, 2) ? LW_END_RETURN : below(maker, LW_END_NOT_TAKEN);
     node->detail = node->end == LW_END_RETURN ? NULL : awkward_name(maker);
     lw_binding binding = {distillate->inputs.items[0].symbol, below(maker, 2)};
     node->has_witness = true;
