@@ -90,18 +90,19 @@ class Benchmark:
         self.targets = []
 
     def linewise(self, *arguments):
-        """The run and its JSON. An incomplete result is a failure."""
-        command = [self.arguments.linewise, *arguments, "--format", "json"]
+        """An incomplete result is a failure."""
+        command = [self.arguments.linewise, *arguments]
         run = fastest(command, self.arguments.runs)
         if run.status:
             fail(command, run)
-        return run, json.loads(run.output)
+        return run
 
     def distill(self, source, function, level):
         subprocess.run([self.arguments.clang, "-O2", "-g", "-c", source, *LEVELS[level]],
                        check=True)
-        return self.linewise("distill", LEVELS[level][-1], "--function", function, "--level", level,
-                             "-j", "1", "-o", "case.distillate")
+        run = self.linewise("distill", LEVELS[level][-1], "--function", function, "--level", level,
+                            "-j", "1", "-o", "case.distillate", "--format", "json")
+        return run, json.loads(run.output)
 
     def target(self, met, text):
         self.targets.append((met, text))
@@ -141,7 +142,7 @@ class Benchmark:
 
     def many_paths(self, level):
         distilled, summary = self.distill(MANY_PATHS, MANY_PATHS.stem, level)
-        scaled, _ = self.linewise("scale", "case.distillate", "--symbol", "statistics")
+        scaled = self.linewise("scale", "case.distillate", "--symbol", "statistics")
         for command, run in ("distill", distilled), ("scale", scaled):
             self.target(summary["path_count"] >= PATHS and run.memory < MEMORY,
                         f"{command} on {summary['path_count']} paths, {level}: "

@@ -1,7 +1,6 @@
-/* Each term has a twin, in which the quantity has a second value. The question is whether the
- * path's conditions and their twins allow an address and its twin to differ. A loaded value can
- * differ only if its address can, which is asked first and apart: a chain of pointers is then a
- * chain of small questions. */
+/* Each term has a twin, which is its value for a second input. The question is whether the path's
+ * conditions and their twins allow an address and its twin to differ. Whether the address of a load
+ * can change is asked first and apart: a chain of pointers is then a chain of small questions. */
 #include "project/change.h"
 
 #include "project/lines.h"
@@ -20,19 +19,22 @@ struct lw_changes {
 /* The variable part of an address, on one path. */
 typedef struct part {
     lw_term *term;
-    lw_term *steady; /* that the loaded values in it that cannot change equal their twins */
+    lw_term *steady; /* that its unknowns equal their twins, but for those of the quantity */
     uint64_t hash;   /* of the two, and the slice */
     lw_verdict differs, leaves_line;
 } part;
 
+/* Twins read other objects, so that their memory is their own. The program is loaded only once. */
 static lw_term *twin_of_unknown(void *context, lw_term *unknown)
 {
-    const lw_changes *changes = context;
-    lw_dependence dependence = lw_dependence_of(changes->quantity, unknown);
-    if (dependence != LW_ITSELF)
-        return dependence == LW_INDEPENDENT ? unknown : NULL;
+    const lw_copier *twins = context;
+    if (unknown->op == LW_OP_READ)
+        return lw_read(twins->to, twins->copies.items[unknown->operands[0]->id],
+                       lw_not(twins->to, unknown->operands[1]), unknown->width);
+    if (unknown->symbol->kind == LW_SYMBOL_REGION)
+        return unknown;
     lw_symbol twin = {LW_SYMBOL_LOCAL, unknown->id, "twin", &unknown->range, 0};
-    return lw_symbol_term(changes->twins.to, &twin, unknown->width);
+    return lw_symbol_term(twins->to, &twin, unknown->width);
 }
 
 lw_changes *lw_changes_new(lw_inquiry *inquiry, const lw_quantity *quantity)
@@ -41,7 +43,7 @@ lw_changes *lw_changes_new(lw_inquiry *inquiry, const lw_quantity *quantity)
     changes->inquiry = inquiry;
     changes->quantity = quantity;
     changes->twins =
-        (lw_copier){.to = inquiry->terms, .replace = twin_of_unknown, .context = changes};
+        (lw_copier){.to = inquiry->terms, .replace = twin_of_unknown, .context = &changes->twins};
     changes->walk.stop_at_reads = true;
     return changes;
 }
@@ -100,26 +102,32 @@ static lw_verdict ask(lw_changes *changes, const part *part, lw_term *goal)
 
 static const part *part_of(lw_changes *changes, lw_term *term);
 
-/* The recursion is shallow: the address of a read is, as a rule, one that was asked about before.
- */
-static lw_term *steady_reads(lw_changes *changes, lw_term *term)
+/* The recursion is shallow: as a rule, the address of a read was asked about before. */
+static bool is_steady(lw_changes *changes, lw_term *unknown)
 {
-    lw_term_list reads = {0};
+    lw_dependence dependence = lw_dependence_of(changes->quantity, unknown);
+    if (dependence != LW_DEPENDENT)
+        return dependence == LW_INDEPENDENT;
+    uint64_t offset;
+    lw_term *address = lw_split_constant(unknown->operands[0], &offset);
+    return !address || part_of(changes, address)->differs == LW_UNSATISFIABLE;
+}
+
+static lw_term *steady_unknowns(lw_changes *changes, lw_term *term)
+{
+    lw_term_list unknowns = {0};
     lw_walk_restart(&changes->walk);
     lw_walk_from(&changes->walk, term);
     LW_EACH (next, changes->walk.order)
-        if ((*next)->op == LW_OP_READ && lw_dependence_of(changes->quantity, *next) == LW_DEPENDENT)
-            LW_PUSH(reads, *next);
+        if (lw_is_unknown(*next))
+            LW_PUSH(unknowns, *next);
 
     lw_terms *terms = changes->inquiry->terms;
     lw_term *steady = lw_const(terms, 1, 1);
-    LW_EACH (read, reads) {
-        uint64_t offset;
-        lw_term *address = lw_split_constant((*read)->operands[0], &offset);
-        if (!address || part_of(changes, address)->differs == LW_UNSATISFIABLE)
-            steady = lw_and(terms, steady, lw_eq(terms, *read, twin_of(changes, *read)));
-    }
-    free((void *)reads.items);
+    LW_EACH (unknown, unknowns)
+        if (is_steady(changes, *unknown))
+            steady = lw_and(terms, steady, lw_eq(terms, *unknown, twin_of(changes, *unknown)));
+    free((void *)unknowns.items);
     return steady;
 }
 
@@ -131,7 +139,7 @@ static const part *part_of(lw_changes *changes, lw_term *term)
     lw_terms *terms = changes->inquiry->terms;
     found = LW_ARENA_NEW(&changes->arena, part, 1);
     found->term = term;
-    found->steady = steady_reads(changes, term);
+    found->steady = steady_unknowns(changes, term);
     found->hash = lw_hash_mix(lw_slicer_hash(changes->inquiry->slicer, term),
                               (uint64_t)term->id << 32 | found->steady->id);
     lw_term *twin = twin_of(changes, term);

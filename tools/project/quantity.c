@@ -6,7 +6,7 @@
 #include "term/walk.h"
 
 enum {
-    MAX_LISTED = 24
+    MAX_LIST_LENGTH = 400 /* bytes, give or take a name */
 };
 
 static int compare_places(const void *first, const void *second)
@@ -149,13 +149,14 @@ static bool unknown_name(const search *search, lw_error *error)
     lw_near_names near = {.wanted = search->name};
     lw_term_list unknowns = worth_asking_about(search->distillate);
     const char *list = "none";
-    for (size_t i = 0; i < LW_MIN(unknowns.count, MAX_LISTED); i++) {
-        const char *name = lw_name_term(search->names, unknowns.items[i]);
+    size_t listed = 0;
+    for (; listed < unknowns.count && strlen(list) < MAX_LIST_LENGTH; listed++) {
+        const char *name = lw_name_term(search->names, unknowns.items[listed]);
         lw_near_names_add(&near, name);
-        list = i ? lw_arena_format(&arena, "%s, %s", list, name) : name;
+        list = listed ? lw_arena_format(&arena, "%s, %s", list, name) : name;
     }
-    if (unknowns.count > MAX_LISTED)
-        list = lw_arena_format(&arena, "%s and %zu more", list, unknowns.count - MAX_LISTED);
+    if (unknowns.count > listed)
+        list = lw_arena_format(&arena, "%s and %zu more", list, unknowns.count - listed);
     LW_EACH (global, search->distillate->globals)
         if (global->kind != LW_GLOBAL_CODE)
             lw_near_names_add(&near, global->name);

@@ -78,8 +78,8 @@ static void write_capacity(report *report, uint64_t cache_size)
         most, most == 1 ? "" : "s", cache, fitting, scaling->symbol, fitting + 1);
     if (scaling->ceiling <= cache_size / LW_LINE_SIZE)
         say(report,
-            "But there are not that many: the globals that these lines are in span %" PRIu64
-            " lines, and fit whole.",
+            "But values share lines: all of these are in globals that span %" PRIu64
+            " lines and fit whole.",
             scaling->ceiling);
 }
 

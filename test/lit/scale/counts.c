@@ -89,3 +89,7 @@ int of_current(void)
 {
     return table[current];
 }
+
+// A value that the path ties to another input still has many values.
+// REDEFINE: %{ask} = --function of_current --symbol current --assume 'current == table[0]'
+// RUN: %{check}

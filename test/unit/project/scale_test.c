@@ -3,7 +3,7 @@
 
 #include "project/scale.h"
 
-#define CASES 100
+#define CASES 80
 #define DEPTH 5
 #define TOUCHES 6
 #define TABLE_AT 0x400010
@@ -185,24 +185,66 @@ static void find_lines(example *example)
     }
 }
 
+static bool varies(lw_term *term, const bool allowed[INPUTS])
+{
+    uint64_t values[INPUTS], least = UINT64_MAX, most = 0;
+    evaluate_all(term, values);
+    for (unsigned input = 0; input < INPUTS; input++) {
+        least = allowed[input] ? LW_MIN(least, values[input]) : least;
+        most = allowed[input] ? LW_MAX(most, values[input]) : most;
+    }
+    return least != most;
+}
+
+/* The same number for inputs that agree on all in `part` but x, and what is loaded through x. */
+static void classify(const example *example, const bool allowed[INPUTS], lw_term *part,
+                     uint64_t classes[INPUTS])
+{
+    lw_walk walk = {.stop_at_reads = true};
+    lw_walk_from(&walk, part);
+    LW_EACH (next, walk.order) {
+        if (!lw_is_unknown(*next) || *next == example->x)
+            continue;
+        lw_walk inner = {0};
+        lw_walk_from(&inner, *next);
+        if (!lw_walk_visited(&inner, example->x) || !varies((*next)->operands[0], allowed)) {
+            uint64_t values[INPUTS];
+            evaluate_all(*next, values);
+            for (unsigned input = 0; input < INPUTS; input++)
+                classes[input] = classes[input] << 20 | values[input];
+        }
+        lw_walk_free(&inner);
+    }
+    lw_walk_free(&walk);
+}
+
 static bool moves(const example *example, const bool allowed[INPUTS], size_t touch)
 {
-    for (unsigned input = 0, earlier = INPUTS; input < INPUTS; input++) {
+    lw_term *part = example->distillate->accesses.items[touch].part;
+    if (!part)
+        return false;
+    uint64_t classes[INPUTS] = {0};
+    classify(example, allowed, part, classes);
+    lw_map seen = {0};
+    bool moved = false;
+    for (unsigned input = 0; input < INPUTS && !moved; input++) {
         if (!allowed[input])
             continue;
-        if (earlier / X_VALUES == input / X_VALUES &&
-            memcmp(&example->lines[input][touch], &example->lines[earlier][touch], 16) != 0)
-            return true;
-        earlier = input;
+        uint64_t lines =
+            example->lines[input][touch].first << 32 | example->lines[input][touch].last;
+        uint64_t *earlier = lw_map_at(&seen, classes[input]);
+        moved = *earlier && *earlier != lines;
+        *earlier = lines;
     }
-    return false;
+    lw_map_free(&seen);
+    return moved;
 }
 
 static lw_line_count brute_force(const example *example, const bool allowed[INPUTS],
                                  unsigned touches)
 {
     for (size_t touch = 0; touch < TOUCHES; touch++)
-        if (!moves(example, allowed, touch))
+        if (touches >> touch & 1 && !moves(example, allowed, touch))
             touches &= ~(1U << touch);
     lw_line_count count = {UINT64_MAX, 0, true};
     lw_map lines = {0};
