@@ -7,7 +7,7 @@
 
 const char *const lw_section_tags[LW_SECTION_COUNT] = {
     "STRS", "TYPE", "TABL", "REGN", "TERM", "ORIG", "NOTE", "INPT", "GLOB",
-    "INST", "ACCS", "PREC", "ALIA", "GAPS", "NODE", "FUNC", "TRAC",
+    "INST", "ACCS", "PREC", "ALIA", "GAPS", "REPT", "NODE", "FUNC", "TRAC",
 };
 
 typedef struct output {

@@ -197,6 +197,8 @@ static bool check_events(lw_decoder *decoder, lw_trace rest, bool running)
         [LW_EVENT_ASSUME] = distillate->preconditions.count,
         [LW_EVENT_ALIAS] = distillate->aliases.count,
         [LW_EVENT_GAP] = distillate->gaps.count,
+        /* While the repeats themselves are read, none may be referred to. */
+        [LW_EVENT_REPEAT] = distillate->nodes.count ? distillate->repeats.count : 0,
     };
     for (lw_event event; rest.size;) {
         if (!lw_event_take(&rest, &event) || event.index >= counts[event.kind] ||
@@ -205,6 +207,55 @@ static bool check_events(lw_decoder *decoder, lw_trace rest, bool running)
         running |= event.kind == LW_EVENT_INSTRUCTION;
     }
     return running;
+}
+
+/* A term of the same width as `like`. */
+static lw_term *take_like(lw_decoder *decoder, lw_term *like)
+{
+    lw_term *term = lw_take_term(decoder);
+    lw_require(decoder, term && like && term->width == like->width);
+    return term;
+}
+
+static lw_lap take_lap(lw_decoder *decoder, const lw_repeat *repeat)
+{
+    lw_arena *arena = &decoder->distillate->arena;
+    lw_lap lap = {.condition_count = lw_take_count(decoder)};
+    lap.conditions = LW_ARENA_NEW(arena, lw_term *, lap.condition_count);
+    for (size_t i = 0; i < lap.condition_count; i++) {
+        lap.conditions[i] = take_condition(decoder);
+        lw_require(decoder, lap.conditions[i] != NULL);
+    }
+    lap.trace = lw_take_bytes(decoder);
+    lw_require(decoder, check_events(decoder, lap.trace, false));
+    lap.next = LW_ARENA_NEW(arena, lw_term *, repeat->variable_count);
+    for (size_t i = 0; i < repeat->variable_count; i++)
+        lap.next[i] = take_like(decoder, repeat->variables[i].symbol);
+    return lap;
+}
+
+static void take_repeat(lw_decoder *decoder)
+{
+    lw_arena *arena = &decoder->distillate->arena;
+    lw_repeat repeat;
+    repeat.counter = take_address(decoder);
+    repeat.bound = take_address(decoder);
+    repeat.exhausted = take_condition(decoder);
+    lw_require(decoder,
+               is_symbol(repeat.counter, LW_SYMBOL_LOOP) && !repeat.bound == !repeat.exhausted);
+    repeat.variable_count = lw_take_count(decoder);
+    repeat.variables = LW_ARENA_NEW(arena, lw_loop_variable, repeat.variable_count);
+    for (size_t i = 0; i < repeat.variable_count; i++) {
+        lw_term *symbol = lw_take_term(decoder);
+        lw_require(decoder, is_symbol(symbol, LW_SYMBOL_LOOP));
+        repeat.variables[i] = (lw_loop_variable){symbol, take_like(decoder, symbol)};
+    }
+    repeat.lap_count = lw_take_count(decoder);
+    repeat.laps = LW_ARENA_NEW(arena, lw_lap, repeat.lap_count);
+    for (size_t i = 0; i < repeat.lap_count && !decoder->fault; i++)
+        repeat.laps[i] = take_lap(decoder, &repeat);
+    lw_require(decoder, repeat.lap_count > 0);
+    LW_PUSH(decoder->distillate->repeats, repeat);
 }
 
 /* Every node but the root is the child of exactly one that comes before it. */
@@ -264,6 +315,7 @@ static const struct section_reader {
     [LW_SECTION_PRECONDITIONS] = {"bad preconditions", take_precondition, NULL},
     [LW_SECTION_ALIASES] = {"bad aliases", take_alias, NULL},
     [LW_SECTION_GAPS] = {"bad gaps", take_gap, NULL},
+    [LW_SECTION_REPEATS] = {"bad loops", take_repeat, NULL},
     [LW_SECTION_NODES] = {"bad paths", take_node, check_tree},
     [LW_SECTION_FUNCTION] = {"bad function", take_function, NULL},
 };

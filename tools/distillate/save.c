@@ -234,6 +234,32 @@ static void put_events(encoder *encoder, const lw_distillate *distillate)
         put_string(encoder, record(encoder, LW_SECTION_GAPS), *gap);
 }
 
+static void put_lap(encoder *encoder, lw_bytes *out, const lw_lap *lap, size_t variable_count)
+{
+    lw_varint_put(out, lap->condition_count);
+    for (size_t i = 0; i < lap->condition_count; i++)
+        put_term(encoder, out, lap->conditions[i]);
+    put_bytes(out, lap->trace.bytes, lap->trace.size);
+    for (size_t i = 0; i < variable_count; i++)
+        put_term(encoder, out, lap->next[i]);
+}
+
+static void put_repeat(encoder *encoder, const lw_repeat *repeat)
+{
+    lw_bytes *out = record(encoder, LW_SECTION_REPEATS);
+    put_term(encoder, out, repeat->counter);
+    put_term(encoder, out, repeat->bound);
+    put_term(encoder, out, repeat->exhausted);
+    lw_varint_put(out, repeat->variable_count);
+    for (size_t i = 0; i < repeat->variable_count; i++) {
+        put_term(encoder, out, repeat->variables[i].symbol);
+        put_term(encoder, out, repeat->variables[i].initial);
+    }
+    lw_varint_put(out, repeat->lap_count);
+    for (size_t i = 0; i < repeat->lap_count; i++)
+        put_lap(encoder, out, &repeat->laps[i], repeat->variable_count);
+}
+
 static void put_leaf(encoder *encoder, lw_bytes *out, const lw_node *leaf)
 {
     lw_varint_put(out, leaf->end);
@@ -288,6 +314,8 @@ bool lw_distillate_save(const lw_distillate *distillate, const char *path, lw_er
     put_function(&encoder, distillate);
     put_instructions(&encoder, distillate);
     put_events(&encoder, distillate);
+    LW_EACH (repeat, distillate->repeats)
+        put_repeat(&encoder, repeat);
     put_nodes(&encoder, distillate);
     put_memory(&encoder, distillate);
     put_types(&encoder);
