@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import re
 import subprocess
 import threading
 from dataclasses import dataclass
@@ -13,13 +14,14 @@ CASES = Path(__file__).resolve().parent.parent / "cases"
 LIBC = "/lib/x86_64-linux-gnu/libc.so.6"  # for memcpy and the like
 LEVELS = ["-O0", "-O2", "-Os"]
 BUILDS = [(compiler, level) for compiler in ("clang", "gcc") for level in LEVELS]
-BUDGETS = ("--max-paths=32", "--max-trips=8", "--max-steps=200000", "--timeout=2")
+BUDGETS = ("--max-paths=48", "--max-trips=8", "--max-steps=200000", "--timeout=2")
 
 CSMITH_PROGRAMS = 200
 CSMITH_SAMPLE = 30
-CSMITH_STATEMENTS = 100
-CSMITH = ["csmith", "--nomain", "--max-funcs", "4", "--max-block-depth", "3"]
-GENERATING = threading.Lock()
+CSMITH_BRANCHES = 20  # at least, in a program's source
+CSMITH = ["csmith", "--nomain", "--max-funcs", "6", "--max-block-depth", "4"]
+
+LOCKS = {}  # for each file that is made
 
 EXPLORE = {"aes_round": "aes_round", "bsearch256": "bsearch256", "flags12": "flags12",
            "hash_chain": "hash_chain", "hash_open": "hash_open", "isort6": "isort6",
@@ -63,15 +65,15 @@ class CsmithProgram:
         """Many seeds give next to no code, so this takes the first of a series that gives more."""
         for seed in itertools.count(self.number, CSMITH_PROGRAMS):
             text = subprocess.check_output([*CSMITH, "--seed", str(seed)], cwd=work)
-            if text.partition(b"--- FUNCTIONS ---")[2].count(b";\n") >= CSMITH_STATEMENTS:
+            if len(re.findall(rb"\b(?:if \(|for \(\(?\*?[glp]_)", text)) >= CSMITH_BRANCHES:
                 return text
 
     def write(self, work):
-        """func_1 is the root of the program. It is static, so taking its address keeps it."""
-        source = work / f"program{self.number}-{digest([CSMITH, CSMITH_STATEMENTS])}.c"
-        with GENERATING:
+        """Nothing stays static, or the optimiser would fold the globals and most of the code."""
+        source = work / f"program{self.number}-{digest([CSMITH, CSMITH_BRANCHES])}.c"
+        with LOCKS.setdefault(source, threading.Lock()):
             if not source.exists():
-                source.write_bytes(self.generate(work) + b"void *const root = func_1;\n")
+                source.write_bytes(re.sub(rb"(?m)^static ", b"", self.generate(work)))
         return source
 
 
@@ -104,8 +106,9 @@ def compile_file(command, source, work):
     if isinstance(source, CsmithProgram):
         source = source.write(work)
     target = work / f"{source.stem}-{digest([command, source, source.read_bytes()])}.o"
-    if not target.exists():
-        debian.run([*command, "-c", source, "-o", target], work)
+    with LOCKS.setdefault(target, threading.Lock()):
+        if not target.exists():
+            debian.run([*command, "-c", source, "-o", target], work)
     return target
 
 
@@ -159,7 +162,8 @@ def zlib():
 def csmith():
     jobs = []
     for number in range(1, CSMITH_PROGRAMS + 1):
-        library = Library((CsmithProgram(number),), ("-w", "-I/usr/include/csmith"), (LIBC,))
+        library = Library((CsmithProgram(number), CASES / "string.c"),
+                          ("-w", "-I/usr/include/csmith"))
         sampled = number % len(BUILDS) if number <= CSMITH_SAMPLE else None
         jobs += jobs_of("csmith", f"program{number}", library, "func_1", sampled, budgets=BUDGETS)
     return jobs

@@ -72,6 +72,8 @@ def complaints(job, report):
 
 
 def count(report):
+    if isinstance(report, str):
+        return collections.Counter()
     counts = collections.Counter(path["verdict"] for path in report["paths"])
     counts.update(distillates=1, whole=int(report["verified"]),
                   instructions=report["instructions"], accesses=report["accesses"])
@@ -90,22 +92,25 @@ def print_totals(totals):
 
 
 def check(runner, jobs):
-    """Prints what went wrong and the totals, and returns the number of jobs that failed."""
+    """Prints what went wrong and the totals, and returns the number of failures."""
     totals = collections.defaultdict(collections.Counter)
-    subjects = set()
+    subjects = collections.defaultdict(set)  # those with a verified path
     failures = 0
     with ThreadPoolExecutor(runner.options.jobs) as pool:
-        list(pool.map(lambda key: runner.objects(*key), {(job.library, job.build) for job in jobs}))
         for job, report in zip(jobs, pool.map(runner.verify, jobs)):
             if found := complaints(job, report):
                 failures += 1
                 print(f"FAIL {job.suite} {job.name} {' '.join(job.build)}", *found[:3],
                       shlex.join(map(str, runner.distill_command(job))), sep="\n  ", flush=True)
-            if not isinstance(report, str):
-                totals[job.suite] += count(report)
-            if totals[job.suite]["verified"] and (job.suite, job.name) not in subjects:
-                subjects.add((job.suite, job.name))
-                totals[job.suite]["subjects"] += 1
+            counts = count(report)
+            totals[job.suite] += counts
+            if counts["verified"]:
+                subjects[job.suite].add(job.name)
+    for suite, counts in totals.items():
+        counts["subjects"] = len(subjects[suite])
+        if 4 * counts["subjects"] < 3 * len({job.name for job in jobs if job.suite == suite}):
+            failures += 1
+            print(f"FAIL {suite}: over a quarter of its subjects have no verified path")
     print_totals(totals)
     return failures
 
@@ -135,7 +140,7 @@ def main():
     if not jobs:
         sys.exit(f"nothing is called {options.only}")
     failures = check(Runner(options), jobs)
-    sys.exit(f"{failures} of {len(jobs)} failed" if failures else 0)
+    sys.exit(f"{failures} failed" if failures else 0)
 
 
 if __name__ == "__main__":

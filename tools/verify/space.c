@@ -100,18 +100,15 @@ static void make(const lw_space *space, lw_page *page)
     if (page->address < LW_ADDRESS_LOW || page->address >= LW_ADDRESS_END)
         return;
 
-    bool in_region = false;
     for (uint32_t region = 0; region < space->program->regions.count; region++) {
         uint64_t start = space->regions[region];
         uint64_t from = LW_MAX(start, page->address);
         uint64_t to = LW_MIN(start + space->program->regions.items[region].size,
                              page->address + LW_PAGE_SIZE);
-        if (from < to) {
-            in_region = true;
+        if (from < to)
             paint_region(space, page, region, from - start, to - start);
-        }
     }
-    if (!in_region)
+    if (page->rights == PROT_NONE) /* the program has nothing here, so a pointee may */
         page->rights = PROT_READ | PROT_WRITE;
 }
 
