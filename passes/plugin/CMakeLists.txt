@@ -8,6 +8,7 @@ set_target_properties(pass_plugin PROPERTIES OUTPUT_NAME linewise-passes)
 
 add_library(clang_plugin MODULE clang.cpp keep.cpp options.cpp)
 set_target_properties(clang_plugin PROPERTIES OUTPUT_NAME linewise)
+target_link_libraries(clang_plugin PRIVATE lw_callsite)
 
 # With a libLLVM of its own, a plugin would crash a host of another version as it loads.
 foreach(plugin pass_plugin clang_plugin)

@@ -8,6 +8,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/Support/Path.h>
 
 using namespace clang;
@@ -68,9 +69,12 @@ class LinewiseAction : public PluginASTAction
     {
         compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
             [&compiler](llvm::PassBuilder &builder) { add_passes(compiler, builder); });
-        if (options.kept.empty())
-            return std::make_unique<ASTConsumer>();
-        return linewise::make_keeper(compiler.getASTContext(), std::move(options.kept));
+        std::vector<std::unique_ptr<ASTConsumer>> consumers;
+        consumers.push_back(linewise::make_wrapping_consumer(compiler, std::move(options.wrapped)));
+        if (!options.kept.empty())
+            consumers.push_back(
+                linewise::make_keeper(compiler.getASTContext(), std::move(options.kept)));
+        return std::make_unique<MultiplexConsumer>(std::move(consumers));
     }
 
   private:

@@ -2,6 +2,8 @@
 #ifndef LINEWISE_PLUGIN_OPTIONS_H
 #define LINEWISE_PLUGIN_OPTIONS_H
 
+#include "callsite/callsite.h"
+
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
@@ -13,6 +15,7 @@ namespace linewise
 
 struct Options {
     std::vector<std::string> kept; // functions to emit even if they are unused or always inlined
+    std::vector<WrapRule> wrapped;
 
     // Takes in one NAME=VALUE.
     llvm::Error read(llvm::StringRef argument);
