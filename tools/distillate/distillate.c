@@ -67,6 +67,7 @@ lw_progress *lw_distillate_progress(const lw_distillate *distillate)
         lw_trace rest = distillate->nodes.items[i].trace;
         for (lw_event event; lw_event_take(&rest, &event);) {
             progress.accesses += event.kind == LW_EVENT_ACCESS;
+            progress.repeats += event.kind == LW_EVENT_REPEAT;
             if (event.kind == LW_EVENT_INSTRUCTION) {
                 progress.instructions++;
                 progress.latest = &distillate->instructions.items[event.index];

@@ -123,7 +123,8 @@ static inline bool lw_global_holds(const lw_global *global, const lw_table *tabl
 
 /* What has happened from the function's entry to the end of a node. */
 typedef struct lw_progress {
-    uint64_t instructions, accesses;
+    uint64_t instructions, accesses; /* outside the repeats */
+    uint64_t repeats;
     const lw_instruction *latest; /* NULL if none has run */
 } lw_progress;
 

@@ -82,4 +82,12 @@ static inline bool lw_event_take(lw_trace *rest, lw_event *event)
     return true;
 }
 
+static inline uint64_t lw_trace_count(lw_trace rest, lw_event_kind kind)
+{
+    uint64_t count = 0;
+    for (lw_event event; lw_event_take(&rest, &event);)
+        count += event.kind == kind;
+    return count;
+}
+
 #endif

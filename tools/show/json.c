@@ -25,6 +25,7 @@ typedef struct json {
     FILE *file;
     cached_event *cache; /* direct-mapped */
     lw_node_list route;
+    lw_trace_list pieces; /* of the current path */
 } json;
 
 void lw_json_member(FILE *file, const char *key, const char *value)
@@ -89,14 +90,14 @@ static const cached_event *formatted(json *json, lw_event event, uint32_t instru
     return entry;
 }
 
-/* The events of one kind on the current route, as an array. */
+/* The events of one kind on the current path, as an array. */
 static void write_events(json *json, const char *key, lw_event_kind kind)
 {
     size_t skipped = kind == LW_EVENT_ACCESS ? strlen(",") : strlen(", ");
     uint32_t instruction = 0;
     fprintf(json->file, ",\n   \"%s\": [", key);
-    LW_EACH (node, json->route) {
-        lw_trace rest = json->distillate->nodes.items[*node].trace;
+    LW_EACH (piece, json->pieces) {
+        lw_trace rest = *piece;
         for (lw_event event; lw_event_take(&rest, &event);) {
             if (event.kind == kind) {
                 const cached_event *entry = formatted(json, event, instruction);
@@ -117,8 +118,8 @@ static void write_gaps(json *json)
     const lw_instruction *latest = NULL;
     size_t accesses = 0, gaps = 0;
     fputs(",\n   \"gaps\": [", json->file);
-    LW_EACH (node, json->route) {
-        lw_trace rest = distillate->nodes.items[*node].trace;
+    LW_EACH (piece, json->pieces) {
+        lw_trace rest = *piece;
         for (lw_event event; lw_event_take(&rest, &event);) {
             accesses += event.kind == LW_EVENT_ACCESS;
             if (event.kind == LW_EVENT_INSTRUCTION)
@@ -167,6 +168,12 @@ static void write_path(json *json, size_t number, uint32_t leaf)
     if (json->distillate->coverage != LW_COVERAGE_EXHAUSTIVE && node->has_witness)
         write_witness(json, node->witness);
     lw_distillate_route(json->distillate, leaf, &json->route);
+    json->pieces.count = 0;
+    if (lw_names_progress(json->names, leaf).repeats)
+        lw_json_repeats(json->file, json->names, json->distillate, &json->route, &json->pieces);
+    else
+        LW_EACH (index, json->route)
+            LW_PUSH(json->pieces, json->distillate->nodes.items[*index].trace);
     if (json->distillate->gaps.count)
         write_gaps(json);
     if (json->distillate->preconditions.count)
@@ -220,10 +227,13 @@ void lw_json_definitions(FILE *file, const lw_names *names)
     fputc('}', file);
 }
 
-static void write_extremes(FILE *file, const char *key, lw_extremes extremes)
+static void write_extremes(FILE *file, const char *key, const lw_extremes *extremes)
 {
-    fprintf(file, ", \"min_%s\": %" PRIu64 ", \"max_%s\": %" PRIu64, key, extremes.least, key,
-            extremes.most);
+    if (extremes)
+        fprintf(file, ", \"min_%s\": %" PRIu64 ", \"max_%s\": %" PRIu64, key, extremes->least, key,
+                extremes->most);
+    else
+        fprintf(file, ", \"min_%s\": null, \"max_%s\": null", key, key);
 }
 
 /* Opens the outermost object. */
@@ -241,8 +251,8 @@ static void write_summary(const lw_summary *summary, FILE *file)
     lw_json_member(file, "loss", summary->distillate->loss);
     lw_json_member(file, "build_id", summary->distillate->build_id);
     fprintf(file, ",\n \"path_count\": %zu", summary->paths);
-    write_extremes(file, "instructions", summary->instructions);
-    write_extremes(file, "accesses", summary->accesses);
+    write_extremes(file, "instructions", summary->looping ? NULL : &summary->instructions);
+    write_extremes(file, "accesses", summary->looping ? NULL : &summary->accesses);
     fputs(",\n \"incomplete\": [", file);
     LW_EACH (obstacle, summary->obstacles) {
         fprintf(file, "%s\n  {\"path_count\": %zu", obstacle > summary->obstacles.items ? "," : "",
@@ -265,7 +275,10 @@ void lw_show_summary_json(const lw_distillate *distillate, const char *saved_as,
 void lw_show_json(const lw_distillate *distillate, const lw_show_options *options, FILE *file)
 {
     lw_summary summary = lw_summary_new(distillate);
-    json json = {distillate, summary.names, file, LW_NEW(cached_event, CACHED_EVENTS), {0}};
+    json json = {.distillate = distillate,
+                 .names = summary.names,
+                 .file = file,
+                 .cache = LW_NEW(cached_event, CACHED_EVENTS)};
     write_summary(&summary, file);
     write_preconditions(&json);
     write_paths(&json, options->path);
@@ -276,5 +289,6 @@ void lw_show_json(const lw_distillate *distillate, const lw_show_options *option
         free(json.cache[i].text);
     free(json.cache);
     free(json.route.items);
+    free(json.pieces.items);
     lw_summary_free(&summary);
 }

@@ -10,4 +10,11 @@ void lw_json_member(FILE *file, const char *key, const char *value);
 /* "definitions": what the names like `t1` that have been given so far stand for. */
 void lw_json_definitions(FILE *file, const lw_names *names);
 
+typedef LW_VECTOR(lw_trace) lw_trace_list;
+
+/* "repeats" and the lengths of a path that has some. Appends its traces to `pieces`, with each lap
+ * after its repeat. */
+void lw_json_repeats(FILE *file, lw_names *names, const lw_distillate *distillate,
+                     const lw_node_list *route, lw_trace_list *pieces);
+
 #endif

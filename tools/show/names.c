@@ -31,6 +31,8 @@ lw_names *lw_names_new(const lw_distillate *distillate)
     names->printer.prefix = "t";
     while (is_prefix_taken(distillate, names->printer.prefix))
         names->printer.prefix = lw_arena_format(&names->arena, "%s_", names->printer.prefix);
+    if (distillate->repeats.count)
+        lw_names_adopt_loops(names);
     return names;
 }
 
@@ -41,6 +43,7 @@ void lw_names_free(lw_names *names)
     lw_arena_free(&names->arena);
     free((void *)names->branches);
     free(names->progress);
+    lw_map_free(&names->loop_symbols);
     free(names);
 }
 
@@ -74,7 +77,7 @@ const char *lw_name_precondition(lw_names *names, const lw_precondition *precond
 const char *lw_name_base(lw_names *names, lw_term *base)
 {
     if (base && base->op == LW_OP_SYMBOL) /* a region is more than its first global */
-        return base->symbol->name;
+        return lw_name_symbol(names, base);
     return base ? lw_name_term(names, base) : "a fixed address";
 }
 

@@ -39,6 +39,9 @@ const char *lw_name_alias(lw_names *names, const lw_alias *alias);
 /* The branch conditions that lead to a node, joined by `&&`; "true" if there are none. */
 const char *lw_name_route(lw_names *names, uint32_t node);
 
+/* The conditions of a lap, in the same way. */
+const char *lw_name_lap(lw_names *names, const lw_lap *lap);
+
 /* Where an access event goes: `proc_tbl + 256*pid + 8*fd + 64`, `rsp - 8`. */
 const char *lw_name_address(lw_names *names, const lw_access *access, int64_t offset);
 
@@ -62,6 +65,12 @@ const char *lw_name_level(lw_level level);
 
 /* `1,024 paths`. */
 const char *lw_name_count(lw_names *names, uint64_t count, const char *one, const char *many);
+
+/* How many instructions or accesses a path has: `23 + 5*pad`, or `9 + 4*k to 9 + 6*k`. */
+const char *lw_name_length(lw_names *names, uint32_t leaf, lw_event_kind kind);
+
+/* Both, with their nouns and `joint` between them. */
+const char *lw_name_lengths(lw_names *names, uint32_t leaf, const char *joint);
 
 /* What has happened by the end of a node. */
 lw_progress lw_names_progress(lw_names *names, uint32_t node);

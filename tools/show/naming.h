@@ -2,6 +2,7 @@
 #ifndef LINEWISE_SHOW_NAMING_H
 #define LINEWISE_SHOW_NAMING_H
 
+#include "distillate/passage.h"
 #include "show/names.h"
 #include "show/place.h"
 
@@ -12,7 +13,13 @@ struct lw_names {
     lw_arena arena;
     const char **branches; /* by node, once asked for: the condition that leads to it */
     lw_progress *progress; /* by node, once asked for */
+    lw_map loop_symbols;   /* their names, by id */
 };
+
+/* Gives each counter and variable of a repeat a name of its own, and a type if it can. */
+void lw_names_adopt_loops(lw_names *names);
+
+const char *lw_name_symbol(const lw_names *names, lw_term *symbol);
 
 /* A string that lives until lw_names_tidy(). */
 #define LW_NAMES_FORMAT(names, ...) lw_arena_format(&(names)->printer.scratch, __VA_ARGS__)

@@ -259,7 +259,7 @@ static const lw_type *find_type(lw_places *places, lw_term *term)
         term->symbol->index < distillate->inputs.count)
         return distillate->inputs.items[term->symbol->index].type;
     if (term->op != LW_OP_READ)
-        return NULL;
+        return lw_map_get_pointer(&places->variable_types, term->id);
     lw_place place;
     unsigned size = term->width / 8;
     bool found =
@@ -276,7 +276,30 @@ const lw_type *lw_type_of(lw_places *places, lw_term *term)
     return places->types.items[term->id];
 }
 
+static void type_variable(lw_places *places, const lw_repeat *repeat, size_t index)
+{
+    lw_term *symbol = repeat->variables[index].symbol;
+    if (lw_map_get(&places->variable_types, symbol->id))
+        return;
+    const lw_type *type = lw_type_of(places, repeat->variables[index].initial);
+    for (size_t i = 0; !type && i < repeat->lap_count; i++)
+        type = lw_type_of(places, repeat->laps[i].next[index]);
+    if (!type)
+        return;
+    lw_map_put_pointer(&places->variable_types, symbol->id, type);
+    places->types.count = LW_MIN(places->types.count, symbol->id);
+}
+
+void lw_places_type_variables(lw_places *places)
+{
+    /* One variable can trail another, whose type it then learns in the second pass. */
+    LW_EACH (repeat, places->distillate->repeats)
+        for (size_t i = 0; i < 2 * repeat->variable_count; i++)
+            type_variable(places, repeat, i % repeat->variable_count);
+}
+
 void lw_places_free(lw_places *places)
 {
+    lw_map_free(&places->variable_types);
     free((void *)places->types.items);
 }

@@ -3,6 +3,7 @@
 #define LINEWISE_SHOW_PLACE_H
 
 #include "distillate/distillate.h"
+#include "support/map.h"
 #include "term/linear.h"
 
 enum {
@@ -33,11 +34,15 @@ typedef struct lw_place {
 typedef struct lw_places {
     const lw_distillate *distillate;
     LW_VECTOR(const lw_type *) types; /* by term id */
+    lw_map variable_types;            /* the same, for the variables of repeats */
 } lw_places;
 
 void lw_places_free(lw_places *places);
 
-/* The type of an input, or of a read of exactly one scalar; otherwise NULL. */
+/* Gives each variable of a repeat the type of its initial value, or else of a next one. */
+void lw_places_type_variables(lw_places *places);
+
+/* The type of an input, of such a variable, or of a read of exactly one scalar; otherwise NULL. */
 const lw_type *lw_type_of(lw_places *places, lw_term *term);
 
 /* The place of `size` bytes at `address`, in the object that starts at `object`. */

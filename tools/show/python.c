@@ -55,6 +55,14 @@ const char *lw_python_identifier(lw_python *python, const char *name)
     return unique(python, &python->identifiers, name, "_");
 }
 
+const char *lw_python_loop_symbol(lw_python *python, lw_term *symbol)
+{
+    if (!lw_map_get(&python->loop_symbols, symbol->id))
+        lw_map_put_pointer(&python->loop_symbols, symbol->id,
+                           lw_python_identifier(python, lw_name_symbol(python->names, symbol)));
+    return lw_map_get_pointer(&python->loop_symbols, symbol->id);
+}
+
 const char *lw_python_base(lw_python *python, lw_term *base)
 {
     const char *name = lw_map_get_pointer(&python->base_names, (uintptr_t)base);
@@ -206,8 +214,10 @@ static void write_data(lw_python *python, FILE *file)
 {
     const uint64_t usual_stack = 0x7ffffff00008;
     const lw_distillate *distillate = python->distillate;
-    fprintf(file, "DISTILLATE = Distillate(\n    address_space=range(%#llx, %#llx),\n    stack=",
-            LW_ADDRESS_LOW, LW_ADDRESS_END);
+    fprintf(file,
+            "DISTILLATE = Distillate(\n    address_space=range(%#llx, %#llx),\n"
+            "    most_trips=%d,\n    stack=",
+            LW_ADDRESS_LOW, LW_ADDRESS_END, LW_MOST_TRIPS);
     start_symbol(file, python->stack, 64, distillate->stack_pointer->range, usual_stack);
     fputs("),\n", file);
     write_inputs(python, "parameters", 0, python->parameter_count, file);
@@ -264,6 +274,7 @@ static void python_free(lw_python *python)
     lw_names_free(python->names);
     lw_arena_free(&python->arena);
     lw_map_free(&python->identifiers);
+    lw_map_free(&python->loop_symbols);
     lw_map_free(&python->base_names);
     lw_map_free(&python->base_names_taken);
     free((void *)python->tables.items);

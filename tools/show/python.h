@@ -17,7 +17,8 @@ typedef struct lw_python {
     const char **inputs; /* and of each input */
     size_t parameter_count;
 
-    lw_map base_names; /* by term */
+    lw_map loop_symbols; /* their identifiers, by id */
+    lw_map base_names;   /* by term */
     lw_map base_names_taken;
     LW_VECTOR(const lw_table *) tables;
     uint32_t *path_numbers; /* by node */
@@ -25,6 +26,9 @@ typedef struct lw_python {
 
 /* A new identifier that is as much like `name` as Python and the earlier ones allow. */
 const char *lw_python_identifier(lw_python *python, const char *name);
+
+/* The identifier of a repeat's counter or variable. */
+const char *lw_python_loop_symbol(lw_python *python, lw_term *symbol);
 
 /* A string for the pointer that an access is reached through, different for each. */
 const char *lw_python_base(lw_python *python, lw_term *base);

@@ -12,6 +12,7 @@ enum {
     MAX_WORK = 40000, /* events and terms; Python compiles that in well under a second */
     LONGEST_INLINE = 48,
     INSTRUCTIONS_A_LINE = 16,
+    MAX_DEPTH = 90, /* Python allows 100 levels of indentation */
 };
 
 typedef struct code {
@@ -141,7 +142,7 @@ static void define(code *code, lw_term *term, const parts *parts)
     if (term->op == LW_OP_READ || (term->width > 1 && strlen(value.text) > LONGEST_INLINE) ||
         strlen(value.text) > 2 * (size_t)LONGEST_INLINE) {
         const char *name =
-            lw_python_identifier(python, LW_NAMES_FORMAT(code->names, "v%zu", ++code->variables));
+            lw_python_identifier(python, LW_NAMES_FORMAT(code->names, "x%zu", ++code->variables));
         start_line(code);
         fprintf(code->body, "%s = %s", name, value.text);
         end_line(code, term->op == LW_OP_READ ? lw_name_term(code->names, term) : NULL, NULL);
@@ -152,10 +153,15 @@ static void define(code *code, lw_term *term, const parts *parts)
     code->work++;
 }
 
-/* An input or the stack pointer gets its name at the top of the function. False for other terms. */
+/* An input or the stack pointer gets its name at the top of the function, and a loop's symbol at
+ * its repeat. False for other terms. */
 static bool bind(code *code, lw_term *term)
 {
     const lw_symbol *symbol = term->op == LW_OP_SYMBOL ? term->symbol : NULL;
+    if (symbol && symbol->kind == LW_SYMBOL_LOOP) {
+        *slot(code, term) = (lw_expression){lw_python_loop_symbol(code->python, term), true};
+        return true;
+    }
     if (!symbol || (symbol->kind != LW_SYMBOL_INPUT && term != code->distillate->stack_pointer))
         return false;
     const char *identifier =
@@ -228,10 +234,13 @@ static void write_gap(code *code, const char *callee)
     fputs(")\n", code->body);
 }
 
+/* Those before the next repeat. */
 static void write_instructions(code *code, lw_trace rest)
 {
     size_t count = 0;
     for (lw_event event; code->work < MAX_WORK && lw_event_take(&rest, &event); code->work++) {
+        if (event.kind == LW_EVENT_REPEAT)
+            break;
         if (event.kind != LW_EVENT_INSTRUCTION)
             continue;
         bool starts_line = count % INSTRUCTIONS_A_LINE == 0;
@@ -245,11 +254,75 @@ static void write_instructions(code *code, lw_trace rest)
     fputs(count ? ")\n" : "", code->body);
 }
 
-static void write_stretch(code *code, uint32_t index)
+/* Forgets the terms that came into scope after the first `outer`. */
+static void leave_scope(code *code, size_t outer)
+{
+    while (code->in_scope.count > outer)
+        slot(code, LW_POP(code->in_scope))->text = NULL;
+}
+
+static void write_line(const code *code, const char *text)
+{
+    start_line(code);
+    fprintf(code->body, "%s\n", text);
+}
+
+static void write_test(code *code, lw_term *condition, bool side)
+{
+    lw_term *test = side ? condition : lw_not(code->distillate->terms, condition);
+    const char *text = value_of(code, test).text;
+    start_line(code);
+    fprintf(code->body, "if %s:", text);
+    end_line(code, lw_name_condition(code->names, condition, side), NULL);
+}
+
+/* Sets a repeat's symbols all at once, for the trip after a lap, or with no lap for the first. */
+static void write_assignment(code *code, const lw_repeat *repeat, const lw_lap *lap)
+{
+    lw_arena *arena = &code->python->arena;
+    const char *left = value_of(code, repeat->counter).text;
+    const char *right = lap ? lw_arena_format(arena, "run.next_trip(%s)", left) : "0";
+    for (size_t i = 0; i < repeat->variable_count; i++) {
+        const lw_loop_variable *variable = &repeat->variables[i];
+        left = lw_arena_format(arena, "%s, %s", left, value_of(code, variable->symbol).text);
+        right = lw_arena_format(arena, "%s, %s", right,
+                                value_of(code, lap ? lap->next[i] : variable->initial).text);
+    }
+    write_line(code, LW_NAMES_FORMAT(code->names, "%s = %s", left, right));
+}
+
+static void write_trace(code *code, lw_trace rest, const lw_instruction *latest);
+
+/* Its terms go out of scope with it, so each trip computes them afresh, as does what follows. */
+static void write_lap(code *code, const lw_repeat *repeat, const lw_lap *lap)
+{
+    size_t outer = code->in_scope.count;
+    unsigned depth = code->depth;
+    if (depth + lap->condition_count > MAX_DEPTH)
+        code->work = MAX_WORK;
+    for (size_t i = 0; i < lap->condition_count && code->work < MAX_WORK; i++, code->depth++)
+        write_test(code, lap->conditions[i], true);
+    write_trace(code, lap->trace, NULL);
+    write_assignment(code, repeat, lap);
+    write_line(code, "continue");
+    code->depth = depth;
+    leave_scope(code, outer);
+}
+
+static void write_repeat(code *code, const lw_repeat *repeat)
+{
+    write_assignment(code, repeat, NULL);
+    write_line(code, "while True:");
+    code->depth++;
+    for (size_t i = 0; i < repeat->lap_count; i++)
+        write_lap(code, repeat, &repeat->laps[i]);
+    write_line(code, "break");
+    code->depth--;
+}
+
+static void write_trace(code *code, lw_trace rest, const lw_instruction *latest)
 {
     const lw_distillate *distillate = code->distillate;
-    lw_trace rest = distillate->nodes.items[index].trace;
-    const lw_instruction *latest = lw_names_latest_before(code->names, index);
     write_instructions(code, rest);
     for (lw_event event; code->work < MAX_WORK && lw_event_take(&rest, &event);) {
         if (event.kind == LW_EVENT_INSTRUCTION)
@@ -260,19 +333,13 @@ static void write_stretch(code *code, uint32_t index)
             write_precondition(code, &distillate->preconditions.items[event.index]);
         else if (event.kind == LW_EVENT_GAP)
             write_gap(code, distillate->gaps.items[event.index]);
-        else
+        else if (event.kind == LW_EVENT_ALIAS)
             write_alias(code, &distillate->aliases.items[event.index]);
+        if (event.kind == LW_EVENT_REPEAT) {
+            write_repeat(code, &distillate->repeats.items[event.index]);
+            write_instructions(code, rest);
+        }
     }
-}
-
-static void write_test(code *code, uint32_t index, bool side)
-{
-    lw_term *condition = code->distillate->nodes.items[index].condition;
-    lw_term *test = side ? condition : lw_not(code->distillate->terms, condition);
-    const char *text = value_of(code, test).text;
-    start_line(code);
-    fprintf(code->body, "if %s:", text);
-    end_line(code, lw_name_condition(code->names, condition, side), NULL);
 }
 
 static void write_subtree(code *code, uint32_t index)
@@ -280,7 +347,7 @@ static void write_subtree(code *code, uint32_t index)
     size_t outer = code->in_scope.count;
     for (; code->work < MAX_WORK; code->work++) {
         const lw_node *node = &code->distillate->nodes.items[index];
-        write_stretch(code, index);
+        write_trace(code, node->trace, lw_names_latest_before(code->names, index));
         if (!node->condition) {
             start_line(code);
             fputs("return run.end(", code->body);
@@ -289,14 +356,13 @@ static void write_subtree(code *code, uint32_t index)
             break;
         }
         bool side = code->first_sides[index];
-        write_test(code, index, side);
+        write_test(code, node->condition, side);
         code->depth++;
         write_subtree(code, node->children[side]);
         code->depth--;
         index = node->children[!side];
     }
-    while (code->in_scope.count > outer)
-        slot(code, LW_POP(code->in_scope))->text = NULL;
+    leave_scope(code, outer);
 }
 
 bool lw_python_write_code(lw_python *python, FILE *file)

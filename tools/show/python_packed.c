@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 _Static_assert(LW_EVENT_KIND_BITS == 3 && LW_EVENT_ACCESS == 1 && LW_EVENT_ASSUME == 2 &&
-                   LW_EVENT_GAP == 5,
+                   LW_EVENT_REPEAT == 4 && LW_EVENT_GAP == 5,
                "runtime.py decodes events");
 
 static const char *separator(size_t index)
@@ -95,6 +95,33 @@ static void write_events(lw_python *python, FILE *file)
     }
 }
 
+static void write_list(lw_term *const *terms, size_t count, FILE *file)
+{
+    fputc('[', file);
+    for (size_t i = 0; i < count; i++)
+        fprintf(file, "%s%" PRIu32, i ? "," : "", terms[i]->id);
+    fputc(']', file);
+}
+
+static void write_repeat(const lw_repeat *repeat, FILE *file)
+{
+    fprintf(file, "[%" PRIu32 ",[", repeat->counter->id);
+    for (size_t i = 0; i < repeat->variable_count; i++)
+        fprintf(file, "%s[%" PRIu32 ",%" PRIu32 "]", i ? "," : "", repeat->variables[i].symbol->id,
+                repeat->variables[i].initial->id);
+    fputc(']', file);
+    for (const lw_lap *lap = repeat->laps; lap < repeat->laps + repeat->lap_count; lap++) {
+        fputs(",[", file);
+        write_list(lap->conditions, lap->condition_count, file);
+        fputc(',', file);
+        lw_write_base64(file, lap->trace.bytes, lap->trace.size);
+        fputc(',', file);
+        write_list(lap->next, repeat->variable_count, file);
+        fputc(']', file);
+    }
+    fputc(']', file);
+}
+
 static void write_nodes(lw_python *python, FILE *file)
 {
     for (uint32_t i = 0; i < python->distillate->nodes.count; i++) {
@@ -121,6 +148,11 @@ void lw_python_write_packed(lw_python *python, FILE *file)
     write_terms(python->distillate->terms, term_count, operations, file);
     fputs("],[", file);
     write_events(python, file);
+    fputs("],[", file);
+    for (size_t i = 0; i < python->distillate->repeats.count; i++) {
+        fputs(separator(i), file);
+        write_repeat(&python->distillate->repeats.items[i], file);
+    }
     fputs("],[", file);
     write_nodes(python, file);
     fputs("]]\"\"\")\n\n", file);

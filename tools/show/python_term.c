@@ -128,6 +128,8 @@ static lw_expression symbol_value(lw_python *python, lw_term *term)
         return (lw_expression){LW_NAMES_FORMAT(names, "run.inputs[%" PRIu32 "]", index), true};
     case LW_SYMBOL_REGION:
         return (lw_expression){LW_NAMES_FORMAT(names, "run.regions[%" PRIu32 "]", index), true};
+    case LW_SYMBOL_LOOP: /* its repeat gives it a value before any use */
+        return (lw_expression){"0", true};
     case LW_SYMBOL_STACK:
         return (lw_expression){"run.stack", true};
     default:

@@ -106,6 +106,7 @@ class Symbol(NamedTuple):
 
 class Distillate(NamedTuple):
     address_space: range
+    most_trips: int  # of one repeat
     stack: Symbol
     parameters: list[Symbol]
     inputs: list[Symbol]  # the other registers
@@ -335,6 +336,11 @@ class Run(Arithmetic):
     def alias(self, first: str, second: str) -> None:
         self.aliases |= {(first, second), (second, first)}
 
+    def next_trip(self, trips: int) -> int:
+        if trips == self.distillate.most_trips:
+            raise PreconditionError(f"a loop makes more than {trips} trips")
+        return trips + 1
+
     def require(self, holds: int, condition: str) -> None:
         if not holds:
             raise PreconditionError(f"this does not hold: {condition}")
@@ -365,7 +371,7 @@ class PackedPaths:
     def __init__(self, operations: list[Callable[..., int]], tables: str):
         self.operations = operations
         self.terms, *events, self.nodes = json.loads(tables)
-        self.accesses, self.preconditions, self.aliases, self.gaps = events
+        self.accesses, self.preconditions, self.aliases, self.gaps, self.repeats = events
 
     def value(self, run: Run, values: dict[int, int], wanted: int) -> int:
         """A term is a constant, or [operation, operand, ...]. `values` has those that are known."""
@@ -394,10 +400,31 @@ class PackedPaths:
             elif event == 2:
                 condition, text = self.preconditions[index]
                 run.require(self.value(run, values, condition), text)
+            elif event == 4:
+                self.repeat(run, values, *self.repeats[index])
             elif event == 5:
                 run.gaps.append(self.gaps[index])
             else:
                 run.alias(*self.aliases[index])
+
+    def repeat(
+        self, run: Run, values: dict[int, int], counter: int, variables: list[Any], *laps: Any
+    ) -> None:
+        """A variable is [symbol, initial value], and a lap [conditions, trace, next values]."""
+        state = {symbol: self.value(run, values, initial) for symbol, initial in variables}
+        trips, outer = 0, len(values)
+        while True:
+            while len(values) > outer:  # forget what the last trip computed
+                values.popitem()
+            values |= state | {counter: trips}
+            for conditions, trace, following in laps:
+                if all(self.value(run, values, condition) for condition in conditions):
+                    self.replay(run, values, trace)
+                    state = {s: self.value(run, values, term) for s, term in zip(state, following)}
+                    trips = run.next_trip(trips)
+                    break
+            else:
+                return
 
     def __call__(self, run: Run) -> Path:
         """A node is [trace, condition, child if false, child if true] or [trace, None, *end]."""

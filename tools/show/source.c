@@ -124,9 +124,9 @@ bool lw_phrase_from_source(void *context, lw_term *term, lw_phrase *phrase)
     lw_names *names = context;
     switch (term->op) {
     case LW_OP_SYMBOL:
-        if (term->symbol->kind != LW_SYMBOL_INPUT)
+        if (term->symbol->kind != LW_SYMBOL_INPUT && term->symbol->kind != LW_SYMBOL_LOOP)
             return global_address(names, term, phrase);
-        *phrase = (lw_phrase){term->symbol->name, LW_BINDS_POSTFIX,
+        *phrase = (lw_phrase){lw_name_symbol(names, term), LW_BINDS_POSTFIX,
                               reading_of(lw_type_of(&names->places, term), term->width)};
         return true;
     case LW_OP_READ:

@@ -9,11 +9,18 @@
 enum {
     OBSTACLES_SHOWN = 5,
     GAPS_SHOWN = 8,
+    LOOPING_SHOWN = 4,
+    DEFINITIONS_SHOWN = 4,
 };
 
-static void include(lw_extremes *extremes, uint64_t value)
+static void add_length(lw_summary *summary, lw_progress progress)
 {
-    *extremes = (lw_extremes){LW_MIN(extremes->least, value), LW_MAX(extremes->most, value)};
+    if (progress.repeats) {
+        summary->looping++;
+    } else {
+        lw_extremes_include(&summary->instructions, progress.instructions);
+        lw_extremes_include(&summary->accesses, progress.accesses);
+    }
 }
 
 static void add_obstacle(lw_summary *summary, lw_map *numbers, uint32_t leaf)
@@ -49,8 +56,7 @@ lw_summary lw_summary_new(const lw_distillate *distillate)
             continue;
         summary.paths++;
         summary.calls += distillate->nodes.items[i].count;
-        include(&summary.instructions, lw_names_progress(summary.names, i).instructions);
-        include(&summary.accesses, lw_names_progress(summary.names, i).accesses);
+        add_length(&summary, lw_names_progress(summary.names, i));
         if (!lw_end_is_complete(distillate->nodes.items[i].end))
             add_obstacle(&summary, &numbers, i);
     }
@@ -74,6 +80,35 @@ static const char *name_extremes(lw_names *names, lw_extremes extremes, const ch
     if (extremes.least == extremes.most)
         return most;
     return LW_NAMES_FORMAT(names, "%s %s", lw_name_count(names, extremes.least, "to", "to"), most);
+}
+
+static void write_plain_lengths(const lw_summary *summary, FILE *file)
+{
+    const char *which = summary->paths > 1 ? " a path" : "";
+    fprintf(file, "  %s and %s%s\n",
+            name_extremes(summary->names, summary->instructions, "instruction", "instructions"),
+            name_extremes(summary->names, summary->accesses, "access", "accesses"),
+            summary->looping ? " without a repeat" : which);
+}
+
+static void write_looping_lengths(const lw_summary *summary, FILE *file)
+{
+    lw_names *names = summary->names;
+    lw_node_list leaves = {0};
+    lw_distillate_paths(summary->distillate, &leaves);
+    size_t shown = 0;
+    for (size_t i = 0; i < leaves.count && shown < LOOPING_SHOWN; i++) {
+        if (!lw_names_progress(names, leaves.items[i]).repeats)
+            continue;
+        fputs("  ", file);
+        lw_write_visible(file, lw_name_lengths(names, leaves.items[i], " and "));
+        fprintf(file, " on path %zu\n", i + 1);
+        shown++;
+    }
+    if (summary->looping > shown)
+        fprintf(file, "  and %s with a repeat\n",
+                lw_name_count(names, summary->looping - shown, "more path", "more paths"));
+    free(leaves.items);
 }
 
 static void write_gaps(const lw_distillate *distillate, const lw_page *page)
@@ -103,11 +138,12 @@ void lw_summary_write_heading(const lw_summary *summary, const lw_page *page)
         fputs("not exhaustive", page->file);
     else
         lw_page_write(page, LW_STYLE_GOOD, "complete");
-    fprintf(page->file, " (%s level)\n  %s and %s%s\n",
-            summary->distillate->level == LW_LEVEL_IR ? "IR" : "machine",
-            name_extremes(names, summary->instructions, "instruction", "instructions"),
-            name_extremes(names, summary->accesses, "access", "accesses"),
-            summary->paths > 1 ? " a path" : "");
+    fprintf(page->file, " (%s level)\n",
+            summary->distillate->level == LW_LEVEL_IR ? "IR" : "machine");
+    if (summary->paths > summary->looping)
+        write_plain_lengths(summary, page->file);
+    if (summary->looping)
+        write_looping_lengths(summary, page->file);
     write_gaps(summary->distillate, page);
     if (summary->distillate->loss) {
         fputs("  incomplete: ", page->file);
@@ -154,6 +190,7 @@ void lw_show_summary(const lw_distillate *distillate, const char *saved_as, FILE
     lw_summary summary = lw_summary_new(distillate);
     lw_summary_write_heading(&summary, &page);
     lw_summary_write_obstacles(&summary, &page);
+    lw_names_write_some_definitions(summary.names, DEFINITIONS_SHOWN, file);
     if (saved_as) {
         fputs("Wrote ", file);
         lw_page_write(&page, LW_STYLE_STRONG, saved_as);

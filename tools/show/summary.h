@@ -2,11 +2,8 @@
 #ifndef LINEWISE_SHOW_SUMMARY_H
 #define LINEWISE_SHOW_SUMMARY_H
 
+#include "distillate/passage.h"
 #include "show/page.h"
-
-typedef struct lw_extremes {
-    uint64_t least, most;
-} lw_extremes;
 
 /* The incomplete paths that stop for one reason at one place. */
 typedef struct lw_obstacle {
@@ -18,8 +15,9 @@ typedef struct lw_summary {
     const lw_distillate *distillate;
     lw_names *names;
     size_t paths, incomplete;
+    size_t looping;                     /* paths with a repeat */
     uint64_t calls;                     /* recorded */
-    lw_extremes instructions, accesses; /* on one path */
+    lw_extremes instructions, accesses; /* on one path without a repeat */
     LW_VECTOR(lw_obstacle) obstacles;   /* the commonest first */
 } lw_summary;
 

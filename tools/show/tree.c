@@ -140,25 +140,79 @@ static void write_omission(tree *tree, unsigned depth, const char *joint, const 
     tree->shortened = true;
 }
 
-static void write_stretch(tree *tree, unsigned depth, uint32_t index)
+static void write_trace(tree *tree, unsigned depth, lw_trace rest, const lw_instruction *latest);
+
+/* Appends `v = value` for each variable that a lap changes, or with no lap its initial value. */
+static void put_values(tree *tree, const lw_repeat *repeat, const lw_lap *lap)
 {
-    const lw_node *node = &tree->distillate->nodes.items[index];
-    const lw_instruction *latest = lw_names_latest_before(tree->names, index);
-    size_t lines = tree->options.all ? 0 : count_lines(tree, node->trace), line = 0;
+    for (size_t i = 0; i < repeat->variable_count; i++) {
+        lw_term *symbol = repeat->variables[i].symbol;
+        lw_term *value = lap ? lap->next[i] : repeat->variables[i].initial;
+        if (value != symbol)
+            put(tree, LW_STYLE_PLAIN,
+                LW_NAMES_FORMAT(tree->names, ", %s = %s", lw_name_term(tree->names, symbol),
+                                lw_name_term(tree->names, value)));
+    }
+}
+
+static void write_lap(tree *tree, unsigned depth, const lw_repeat *repeat, const lw_lap *lap)
+{
+    bool is_first = lap == repeat->laps, is_last = lap + 1 == repeat->laps + repeat->lap_count;
+    lw_names_tidy(tree->names);
+    start_line(tree, depth, is_first ? "╭─ " : "├─ ");
+    put(tree, LW_STYLE_STRONG, is_first ? "while " : "or while ");
+    put(tree, LW_STYLE_STRONG, lw_name_lap(tree->names, lap));
+    end_line(tree, NULL);
+    write_trace(tree, depth, lap->trace, NULL);
+    start_line(tree, depth, is_last ? "╰─ " : "│  ");
+    put(tree, LW_STYLE_PLAIN,
+        LW_NAMES_FORMAT(tree->names, "%s++", lw_name_term(tree->names, repeat->counter)));
+    put_values(tree, repeat, lap);
+    end_line(tree, NULL);
+}
+
+static void write_repeat(tree *tree, unsigned depth, const lw_repeat *repeat)
+{
+    lw_names *names = tree->names;
+    start_line(tree, depth, "│  ");
+    put(tree, LW_STYLE_STRONG, "repeat");
+    if (repeat->bound)
+        put(tree, LW_STYLE_STRONG,
+            LW_NAMES_FORMAT(names, " %s%s times", lw_is_const(repeat->exhausted) ? "" : "at most ",
+                            lw_name_term(names, repeat->bound)));
+    put(tree, LW_STYLE_PLAIN,
+        LW_NAMES_FORMAT(names, " from %s = 0", lw_name_term(names, repeat->counter)));
+    put_values(tree, repeat, NULL);
+    end_line(tree, NULL);
+    for (size_t i = 0; i < repeat->lap_count; i++)
+        write_lap(tree, depth + 1, repeat, &repeat->laps[i]);
+}
+
+static void write_trace(tree *tree, unsigned depth, lw_trace rest, const lw_instruction *latest)
+{
+    size_t lines = tree->options.all ? 0 : count_lines(tree, rest), line = 0;
     size_t omitted = lines > MAX_STRETCH ? lines - STRETCH_HEAD - STRETCH_TAIL : 0;
-    lw_trace rest = node->trace;
     for (lw_event event; lw_event_take(&rest, &event);) {
         if (event.kind == LW_EVENT_INSTRUCTION)
             latest = &tree->distillate->instructions.items[event.index];
         if (!is_listed(tree, event))
             continue;
-        if (line < STRETCH_HEAD || line >= STRETCH_HEAD + omitted)
+        bool is_shown = line < STRETCH_HEAD || line >= STRETCH_HEAD + omitted;
+        if (is_shown && event.kind == LW_EVENT_REPEAT)
+            write_repeat(tree, depth, &tree->distillate->repeats.items[event.index]);
+        else if (is_shown)
             write_event(tree, depth, event, latest);
         else if (line == STRETCH_HEAD)
             write_omission(tree, depth, "│  ",
                            lw_name_count(tree->names, omitted, "more line", "more lines"));
         line++;
     }
+}
+
+static void write_stretch(tree *tree, unsigned depth, uint32_t index)
+{
+    write_trace(tree, depth, tree->distillate->nodes.items[index].trace,
+                lw_names_latest_before(tree->names, index));
 }
 
 static bool is_not_taken(const tree *tree, uint32_t index)
@@ -223,15 +277,12 @@ static void write_end(tree *tree, unsigned depth, uint32_t leaf)
 {
     lw_names *names = tree->names;
     lw_ending ending = lw_name_ending(names, leaf);
-    lw_progress progress = lw_names_progress(names, leaf);
     bool returns = tree->distillate->nodes.items[leaf].end == LW_END_RETURN;
     start_line(tree, depth, "└─ ");
     put(tree, returns ? LW_STYLE_GOOD : LW_STYLE_WARNING,
         LW_NAMES_FORMAT(names, "path %zu: %s", ++tree->paths, ending.kind));
     put(tree, LW_STYLE_PLAIN,
-        LW_NAMES_FORMAT(names, " after %s, %s",
-                        lw_name_count(names, progress.instructions, "instruction", "instructions"),
-                        lw_name_count(names, progress.accesses, "access", "accesses")));
+        LW_NAMES_FORMAT(names, " after %s", lw_name_lengths(names, leaf, ", ")));
     if (tree->distillate->coverage == LW_COVERAGE_COUNTED)
         put_count(tree, tree->distillate->nodes.items[leaf].count);
     end_line(tree, returns ? NULL : ending.source);
