@@ -16,6 +16,7 @@ enum {
     OPTION_LEVEL = 0x200,
     OPTION_CFLAGS,
     OPTION_ASSUME,
+    OPTION_LOOPS,
     OPTION_TIMEOUT,
     OPTION_SOLVER_TIMEOUT,
     OPTION_MAX_PATHS,
@@ -31,6 +32,7 @@ static const struct argp_option options[] = {
     {"level", OPTION_LEVEL, "LEVEL", 0, "machine (the default, but for IR inputs) or ir", 0},
     {"cflags", OPTION_CFLAGS, "FLAGS", 0, "How to compile sources (default: -O2 -g)", 0},
     {"assume", OPTION_ASSUME, "EXPR", 0, "A C expression that holds on entry; may be repeated", 0},
+    {"loops", OPTION_LOOPS, "HOW", 0, "summarise them where that is exact, or unroll them all", 0},
     {.doc = "Budgets:", .group = 11},
     {"jobs", 'j', "N", 0, "Threads to use (default: one for each core)", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "For the whole exploration (60)", 0},
@@ -129,6 +131,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         if (strcmp(value, "machine") != 0 && strcmp(value, "ir") != 0)
             argp_error(state, "--level takes machine or ir, not '%s'", value);
         subject->load.level = strcmp(value, "ir") == 0 ? LW_LOAD_IR : LW_LOAD_MACHINE;
+        return 0;
+    case OPTION_LOOPS:
+        subject->explore.summarises = strcmp(value, "unroll") != 0;
+        if (subject->explore.summarises && strcmp(value, "summarise") != 0 && strcmp(value, "summarize") != 0)
+            argp_error(state, "--loops takes summarise or unroll, not '%s'", value);
         return 0;
     case OPTION_CFLAGS:
         subject->load.cflags = value;

@@ -64,14 +64,14 @@ bool lw_do_access(lw_run *run, lw_step *step, lw_value address, lw_value guard)
     return true;
 }
 
-lw_value lw_load(lw_run *run, int64_t offset, unsigned size)
+lw_value lw_read_lane(lw_run *run, lw_lane *lane, int64_t offset, unsigned size)
 {
-    lw_lane *lane = run->at.lane;
     if (!lane)
         return (lw_value){0};
-    return lw_pin(run, lw_is_read_only(lane->global)
-                           ? lw_read_constant(run, lane, offset, size)
-                           : lw_store_read(&run->store, lane, offset, size));
+    if (lw_is_read_only(lane->global))
+        return lw_pin(run, lw_read_constant(run, lane, offset, size));
+    lw_term *lost = run->at.summary_count || run->probe ? lw_smeared(run, lane, offset, size) : NULL;
+    return lost ? lw_value_of(lost) : lw_pin(run, lw_store_read(&run->store, lane, offset, size));
 }
 
 static void record_transfer(lw_run *run, lw_access_kind kind, uint64_t size)
@@ -102,7 +102,7 @@ static bool copy(lw_run *run, lw_value to, lw_value from, uint64_t size)
         int64_t offset = source.offset + (int64_t)done;
         unsigned whole = lw_store_piece(&run->store, source.lane, offset);
         unsigned taken = (unsigned)LW_MIN(whole, size - done);
-        LW_PUSH(pieces, {lw_load(run, offset, taken), taken});
+        LW_PUSH(pieces, {lw_read_lane(run, source.lane, offset, taken), taken});
     }
     run->at = target;
     record_transfer(run, LW_ACCESS_WRITE, size);

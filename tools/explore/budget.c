@@ -36,7 +36,7 @@ void lw_check_budgets(lw_run *run)
         !run->replaying && bytes_in_use(run) > run->campaign->options->budgets.memory / 2;
     if (is_full)
         run->quantum = 0;
-    if ((run->outcome->stop || is_full) && !run->ended)
+    if ((run->outcome->stop || is_full || (run->space.lost && !run->probe)) && !run->ended)
         lw_end_path(run, run->outcome->stop ? run->outcome->stop : LW_END_MEMORY_BUDGET, NULL);
 }
 
@@ -48,6 +48,14 @@ lw_verdict lw_solve(lw_run *run, lw_term *condition)
     lw_verdict verdict = lw_path_require(run->space.path, condition);
     run->work +=
         (lw_query_effort(run->space.query) - before + lw_path_terms(run->space.path)->count) / 4;
+    return verdict;
+}
+
+lw_verdict lw_consider(lw_run *run, lw_term *condition)
+{
+    lw_path_mark mark = lw_path_now(run->space.path);
+    lw_verdict verdict = lw_solve(run, condition);
+    lw_path_undo(run->space.path, mark);
     return verdict;
 }
 

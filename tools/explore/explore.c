@@ -34,6 +34,8 @@ typedef struct {
     lw_tree tree;
     lw_end stop;
     size_t contradiction;
+    bool starts_again; /* with the loop at `bad_head` unrolled */
+    lw_location bad_head;
 } scheduler;
 
 static void enqueue(scheduler *all, const lw_route *route, size_t first, size_t end)
@@ -77,6 +79,12 @@ static void graft(scheduler *all, entry *done)
         lw_outcome_free(done->outcome);
         done->outcome = lw_task_run(&all->campaign, &done->task);
     }
+    if (done->outcome->has_bad_summary) {
+        all->starts_again = true;
+        all->bad_head = done->outcome->bad_head;
+        all->stop = LW_END_INTERRUPTED;
+        return;
+    }
     lw_tree_graft(&all->tree, done->outcome);
     all->contradiction |= done->outcome->contradiction;
     if (!all->stop)
@@ -96,7 +104,7 @@ static void graft(scheduler *all, entry *done)
  * worker would not have found it. */
 static bool is_full(const scheduler *all)
 {
-    return all->stop == LW_END_PATH_BUDGET || all->stop == LW_END_MEMORY_BUDGET ||
+    return all->starts_again || all->stop == LW_END_PATH_BUDGET || all->stop == LW_END_MEMORY_BUDGET ||
            all->tree.paths >= all->campaign.options->budgets.paths;
 }
 
@@ -145,27 +153,44 @@ static void *work(void *context)
     return NULL;
 }
 
+/* NULL if the exploration has to start again. */
+static lw_distillate *grow_tree(scheduler *all)
+{
+    all->tree = lw_tree_new(&all->campaign.library);
+    enqueue(all, &(lw_route){0}, 0, 0);
+    work(all);
+    LW_EACH (helper, all->helpers)
+        pthread_join(*helper, NULL);
+    LW_EACH (left, all->queue)
+        free_entry(*left);
+    all->helpers.count = all->queue.count = all->started = all->grafted = 0;
+
+    if (!all->starts_again) {
+        lw_tree_prune(&all->tree, all->stop);
+        return lw_tree_finish(&all->tree);
+    }
+    lw_distillate_free(lw_tree_finish(&all->tree));
+    *lw_map_at(&all->campaign.unrolled, all->bad_head) = true;
+    all->campaign.cancelled = all->starts_again = false;
+    all->stop = LW_END_RETURN;
+    return NULL;
+}
+
 lw_distillate *lw_explore(lw_program *program, const lw_explore_options *options,
                           size_t *contradiction)
 {
-    scheduler all = {
-        .campaign = {.options = options, .deadline = lw_now() + options->budgets.seconds},
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER};
+    scheduler all = {.campaign = {.options = options, .deadline = lw_now() + options->budgets.seconds},
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .changed = PTHREAD_COND_INITIALIZER};
     lw_library_open(&all.campaign.library, program);
-    all.tree = lw_tree_new(&all.campaign.library);
-    enqueue(&all, &(lw_route){0}, 0, 0);
-    work(&all);
+    all.campaign.library.finds_loops = options->summarises;
+    lw_distillate *distillate = NULL;
+    while (!distillate)
+        distillate = grow_tree(&all);
 
-    LW_EACH (helper, all.helpers)
-        pthread_join(*helper, NULL);
-    LW_EACH (left, all.queue)
-        free_entry(*left);
     free(all.helpers.items);
     free((void *)all.queue.items);
-
-    lw_tree_prune(&all.tree, all.stop);
-    lw_distillate *distillate = lw_tree_finish(&all.tree);
+    lw_map_free(&all.campaign.unrolled);
     lw_library_close(&all.campaign.library);
     if (!all.contradiction)
         return distillate;

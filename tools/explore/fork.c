@@ -33,7 +33,7 @@ static size_t restore_items(const uint8_t **from, void *items, size_t size)
     return count;
 }
 
-static void save(lw_run *run, lw_open_fork fork, lw_term *other_side)
+void lw_save(lw_run *run, lw_open_fork fork, lw_term *other_side)
 {
     LW_PUSH(run->checkpoints, {.cursor = run->at,
                                .fork = fork,
@@ -41,7 +41,8 @@ static void save(lw_run *run, lw_open_fork fork, lw_term *other_side)
                                .path = lw_path_now(run->space.path),
                                .trail = lw_trail_mark(&run->trail),
                                .facts = run->facts.learned.count,
-                               .writes = run->store.sealed,
+                               .writes = lw_store_seal(&run->store),
+.trace = run->outcome->trace.count,
                                .choices = run->choices.count,
                                .saved = run->saved.count,
                                .pinned = run->facts.pinned});
@@ -52,8 +53,9 @@ static void save(lw_run *run, lw_open_fork fork, lw_term *other_side)
     SAVE_VECTOR(&run->saved, run->frames);
 }
 
-static void restore(lw_run *run, const lw_checkpoint *checkpoint)
+lw_checkpoint lw_restore(lw_run *run)
 {
+    const lw_checkpoint *checkpoint = &LW_POP(run->checkpoints);
     const uint8_t *from = run->saved.items + checkpoint->saved;
     RESTORE_VECTOR(&from, run->slots);
     RESTORE_VECTOR(&from, run->temporaries);
@@ -67,6 +69,7 @@ static void restore(lw_run *run, const lw_checkpoint *checkpoint)
     lw_trail_undo(&run->trail, checkpoint->trail);
     lw_facts_undo(&run->facts, checkpoint->facts);
     lw_store_undo(&run->store, checkpoint->writes);
+    return *checkpoint;
 }
 
 /* Starts the twig for the side of `fork` on which `condition` holds. */
@@ -88,7 +91,7 @@ static lw_node *close_twig(lw_run *run)
 bool lw_end_path(lw_run *run, lw_end end, const char *detail)
 {
     run->ended = true;
-    if (run->replaying) /* only time runs out here, and that stops the task */
+    if (run->probe || run->replaying) /* a replay ends early only when the whole task stops */
         return false;
     lw_node *leaf = close_twig(run);
     leaf->end = end;
@@ -107,7 +110,7 @@ static void pass_fork(lw_run *run, lw_term *other_side)
     lw_open_fork next = route->forks.items[run->checkpoints.count];
     if (next.depth != run->at.depth - 1)
         return;
-    save(run, next, other_side);
+    lw_save(run, next, other_side);
     run->ended = run->checkpoints.count == route->forks.count;
 }
 
@@ -115,17 +118,14 @@ static void pass_fork(lw_run *run, lw_term *other_side)
 static bool is_over_trips(lw_run *run, lw_term *other_side)
 {
     lw_step *step = run->at.step;
-    if (!step || run->following || step->last_trip == run->at.time)
+    if (!step || run->following || run->probe || step->last_trip == run->at.time)
         return false;
     LW_SAVE(&run->trail, step->trips);
     LW_SAVE(&run->trail, step->last_trip);
     step->last_trip = run->at.time;
     if (++step->trips <= run->campaign->options->budgets.trips || run->replaying)
         return false;
-    lw_path_mark mark = lw_path_now(run->space.path);
-    bool is_fork = lw_solve(run, other_side) != LW_UNSATISFIABLE;
-    lw_path_undo(run->space.path, mark);
-    return is_fork;
+    return lw_consider(run, other_side) != LW_UNSATISFIABLE;
 }
 
 static void fork_on(lw_run *run, lw_term *condition)
@@ -141,12 +141,15 @@ static void fork_on(lw_run *run, lw_term *condition)
     lw_open_fork fork = {run->at.depth++, (uint32_t)run->outcome->twigs.count - 1, false};
     lw_store_seal(&run->store);
     run->work += FORK_WORK;
-    if (run->replaying) {
+    if (run->probe) {
+        lw_save(run, fork, sides[!side]);
+        lw_probe_fork(run, sides[side]);
+    } else if (run->replaying) {
         pass_fork(run, sides[!side]);
     } else {
         close_twig(run)->condition = test;
         if (!run->task->lead)
-            save(run, fork, sides[!side]);
+            lw_save(run, fork, sides[!side]);
         else if (run->following)
             LW_PUSH(run->outcome->rest.forks, fork);
         sprout(run, fork, sides[side]);
@@ -166,8 +169,7 @@ lw_answer lw_decide(lw_run *run, lw_term *condition)
 
 bool lw_backtrack(lw_run *run)
 {
-    lw_checkpoint checkpoint = LW_POP(run->checkpoints);
-    restore(run, &checkpoint);
+    lw_checkpoint checkpoint = lw_restore(run);
     sprout(run, checkpoint.fork, checkpoint.condition);
     lw_twig *twig = &LW_LAST(run->outcome->twigs);
     lw_verdict verdict = lw_solve(run, checkpoint.condition);
@@ -206,22 +208,27 @@ lw_answer lw_insist(lw_run *run, lw_term *condition)
     return LW_NO;
 }
 
-lw_answer lw_assume(lw_run *run, lw_term *condition, lw_assumption reason)
+lw_answer lw_imply(lw_run *run, lw_term *condition)
 {
-    lw_range truth = lw_facts_range(&run->facts, condition);
-    if (!truth.span)
-        return truth.low ? LW_YES : LW_NO;
-
     /* The witness of a replay meets all that could be assumed the first time. */
     lw_answer answer = lw_path_value(run->space.path, condition) ? LW_YES : LW_NO;
     if (answer == LW_YES)
         lw_path_add(run->space.path, condition);
     else if (!lw_is_steered(run))
         answer = lw_insist(run, condition);
-    if (answer == LW_YES) {
+    if (answer == LW_YES)
         lw_facts_learn(&run->facts, condition);
+    return answer;
+}
+
+lw_answer lw_assume(lw_run *run, lw_term *condition, lw_assumption reason)
+{
+    lw_range truth = lw_facts_range(&run->facts, condition);
+    if (!truth.span)
+        return truth.low ? LW_YES : LW_NO;
+    lw_answer answer = lw_imply(run, condition);
+    if (answer == LW_YES)
         record_precondition(run, condition, reason);
-    }
     return answer;
 }
 

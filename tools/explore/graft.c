@@ -7,10 +7,10 @@ typedef LW_VECTOR(uint32_t) renumbering;
 
 typedef struct {
     lw_tree *tree;
+    const lw_outcome *outcome;
     lw_copier copier;
-    renumbering numbers[LW_EVENT_KIND_COUNT]; /* by kind of event */
-    bool is_renumbered;
-    lw_bytes trace;
+    renumbering numbers[LW_EVENT_KIND_COUNT]; /* by kind of event: 1 + the tree's index, or 0 */
+    lw_bytes trace;                           /* those being rewritten, the innermost last */
 } graft;
 
 /* The index of `item` in `vector`, which gains it if need be. The item has no padding. */
@@ -67,51 +67,97 @@ static lw_term *adopt(graft *work, lw_term *term)
     return term ? lw_copy(&work->copier, term) : NULL;
 }
 
-static void renumber(graft *work, lw_event_kind kind, uint32_t index)
+static lw_trace adopt_trace(graft *work, lw_trace trace);
+
+static lw_term **adopt_all(graft *work, lw_term *const *terms, size_t count)
 {
-    work->is_renumbered |= index != work->numbers[kind].count;
-    LW_PUSH(work->numbers[kind], index);
+    lw_term **copies = LW_ARENA_NEW(&work->tree->distillate->arena, lw_term *, count);
+    for (size_t i = 0; i < count; i++)
+        copies[i] = adopt(work, terms[i]);
+    return copies;
 }
 
-static void adopt_tables(graft *work, const lw_outcome *outcome)
+static uint32_t adopt_repeat(graft *work, lw_repeat repeat)
 {
-    lw_tree *tree = work->tree;
+    lw_distillate *distillate = work->tree->distillate;
+    repeat.counter = adopt(work, repeat.counter);
+    repeat.bound = adopt(work, repeat.bound);
+    repeat.exhausted = adopt(work, repeat.exhausted);
+    repeat.variables = lw_arena_copy(&distillate->arena, repeat.variables,
+                                     repeat.variable_count * sizeof(lw_loop_variable));
+    for (size_t i = 0; i < repeat.variable_count; i++) {
+        repeat.variables[i].symbol = adopt(work, repeat.variables[i].symbol);
+        repeat.variables[i].initial = adopt(work, repeat.variables[i].initial);
+    }
+    repeat.laps = lw_arena_copy(&distillate->arena, repeat.laps, repeat.lap_count * sizeof(lw_lap));
+    for (lw_lap *lap = repeat.laps; lap < repeat.laps + repeat.lap_count; lap++) {
+        lap->conditions = adopt_all(work, lap->conditions, lap->condition_count);
+        lap->next = adopt_all(work, lap->next, repeat.variable_count);
+        lap->trace = adopt_trace(work, lap->trace);
+    }
+    LW_PUSH(distillate->repeats, repeat);
+    return (uint32_t)distillate->repeats.count - 1;
+}
+
+static uint32_t adopt_access(graft *work, lw_access access)
+{
     uint32_t index;
-    LW_EACH (location, outcome->instructions)
-        renumber(work, LW_EVENT_INSTRUCTION, instruction_index(tree, *location));
-    LW_EACH (access, outcome->accesses) {
-        lw_access copy = {access->kind, access->size, adopt(work, access->part), NULL, NULL};
-        copy.base = adopt(work, access->base);
-        copy.object = adopt(work, access->object);
-        INTERN(&tree->accesses, tree->distillate->accesses, copy, index);
-        renumber(work, LW_EVENT_ACCESS, index);
+    access.part = adopt(work, access.part);
+    access.base = adopt(work, access.base);
+    access.object = adopt(work, access.object);
+    INTERN(&work->tree->accesses, work->tree->distillate->accesses, access, index);
+    return index;
+}
+
+static uint32_t adopt_alias(graft *work, lw_alias alias)
+{
+    uint32_t index;
+    for (size_t i = 0; i < LW_COUNT(alias.bases); i++)
+        alias.bases[i] = adopt(work, alias.bases[i]);
+    INTERN(&work->tree->aliases, work->tree->distillate->aliases, alias, index);
+    return index;
+}
+
+static uint32_t adopt_event(graft *work, lw_event event)
+{
+    const lw_outcome *outcome = work->outcome;
+    switch (event.kind) {
+    case LW_EVENT_INSTRUCTION:
+        return instruction_index(work->tree, outcome->instructions.items[event.index]);
+    case LW_EVENT_ACCESS:
+        return adopt_access(work, outcome->accesses.items[event.index]);
+    case LW_EVENT_ASSUME: {
+        lw_precondition precondition = outcome->preconditions.items[event.index];
+        precondition.condition = adopt(work, precondition.condition);
+        return lw_tree_precondition(work->tree, precondition);
     }
-    LW_EACH (precondition, outcome->preconditions) {
-        lw_precondition copy = {precondition->reason, adopt(work, precondition->condition)};
-        renumber(work, LW_EVENT_ASSUME, lw_tree_precondition(tree, copy));
+    case LW_EVENT_ALIAS:
+        return adopt_alias(work, outcome->aliases.items[event.index]);
+    case LW_EVENT_GAP:
+        return gap_index(work->tree->distillate, outcome->gaps.items[event.index]);
+    default:
+        return adopt_repeat(work, outcome->repeats.items[event.index]);
     }
-    LW_EACH (alias, outcome->aliases) {
-        lw_alias copy = {{adopt(work, alias->bases[0])}};
-        copy.bases[1] = adopt(work, alias->bases[1]);
-        INTERN(&tree->aliases, tree->distillate->aliases, copy, index);
-        renumber(work, LW_EVENT_ALIAS, index);
-    }
-    LW_EACH (gap, outcome->gaps)
-        renumber(work, LW_EVENT_GAP, gap_index(tree->distillate, *gap));
 }
 
 static lw_trace adopt_trace(graft *work, lw_trace trace)
 {
-    if (work->is_renumbered) {
-        work->trace.count = 0;
-        for (lw_event event; lw_event_take(&trace, &event);) {
-            event.index = work->numbers[event.kind].items[event.index];
-            lw_event_put(&work->trace, event);
+    size_t start = work->trace.count;
+    LW_RESERVE(work->trace, start + trace.size + 1);
+    for (lw_event event; lw_event_take(&trace, &event);) {
+        renumbering *numbers = &work->numbers[event.kind];
+        LW_EXTEND(*numbers, event.index + 1);
+        if (!numbers->items[event.index]) {
+            uint32_t index = adopt_event(work, event);
+            numbers->items[event.index] = index + 1;
         }
-        trace = (lw_trace){work->trace.items, work->trace.count};
+        event.index = numbers->items[event.index] - 1;
+        lw_event_put(&work->trace, event);
     }
-    trace.bytes = lw_arena_copy(&work->tree->distillate->arena, trace.bytes, trace.size);
-    return trace;
+    size_t size = work->trace.count - start;
+    work->trace.count = start;
+    return (lw_trace){lw_arena_copy(&work->tree->distillate->arena, work->trace.items + start, size),
+                      size};
 }
 
 static lw_witness adopt_witness(graft *work, lw_witness witness)
@@ -126,9 +172,7 @@ static lw_witness adopt_witness(graft *work, lw_witness witness)
 
 void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
 {
-    graft work = {.tree = tree, .copier.to = tree->distillate->terms};
-    adopt_tables(&work, outcome);
-
+    graft work = {.tree = tree, .outcome = outcome, .copier.to = tree->distillate->terms};
     uint32_t first = (uint32_t)tree->twigs.count;
     size_t start = 0;
     LW_EACH (twig, outcome->twigs) {

@@ -15,20 +15,30 @@ static uint32_t instruction_index(lw_run *run, lw_location location)
     return (uint32_t)*number - 1;
 }
 
+static const lw_loop *loop_to_summarise(lw_run *run, lw_location head)
+{
+    return lw_map_get(&run->campaign->unrolled, head) ? NULL : lw_library_loop(run->library, head);
+}
+
 lw_code *lw_code_at(lw_run *run, lw_location location)
 {
     lw_code *code = lw_map_get_pointer(&run->codes, location);
     if (code)
         return code;
     const lw_block *block = lw_library_block(run->library, location);
-    code = lw_arena_allocate(&run->arena, sizeof *code + block->uop_count * sizeof(lw_step));
+    code = lw_arena_allocate(&run->arena, sizeof *code + (block->uop_count + 1) * sizeof(lw_step));
     code->block = block;
-    for (size_t i = 0; i < block->uop_count; i++) {
-        code->steps[i].uop = block->uops[i];
-        if (block->uops[i].operation.op == LW_UOP_INSTRUCTION) {
-            code->steps[i].index = instruction_index(run, block->uops[i].location);
-            code->instruction_count++;
-        }
+    code->loop = loop_to_summarise(run, location);
+    lw_step *step = code->steps;
+    if (code->loop)
+        step++->uop.operation.op = LW_UOP_LOOP;
+    for (const lw_uop *uop = block->uops; uop < block->uops + block->uop_count; uop++, step++) {
+        step->uop = *uop;
+        if (uop->operation.op != LW_UOP_INSTRUCTION)
+            continue;
+        step->index = instruction_index(run, uop->location);
+        if (!code->instruction_count++)
+            code->first = uop->location;
     }
     lw_map_put_pointer(&run->codes, location, code);
     return code;
@@ -40,7 +50,6 @@ static bool may_carry_target(lw_term *term)
            (term->op >= LW_OP_ZEXT && term->op <= LW_OP_CONCAT);
 }
 
-/* `term` with each choice in it made. */
 static lw_term *settle(lw_run *run, lw_term *term, unsigned depth)
 {
     if (term->op == LW_OP_LOOKUP)
@@ -65,6 +74,11 @@ static lw_term *settle(lw_run *run, lw_term *term, unsigned depth)
     return lw_rebuild(run->terms, term, operands);
 }
 
+lw_term *lw_settle(lw_run *run, lw_term *term)
+{
+    return settle(run, term, 0);
+}
+
 static bool is_known(const lw_run *run, lw_value address)
 {
     return !address.part || address.part == run->return_address ||
@@ -74,6 +88,7 @@ static bool is_known(const lw_run *run, lw_value address)
 /* The address in a region that the facts say `target` equals, or else `target`. */
 static lw_term *by_equality(lw_run *run, lw_term *target)
 {
+    lw_path_value(run->space.path, target); /* it may be lost */
     for (uint32_t i = 0; i < run->program->regions.count; i++) {
         lw_term *start = lw_region_address(run->terms, run->program, i, 0);
         lw_range offset = lw_facts_range(&run->facts, lw_sub(run->terms, target, start));
@@ -86,7 +101,7 @@ static lw_term *by_equality(lw_run *run, lw_term *target)
 lw_code *lw_code_for(lw_run *run, lw_value address)
 {
     if (!is_known(run, address)) {
-        lw_term *target = settle(run, lw_value_term(run->terms, address, 64), 0);
+        lw_term *target = lw_settle(run, lw_value_term(run->terms, address, 64));
         if (!target)
             return NULL;
         address = lw_pin(run, lw_value_of(target));

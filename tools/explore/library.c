@@ -17,6 +17,7 @@ void lw_library_close(lw_library *library)
     pthread_mutex_destroy(&library->lock);
     lw_arena_free(&library->arena);
     lw_map_free(&library->blocks);
+    lw_map_free(&library->loops);
 }
 
 static const lw_block *stopping_block(lw_arena *arena, lw_end end, const char *detail)
@@ -30,6 +31,29 @@ static const lw_block *stopping_block(lw_arena *arena, lw_end end, const char *d
     return lw_arena_copy(arena, &block, sizeof block);
 }
 
+/* The first loop of the function at `location` whose head is `distance` or more after that. */
+static const lw_loop *next_loop(lw_library *library, lw_location location, uint64_t distance)
+{
+    const lw_global *function = library->program->methods->global_at(library->program, location);
+    if (!library->finds_loops || !function || function->kind != LW_GLOBAL_CODE)
+        return NULL;
+    const lw_loops *loops = lw_map_get_pointer(&library->loops, (uintptr_t)function);
+    if (!loops) {
+        lw_loops found = lw_find_loops(library->program, function, &library->arena);
+        loops = lw_arena_copy(&library->arena, &found, sizeof found);
+        lw_map_put_pointer(&library->loops, (uintptr_t)function, loops);
+    }
+    return lw_next_loop(*loops, location + distance);
+}
+
+const lw_loop *lw_library_loop(lw_library *library, lw_location location)
+{
+    pthread_mutex_lock(&library->lock);
+    const lw_loop *loop = next_loop(library, location, 0);
+    pthread_mutex_unlock(&library->lock);
+    return loop && loop->head == location ? loop : NULL;
+}
+
 static const lw_block *make_block(lw_library *library, lw_location location)
 {
     const lw_global *global = library->program->methods->global_at(library->program, location);
@@ -37,7 +61,8 @@ static const lw_block *make_block(lw_library *library, lw_location location)
         return stopping_block(&library->arena, LW_END_MISSING_CODE, global->name);
     if (global && global->kind != LW_GLOBAL_CODE)
         return stopping_block(&library->arena, LW_END_UNKNOWN_TARGET, global->name);
-    return lw_block_lift(library->program, location, &library->arena);
+    const lw_loop *loop = next_loop(library, location, 1);
+    return lw_block_lift(library->program, location, loop ? loop->head : UINT64_MAX, &library->arena);
 }
 
 const lw_block *lw_library_block(lw_library *library, lw_location location)

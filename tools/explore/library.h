@@ -2,6 +2,7 @@
 #ifndef LINEWISE_EXPLORE_LIBRARY_H
 #define LINEWISE_EXPLORE_LIBRARY_H
 
+#include "explore/loops.h"
 #include "lift/uop.h"
 #include "support/map.h"
 
@@ -15,6 +16,8 @@ typedef struct lw_library {
     pthread_mutex_t lock;
     lw_arena arena;
     lw_map blocks; /* by location */
+    bool finds_loops;
+    lw_map loops; /* by function */
 } lw_library;
 
 void lw_library_open(lw_library *library, lw_program *program);
@@ -22,6 +25,9 @@ void lw_library_close(lw_library *library);
 
 /* Where there is no code, a block that stops the path and says so. */
 const lw_block *lw_library_block(lw_library *library, lw_location location);
+
+/* The loop that has its head there, or NULL. */
+const lw_loop *lw_library_loop(lw_library *library, lw_location location);
 
 /* NULL if nothing is mapped there. */
 const lw_global *lw_library_global(lw_library *library, uint32_t region, int64_t offset);

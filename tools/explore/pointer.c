@@ -20,14 +20,6 @@ typedef enum {
 
 static lw_term *unfold_to(lw_run *run, lw_term *term, unsigned depth);
 
-static bool has_summand(const lw_linear *sum, lw_term *atom)
-{
-    for (unsigned i = 0; i < sum->count; i++)
-        if (sum->summands[i].atom == atom && sum->summands[i].coefficient == 1)
-            return true;
-    return false;
-}
-
 /* c ? p + a : p + b is p + (c ? a : b). */
 static lw_term *unfold_choice(lw_run *run, lw_term *choice, unsigned depth)
 {
@@ -40,11 +32,11 @@ static lw_term *unfold_choice(lw_run *run, lw_term *choice, unsigned depth)
         lw_term *atom = first.summands[i].atom;
         /* Two globals of one region are two objects. */
         bool is_region = atom->op == LW_OP_SYMBOL && atom->symbol->kind == LW_SYMBOL_REGION;
-        if (is_region && has_summand(&second, atom) &&
+        if (is_region && lw_has_summand(otherwise, atom) &&
             lw_library_global(run->library, atom->symbol->index, (int64_t)first.constant) !=
                 lw_library_global(run->library, atom->symbol->index, (int64_t)second.constant))
             return choice;
-        if (first.summands[i].coefficient == 1 && has_summand(&second, atom))
+        if (first.summands[i].coefficient == 1 && lw_has_summand(otherwise, atom))
             shared = lw_add(terms, shared, atom);
     }
     if (lw_is_const(shared))
@@ -160,7 +152,7 @@ static evidence weigh(lw_run *run, lw_term *atom, unsigned depth)
     if (lw_range_smax(range, 64) < (int64_t)LW_ADDRESS_LOW &&
         lw_range_smin(range, 64) > -(int64_t)LW_ADDRESS_LOW)
         return NO_POINTER;
-    if (!lw_is_unknown(atom))
+    if (!lw_is_unknown(atom) || lw_range_umax(atom->range, 64) <= LW_MOST_TRIPS)
         return INTEGER;
     const lw_type *type = type_of(run, atom, 0);
     if (!type)
@@ -197,8 +189,36 @@ lw_term *lw_guess_base(lw_run *run, lw_term *address)
     return base ? base : lw_value_of(plain).part;
 }
 
+/* Whether `address` is a table's start plus one of its own 32-bit entries, which is how compilers
+ * keep pointers to constants in position-independent code. */
+static bool is_relative_pointer(lw_run *run, lw_term *address)
+{
+    lw_linear sum = lw_linear_of(address);
+    for (unsigned i = 0; sum.count == 2 && i < 2; i++) {
+        lw_term *entry = sum.summands[i].atom;
+        uint32_t region;
+        if (entry->op != LW_OP_SEXT || entry->operand_width != 32 ||
+            sum.summands[i].coefficient != 1 ||
+            !lw_library_region_at(run->library, sum.summands[!i].atom, &region))
+            continue;
+        entry = entry->operands[0];
+        if (entry->op == LW_OP_ITE)
+            return entry->operands[1]->op == LW_OP_NARROW || entry->operands[2]->op == LW_OP_NARROW;
+        lw_range offsets = lw_facts_range(&run->facts, sum.summands[i].atom);
+        int64_t start = (int64_t)sum.constant;
+        return entry->op == LW_OP_LOOKUP &&
+               lw_library_global(run->library, region, start + lw_range_smin(offsets, 64)) !=
+                   lw_library_global(run->library, region, start + lw_range_smax(offsets, 64));
+    }
+    return false;
+}
+
 lw_term *lw_find_base(lw_run *run, lw_term **address)
 {
+    if (is_relative_pointer(run, *address))
+        *address = lw_settle(run, *address);
+    if (!*address)
+        return NULL;
     for (;;) {
         lw_term *base = lw_guess_base(run, *address), *chosen = base;
         while (chosen->op == LW_OP_ITE) {

@@ -33,6 +33,10 @@ typedef struct lw_step {
 typedef struct lw_code {
     const lw_block *block;
     uint64_t instruction_count;
+    lw_location first;   /* of its instructions */
+    const lw_loop *loop; /* that it is a head of, if that may be summarised */
+    uint64_t entries;    /* into that loop */
+    unsigned failures;   /* to summarise it, in a row */
     lw_step steps[];
 } lw_code;
 
@@ -57,6 +61,10 @@ typedef struct lw_cursor {
     uint64_t steps; /* instructions */
     uint32_t depth, occasions, fresh_count;
     unsigned effects;
+
+    const lw_loop *loop;        /* the one that it is in, and has tried to summarise */
+    struct lw_summary *summary; /* recorded, but not yet applied */
+    uint32_t summary_count, lost_count;
 } lw_cursor;
 
 typedef struct lw_checkpoint {
@@ -64,7 +72,7 @@ typedef struct lw_checkpoint {
     lw_open_fork fork;
     lw_term *condition; /* of the other side */
     lw_path_mark path;
-    size_t trail, facts, writes, choices;
+    size_t trail, facts, writes, choices, trace;
     size_t saved; /* where its registers are in the run's `saved` */
     bool pinned;
 } lw_checkpoint;
@@ -94,6 +102,7 @@ typedef struct lw_run {
     bool replaying; /* on the way to the task's forks */
     bool following; /* on the path of the task's lead */
     bool ended;
+    struct lw_probe *probe; /* see summary.h */
     size_t twig_start; /* in the outcome's trace */
     uint64_t work, next_check, quantum;
 
@@ -104,6 +113,7 @@ typedef struct lw_run {
     lw_map accesses;     /* lane, size and kind → 1 + an index in the outcome */
     lw_map unfolded;     /* by term id */
     lw_map tables;       /* by global */
+    LW_VECTOR(uint32_t) taints; /* by term id */
 } lw_run;
 
 typedef enum lw_answer {
@@ -124,6 +134,9 @@ lw_answer lw_decide(lw_run *run, lw_term *condition);
 /* Makes `condition` a precondition, unless it cannot hold. */
 lw_answer lw_assume(lw_run *run, lw_term *condition, lw_assumption reason);
 
+/* The same as lw_assume(), for a condition that needs no saying. */
+lw_answer lw_imply(lw_run *run, lw_term *condition);
+
 /* Adds a condition that the path implies, unless it cannot hold. */
 lw_answer lw_insist(lw_run *run, lw_term *condition);
 
@@ -139,9 +152,27 @@ bool lw_end_path(lw_run *run, lw_end end, const char *detail);
 /* Goes back to the latest open fork, and takes its other side. False if there is no such path. */
 bool lw_backtrack(lw_run *run);
 
+/* Saves the state, and goes back to the latest that was saved. */
+void lw_save(lw_run *run, lw_open_fork fork, lw_term *other_side);
+lw_checkpoint lw_restore(lw_run *run);
+
+/* summary.c: the operation at a loop's head. */
+bool lw_do_loop(lw_run *run);
+
+/* probe.c: what a running probe is told. */
+bool lw_probe_at_head(lw_run *run);
+void lw_probe_enter(lw_run *run);
+void lw_probe_fork(lw_run *run, lw_term *taken);
+
+/* taint.c: a lost value, if a summarised loop may have written these bytes; otherwise NULL. */
+lw_term *lw_smeared(lw_run *run, lw_lane *lane, int64_t offset, unsigned size);
+
 /* budget.c */
 void lw_check_budgets(lw_run *run);
 lw_verdict lw_solve(lw_run *run, lw_term *condition);
+
+/* The same without adding the condition. */
+lw_verdict lw_consider(lw_run *run, lw_term *condition);
 
 /* How a path ends when the solver could not tell. */
 lw_end lw_undecided_end(lw_run *run);
@@ -152,6 +183,9 @@ void lw_execute(lw_run *run);
 /* jump.c */
 lw_code *lw_code_at(lw_run *run, lw_location location);
 lw_code *lw_code_for(lw_run *run, lw_value address);
+
+/* `term` with each choice in it made, as far down as a jump table's arithmetic goes. */
+lw_term *lw_settle(lw_run *run, lw_term *term);
 
 /* pointer.c: `term` with the masks and choices that keep a pointer in its object made explicit. */
 lw_term *lw_unfold(lw_run *run, lw_term *term);
@@ -186,7 +220,7 @@ lw_term *lw_expand_lookup(lw_run *run, lw_term *lookup);
 /* access.c */
 bool lw_do_access(lw_run *run, lw_step *step, lw_value address, lw_value guard);
 bool lw_do_transfer(lw_run *run, const lw_uop *uop, lw_value to, lw_value source, lw_value size);
-lw_value lw_load(lw_run *run, int64_t offset, unsigned size);
+lw_value lw_read_lane(lw_run *run, lw_lane *lane, int64_t offset, unsigned size);
 
 static inline void lw_record(lw_run *run, lw_event_kind kind, size_t index, int64_t offset)
 {

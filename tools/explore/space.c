@@ -44,6 +44,8 @@ static bool is_load_address(lw_term *term)
 static void meet(void *context, lw_term *unknown)
 {
     lw_space *space = context;
+    if (unknown->op == LW_OP_SYMBOL && unknown->symbol->kind == LW_SYMBOL_LOCAL && !space->lost)
+        space->lost = unknown;
     uint64_t *met = lw_map_at(&space->met, unknown->id);
     if (*met)
         return;
@@ -99,6 +101,16 @@ void lw_space_close(lw_space *space)
     free((void *)space->loaded.items);
     free((void *)space->spans.items);
     free((void *)space->strays.items);
+}
+
+bool lw_space_reseed(lw_space *space)
+{
+    lw_map_clear(&space->met);
+    space->loaded.count = 0;
+    LW_EACH (term, *lw_path_terms(space->path))
+        if (lw_is_unknown(*term))
+            meet(space, *term);
+    return lw_path_require(space->path, lw_const(space->terms, 1, 1)) == LW_SATISFIABLE;
 }
 
 lw_area *lw_space_area(lw_space *space, lw_term *base)

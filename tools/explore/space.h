@@ -66,6 +66,11 @@ typedef struct lw_area {
     } *aliases;
     struct lw_lane *written; /* these two are the store's */
     uint32_t last_write;
+    struct {
+        const lw_loop *loop; /* NULL unless a summarised one has written here */
+        lw_interval bytes;
+        uint32_t last_write; /* in the store, before it */
+    } smear;
 } lw_area;
 
 /* The accesses at constant offsets from one term. */
@@ -87,6 +92,8 @@ typedef struct lw_space {
     uint64_t *layout;
     lw_map seeds;         /* the hash of an unknown → its first value */
     struct lw_lead *lead; /* optional: where first values come from, and regions really are */
+
+    lw_term *lost; /* a lost value that has joined the path: see summary.h */
 
     lw_arena arena;
     lw_map areas;               /* by the id of the base */
@@ -115,6 +122,9 @@ typedef struct lw_trouble {
 void lw_space_open(lw_space *space, lw_library *library, lw_terms *terms, lw_trail *trail,
                    unsigned placement);
 void lw_space_close(lw_space *space);
+
+/* Gives every unknown its seed again. False if the path then has no witness. */
+bool lw_space_reseed(lw_space *space);
 
 lw_area *lw_space_area(lw_space *space, lw_term *base);
 

@@ -111,6 +111,10 @@ static void enter(lw_run *run, lw_code *code)
     LW_RESERVE(run->temporaries, code->block->temporary_count);
     if (run->facts.pinned)
         pin_slots(run);
+    if (run->at.loop && code->instruction_count && lw_loop_excludes(run->at.loop, code->first))
+        run->at.loop = NULL;
+    if (run->probe)
+        lw_probe_enter(run);
     if (run->work >= run->next_check)
         lw_check_budgets(run);
 }
@@ -184,6 +188,11 @@ static bool control(lw_run *run, lw_step *step, banks bank)
     case LW_UOP_JUMP:
         jump(run, step);
         return false;
+    case LW_UOP_LOOP:
+        if (!lw_do_loop(run))
+            return false;
+        find_banks(run, bank);
+        return true;
     case LW_UOP_RETURN:
         return_to_caller(run);
         return false;
@@ -230,7 +239,7 @@ static void run_block(lw_run *run)
             break;
         case LW_UOP_LOAD:
             *operand(bank, uop->result) =
-                lw_load(run, run->at.offset + (int64_t)uop->value, uop->operation.width / 8U);
+                lw_read_lane(run, run->at.lane, run->at.offset + (int64_t)uop->value, uop->operation.width / 8U);
             break;
         case LW_UOP_STORE:
             if (run->at.lane)

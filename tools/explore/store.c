@@ -102,6 +102,15 @@ void lw_store_write(lw_store *store, lw_lane *lane, int64_t offset, unsigned siz
     lane->last_write = area->last_write = number;
 }
 
+uint32_t lw_store_oldest(lw_store *store, lw_lane *lane, int64_t offset, unsigned size)
+{
+    uint32_t writes[8], oldest = UINT32_MAX;
+    lw_log_find(store, lane, offset, size, writes);
+    for (unsigned i = 0; i < size; i++)
+        oldest = LW_MIN(oldest, writes[i]);
+    return oldest;
+}
+
 unsigned lw_store_piece(lw_store *store, lw_lane *lane, int64_t offset)
 {
     uint32_t writes[8];

@@ -41,6 +41,9 @@ typedef struct lw_store {
 lw_value lw_store_read(lw_store *store, lw_lane *lane, int64_t offset, unsigned size);
 void lw_store_write(lw_store *store, lw_lane *lane, int64_t offset, unsigned size, lw_value value);
 
+/* The oldest write that these bytes hold through the lane's part; 0 if one holds none. */
+uint32_t lw_store_oldest(lw_store *store, lw_lane *lane, int64_t offset, unsigned size);
+
 /* The size of a piece at `offset` that splits no write: what a copy should take at once. */
 unsigned lw_store_piece(lw_store *store, lw_lane *lane, int64_t offset);
 

@@ -38,7 +38,7 @@ static void close_run(lw_run *run)
         lw_map_free(maps[i]);
     void *vectors[] = {run->slots.items,  run->temporaries.items, run->calls.items,
                        run->frames.items, run->trail.bytes.items, run->checkpoints.items,
-                       run->saved.items,  run->choices.items};
+                       run->saved.items,  run->choices.items, run->taints.items};
     for (size_t i = 0; i < LW_COUNT(vectors); i++)
         free(vectors[i]);
     lw_facts_free(&run->facts);
@@ -98,10 +98,10 @@ static void search(lw_run *run)
     run->following = false;
     if (run->replaying) {
         run->replaying = false;
-        outcome->trace.count = outcome->preconditions.count = outcome->aliases.count = 0;
+        outcome->trace.count = 0;
         run->quantum = LW_MAX(run->quantum, REPLAY_SHARE * run->work);
     }
-    while (run->checkpoints.count && !outcome->stop && run->work < run->quantum) {
+    while (run->checkpoints.count && !outcome->stop && !run->space.lost && run->work < run->quantum) {
         if (outcome->paths >= run->task->most_paths)
             outcome->stop = LW_END_PATH_BUDGET;
         else if (lw_backtrack(run))
@@ -117,6 +117,9 @@ lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task)
     open_run(&run, campaign, task);
     set_entry_state(&run);
     search(&run);
+    run.outcome->has_bad_summary = run.space.lost;
+    if (run.space.lost)
+        run.outcome->bad_head = run.space.lost->symbol->extent;
     if (run.checkpoints.count && !task->lead)
         keep_rest(&run);
     close_run(&run);
@@ -143,6 +146,7 @@ void lw_outcome_free(lw_outcome *outcome)
     free(outcome->preconditions.items);
     free(outcome->aliases.items);
     free((void *)outcome->gaps.items);
+    free(outcome->repeats.items);
     lw_route_free(&outcome->rest);
     free(outcome);
 }

@@ -65,10 +65,13 @@ typedef struct lw_outcome {
     LW_VECTOR(lw_precondition) preconditions;
     LW_VECTOR(lw_alias) aliases;
     LW_VECTOR(const char *) gaps;
+    LW_VECTOR(lw_repeat) repeats;
 
     uint64_t paths;
     lw_route rest;
     lw_end stop;          /* why no more should be explored, or LW_END_RETURN */
+    bool has_bad_summary; /* the loop at `bad_head` has to be unrolled after all */
+    lw_location bad_head;
     size_t contradiction; /* 1 + the first assumption that cannot hold, or 0 */
 } lw_outcome;
 
@@ -77,6 +80,7 @@ typedef struct lw_campaign {
     lw_library library;
     const lw_explore_options *options;
     double deadline;
+    lw_map unrolled; /* the heads of loops that are not to be summarised */
     atomic_bool cancelled;
 } lw_campaign;
 

@@ -73,6 +73,7 @@ static void note_globals(lw_tree *tree)
 
 lw_distillate *lw_tree_finish(lw_tree *tree)
 {
+    lw_drop_dead_variables(tree->distillate);
     note_globals(tree);
     LW_EACH (note, tree->library->program->notes)
         LW_PUSH(tree->distillate->notes, *note);

@@ -25,6 +25,9 @@ uint32_t lw_tree_precondition(lw_tree *tree, lw_precondition precondition);
 /* Makes the distillate's nodes. What was not explored ends for the reason `unexplored`. */
 void lw_tree_prune(lw_tree *tree, lw_end unexplored);
 
+/* Takes the variables out of repeats that no address or condition depends on. */
+void lw_drop_dead_variables(lw_distillate *distillate);
+
 /* Adds what the distillate has to say about the program, and frees the rest of the tree. */
 lw_distillate *lw_tree_finish(lw_tree *tree);
 

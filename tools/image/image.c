@@ -120,7 +120,7 @@ lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *
                           lw_error *error)
 {
     static const lw_program_methods methods = {lift,       global_at, global_named,
-                                               enumerator, describe,  free_image};
+                                               enumerator, describe,  free_image, lw_x86_find_jumps};
     image *opened = LW_NEW(image, 1);
     opened->program = (lw_program){.methods = &methods,
                                    .level = LW_LEVEL_MACHINE,

@@ -19,6 +19,7 @@ typedef struct {
 struct lw_block_builder {
     lw_terms *terms;
     lw_arena *arena;
+    lw_location limit;
     LW_VECTOR(lw_uop) uops;
     LW_VECTOR(lw_value) constants;
     LW_VECTOR(assignment) assignments;
@@ -32,6 +33,11 @@ struct lw_block_builder {
 lw_terms *lw_block_terms(lw_block_builder *block)
 {
     return block->terms;
+}
+
+lw_location lw_block_limit(const lw_block_builder *block)
+{
+    return block->limit;
 }
 
 static void emit(lw_block_builder *block, lw_uop uop)
@@ -80,7 +86,7 @@ static lw_operand emit_term(lw_block_builder *block, lw_term *term)
     lw_uop uop = {.operation = term->operation};
     lw_operand *operands[] = {&uop.a, &uop.b, &uop.c};
     for (unsigned i = 0; i < LW_MAX_OPERANDS; i++)
-        *operands[i] = block->operands.items[term->operands[term->operands[i] ? i : 0]->id];
+        *operands[i] = term->operands[i] ? block->operands.items[term->operands[i]->id] : uop.a;
     if (term->op == LW_OP_LOOKUP)
         uop.table = keep_table(block, *term->table);
     else if (lw_split_constant(term, &uop.value) != term)
@@ -246,7 +252,7 @@ static void write_slots(lw_block_builder *block)
     }
     LW_EACH (change, block->assignments)
         if (change->value)
-            emit(block, (lw_uop){.operation.op = LW_UOP_MOVE,
+            emit(block, (lw_uop){.operation = {.op = LW_UOP_MOVE, .width = change->value->width},
                                  .result = lw_operand_at(LW_BANK_SLOT, change->slot),
                                  .a = change->source});
     block->assignments.count = 0;
@@ -297,9 +303,9 @@ void lw_block_return(lw_block_builder *block)
     terminate(block, (lw_uop){.operation.op = LW_UOP_RETURN}, NULL);
 }
 
-lw_block *lw_block_lift(lw_program *program, lw_location location, lw_arena *arena)
+lw_block *lw_block_lift(lw_program *program, lw_location location, lw_location limit, lw_arena *arena)
 {
-    lw_block_builder builder = {.terms = lw_terms_new(), .arena = arena};
+    lw_block_builder builder = {.terms = lw_terms_new(), .arena = arena, .limit = limit};
     program->methods->lift(program, location, &builder);
 
     lw_block *block = LW_ARENA_NEW(arena, lw_block, 1);

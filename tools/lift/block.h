@@ -14,6 +14,9 @@ typedef struct lw_block_builder lw_block_builder;
 /* The table for this block's terms, which do not outlive it. */
 lw_terms *lw_block_terms(lw_block_builder *block);
 
+/* Where another block has to start, so that this one must not run on into it. */
+lw_location lw_block_limit(const lw_block_builder *block);
+
 /* Records that an instruction runs. Its accesses follow. */
 void lw_block_instruction(lw_block_builder *block, lw_location location);
 

@@ -28,6 +28,7 @@ typedef enum lw_uop_code {
     LW_UOP_JUMP_TO,                   /* a */
     LW_UOP_CALL,                      /* a, with the window `size`, to resume at `location` */
     LW_UOP_RETURN,
+    LW_UOP_LOOP, /* the explorer's own, at the head of a loop */
 } lw_uop_code;
 
 /* An operand is a slot, a temporary or one of the block's constants, and an index among those. */
@@ -80,7 +81,8 @@ typedef struct lw_block {
     uint32_t slot_count, temporary_count; /* one more than the highest used */
 } lw_block;
 
-/* Has the program's lifter lower the block at `location`. The result is in `arena`. */
-lw_block *lw_block_lift(lw_program *program, lw_location location, lw_arena *arena);
+/* Has the program's lifter lower the block at `location`, up to `limit` at the most. The result is
+ * in `arena`. */
+lw_block *lw_block_lift(lw_program *program, lw_location location, lw_location limit, lw_arena *arena);
 
 #endif

@@ -108,6 +108,12 @@ typedef struct lw_origin {
     size_t object_size;
 } lw_origin;
 
+typedef struct lw_jump {
+    lw_location from, to;
+} lw_jump;
+
+typedef LW_VECTOR(lw_jump) lw_jump_list;
+
 /* Only one thread at a time calls these. What they return lives as long as the program. */
 typedef struct lw_program_methods {
     /* Lowers the code from `location` to the end of its block. See lift/block.h. */
@@ -119,6 +125,8 @@ typedef struct lw_program_methods {
     bool (*enumerator)(lw_program *program, const char *name, int64_t *value);
     lw_instruction (*describe)(lw_program *program, lw_location location);
     void (*free)(lw_program *program);
+    /* Appends a function's direct jumps and branches that stay inside it. */
+    void (*find_jumps)(lw_program *program, const lw_global *function, lw_jump_list *jumps);
 } lw_program_methods;
 
 typedef struct lw_start_store {

@@ -73,6 +73,9 @@ static lw_term *simplify_mask(lw_terms *terms, lw_term *a, uint64_t mask)
         return lw_zext(terms, lw_extract(terms, a, 0, lw_bit_length(mask)), a->width);
     if (a->op == LW_OP_ZEXT)
         return lw_zext(terms, lw_binary_const(terms, LW_OP_AND, a->operands[0], mask), a->width);
+    if (lw_has_const(a, LW_OP_LSHR) && lw_is_power_of_two(mask + 1) && lw_may_descend(terms) &&
+        a->operands[0]->op == LW_OP_CONCAT)
+        return lw_zext(terms, lw_extract(terms, a, 0, lw_bit_length(mask)), a->width);
     lw_term *simpler = under_mask(terms, a, mask);
     return simpler == a ? NULL : lw_binary_const(terms, LW_OP_AND, simpler, mask);
 }

@@ -52,6 +52,15 @@ lw_linear lw_linear_of(lw_term *term)
     return linear;
 }
 
+bool lw_has_summand(lw_term *sum, lw_term *atom)
+{
+    lw_linear linear = lw_linear_of(sum);
+    for (unsigned i = 0; i < linear.count; i++)
+        if (linear.summands[i].atom == atom)
+            return linear.summands[i].coefficient == 1;
+    return false;
+}
+
 static lw_term *node(lw_terms *terms, lw_op op, unsigned immediate, lw_term *a, lw_term *b)
 {
     lw_operation operation = {.op = op, .width = a->width, .immediate = immediate};

@@ -26,6 +26,9 @@ lw_term *lw_linear_term(lw_terms *terms, const lw_linear *linear);
 /* Adds `factor` times `term`. False, with `linear` unchanged, if the sum could outgrow it. */
 bool lw_linear_add(lw_linear *linear, lw_term *term, uint64_t factor);
 
+/* Whether `sum` is `atom` plus something else, or nothing. */
+bool lw_has_summand(lw_term *sum, lw_term *atom);
+
 /* `term` without its constant, which goes to `*constant`. NULL if nothing else is left. */
 static inline lw_term *lw_split_constant(lw_term *term, uint64_t *constant)
 {

@@ -44,7 +44,7 @@ void model_load(model *lifted, const snippet *code)
 
 void model_lift(model *lifted)
 {
-    lifted->block = lw_block_lift(&lifted->program, CODE_ADDRESS, &lifted->arena);
+    lifted->block = lw_block_lift(&lifted->program, CODE_ADDRESS, UINT64_MAX, &lifted->arena);
 }
 
 void model_free(model *lifted)

@@ -74,6 +74,24 @@ static lw_instruction describe(lw_program *program, lw_location location)
     return instruction;
 }
 
+static void find_jumps(lw_program *program, const lw_global *global, lw_jump_list *jumps)
+{
+    lw_ir_program *self = self_of(program);
+    lw_ir_symbol *function = &self->symbols.items[global->region];
+    lw_error error;
+    if (function->model || !lw_ir_read_body(self, function, NULL, NULL, &error))
+        return;
+    for (size_t i = 0; i < function->body->steps.count; i++) {
+        LLVMValueRef instruction = function->body->steps.items[i].instruction;
+        unsigned count = LLVMIsATerminatorInst(instruction) ? LLVMGetNumSuccessors(instruction) : 0;
+        for (unsigned j = 0; j < count; j++)
+            LW_PUSH(*jumps,
+                    {lw_location_at(global->region, i),
+                     lw_location_at(global->region,
+                                    lw_ir_block_start(self, LLVMGetSuccessor(instruction, j)))});
+    }
+}
+
 static void release(lw_program *program)
 {
     lw_ir_program *self = self_of(program);
@@ -93,7 +111,7 @@ static void release(lw_program *program)
 }
 
 static const lw_program_methods methods = {
-    lw_ir_lift, global_at, global_named, enumerator, describe, release,
+    lw_ir_lift, global_at, global_named, enumerator, describe, release, find_jumps,
 };
 
 static bool assemble(lw_ir_program *program, const lw_ir_buffer *buffers, size_t count,

@@ -53,7 +53,8 @@ void lw_x86_lift(lw_program *program, lw_location location, lw_block_builder *bl
         if (x.ended)
             return;
         location = x.instruction.next;
-        if (count == MAX_BLOCK_INSTRUCTIONS || x86_code_at(program, location) != function)
+        if (count == MAX_BLOCK_INSTRUCTIONS || location >= lw_block_limit(block) ||
+            x86_code_at(program, location) != function)
             break;
     }
     x86_jump(&x, location);

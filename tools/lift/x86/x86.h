@@ -8,6 +8,9 @@
  * method. Its slots are those of x86/registers.h. */
 void lw_x86_lift(lw_program *program, lw_location location, struct lw_block_builder *block);
 
+/* The `find_jumps` method. A repeated string instruction jumps to itself. */
+void lw_x86_find_jumps(lw_program *program, const lw_global *function, lw_jump_list *jumps);
+
 /* Whether `code` is whole instructions, all of which we can lift: for choosing among the variants
  * of a function. */
 bool lw_x86_supports(const uint8_t *code, size_t size);

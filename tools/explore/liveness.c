@@ -1,0 +1,64 @@
+/* A loop carries every register that it changes, and most of them are only data. */
+#include "explore/tree.h"
+
+static void visit(lw_walk *needed, lw_term *term)
+{
+    if (term)
+        lw_walk_from(needed, term);
+}
+
+static void visit_results(lw_walk *needed, const lw_distillate *distillate)
+{
+    LW_EACH (node, distillate->nodes)
+        visit(needed, node->condition);
+    LW_EACH (access, distillate->accesses)
+        visit(needed, access->part);
+    LW_EACH (precondition, distillate->preconditions)
+        visit(needed, precondition->condition);
+    LW_EACH (repeat, distillate->repeats) {
+        visit(needed, repeat->bound);
+        for (const lw_lap *lap = repeat->laps; lap < repeat->laps + repeat->lap_count; lap++)
+            for (size_t i = 0; i < lap->condition_count; i++)
+                visit(needed, lap->conditions[i]);
+    }
+}
+
+/* Returns whether that needed anything new. */
+static bool visit_definitions(lw_walk *needed, const lw_repeat *repeat)
+{
+    bool has_grown = false;
+    for (size_t i = 0; i < repeat->variable_count; i++) {
+        if (!lw_walk_visited(needed, repeat->variables[i].symbol))
+            continue;
+        for (size_t lap = 0; lap <= repeat->lap_count; lap++) {
+            visit(needed, lap ? repeat->laps[lap - 1].next[i] : repeat->variables[i].initial);
+            has_grown |= needed->order.count > 0;
+        }
+    }
+    return has_grown;
+}
+
+void lw_drop_dead_variables(lw_distillate *distillate)
+{
+    if (!distillate->repeats.count)
+        return;
+    lw_walk needed = {0};
+    visit_results(&needed, distillate);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        LW_EACH (repeat, distillate->repeats)
+            has_grown |= visit_definitions(&needed, repeat);
+    }
+    LW_EACH (repeat, distillate->repeats) {
+        size_t kept = 0;
+        for (size_t i = 0; i < repeat->variable_count; i++) {
+            if (!lw_walk_visited(&needed, repeat->variables[i].symbol))
+                continue;
+            for (size_t lap = 0; lap < repeat->lap_count; lap++)
+                repeat->laps[lap].next[kept] = repeat->laps[lap].next[i];
+            repeat->variables[kept++] = repeat->variables[i];
+        }
+        repeat->variable_count = kept;
+    }
+    lw_walk_free(&needed);
+}

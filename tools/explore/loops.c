@@ -1,0 +1,93 @@
+/* Loops that overlap without nesting are one loop with several heads, as is a loop that is entered
+ * in the middle. */
+#include "explore/loops.h"
+
+#include "support/search.h"
+
+typedef LW_VECTOR(lw_loop) loop_list;
+
+static int by_head(const void *a, const void *b)
+{
+    const lw_loop *first = a, *second = b;
+    return first->head != second->head ? LW_COMPARE(first->head, second->head)
+                                       : LW_COMPARE(second->last, first->last);
+}
+
+/* Sorts the loops, and keeps the longest of those that share a head. */
+static void tidy(loop_list *loops)
+{
+    LW_SORT(*loops, by_head);
+    size_t kept = 0;
+    LW_EACH (loop, *loops)
+        if (!kept || loops->items[kept - 1].head != loop->head)
+            loops->items[kept++] = *loop;
+    loops->count = kept;
+}
+
+static void join_overlapping(loop_list *loops)
+{
+    for (size_t i = 0; i < loops->count; i++) {
+        lw_loop *outer = &loops->items[i];
+        size_t end = i + 1;
+        for (; end < loops->count && loops->items[end].head <= outer->last; end++) {
+            if (loops->items[end].last <= outer->last)
+                continue;
+            outer->last = loops->items[end].last;
+            loops->items[end].first = outer->first;
+        }
+        for (size_t j = i + 1; j < end; j++)
+            if (loops->items[j].first == outer->first)
+                loops->items[j].last = outer->last;
+    }
+}
+
+static void add_side_entries(loop_list *loops, const lw_jump_list *jumps)
+{
+    const lw_loops known = {loops->items, loops->count};
+    loop_list entries = {0};
+    LW_EACH (jump, *jumps) {
+        const lw_loop *loop = jump->from < jump->to ? lw_next_loop(known, jump->from + 1) : NULL;
+        while (loop && loop->head < jump->to && loop->last < jump->to)
+            loop = lw_next_loop(known, loop->last + 1);
+        if (loop && loop->head < jump->to && jump->from < loop->first)
+            LW_PUSH(entries, {jump->to, loop->first, loop->last, loop->function});
+    }
+    LW_EACH (entry, entries)
+        LW_PUSH(*loops, *entry);
+    free(entries.items);
+}
+
+lw_loops lw_find_loops(lw_program *program, const lw_global *function, lw_arena *arena)
+{
+    lw_jump_list jumps = {0};
+    loop_list loops = {0};
+    program->methods->find_jumps(program, function, &jumps);
+    LW_EACH (jump, jumps)
+        if (jump->to <= jump->from)
+            LW_PUSH(loops, {jump->to, jump->to, jump->from, function});
+    tidy(&loops);
+    join_overlapping(&loops);
+    add_side_entries(&loops, &jumps);
+    tidy(&loops);
+
+    lw_loops found = {lw_arena_copy(arena, loops.items, loops.count * sizeof(lw_loop)), loops.count};
+    free(jumps.items);
+    free(loops.items);
+    return found;
+}
+
+const lw_loop *lw_next_loop(lw_loops loops, lw_location location)
+{
+    size_t i;
+    LW_PARTITION(i, loops.count, loops.items[i].head < location);
+    return i < loops.count ? &loops.items[i] : NULL;
+}
+
+bool lw_loop_excludes(const lw_loop *loop, lw_location location)
+{
+    const lw_global *function = loop->function;
+    bool is_in_function =
+        lw_location_region(location) == function->region &&
+        (!function->size || lw_location_offset(location) - function->offset < function->size);
+    return is_in_function && (location < loop->first || location > loop->last);
+}
