@@ -70,7 +70,8 @@ lw_value lw_read_lane(lw_run *run, lw_lane *lane, int64_t offset, unsigned size)
         return (lw_value){0};
     if (lw_is_read_only(lane->global))
         return lw_pin(run, lw_read_constant(run, lane, offset, size));
-    lw_term *lost = run->at.summary_count || run->probe ? lw_smeared(run, lane, offset, size) : NULL;
+    lw_term *lost =
+        run->at.summary_count || run->trial ? lw_smeared(run, lane, offset, size) : NULL;
     return lost ? lw_value_of(lost) : lw_pin(run, lw_store_read(&run->store, lane, offset, size));
 }
 

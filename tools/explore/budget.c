@@ -36,7 +36,7 @@ void lw_check_budgets(lw_run *run)
         !run->replaying && bytes_in_use(run) > run->campaign->options->budgets.memory / 2;
     if (is_full)
         run->quantum = 0;
-    if ((run->outcome->stop || is_full || (run->space.lost && !run->probe)) && !run->ended)
+    if ((run->outcome->stop || is_full || (run->space.lost && !run->trial)) && !run->ended)
         lw_end_path(run, run->outcome->stop ? run->outcome->stop : LW_END_MEMORY_BUDGET, NULL);
 }
 

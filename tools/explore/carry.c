@@ -3,7 +3,7 @@
 #include "support/search.h"
 
 enum {
-    MOST_PROBES = 10
+    MOST_TRIALS = 10
 };
 
 lw_term *lw_carried_now(lw_run *run, const lw_carried *carried)
@@ -22,12 +22,14 @@ lw_term *lw_carried_now(lw_run *run, const lw_carried *carried)
 static lw_term *strided_value(lw_terms *terms, const lw_carried *carried, lw_term *trip)
 {
     unsigned width = carried->stride->width, rest = carried->width - width;
-    lw_term *low = lw_add(terms, lw_extract(terms, carried->initial, 0, width),
-                          lw_binary(terms, LW_OP_MUL, carried->stride, lw_zext(terms, trip, width)));
+    lw_term *low =
+        lw_add(terms, lw_extract(terms, carried->initial, 0, width),
+               lw_binary(terms, LW_OP_MUL, carried->stride, lw_zext(terms, trip, width)));
     if (!rest)
         return low;
-    lw_term *high = lw_ite(terms, lw_binary_const(terms, LW_OP_EQ, trip, 0),
-                           lw_extract(terms, carried->initial, width, rest), lw_const(terms, 0, rest));
+    lw_term *high =
+        lw_ite(terms, lw_binary_const(terms, LW_OP_EQ, trip, 0),
+               lw_extract(terms, carried->initial, width, rest), lw_const(terms, 0, rest));
     return lw_concat(terms, high, low);
 }
 
@@ -83,8 +85,8 @@ static int by_place(const void *a, const void *b)
     return memcmp(keys[0], keys[1], sizeof keys[0]);
 }
 
-/* Drops the bytes that were only the first trip's share of an array, and gives the rest symbols. The
- * order does not depend on which lap was found first. */
+/* Drops the bytes that were only the first trip's share of an array, and gives the rest symbols.
+ * The order does not depend on which lap was found first. */
 static bool update_places(lw_run *run, lw_summary *summary)
 {
     size_t kept = 0, count = summary->carried.count;
@@ -167,7 +169,7 @@ static void classify(lw_run *run, const lw_summary *summary, lw_carried *carried
         carried->kind = LW_CARRIED_CURSOR;
 }
 
-/* Whether the probe bore out the form that it started from. */
+/* Whether the trial bore out the form that it started from. */
 static bool holds(lw_run *run, const lw_summary *summary, const lw_carried *carried)
 {
     if (carried->kind == LW_CARRIED_LOST)
@@ -195,11 +197,11 @@ static bool update_forms(lw_run *run, lw_summary *summary)
 bool lw_find_induction(lw_run *run, lw_summary *summary, bool *first_trip_forks)
 {
     bool is_classified = false, writes_anywhere;
-    for (unsigned probes = 0; probes < MOST_PROBES; probes++) {
-        lw_probe_loop(run, summary);
+    for (unsigned trials = 0; trials < MOST_TRIALS; trials++) {
+        lw_try_trip(run, summary);
         if (summary->has_failed)
             return false;
-        if (probes == 0)
+        if (trials == 0)
             *first_trip_forks = summary->lap_count + summary->exit_count > 1;
         if (update_places(run, summary))
             continue;

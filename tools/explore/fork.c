@@ -42,7 +42,7 @@ void lw_save(lw_run *run, lw_open_fork fork, lw_term *other_side)
                                .trail = lw_trail_mark(&run->trail),
                                .facts = run->facts.learned.count,
                                .writes = lw_store_seal(&run->store),
-.trace = run->outcome->trace.count,
+                               .trace = run->outcome->trace.count,
                                .choices = run->choices.count,
                                .saved = run->saved.count,
                                .pinned = run->facts.pinned});
@@ -91,7 +91,7 @@ static lw_node *close_twig(lw_run *run)
 bool lw_end_path(lw_run *run, lw_end end, const char *detail)
 {
     run->ended = true;
-    if (run->probe || run->replaying) /* a replay ends early only when the whole task stops */
+    if (run->trial || run->replaying) /* a replay ends early only when the whole task stops */
         return false;
     lw_node *leaf = close_twig(run);
     leaf->end = end;
@@ -118,7 +118,7 @@ static void pass_fork(lw_run *run, lw_term *other_side)
 static bool is_over_trips(lw_run *run, lw_term *other_side)
 {
     lw_step *step = run->at.step;
-    if (!step || run->following || run->probe || step->last_trip == run->at.time)
+    if (!step || run->following || run->trial || step->last_trip == run->at.time)
         return false;
     LW_SAVE(&run->trail, step->trips);
     LW_SAVE(&run->trail, step->last_trip);
@@ -141,9 +141,9 @@ static void fork_on(lw_run *run, lw_term *condition)
     lw_open_fork fork = {run->at.depth++, (uint32_t)run->outcome->twigs.count - 1, false};
     lw_store_seal(&run->store);
     run->work += FORK_WORK;
-    if (run->probe) {
+    if (run->trial) {
         lw_save(run, fork, sides[!side]);
-        lw_probe_fork(run, sides[side]);
+        lw_trial_fork(run, sides[side]);
     } else if (run->replaying) {
         pass_fork(run, sides[!side]);
     } else {

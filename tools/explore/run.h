@@ -102,17 +102,17 @@ typedef struct lw_run {
     bool replaying; /* on the way to the task's forks */
     bool following; /* on the path of the task's lead */
     bool ended;
-    struct lw_probe *probe; /* see summary.h */
-    size_t twig_start; /* in the outcome's trace */
+    struct lw_trial *trial; /* see summary.h */
+    size_t twig_start;      /* in the outcome's trace */
     uint64_t work, next_check, quantum;
 
-    lw_map codes;        /* by location */
-    lw_map instructions; /* location → 1 + its index in the outcome */
-    lw_map lanes;        /* by part and object */
-    lw_map siblings;     /* the id of a part → its latest lane */
-    lw_map accesses;     /* lane, size and kind → 1 + an index in the outcome */
-    lw_map unfolded;     /* by term id */
-    lw_map tables;       /* by global */
+    lw_map codes;               /* by location */
+    lw_map instructions;        /* location → 1 + its index in the outcome */
+    lw_map lanes;               /* by part and object */
+    lw_map siblings;            /* the id of a part → its latest lane */
+    lw_map accesses;            /* lane, size and kind → 1 + an index in the outcome */
+    lw_map unfolded;            /* by term id */
+    lw_map tables;              /* by global */
     LW_VECTOR(uint32_t) taints; /* by term id */
 } lw_run;
 
@@ -159,10 +159,10 @@ lw_checkpoint lw_restore(lw_run *run);
 /* summary.c: the operation at a loop's head. */
 bool lw_do_loop(lw_run *run);
 
-/* probe.c: what a running probe is told. */
-bool lw_probe_at_head(lw_run *run);
-void lw_probe_enter(lw_run *run);
-void lw_probe_fork(lw_run *run, lw_term *taken);
+/* trial.c: what a running trial is told. */
+bool lw_trial_at_head(lw_run *run);
+void lw_trial_enter(lw_run *run);
+void lw_trial_fork(lw_run *run, lw_term *taken);
 
 /* taint.c: a lost value, if a summarised loop may have written these bytes; otherwise NULL. */
 lw_term *lw_smeared(lw_run *run, lw_lane *lane, int64_t offset, unsigned size);

@@ -113,8 +113,8 @@ static void enter(lw_run *run, lw_code *code)
         pin_slots(run);
     if (run->at.loop && code->instruction_count && lw_loop_excludes(run->at.loop, code->first))
         run->at.loop = NULL;
-    if (run->probe)
-        lw_probe_enter(run);
+    if (run->trial)
+        lw_trial_enter(run);
     if (run->work >= run->next_check)
         lw_check_budgets(run);
 }
@@ -238,8 +238,8 @@ static void run_block(lw_run *run)
             *operand(bank, uop->result) = look_up(run, uop, *operand(bank, uop->a));
             break;
         case LW_UOP_LOAD:
-            *operand(bank, uop->result) =
-                lw_read_lane(run, run->at.lane, run->at.offset + (int64_t)uop->value, uop->operation.width / 8U);
+            *operand(bank, uop->result) = lw_read_lane(
+                run, run->at.lane, run->at.offset + (int64_t)uop->value, uop->operation.width / 8U);
             break;
         case LW_UOP_STORE:
             if (run->at.lane)

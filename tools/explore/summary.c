@@ -52,8 +52,8 @@ static lw_repeat describe(lw_run *run, lw_summary *summary)
     LW_EACH (carried, summary->carried) {
         if (!is_variable(carried))
             continue;
-        lw_term *origin =
-            carried->kind == LW_CARRIED_CURSOR ? carried->initial : lw_const(terms, 0, carried->width);
+        lw_term *origin = carried->kind == LW_CARRIED_CURSOR ? carried->initial
+                                                             : lw_const(terms, 0, carried->width);
         for (size_t i = 0; i < summary->lap_count; i++)
             summary->laps[i].next[repeat.variable_count] = lw_sub(terms, carried->next[i], origin);
         repeat.variables[repeat.variable_count++] =
@@ -139,7 +139,7 @@ static bool is_worth_trying(lw_run *run, lw_code *code)
     return !(code->entries++ & lw_mask(2 * rarity)) && run->at.summary_count < MOST_SUMMARIES;
 }
 
-/* Probing moves the witness, which a replay is following. */
+/* A trial moves the witness, which a replay is following. */
 static uint64_t replay_attempt(lw_run *run, lw_summary *summary, lw_repeat *repeat)
 {
     uint64_t expected = lw_choose(run, 0);
@@ -222,8 +222,8 @@ static bool finish_repeat(lw_run *run)
 bool lw_do_loop(lw_run *run)
 {
     const lw_loop *loop = run->at.code->loop;
-    if (run->probe)
-        return lw_probe_at_head(run);
+    if (run->trial)
+        return lw_trial_at_head(run);
     if (run->at.loop && run->at.loop->first == loop->first)
         return true;
     if (run->space.lost) /* the exploration is about to start again */

@@ -1,8 +1,8 @@
 /* Loop summaries: what the parts that make one share.
  *
- * At a loop's head the run probes the loop: it explores one trip, and undoes it. Whatever the trip
+ * At a loop's head the run makes a trial: it explores one trip, and undoes it. Whatever the trip
  * changed is then replaced by a symbol, and the trip is explored again, until that changes nothing
- * new. By induction the last probe stands for every trip. Its ways round the loop are the laps of a
+ * new. By induction the last trial stands for every trip. Its ways round the loop are the laps of a
  * repeat, and the run goes on from its state, knowing that no lap is taken.
  *
  * What the loop writes at moving addresses is not tracked. Reading it gives a lost value, which may
@@ -31,7 +31,7 @@ typedef struct lw_carried {
     } kind;
     lw_term *initial, *symbol, *stride;
 
-    /* In the latest probe. */
+    /* In the latest trial. */
     lw_term *start, *next[LW_MOST_LAPS];
     bool is_written, is_base;
 } lw_carried;
@@ -52,7 +52,7 @@ typedef struct lw_summary {
     lw_smear_list smears;
     unsigned effects;
 
-    /* What the latest probe found. */
+    /* What the latest trial found. */
     lw_lap laps[LW_MOST_LAPS];
     size_t lap_count, exit_count;
     lw_smear_list found_smears;
@@ -65,15 +65,15 @@ typedef struct lw_summary {
     bool assumes_prerequisite;
 } lw_summary;
 
-/* The probe that is running. */
-typedef struct lw_probe {
+/* The trial that is running. */
+typedef struct lw_trial {
     lw_summary *summary;
     lw_cursor start;
     size_t trace_start, writes_start;
     LW_VECTOR(lw_value) slots; /* at the start */
     LW_VECTOR(uint8_t) widths; /* of the slots that it has written */
     lw_term_list conditions;
-} lw_probe;
+} lw_trial;
 
 /* taint.c: the number of the latest summary whose symbols `term` has, 0, or LW_LOST. */
 #define LW_LOST UINT32_MAX
@@ -85,8 +85,8 @@ lw_term *lw_loop_symbol(lw_run *run, const lw_summary *summary, size_t index, un
 lw_interval lw_reach(lw_run *run, const lw_lane *lane, lw_interval bytes);
 void lw_apply_smear(lw_run *run, const lw_loop *loop, lw_smear smear);
 
-/* probe.c: explores one trip from the summary's state, and leaves the run as it was. */
-void lw_probe_loop(lw_run *run, lw_summary *summary);
+/* trial.c: explores one trip from the summary's state, and leaves the run as it was. */
+void lw_try_trip(lw_run *run, lw_summary *summary);
 
 /* carry.c */
 lw_term *lw_carried_now(lw_run *run, const lw_carried *carried);
@@ -94,13 +94,12 @@ lw_term *lw_carried_now(lw_run *run, const lw_carried *carried);
 /* Puts the run in the state at the start of trip number `trip`. */
 void lw_generalise(lw_run *run, lw_summary *summary, lw_term *trip);
 
-/* Probes until one probe stands for every trip. False if none does. */
+/* Makes trials until one trial stands for every trip. False if none does. */
 bool lw_find_induction(lw_run *run, lw_summary *summary, bool *first_trip_forks);
 
 /* count.c: sets `bound` and `exhausted` if the loop is counted. Or else it may set
  * `prerequisite`. */
 void lw_find_bound(lw_run *run, lw_summary *summary);
-
 
 /* Whether some condition ends the loop after a fixed number of trips, and the least such. */
 bool lw_fixed_bound(lw_run *run, const lw_summary *summary, uint64_t *trips);

@@ -11,7 +11,7 @@ enum {
 
 static void fail(lw_run *run)
 {
-    run->probe->summary->has_failed = run->ended = true;
+    run->trial->summary->has_failed = run->ended = true;
 }
 
 static void carry(lw_summary *summary, lw_carried place)
@@ -35,13 +35,14 @@ static void carry(lw_summary *summary, lw_carried place)
 
 static void note_slots(lw_run *run)
 {
-    lw_probe *probe = run->probe;
-    LW_EXTEND(probe->slots, run->slots.count);
-    LW_EXTEND(probe->widths, run->slots.count);
+    lw_trial *trial = run->trial;
+    LW_EXTEND(trial->slots, run->slots.count);
+    LW_EXTEND(trial->widths, run->slots.count);
     for (size_t i = 0; i < run->slots.count; i++) {
-        lw_value now = run->slots.items[i], before = probe->slots.items[i];
-        if (probe->widths.items[i] && (now.part != before.part || now.constant != before.constant))
-            carry(probe->summary, (lw_carried){.offset = (int64_t)i, .width = probe->widths.items[i]});
+        lw_value now = run->slots.items[i], before = trial->slots.items[i];
+        if (trial->widths.items[i] && (now.part != before.part || now.constant != before.constant))
+            carry(trial->summary,
+                  (lw_carried){.offset = (int64_t)i, .width = trial->widths.items[i]});
     }
 }
 
@@ -58,25 +59,29 @@ static void note_smear(lw_summary *summary, lw_smear smear)
 
 static void note_writes(lw_run *run)
 {
-    lw_summary *summary = run->probe->summary;
-    for (size_t i = run->probe->writes_start; i < run->store.log.count; i++) {
+    lw_summary *summary = run->trial->summary;
+    for (size_t i = run->trial->writes_start; i < run->store.log.count; i++) {
         const lw_write *write = &run->store.log.items[i];
         lw_lane *lane = write->lane;
         if (lane->span.part && lw_taint(run, lane->span.part) >= summary->number)
-            note_smear(summary, (lw_smear){lane->span.area,
-                                           lw_reach(run, lane, lw_bytes_at(write->offset, write->size))});
+            note_smear(summary,
+                       (lw_smear){lane->span.area,
+                                  lw_reach(run, lane, lw_bytes_at(write->offset, write->size))});
         else
-            carry(summary, (lw_carried){.lane = lane, .offset = write->offset, .width = 8 * write->size, .extent = lane->extent});
+            carry(summary, (lw_carried){.lane = lane,
+                                        .offset = write->offset,
+                                        .width = 8 * write->size,
+                                        .extent = lane->extent});
     }
 }
 
 static void note_lap(lw_run *run)
 {
-    const lw_probe *probe = run->probe;
-    lw_summary *summary = probe->summary;
+    const lw_trial *trial = run->trial;
+    lw_summary *summary = trial->summary;
     lw_arena *arena = &run->outcome->arena;
-    size_t size = run->outcome->trace.count - probe->trace_start;
-    size_t forks = run->at.depth - probe->start.depth;
+    size_t size = run->outcome->trace.count - trial->trace_start;
+    size_t forks = run->at.depth - trial->start.depth;
     note_slots(run);
     note_writes(run);
     LW_EACH (carried, summary->carried) {
@@ -88,20 +93,20 @@ static void note_lap(lw_run *run)
     }
     summary->effects |= run->at.effects;
     summary->laps[summary->lap_count++] = (lw_lap){
-        .conditions = (lw_term **)lw_arena_copy(arena, (void *)probe->conditions.items,
+        .conditions = (lw_term **)lw_arena_copy(arena, (void *)trial->conditions.items,
                                                 forks * sizeof(lw_term *)),
         .condition_count = forks,
-        .trace = {lw_arena_copy(arena, run->outcome->trace.items + probe->trace_start, size), size},
+        .trace = {lw_arena_copy(arena, run->outcome->trace.items + trial->trace_start, size), size},
     };
 }
 
-bool lw_probe_at_head(lw_run *run)
+bool lw_trial_at_head(lw_run *run)
 {
-    lw_probe *probe = run->probe;
-    if (run->at.code != probe->start.code || run->at.time == probe->start.time)
+    lw_trial *trial = run->trial;
+    if (run->at.code != trial->start.code || run->at.time == trial->start.time)
         return true;
-    if (probe->summary->lap_count == LW_MOST_LAPS || run->at.window != probe->start.window ||
-        run->at.fresh_count != probe->start.fresh_count)
+    if (trial->summary->lap_count == LW_MOST_LAPS || run->at.window != trial->start.window ||
+        run->at.fresh_count != trial->start.fresh_count)
         fail(run);
     else
         note_lap(run);
@@ -109,45 +114,45 @@ bool lw_probe_at_head(lw_run *run)
     return false;
 }
 
-void lw_probe_enter(lw_run *run)
+void lw_trial_enter(lw_run *run)
 {
-    lw_probe *probe = run->probe;
+    lw_trial *trial = run->trial;
     const lw_code *code = run->at.code;
-    if (code->instruction_count && lw_loop_excludes(probe->summary->loop, code->first))
+    if (code->instruction_count && lw_loop_excludes(trial->summary->loop, code->first))
         run->ended = true;
-    else if (run->at.steps - probe->start.steps > MOST_STEPS)
+    else if (run->at.steps - trial->start.steps > MOST_STEPS)
         fail(run);
 
-    LW_EXTEND(probe->widths, run->slots.count);
+    LW_EXTEND(trial->widths, run->slots.count);
     for (size_t i = 0; i < code->block->uop_count && !run->ended; i++) {
         const lw_uop *uop = &code->block->uops[i];
         if (uop->operation.op == LW_UOP_MOVE && lw_operand_bank(uop->result) == LW_BANK_SLOT)
-            probe->widths.items[run->at.window + lw_operand_index(uop->result)] =
+            trial->widths.items[run->at.window + lw_operand_index(uop->result)] =
                 uop->operation.width;
     }
 }
 
-void lw_probe_fork(lw_run *run, lw_term *taken)
+void lw_trial_fork(lw_run *run, lw_term *taken)
 {
-    lw_probe *probe = run->probe;
-    probe->conditions.count = run->at.depth - probe->start.depth - 1;
-    LW_PUSH(probe->conditions, taken);
-    if (probe->conditions.count > MOST_FORKS)
+    lw_trial *trial = run->trial;
+    trial->conditions.count = run->at.depth - trial->start.depth - 1;
+    LW_PUSH(trial->conditions, taken);
+    if (trial->conditions.count > MOST_FORKS)
         fail(run);
 }
 
 /* The next side that some input takes. False if there is none. */
 static bool next_side(lw_run *run, size_t floor)
 {
-    while (run->checkpoints.count > floor && !run->probe->summary->has_failed) {
+    while (run->checkpoints.count > floor && !run->trial->summary->has_failed) {
         lw_checkpoint fork = lw_restore(run);
         run->outcome->trace.count = fork.trace;
         lw_verdict verdict = lw_solve(run, fork.condition);
-        run->probe->summary->has_failed |= verdict == LW_UNDECIDED;
+        run->trial->summary->has_failed |= verdict == LW_UNDECIDED;
         if (verdict == LW_SATISFIABLE) {
             run->ended = false;
             lw_facts_learn(&run->facts, fork.condition);
-            lw_probe_fork(run, fork.condition);
+            lw_trial_fork(run, fork.condition);
             return true;
         }
     }
@@ -156,9 +161,9 @@ static bool next_side(lw_run *run, size_t floor)
 
 static void explore_trip(lw_run *run)
 {
-    lw_summary *summary = run->probe->summary;
+    lw_summary *summary = run->trial->summary;
     size_t floor = run->checkpoints.count, ends = 0;
-    lw_probe_enter(run);
+    lw_trial_enter(run);
     do {
         lw_execute(run);
         summary->has_failed |= ++ends > MOST_ENDS;
@@ -168,30 +173,30 @@ static void explore_trip(lw_run *run)
         lw_restore(run);
 }
 
-void lw_probe_loop(lw_run *run, lw_summary *summary)
+void lw_try_trip(lw_run *run, lw_summary *summary)
 {
-    lw_probe probe = {.summary = summary, .trace_start = run->outcome->trace.count};
+    lw_trial trial = {.summary = summary, .trace_start = run->outcome->trace.count};
     size_t aliases = run->outcome->aliases.count;
     summary->lap_count = summary->found_smears.count = 0;
     summary->has_grown = false;
     lw_save(run, (lw_open_fork){0}, NULL);
     lw_generalise(run, summary, summary->counter);
-    probe.start = run->at;
-    probe.writes_start = lw_store_seal(&run->store);
+    trial.start = run->at;
+    trial.writes_start = lw_store_seal(&run->store);
     LW_EACH (slot, run->slots)
-        LW_PUSH(probe.slots, *slot);
+        LW_PUSH(trial.slots, *slot);
 
-    run->probe = &probe;
+    run->trial = &trial;
     explore_trip(run);
-    run->probe = NULL;
+    run->trial = NULL;
     summary->has_failed |= run->space.lost || run->outcome->stop || !summary->lap_count ||
                            run->outcome->aliases.count != aliases;
 
     lw_restore(run);
-    run->outcome->trace.count = probe.trace_start;
+    run->outcome->trace.count = trial.trace_start;
     run->space.lost = NULL;
     run->ended = false;
-    free(probe.slots.items);
-    free(probe.widths.items);
-    free((void *)probe.conditions.items);
+    free(trial.slots.items);
+    free(trial.widths.items);
+    free((void *)trial.conditions.items);
 }
