@@ -73,6 +73,15 @@ static lw_bounds rest_of_frame(const lw_run *run, const lw_linear *sum, int64_t 
                        NULL};
 }
 
+/* Whether the only index is the part of an address that rounding it down took off. */
+static bool is_realigned(const lw_linear *sum)
+{
+    const uint64_t page = 4096;
+    lw_term *atom = sum->summands[0].atom;
+    return sum->count == 1 && sum->summands[0].coefficient == UINT64_MAX && atom->op == LW_OP_AND &&
+           lw_range_umax(atom->range, 64) < page;
+}
+
 static bool may_be_array(lw_bounds object)
 {
     return !object.global || !object.global->type || object.global->type->kind == LW_TYPE_ARRAY;
@@ -134,6 +143,8 @@ bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t 
     lw_linear sum = lw_linear_of(offset);
     if (!lw_interval_holds(bounds->bytes, reach))
         *bounds = likely_object(run, area, &sum, reach);
+    if (area->kind == LW_AREA_STACK && is_realigned(&sum)) /* few enough bytes to track them all */
+        bounds->bytes = reach;
 
     lw_answer answer = LW_YES;
     if (!lw_interval_holds(bounds->bytes, reach))

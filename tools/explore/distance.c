@@ -65,10 +65,11 @@ lw_distance lw_distance_of(lw_facts *facts, lw_term *difference)
     return distance;
 }
 
-bool lw_distance_may_be(const lw_distance *distance, int64_t value)
+uint64_t lw_distance_skip(const lw_distance *distance, int64_t value)
 {
-    if (!lw_range_contains(distance->range, (uint64_t)value, 64))
-        return false;
+    lw_range range = distance->range;
+    if ((uint64_t)value - range.low > range.span)
+        return range.low - (uint64_t)value;
     for (unsigned i = 0; i < distance->count; i++) {
         const struct lw_residues *allowed = &distance->residues[i];
         uint64_t above = (uint64_t)value - (uint64_t)allowed->low;
@@ -76,7 +77,7 @@ bool lw_distance_may_be(const lw_distance *distance, int64_t value)
                                ? above % allowed->modulus
                                : allowed->modulus - 1 - (-above - 1) % allowed->modulus;
         if (residue > allowed->span)
-            return false;
+            return allowed->modulus - residue;
     }
-    return true;
+    return !lw_range_contains(range, (uint64_t)value, 64);
 }

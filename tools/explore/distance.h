@@ -17,6 +17,8 @@ typedef struct lw_distance {
 } lw_distance;
 
 lw_distance lw_distance_of(lw_facts *facts, lw_term *difference);
-bool lw_distance_may_be(const lw_distance *distance, int64_t value);
+
+/* 0 if the distance may be `value`; otherwise how many values from there up it cannot be. */
+uint64_t lw_distance_skip(const lw_distance *distance, int64_t value);
 
 #endif

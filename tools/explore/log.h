@@ -8,8 +8,10 @@ typedef struct lw_write {
     lw_lane *lane;
     int64_t offset;
     lw_value value;
+    lw_interval hull; /* of its lane's writes so far */
     uint32_t size;
     uint32_t previous; /* in its lane */
+    uint32_t ordinal;  /* in its lane, from 1 */
     uint32_t previous_in_area;
     uint32_t streak;     /* since this one, the area was written through this part alone */
     uint32_t covered[8]; /* the writes whose bytes it replaced */

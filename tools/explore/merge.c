@@ -48,32 +48,83 @@ static bool is_visible(lw_store *store, uint32_t number)
     return false;
 }
 
-static void gather_lane(const reading *read, const lw_lane *other)
+static void gather_by_write(const reading *read, const lw_lane *other, lw_term *gap)
 {
-    lw_store *store = read->store;
-    if (other->span.part == read->lane->span.part || other->last_write <= read->oldest ||
-        !may_reach(read, other, other->span.written))
-        return;
-    lw_term *gap = lw_sub(store->terms, address_part(store->terms, read->lane),
-                          address_part(store->terms, other));
     for (uint32_t number = other->last_write; number > read->oldest;) {
-        const lw_write *write = lw_log_at(store, number);
+        const lw_write *write = lw_log_at(read->store, number);
         if (may_reach(read, other, lw_bytes_at(write->offset, write->size)) &&
-            is_visible(store, number))
-            LW_PUSH(store->sources, {number, gap});
+            is_visible(read->store, number))
+            LW_PUSH(read->store->sources, {number, gap});
         number = write->previous;
     }
 }
 
+/* For a lane that is densely written: goes through the places that the read can be at. */
+static void gather_by_place(const reading *read, lw_lane *other, lw_term *gap)
+{
+    lw_store *store = read->store;
+    lw_distance distance = lw_distance_of(store->facts, gap);
+    lw_interval written = lw_log_at(store, other->last_write)->hull;
+    uint64_t places = (uint64_t)(written.high - written.low) + read->size - 1;
+    for (uint64_t i = 0; i < places; i++) {
+        int64_t place = written.high - 1 - (int64_t)(places - 1 - i);
+        uint64_t skipped = lw_distance_skip(&distance, (int64_t)((uint64_t)place - read->offset));
+        if (skipped) {
+            i += LW_MIN(skipped, places) - 1;
+            continue;
+        }
+        uint32_t writes[8];
+        if (!may_reach(read, other, lw_bytes_at(place, read->size)))
+            continue;
+        lw_log_find(store, other, place, read->size, writes);
+        for (unsigned j = 0; j < read->size; j++)
+            if (writes[j] > read->oldest &&
+                (!store->sources.count || LW_LAST(store->sources).write != writes[j]))
+                LW_PUSH(store->sources, {writes[j], gap});
+    }
+}
+
+static void gather_lane(const reading *read, lw_lane *other)
+{
+    lw_store *store = read->store;
+    lw_interval written = lw_log_at(store, other->last_write)->hull;
+    if (other->span.part == read->lane->span.part || other->last_write <= read->oldest ||
+        !may_reach(read, other, written))
+        return;
+    lw_term *gap = lw_sub(store->terms, address_part(store->terms, read->lane),
+                          address_part(store->terms, other));
+    uint64_t count = lw_log_at(store, other->last_write)->ordinal;
+    if (count >= SMALLEST_TABLE && (uint64_t)written.high - (uint64_t)written.low <= 8 * count)
+        gather_by_place(read, other, gap);
+    else
+        gather_by_write(read, other, gap);
+}
+
 static void gather_area(const reading *read, const lw_area *area)
 {
-    for (const lw_lane *other = area->written; other; other = other->next_written)
+    for (lw_lane *other = area->written; other; other = other->next_written)
         gather_lane(read, other);
 }
 
 static int by_age(const void *a, const void *b)
 {
     return LW_COMPARE(((const lw_source *)a)->write, ((const lw_source *)b)->write);
+}
+
+static void sort_sources(lw_store *store)
+{
+    lw_source *sources = store->sources.items;
+    size_t kept = 1;
+    while (kept < store->sources.count && sources[kept - 1].write < sources[kept].write)
+        kept++;
+    if (kept >= store->sources.count)
+        return;
+    LW_SORT(store->sources, by_age);
+    kept = 0;
+    LW_EACH (source, store->sources)
+        if (!kept || sources[kept - 1].write != source->write)
+            sources[kept++] = *source;
+    store->sources.count = kept;
 }
 
 static void gather(reading *read)
@@ -92,7 +143,7 @@ static void gather(reading *read)
     gather_area(read, area);
     for (const struct lw_area_link *link = area->aliases; link; link = link->next)
         gather_area(read, link->area);
-    LW_SORT(store->sources, by_age);
+    sort_sources(store);
 }
 
 /* The bytes of the writer's lane that the read can touch; empty if they are too many. */
@@ -163,7 +214,7 @@ static lw_value overlay_maybe(const reading *read, lw_value under, const lw_sour
     lw_value result = under;
     for (int shift = 1 - (int)write->size; shift < (int)read->size; shift++) {
         uint64_t gap = (uint64_t)write->offset - (uint64_t)read->offset - (uint64_t)shift;
-        if (!lw_distance_may_be(distance, (int64_t)gap))
+        if (lw_distance_skip(distance, (int64_t)gap))
             continue;
         lw_term *there = lw_binary_const(terms, LW_OP_EQ, source->gap, gap);
         lw_range truth = distance->range.span ? *lw_facts_about(read->store->facts, there)

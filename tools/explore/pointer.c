@@ -204,18 +204,29 @@ static bool is_relative_pointer(lw_run *run, lw_term *address)
         entry = entry->operands[0];
         if (entry->op == LW_OP_ITE)
             return entry->operands[1]->op == LW_OP_NARROW || entry->operands[2]->op == LW_OP_NARROW;
-        lw_range offsets = lw_facts_range(&run->facts, sum.summands[i].atom);
-        int64_t start = (int64_t)sum.constant;
-        return entry->op == LW_OP_LOOKUP &&
-               lw_library_global(run->library, region, start + lw_range_smin(offsets, 64)) !=
-                   lw_library_global(run->library, region, start + lw_range_smax(offsets, 64));
+        const lw_global *table = lw_library_global(run->library, region, (int64_t)sum.constant);
+        return entry->op == LW_OP_LOOKUP && table &&
+               entry->table == lw_map_get_pointer(&run->tables, (uintptr_t)table);
+    }
+    return false;
+}
+
+/* Whether `address` comes from a table of addresses in a program that is not relocated. */
+static bool is_absolute_pointer(lw_run *run, lw_term *address)
+{
+    lw_linear sum = lw_linear_of(address);
+    for (unsigned i = 0; i < sum.count && !is_in_fixed_region(run, sum.constant); i++) {
+        lw_term *entry = sum.summands[i].atom;
+        if (entry->op == LW_OP_LOOKUP && sum.summands[i].coefficient == 1 &&
+            is_in_fixed_region(run, lw_range_umax(entry->range, 64)))
+            return true;
     }
     return false;
 }
 
 lw_term *lw_find_base(lw_run *run, lw_term **address)
 {
-    if (is_relative_pointer(run, *address))
+    if (is_relative_pointer(run, *address) || is_absolute_pointer(run, *address))
         *address = lw_settle(run, *address);
     if (!*address)
         return NULL;

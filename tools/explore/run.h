@@ -63,6 +63,7 @@ typedef struct lw_cursor {
     unsigned effects;
 
     const lw_loop *loop;        /* the one that it is in, and has tried to summarise */
+    const lw_loop *endless;     /* one that it never leaves */
     struct lw_summary *summary; /* recorded, but not yet applied */
     uint32_t summary_count, lost_count;
 } lw_cursor;

@@ -112,7 +112,7 @@ static void enter(lw_run *run, lw_code *code)
     if (run->facts.pinned)
         pin_slots(run);
     if (run->at.loop && code->instruction_count && lw_loop_excludes(run->at.loop, code->first))
-        run->at.loop = NULL;
+        run->at.loop = run->at.endless = NULL;
     if (run->trial)
         lw_trial_enter(run);
     if (run->work >= run->next_check)

@@ -86,7 +86,19 @@ void lw_store_write(lw_store *store, lw_lane *lane, int64_t offset, unsigned siz
 
     lw_area *area = lane->span.area;
     number = (uint32_t)store->log.count + 1;
-    lw_write write = {lane, offset, value, size, lane->last_write, area->last_write, number, {0}};
+    lw_write write = {.lane = lane,
+                      .offset = offset,
+                      .value = value,
+                      .hull = lw_bytes_at(offset, size),
+                      .size = size,
+                      .previous = lane->last_write,
+                      .ordinal = 1,
+                      .previous_in_area = area->last_write,
+                      .streak = number};
+    if (lane->last_write) {
+        write.ordinal += lw_log_at(store, lane->last_write)->ordinal;
+        write.hull = lw_interval_hull(write.hull, lw_log_at(store, lane->last_write)->hull);
+    }
     if (area->last_write && lw_log_at(store, area->last_write)->lane->span.part == lane->span.part)
         write.streak = lw_log_at(store, area->last_write)->streak;
     for (unsigned i = 0; i < size; i++) {

@@ -120,6 +120,14 @@ static uint64_t attempt(lw_run *run, lw_summary *summary, lw_repeat *repeat)
     if (!lw_find_induction(run, summary, &forks) || walks_written_memory(run, summary))
         return 0;
     *repeat = describe(run, summary);
+    summary->is_endless = !summary->exit_count;
+    if (summary->is_endless)
+        return 1;
+    if (lw_taint(run, summary->goes_on) < summary->number) { /* it polls */
+        bool is_open = lw_facts_range(&run->facts, summary->goes_on).span;
+        summary->prerequisite = is_open && forks ? summary->goes_on : NULL;
+        return summary->prerequisite ? summary->goes_on->hash | 1 : 0;
+    }
     if (lw_fixed_bound(run, summary, &fixed) && (!forks || fixed < FEWEST_FIXED_TRIPS))
         return 0;
     lw_find_bound(run, summary);
@@ -197,8 +205,10 @@ static bool try_summary(lw_run *run)
         }
         lw_choose(run, verdict);
     }
-    bool is_done = !verdict && !run->ended;
-    if (verdict && !summary.prerequisite)
+    bool is_done = (!verdict || summary.is_endless) && !run->ended;
+    if (verdict && summary.is_endless)
+        run->at.endless = code->loop;
+    else if (verdict && !summary.prerequisite)
         is_done = begin_repeat(run, &summary, &repeat);
     else if (verdict && summary.assumes_prerequisite)
         lw_assume(run, summary.prerequisite, LW_ASSUME_FEW_TRIPS);
@@ -224,6 +234,8 @@ bool lw_do_loop(lw_run *run)
     const lw_loop *loop = run->at.code->loop;
     if (run->trial)
         return lw_trial_at_head(run);
+    if (run->at.endless == loop) /* after one trip, which shows what it does */
+        return lw_end_path(run, LW_END_ENDLESS, NULL);
     if (run->at.loop && run->at.loop->first == loop->first)
         return true;
     if (run->space.lost) /* the exploration is about to start again */

@@ -63,6 +63,7 @@ typedef struct lw_summary {
     lw_term *bound, *exhausted;
     lw_term *prerequisite; /* to fork on, or to assume, before trying again */
     bool assumes_prerequisite;
+    bool is_endless;
 } lw_summary;
 
 /* The trial that is running. */

@@ -42,9 +42,11 @@ lw_term *lw_lost_value(lw_run *run, const lw_loop *loop, unsigned width)
 lw_term *lw_loop_symbol(lw_run *run, const lw_summary *summary, size_t index, unsigned width)
 {
     lw_range trips = lw_range_between(0, LW_MOST_TRIPS, 64);
+    char name[32];
+    snprintf(name, sizeof name, "v%" PRIx64, summary->loop->head);
     lw_symbol symbol = {.kind = LW_SYMBOL_LOOP,
                         .index = summary->number << SYMBOL_BITS | (uint32_t)index,
-                        .name = index ? "v" : "k",
+                        .name = index ? name : "k",
                         .range = index ? NULL : &trips};
     return lw_symbol_term(run->terms, &symbol, width);
 }

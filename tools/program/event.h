@@ -55,6 +55,7 @@ typedef enum lw_end {
     LW_END_MEMORY_BUDGET,
     LW_END_INTERRUPTED,
     LW_END_STACK_BUDGET,
+    LW_END_ENDLESS,
     LW_END_DIVERGED, /* the run that was followed did something else than the code says */
 
     /* Not a path: the side of a fork that no run took, and that may be infeasible. */

@@ -62,7 +62,7 @@ static bool has_fixed_region(const lw_program *program)
 uint64_t *lw_program_layout(const lw_program *program, unsigned placement)
 {
     const uint64_t low_start = 0x10000000, high_start = 0x3f0000000000;
-    bool low = placement % 2 == 0 || program->loads_low || has_fixed_region(program);
+    bool low = program->loads_low || has_fixed_region(program);
     uint64_t next = (low ? low_start : high_start) + (uint64_t)(placement % 16) * 0x1235000;
 
     uint64_t *addresses = LW_NEW(uint64_t, program->regions.count);

@@ -30,6 +30,8 @@ static const struct wording {
     [LW_END_MEMORY_BUDGET] = {NULL, "memory budget spent",
                               "narrow the inputs with --assume, or raise --max-memory"},
     [LW_END_INTERRUPTED] = {NULL, "interrupted", "distil it again"},
+    [LW_END_ENDLESS] = {NULL, "a loop that only another thread or a device can end",
+                        "rule it out with --assume"},
     [LW_END_STACK_BUDGET] = {NULL, "the stack is over 8 MB deep",
                              "rule out the recursion with --assume"},
     [LW_END_DIVERGED] = {NULL, "the run did not do what the code says",

@@ -196,7 +196,9 @@ static void narrow_operands(lw_facts *facts, lw_term *term, lw_range range, unsi
 static void narrow(lw_facts *facts, lw_term *term, lw_range range, unsigned depth)
 {
     lw_range known = *lw_facts_about(facts, term), met = known;
-    if (!lw_range_meet(&met, range, term->width) || memcmp(&met, &known, sizeof met) == 0)
+    bool is_possible = lw_range_meet(&met, range, term->width);
+    facts->is_contradicted |= !is_possible;
+    if (!is_possible || memcmp(&met, &known, sizeof met) == 0)
         return;
     LW_EXTEND(facts->latest, term->id + 1);
     LW_PUSH(facts->learned, {term, met, facts->latest.items[term->id]});

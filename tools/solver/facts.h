@@ -17,6 +17,7 @@ typedef struct lw_facts {
     lw_terms *terms;
     LW_VECTOR(lw_fact) learned;
     LW_VECTOR(uint32_t) latest; /* by term id: 1 + an index in `learned` */
+    bool is_contradicted;       /* set when a term is left with no value */
     bool pinned;                /* set when a term of several bits is left with one value */
 } lw_facts;
 

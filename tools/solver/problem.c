@@ -46,6 +46,7 @@ static void add_condition(lw_problem *problem, lw_term *condition, lw_query *que
     if (vertex->required)
         return;
     vertex->required = true;
+    vertex->weight = 1;
     vertex->contested = !vertex->value;
     problem->failing += !vertex->value;
     LW_PUSH(problem->conditions, number);
@@ -84,6 +85,45 @@ void lw_problem_set(lw_problem *problem, const lw_term_list *conditions, lw_quer
         add_condition(problem, *condition, query);
     spread_ranges(problem);
     problem->effort += 4 * problem->vertices.count;
+}
+
+bool lw_problem_tighten(lw_problem *problem, lw_facts *facts)
+{
+    lw_vertex *all = problem->vertices.items;
+    lw_facts_undo(facts, 0);
+    facts->is_contradicted = false;
+    LW_EACH (condition, problem->conditions)
+        lw_facts_learn(facts, all[*condition].term);
+    LW_EACH (vertex, problem->vertices)
+        narrow(vertex, *lw_facts_about(facts, vertex->term));
+    spread_ranges(problem);
+    problem->effort += 50 * problem->conditions.count;
+    return !facts->is_contradicted;
+}
+
+void lw_problem_focus(lw_problem *problem, lw_term_list *near)
+{
+    lw_vertex *all = problem->vertices.items;
+    const uint32_t *latest = &LW_LAST(problem->conditions);
+    while (!all[*latest].contested)
+        latest--;
+
+    /* First mark what it is made of, and then what is made of anything else. */
+    all[*latest].changed = true;
+    for (size_t i = *latest + 1; i-- > 0;)
+        for (unsigned j = 0; all[i].changed && j < LW_MAX_OPERANDS; j++)
+            all[all[i].operands[j]].changed = true;
+    LW_EACH (vertex, problem->vertices) {
+        vertex->changed = lw_is_unknown(vertex->term) && !vertex->changed;
+        for (unsigned j = 0; j < LW_MAX_OPERANDS; j++)
+            vertex->changed |= all[vertex->operands[j]].changed;
+    }
+    near->count = 0;
+    LW_EACH (condition, problem->conditions)
+        if (!all[*condition].changed)
+            LW_PUSH(*near, all[*condition].term);
+    LW_EACH (vertex, problem->vertices)
+        vertex->changed = false;
 }
 
 void lw_problem_free(lw_problem *problem)

@@ -3,6 +3,7 @@
 #ifndef LINEWISE_SOLVER_PROBLEM_H
 #define LINEWISE_SOLVER_PROBLEM_H
 
+#include "solver/facts.h"
 #include "solver/query.h"
 
 typedef struct lw_vertex {
@@ -11,6 +12,7 @@ typedef struct lw_vertex {
     bool required;                      /* it is one of the conditions */
     bool contested;                     /* a condition that has been seen to fail */
     bool changed;
+    uint32_t weight; /* of a condition, in the search */
     uint64_t value;
     lw_range range; /* holds its value in every solution */
 } lw_vertex;
@@ -35,6 +37,12 @@ typedef struct lw_problem {
 /* The unknowns start with the query's values. */
 void lw_problem_set(lw_problem *problem, const lw_term_list *conditions, lw_query *query);
 void lw_problem_free(lw_problem *problem);
+
+/* Narrows the ranges by all that the conditions say together. False if they contradict. */
+bool lw_problem_tighten(lw_problem *problem, lw_facts *facts);
+
+/* Sets `near` to the conditions that have no unknown but those of the latest contested one. */
+void lw_problem_focus(lw_problem *problem, lw_term_list *near);
 
 /* Gives one unknown a value, and updates what depends on it. */
 void lw_problem_assign(lw_problem *problem, uint32_t unknown, uint64_t value);

@@ -1,6 +1,6 @@
 /* The solver's layers. For each group of conditions that the current values fail: a few moves of
- * local search, the refutations seen before, every value if there are few, a longer search, and
- * last Z3, which is given only the conditions that the search had trouble with. */
+ * local search, the refutations seen before, ranges, every value if there are few, a longer search,
+ * and last Z3, which is given only the conditions that the search had trouble with. */
 #include "solver/query.h"
 
 #include "solver/groups.h"
@@ -38,6 +38,9 @@ struct lw_query {
     size_t satisfied; /* the conditions at the bottom of `groups` that are known to be true */
     lw_term_list group;
     lw_problem problem;
+    lw_facts facts;
+    lw_term_list near; /* a part of the group, and its problem */
+    lw_problem focus;
     lw_smt *smt;
 
     lw_arena arena;
@@ -55,6 +58,7 @@ lw_query *lw_query_new(lw_terms *terms, double seconds)
 {
     lw_query *query = LW_NEW(lw_query, 1);
     query->seconds = seconds;
+    query->facts.terms = terms;
     LW_EXTEND(query->values, lw_terms_count(terms));
     query->evaluator =
         (lw_evaluator){.unknown = current_value, .context = query, .walk.stop_at_reads = true};
@@ -71,6 +75,9 @@ void lw_query_free(lw_query *query)
     lw_groups_free(&query->groups);
     free((void *)query->group.items);
     lw_problem_free(&query->problem);
+    lw_facts_free(&query->facts);
+    free((void *)query->near.items);
+    lw_problem_free(&query->focus);
     lw_smt_free(query->smt);
     lw_arena_free(&query->arena);
     lw_map_free(&query->refutations);
@@ -84,7 +91,7 @@ void lw_query_allow(lw_query *query, double seconds)
 
 uint64_t lw_query_effort(const lw_query *query)
 {
-    return query->problem.effort;
+    return query->problem.effort + query->focus.effort;
 }
 
 uint64_t lw_query_get(lw_query *query, lw_term *unknown)
@@ -188,12 +195,36 @@ static lw_verdict ask_smt(lw_query *query)
     return LW_UNDECIDED;
 }
 
+static bool is_small(const lw_problem *problem)
+{
+    return lw_problem_domain(problem) <= LARGEST_ENUMERATION / problem->vertices.count;
+}
+
+/* A false condition is most often ruled out by others about the same unknowns. */
+static bool is_refuted_nearby(lw_query *query)
+{
+    lw_problem *problem = &query->problem, *focus = &query->focus;
+    lw_problem_focus(problem, &query->near);
+    lw_problem_set(focus, &query->near, query);
+    if (lw_problem_tighten(focus, &query->facts) &&
+        (!is_small(focus) || lw_problem_enumerate(focus)))
+        return false;
+    LW_EACH (vertex, problem->vertices)
+        vertex->contested = false;
+    LW_EACH (condition, query->near)
+        problem->vertices.items[problem->vertex_of.items[(*condition)->id]].contested = true;
+    return true;
+}
+
 static lw_verdict solve_thoroughly(lw_query *query)
 {
     lw_problem *problem = &query->problem;
-    if (lw_problem_domain(problem) <= LARGEST_ENUMERATION / problem->vertices.count) {
+    if (is_refuted_nearby(query))
+        return LW_UNSATISFIABLE;
+    bool is_consistent = lw_problem_tighten(problem, &query->facts);
+    if (!is_consistent || is_small(problem)) {
         contest_all(problem);
-        return lw_problem_enumerate(problem) ? LW_SATISFIABLE : LW_UNSATISFIABLE;
+        return is_consistent && lw_problem_enumerate(problem) ? LW_SATISFIABLE : LW_UNSATISFIABLE;
     }
     if (lw_problem_search(problem, LONG_MOVES + 4 * problem->conditions.count))
         return LW_SATISFIABLE;

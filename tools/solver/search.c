@@ -1,6 +1,6 @@
 /* Local search. A move takes a false condition, and walks from it down to one unknown, working out
- * at each step what an operand would have to be. The move is kept unless it breaks more conditions
- * than it mends. Most branches need one move. */
+ * at each step what an operand would have to be. The move is kept unless what it breaks outweighs
+ * what it mends. A condition that stays false grows heavier. Most branches need one move. */
 #include "solver/invert.h"
 #include "solver/problem.h"
 #include "support/hash.h"
@@ -63,22 +63,35 @@ static uint32_t some_false_condition(const lw_problem *problem, uint64_t *seed)
             return *condition;
 }
 
+/* The weight of the conditions that the latest assignment mended, less that of those it broke. */
+static int64_t gain(const lw_problem *problem)
+{
+    int64_t total = 0;
+    LW_EACH (made, problem->changes) {
+        const lw_vertex *vertex = &problem->vertices.items[made->vertex];
+        total += made->before ? -(int64_t)vertex->weight : vertex->weight;
+    }
+    return total;
+}
+
 static void move(lw_problem *problem, uint64_t *seed)
 {
-    const lw_vertex *all = problem->vertices.items;
-    wish next = {some_false_condition(problem, seed), 1};
+    const uint32_t heaviest = 1 << 20;
+    lw_vertex *all = problem->vertices.items, *aim = &all[some_false_condition(problem, seed)];
+    wish next = {(uint32_t)(aim - all), 1};
     for (; all[next.vertex].term->op >= LW_OP_LOOKUP; problem->effort += 8)
         next = descend(problem, next, seed);
 
     const lw_vertex *leaf = &all[next.vertex];
     if (lw_is_const(leaf->term))
         return;
-    size_t before = problem->failing;
     lw_problem_assign(problem, next.vertex,
                       lw_range_fit(leaf->term->range, next.value, leaf->term->width));
-    size_t tolerance = lw_random(seed) % 8 == 0;
-    if (problem->failing > before + tolerance)
-        lw_problem_unassign(problem);
+    if (gain(problem) >= 0)
+        return;
+    if (aim->value)
+        aim->weight = LW_MIN(aim->weight + aim->weight / 2 + 1, heaviest);
+    lw_problem_unassign(problem);
 }
 
 bool lw_problem_search(lw_problem *problem, uint64_t moves)

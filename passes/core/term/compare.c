@@ -73,17 +73,29 @@ lw_term *lw_simplify_either(lw_terms *terms, lw_term *term)
     return joined;
 }
 
-/* Whether `term` is the address of a byte in a region, or near the top of the stack. */
-static bool is_inside_area(lw_term *term, lw_term **area)
+/* The offsets from `area` that are its own: a region's bytes, or those near the top of the stack.
+ */
+static bool own_offsets(lw_term *area, int64_t *low, int64_t *high)
 {
-    const uint64_t stack_size = 1 << 20;
-    uint64_t offset;
-    *area = lw_split_constant(term, &offset);
-    if (!*area || (*area)->op != LW_OP_SYMBOL)
+    const int64_t stack_size = 1 << 20;
+    if (!area || area->op != LW_OP_SYMBOL)
         return false;
-    if ((*area)->symbol->kind == LW_SYMBOL_STACK)
-        return offset + stack_size <= stack_size;
-    return offset < (*area)->symbol->extent;
+    bool is_stack = area->symbol->kind == LW_SYMBOL_STACK;
+    *low = is_stack ? -stack_size : 0;
+    *high = is_stack ? 0 : (int64_t)(area->symbol->extent & INT32_MAX) - 1;
+    return is_stack || (area->symbol->kind == LW_SYMBOL_REGION && *high >= 0);
+}
+
+/* Whether `a == b` would make two areas overlap. */
+static bool are_in_different_areas(lw_term *a, lw_term *b)
+{
+    uint64_t offsets[2];
+    int64_t low[2], high[2];
+    lw_term *areas[] = {lw_split_constant(a, &offsets[0]), lw_split_constant(b, &offsets[1])};
+    int64_t gap = (int64_t)(offsets[0] - offsets[1]);
+    return areas[0] != areas[1] && own_offsets(areas[0], &low[0], &high[0]) &&
+           own_offsets(areas[1], &low[1], &high[1]) && low[0] - high[1] <= gap &&
+           gap <= high[0] - low[1];
 }
 
 static lw_term *equals_constant(lw_terms *terms, lw_term *a, uint64_t value)
@@ -177,12 +189,12 @@ static lw_term *balance(lw_terms *terms, lw_term *a, lw_term *b)
 
 lw_term *lw_simplify_eq(lw_terms *terms, lw_term *term)
 {
-    lw_term *a = term->operands[0], *b = term->operands[1], *areas[2];
+    lw_term *a = term->operands[0], *b = term->operands[1];
     if (a == b)
         return lw_const(terms, 1, 1);
     if (a->width == 1)
         return lw_xor(terms, a, lw_not(terms, b));
-    if (is_inside_area(a, &areas[0]) && is_inside_area(b, &areas[1]))
+    if (are_in_different_areas(a, b))
         return lw_const(terms, 0, 1);
     if (lw_strip_extension(terms, LW_OP_ZEXT, &a, &b) ||
         lw_strip_extension(terms, LW_OP_SEXT, &a, &b))

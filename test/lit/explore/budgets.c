@@ -1,7 +1,7 @@
 // Each budget ends paths as incomplete, says so, exits with 3, and still writes the distillate.
 //
 // RUN: %clang -O1 -g -c %s -o %t.o
-// DEFINE: %{distill} = %exits 3 %linewise distill %t.o -o %t.d --function
+// DEFINE: %{distill} = %exits 3 %linewise distill %t.o -o %t.d --loops unroll --function
 
 #include <stdint.h>
 
@@ -24,6 +24,15 @@ void collatz(unsigned n)
 void spin(void)
 {
     for (;;)
+        sink = 1;
+}
+
+// RUN: %{distill} poll --loops summarise | FileCheck %s --check-prefix=POLL
+// POLL: 2 paths, 1 incomplete
+// POLL: a loop that only another thread or a device can end
+void poll(const volatile int *status)
+{
+    while (*status & 1)
         sink = 1;
 }
 
@@ -60,8 +69,8 @@ void calls(void (*callback)(void))
 }
 
 // The number of workers changes nothing, even when the path budget cuts the tree.
-// RUN: %linewise distill %t.o --function sort -j 1 -o %t.1 | FileCheck %s --check-prefix=SORT
-// RUN: %linewise distill %t.o --function sort -j 3 -o %t.3 && cmp %t.1 %t.3
+// RUN: %linewise distill %t.o --function sort --loops unroll -j 1 -o %t.1 | FileCheck %s --check-prefix=SORT
+// RUN: %linewise distill %t.o --function sort --loops unroll -j 3 -o %t.3 && cmp %t.1 %t.3
 // SORT: sort: 40,320 paths, complete
 // RUN: %{distill} sort --max-paths 9000 -j 1 -o %t.1 | FileCheck %s --check-prefix=PATHS
 // RUN: %{distill} sort --max-paths 9000 -j 4 -o %t.4 && cmp %t.1 %t.4
