@@ -1,6 +1,7 @@
 #include "bridge/debug.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -73,6 +74,19 @@ bool lw_llvm_find_enumerator(LLVMModuleRef module, const char *name, int64_t *va
                 return true;
             }
     return false;
+}
+
+LLVMMetadataRef lw_llvm_find_type(LLVMModuleRef module, unsigned tag, const char *name)
+{
+    DebugInfoFinder finder;
+    finder.processModule(*unwrap(module));
+    for (const DIType *type : finder.types()) {
+        bool is_class = type->getTag() == dwarf::DW_TAG_class_type;
+        if ((is_class ? dwarf::DW_TAG_structure_type : type->getTag()) == tag &&
+            type->getName() == name && !type->isForwardDecl())
+            return wrap(type);
+    }
+    return nullptr;
 }
 
 static bool is_parameter_of(const Function &function, const DILocalVariable *variable)

@@ -28,6 +28,9 @@ LLVMMetadataRef lw_llvm_global_type(LLVMValueRef variable);
 
 bool lw_llvm_find_enumerator(LLVMModuleRef module, const char *name, int64_t *value);
 
+/* A defined type that the variables or the functions read so far use, or NULL. */
+LLVMMetadataRef lw_llvm_find_type(LLVMModuleRef module, unsigned tag, const char *name);
+
 /* Where a parameter of the source, or a piece of it, is kept. */
 typedef struct lw_llvm_binding {
     unsigned position; /* from 1 */

@@ -50,6 +50,9 @@ static bool check_output(const lw_subject *subject, const char *output, lw_error
     LW_EACH (input, subject->inputs)
         if (lw_is_same_file(*input, output))
             return LW_FAIL(error, "%s is an input; name another file with -o", output);
+    LW_EACH (guide, subject->guides)
+        if (lw_is_same_file(*guide, output))
+            return LW_FAIL(error, "%s is a guide; name another file with -o", output);
     char *copy = lw_format("%s", output);
     bool can_write = access(output, W_OK) == 0 || access(dirname(copy), W_OK) == 0 ||
                      LW_FAIL(error, "cannot write %s: %m", output);

@@ -1,10 +1,9 @@
 /* The options that say what to explore, and the exploration itself as the user sees it. */
 #include "subject.h"
 
-#include "guide/guide.h"
 #include "host/host.h"
 #include "size.h"
-#include "term/walk.h"
+#include "support/search.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,6 +15,7 @@ enum {
     OPTION_LEVEL = 0x200,
     OPTION_CFLAGS,
     OPTION_ASSUME,
+    OPTION_GUIDE,
     OPTION_LOOPS,
     OPTION_TIMEOUT,
     OPTION_SOLVER_TIMEOUT,
@@ -32,6 +32,7 @@ static const struct argp_option options[] = {
     {"level", OPTION_LEVEL, "LEVEL", 0, "machine (the default, but for IR inputs) or ir", 0},
     {"cflags", OPTION_CFLAGS, "FLAGS", 0, "How to compile sources (default: -O2 -g)", 0},
     {"assume", OPTION_ASSUME, "EXPR", 0, "A C expression that holds on entry; may be repeated", 0},
+    {"guide", OPTION_GUIDE, "FILE", 0, "Assumptions, stubs, targets, bounds; may be repeated", 0},
     {"loops", OPTION_LOOPS, "HOW", 0, "summarise them where that is exact, or unroll them all", 0},
     {.doc = "Budgets:", .group = 11},
     {"jobs", 'j', "N", 0, "Threads to use (default: one for each core)", 0},
@@ -108,8 +109,8 @@ static void check_complete(const lw_subject *subject, struct argp_state *state)
         argp_error(state, "no input file was given");
     if (subject->load.function)
         return;
-    if (subject->inputs.count > 1 || subject->assumptions.count || subject->load.cflags ||
-        subject->load.level)
+    if (subject->inputs.count > 1 || subject->assumptions.count || subject->guides.count ||
+        subject->load.cflags || subject->load.level)
         argp_error(state, "name the function to explore with --function");
 }
 
@@ -134,7 +135,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         return 0;
     case OPTION_LOOPS:
         subject->explore.summarises = strcmp(value, "unroll") != 0;
-        if (subject->explore.summarises && strcmp(value, "summarise") != 0 && strcmp(value, "summarize") != 0)
+        if (subject->explore.summarises && strcmp(value, "summarise") != 0 &&
+            strcmp(value, "summarize") != 0)
             argp_error(state, "--loops takes summarise or unroll, not '%s'", value);
         return 0;
     case OPTION_CFLAGS:
@@ -142,6 +144,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         return 0;
     case OPTION_ASSUME:
         LW_PUSH(subject->assumptions, value);
+        return 0;
+    case OPTION_GUIDE:
+        LW_PUSH(subject->guides, value);
         return 0;
     case ARGP_KEY_END:
         check_complete(subject, state);
@@ -177,14 +182,11 @@ static void show_progress(void *context, uint64_t paths)
 }
 
 /* The first Ctrl-C stops the exploration, and a second one the process. */
-static lw_distillate *explore(const lw_subject *subject, const lw_term_list *assumptions,
-                              size_t *contradiction)
+static lw_distillate *explore(const lw_subject *subject, size_t *contradiction)
 {
     const double patience = 0.5;
     progress_line line = {lw_now() + patience, false};
     lw_explore_options settings = subject->explore;
-    settings.assumptions = assumptions->items;
-    settings.assumption_count = assumptions->count;
     settings.interrupted = &interrupted;
     settings.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     settings.context = &line;
@@ -199,15 +201,46 @@ static lw_distillate *explore(const lw_subject *subject, const lw_term_list *ass
     return distillate;
 }
 
-static bool parse_assumptions(const lw_subject *subject, lw_term_list *conditions, lw_error *error)
+static bool read_guidance(lw_subject *subject, lw_error *error)
 {
-    LW_EACH (text, subject->assumptions) {
-        lw_error cause;
-        LW_PUSH(*conditions, lw_guide_condition(subject->program, *text, &cause));
-        if (!LW_LAST(*conditions))
-            return LW_FAIL(error, "--assume: %s", cause.message);
-    }
+    subject->guide = lw_guide_new(subject->program);
+    LW_EACH (path, subject->guides)
+        if (!lw_guide_read(subject->guide, *path, error))
+            return false;
+    LW_EACH (text, subject->assumptions)
+        if (!lw_guide_assume(subject->guide, *text, error))
+            return false;
+    subject->explore.guidance = lw_guide_finish(subject->guide);
     return true;
+}
+
+/* Whether the assumptions from `first` to `last` cannot all hold. */
+static bool clash(const lw_subject *subject, size_t first, size_t last)
+{
+    const lw_guidance some = {
+        .assumptions = {.items = subject->explore.guidance->assumptions.items + first,
+                        .count = last - first + 1}};
+    lw_explore_options settings = subject->explore;
+    settings.guidance = &some;
+    settings.budgets.steps = 0;
+    size_t culprit;
+    lw_distillate *nothing = lw_explore(subject->program, &settings, &culprit);
+    bool clashes = !nothing;
+    lw_distillate_free(nothing);
+    return clashes;
+}
+
+/* Names the nearest assumption that is needed to rule the culprit out. */
+static void explain_contradiction(const lw_subject *subject, size_t culprit, lw_error *error)
+{
+    size_t after;
+    LW_PARTITION(after, culprit + 1, clash(subject, after, culprit));
+    const char *quote = lw_guide_quote(subject->guide, culprit);
+    if (after == 0 || after > culprit)
+        lw_error_set(error, "%s can never hold", quote);
+    else
+        lw_error_set(error, "%s can never hold together with the assumptions before it, from %s on",
+                     quote, lw_guide_quote(subject->guide, after - 1));
 }
 
 static bool distil(lw_subject *subject, lw_error *error)
@@ -215,16 +248,12 @@ static bool distil(lw_subject *subject, lw_error *error)
     subject->load.inputs = subject->inputs.items;
     subject->load.input_count = subject->inputs.count;
     subject->program = lw_program_load(&subject->load, error);
-    lw_term_list conditions = {0};
-    if (subject->program && parse_assumptions(subject, &conditions, error)) {
-        size_t culprit;
-        subject->distillate = explore(subject, &conditions, &culprit);
-        if (!subject->distillate)
-            lw_error_set(error, "--assume '%s' can never hold%s",
-                         subject->assumptions.items[culprit],
-                         culprit ? " together with the assumptions before it" : "");
-    }
-    free((void *)conditions.items);
+    if (!subject->program || !read_guidance(subject, error))
+        return false;
+    size_t culprit;
+    subject->distillate = explore(subject, &culprit);
+    if (!subject->distillate)
+        explain_contradiction(subject, culprit, error);
     return subject->distillate;
 }
 
@@ -239,7 +268,9 @@ bool lw_subject_open(lw_subject *subject, lw_error *error)
 void lw_subject_close(lw_subject *subject)
 {
     lw_distillate_free(subject->distillate);
+    lw_guide_free(subject->guide);
     lw_program_free(subject->program);
+    free((void *)subject->guides.items);
     free((void *)subject->inputs.items);
     free((void *)subject->assumptions.items);
 }

@@ -4,15 +4,18 @@
 
 #include "cli.h"
 #include "explore/explore.h"
+#include "guide/guide.h"
 #include "load/load.h"
 
 typedef struct lw_subject {
     LW_VECTOR(const char *) inputs;
     LW_VECTOR(const char *) assumptions;
+    LW_VECTOR(const char *) guides;
     lw_load_options load;
     lw_explore_options explore;
 
     lw_program *program; /* NULL for a distillate from a file */
+    lw_guide *guide;     /* likewise */
     lw_distillate *distillate;
 } lw_subject;
 

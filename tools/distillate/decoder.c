@@ -126,7 +126,7 @@ static void take_range(lw_decoder *decoder, lw_range *range, unsigned width)
 
 static void take_symbol(lw_decoder *decoder, lw_symbol *symbol, lw_range *range, unsigned width)
 {
-    symbol->kind = lw_take_kind(decoder, LW_SYMBOL_LOOP);
+    symbol->kind = lw_take_kind(decoder, LW_SYMBOL_RESULT);
     symbol->index = (uint32_t)lw_take_up_to(decoder, UINT32_MAX);
     symbol->name = lw_take_name(decoder);
     symbol->extent = lw_take(decoder);

@@ -22,15 +22,27 @@ typedef struct lw_access {
     lw_term *object; /* where its object starts: a global's address, or else `base` */
 } lw_access;
 
+/* A call that was not followed, made by the latest instruction. */
+typedef struct lw_stub_call {
+    lw_term *callee;
+    lw_term *results[LW_RESULT_WORDS]; /* NULL if it leaves the registers alone */
+} lw_stub_call;
+
 typedef struct lw_precondition {
     lw_assumption reason;
     lw_term *condition;
+    lw_stub_call call; /* for the reasons of stubs only, whose condition is true */
 } lw_precondition;
 
 /* Two bases that may overlap from here on. */
 typedef struct lw_alias {
     lw_term *bases[2];
 } lw_alias;
+
+static inline bool lw_is_stub(lw_assumption reason)
+{
+    return reason == LW_ASSUME_STUB || reason == LW_ASSUME_NO_RETURN;
+}
 
 typedef struct lw_binding {
     lw_term *unknown;
@@ -55,6 +67,7 @@ typedef struct lw_node {
     /* Leaves only. */
     lw_end end;
     const char *detail; /* such as the missing function's name; may be NULL */
+    lw_term *target;    /* for LW_END_UNKNOWN_TARGET, the pointer; may be NULL */
     unsigned effects;   /* lw_effect, over the whole path */
     bool has_witness;   /* complete paths do; one without may turn out to be infeasible */
     lw_witness witness;

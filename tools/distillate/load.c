@@ -126,10 +126,16 @@ static void take_access(lw_decoder *decoder)
 
 static void take_precondition(lw_decoder *decoder)
 {
-    lw_precondition precondition;
+    lw_precondition precondition = {0};
     precondition.reason = lw_take_kind(decoder, LW_ASSUMPTION_COUNT - 1);
     precondition.condition = take_condition(decoder);
     lw_require(decoder, precondition.condition != NULL);
+    if (lw_is_stub(precondition.reason)) {
+        precondition.call.callee = take_address(decoder);
+        lw_require(decoder, precondition.call.callee != NULL);
+        for (unsigned i = 0; i < LW_RESULT_WORDS; i++)
+            precondition.call.results[i] = take_address(decoder);
+    }
     LW_PUSH(decoder->distillate->preconditions, precondition);
 }
 
@@ -163,6 +169,8 @@ static void take_leaf(lw_decoder *decoder, lw_node *leaf)
 {
     leaf->end = lw_take_kind(decoder, LW_END_COUNT - 1);
     leaf->detail = lw_take_string(decoder);
+    if (leaf->end == LW_END_UNKNOWN_TARGET)
+        leaf->target = take_address(decoder);
     leaf->effects = lw_take_kind(decoder, LW_EFFECT_SYSTEM_CALL | LW_EFFECT_PRIVILEGED);
     leaf->count = lw_take(decoder);
     leaf->has_witness = lw_take_up_to(decoder, true);

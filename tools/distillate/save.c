@@ -224,6 +224,11 @@ static void put_events(encoder *encoder, const lw_distillate *distillate)
         lw_bytes *out = record(encoder, LW_SECTION_PRECONDITIONS);
         lw_varint_put(out, precondition->reason);
         put_term(encoder, out, precondition->condition);
+        if (!lw_is_stub(precondition->reason))
+            continue;
+        put_term(encoder, out, precondition->call.callee);
+        for (unsigned i = 0; i < LW_RESULT_WORDS; i++)
+            put_term(encoder, out, precondition->call.results[i]);
     }
     LW_EACH (alias, distillate->aliases) {
         lw_bytes *out = record(encoder, LW_SECTION_ALIASES);
@@ -264,6 +269,8 @@ static void put_leaf(encoder *encoder, lw_bytes *out, const lw_node *leaf)
 {
     lw_varint_put(out, leaf->end);
     put_string(encoder, out, leaf->detail);
+    if (leaf->end == LW_END_UNKNOWN_TARGET)
+        put_term(encoder, out, leaf->target);
     lw_varint_put(out, leaf->effects);
     lw_varint_put(out, leaf->count);
     lw_varint_put(out, leaf->has_witness);

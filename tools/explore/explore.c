@@ -104,7 +104,8 @@ static void graft(scheduler *all, entry *done)
  * worker would not have found it. */
 static bool is_full(const scheduler *all)
 {
-    return all->starts_again || all->stop == LW_END_PATH_BUDGET || all->stop == LW_END_MEMORY_BUDGET ||
+    return all->starts_again || all->stop == LW_END_PATH_BUDGET ||
+           all->stop == LW_END_MEMORY_BUDGET ||
            all->tree.paths >= all->campaign.options->budgets.paths;
 }
 
@@ -179,10 +180,13 @@ static lw_distillate *grow_tree(scheduler *all)
 lw_distillate *lw_explore(lw_program *program, const lw_explore_options *options,
                           size_t *contradiction)
 {
-    scheduler all = {.campaign = {.options = options, .deadline = lw_now() + options->budgets.seconds},
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .changed = PTHREAD_COND_INITIALIZER};
+    scheduler all = {
+        .campaign = {.options = options, .deadline = lw_now() + options->budgets.seconds},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER};
     lw_library_open(&all.campaign.library, program);
+    if (options->guidance)
+        all.campaign.library.guidance = options->guidance;
     all.campaign.library.finds_loops = options->summarises;
     lw_distillate *distillate = NULL;
     while (!distillate)

@@ -3,6 +3,7 @@
 #define LINEWISE_EXPLORE_EXPLORE_H
 
 #include "distillate/distillate.h"
+#include "program/guidance.h"
 
 #include <stdatomic.h>
 
@@ -22,8 +23,7 @@ typedef struct lw_explore_options {
     unsigned jobs;
     bool summarises;             /* loops, where it can; otherwise all are unrolled */
     bool expands;                /* with leads: also find the paths that leave theirs at one fork */
-    lw_term *const *assumptions; /* conditions on the state on entry, in the program's terms */
-    size_t assumption_count;
+    const lw_guidance *guidance; /* optional */
     const atomic_bool *interrupted; /* optional: stop, and keep the paths found so far */
     void (*progress)(void *context, uint64_t paths); /* optional */
     void *context;

@@ -114,7 +114,8 @@ static void pass_fork(lw_run *run, lw_term *other_side)
     run->ended = run->checkpoints.count == route->forks.count;
 }
 
-/* Counts a trip. A branch whose other side is infeasible is no fork, and never over the budget. */
+/* Counts a trip, and ends the path if it is one too many. A branch whose other side is infeasible
+ * is no fork, and never over the budget. */
 static bool is_over_trips(lw_run *run, lw_term *other_side)
 {
     lw_step *step = run->at.step;
@@ -123,9 +124,14 @@ static bool is_over_trips(lw_run *run, lw_term *other_side)
     LW_SAVE(&run->trail, step->trips);
     LW_SAVE(&run->trail, step->last_trip);
     step->last_trip = run->at.time;
-    if (++step->trips <= run->campaign->options->budgets.trips || run->replaying)
+    uint32_t trips = ++step->trips;
+    const lw_loop_bound *bound = lw_count_bounded(run, &trips);
+    if (trips <= (bound ? bound->trips : run->campaign->options->budgets.trips) || run->replaying)
         return false;
-    return lw_consider(run, other_side) != LW_UNSATISFIABLE;
+    if (lw_consider(run, other_side) == LW_UNSATISFIABLE)
+        return false;
+    lw_end_path(run, bound ? LW_END_RULED_OUT : LW_END_TRIP_BUDGET, bound ? bound->place : NULL);
+    return true;
 }
 
 static void fork_on(lw_run *run, lw_term *condition)
@@ -133,10 +139,8 @@ static void fork_on(lw_run *run, lw_term *condition)
     lw_term *test = lw_negated(condition) ? lw_negated(condition) : condition;
     lw_term *sides[] = {lw_not(run->terms, test), test};
     bool side = lw_path_value(run->space.path, test);
-    if (is_over_trips(run, sides[!side])) {
-        lw_end_path(run, LW_END_TRIP_BUDGET, NULL);
+    if (is_over_trips(run, sides[!side]))
         return;
-    }
 
     lw_open_fork fork = {run->at.depth++, (uint32_t)run->outcome->twigs.count - 1, false};
     lw_store_seal(&run->store);
@@ -191,7 +195,7 @@ bool lw_backtrack(lw_run *run)
 static void record_precondition(lw_run *run, lw_term *condition, lw_assumption reason)
 {
     lw_record(run, LW_EVENT_ASSUME, run->outcome->preconditions.count, 0);
-    LW_PUSH(run->outcome->preconditions, {reason, condition});
+    LW_PUSH(run->outcome->preconditions, {.reason = reason, .condition = condition});
 }
 
 lw_answer lw_insist(lw_run *run, lw_term *condition)

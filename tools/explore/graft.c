@@ -35,6 +35,8 @@ static uint32_t find(lw_map *map, const void *items, size_t count, const void *i
 uint32_t lw_tree_precondition(lw_tree *tree, lw_precondition precondition)
 {
     uint64_t key = (uint64_t)precondition.condition->id * LW_ASSUMPTION_COUNT + precondition.reason;
+    if (lw_is_stub(precondition.reason))
+        key = lw_hash_mix(key, lw_hash_bytes(&precondition.call, sizeof precondition.call));
     uint64_t *number = lw_map_at(&tree->preconditions, key);
     if (!*number) {
         LW_PUSH(tree->distillate->preconditions, precondition);
@@ -129,6 +131,9 @@ static uint32_t adopt_event(graft *work, lw_event event)
     case LW_EVENT_ASSUME: {
         lw_precondition precondition = outcome->preconditions.items[event.index];
         precondition.condition = adopt(work, precondition.condition);
+        precondition.call.callee = adopt(work, precondition.call.callee);
+        for (unsigned i = 0; i < LW_RESULT_WORDS; i++)
+            precondition.call.results[i] = adopt(work, precondition.call.results[i]);
         return lw_tree_precondition(work->tree, precondition);
     }
     case LW_EVENT_ALIAS:
@@ -156,8 +161,8 @@ static lw_trace adopt_trace(graft *work, lw_trace trace)
     }
     size_t size = work->trace.count - start;
     work->trace.count = start;
-    return (lw_trace){lw_arena_copy(&work->tree->distillate->arena, work->trace.items + start, size),
-                      size};
+    return (lw_trace){
+        lw_arena_copy(&work->tree->distillate->arena, work->trace.items + start, size), size};
 }
 
 static lw_witness adopt_witness(graft *work, lw_witness witness)
@@ -182,6 +187,7 @@ void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
             node->trace = adopt_trace(&work, (lw_trace){outcome->trace.items + start, size});
         start += size;
         node->condition = adopt(&work, node->condition);
+        node->target = adopt(&work, node->target);
         if (node->detail)
             node->detail = lw_arena_string(&tree->distillate->arena, node->detail);
         node->witness = adopt_witness(&work, node->witness);

@@ -17,7 +17,9 @@ static uint32_t instruction_index(lw_run *run, lw_location location)
 
 static const lw_loop *loop_to_summarise(lw_run *run, lw_location head)
 {
-    return lw_map_get(&run->campaign->unrolled, head) ? NULL : lw_library_loop(run->library, head);
+    const lw_loop *loop =
+        lw_map_get(&run->campaign->unrolled, head) ? NULL : lw_library_loop(run->library, head);
+    return loop && !lw_is_bounded(run, loop) ? loop : NULL;
 }
 
 lw_code *lw_code_at(lw_run *run, lw_location location)
@@ -28,7 +30,7 @@ lw_code *lw_code_at(lw_run *run, lw_location location)
     const lw_block *block = lw_library_block(run->library, location);
     code = lw_arena_allocate(&run->arena, sizeof *code + (block->uop_count + 1) * sizeof(lw_step));
     code->block = block;
-    code->loop = loop_to_summarise(run, location);
+    code->loop = block->uops->operation.op == LW_UOP_STUB ? NULL : loop_to_summarise(run, location);
     lw_step *step = code->steps;
     if (code->loop)
         step++->uop.operation.op = LW_UOP_LOOP;
@@ -98,12 +100,22 @@ static lw_term *by_equality(lw_run *run, lw_term *target)
     return target;
 }
 
+static void end_at_unknown(lw_run *run, lw_value address)
+{
+    lw_end_path(run, LW_END_UNKNOWN_TARGET, NULL);
+    if (!run->replaying)
+        LW_LAST(run->outcome->twigs).node.target = lw_value_term(run->terms, address, 64);
+}
+
 lw_code *lw_code_for(lw_run *run, lw_value address)
 {
     if (!is_known(run, address)) {
         lw_term *target = lw_settle(run, lw_value_term(run->terms, address, 64));
         if (!target)
             return NULL;
+        lw_code *stub = lw_stub_through(run, lw_value_of(target));
+        if (stub)
+            return stub;
         address = lw_pin(run, lw_value_of(target));
         if (!is_known(run, address))
             address = lw_value_of(by_equality(run, target));
@@ -116,7 +128,7 @@ lw_code *lw_code_for(lw_run *run, lw_value address)
         lw_end_path(run, LW_END_FAULT, "a call through a null pointer");
     else if (!lw_library_region_at(run->library, address.part, &region) ||
              lw_location_offset(address.constant) != address.constant)
-        lw_end_path(run, LW_END_UNKNOWN_TARGET, NULL);
+        end_at_unknown(run, address);
     else
         return lw_code_at(run, lw_location_at(region, address.constant));
     return NULL;

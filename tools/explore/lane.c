@@ -141,6 +141,13 @@ static lw_area *area_with_hash(const lw_run *run, uint64_t hash)
     return (*span)->area;
 }
 
+void lw_record_alias(lw_run *run, lw_area *a, lw_area *b)
+{
+    lw_space_alias(&run->space, a, b);
+    lw_record(run, LW_EVENT_ALIAS, run->outcome->aliases.count, 0);
+    LW_PUSH(run->outcome->aliases, {{a->base, b->base}});
+}
+
 /* Tries to move the witness out of trouble. */
 static lw_answer mend(lw_run *run, lw_trouble trouble)
 {
@@ -181,10 +188,7 @@ static coverage cover(lw_run *run, lw_span *span, lw_interval bytes, bool writes
                 &run->space, lw_region_address(run->terms, run->program, (uint32_t)region - 1, 0));
             return IN_CONSTANTS;
         }
-        lw_area *alias = area_with_hash(run, other);
-        lw_space_alias(&run->space, span->area, alias);
-        lw_record(run, LW_EVENT_ALIAS, run->outcome->aliases.count, 0);
-        LW_PUSH(run->outcome->aliases, {{span->area->base, alias->base}});
+        lw_record_alias(run, span->area, area_with_hash(run, other));
     }
 }
 

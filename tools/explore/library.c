@@ -3,7 +3,9 @@
 
 void lw_library_open(lw_library *library, lw_program *program)
 {
-    *library = (lw_library){.program = program, .lock = PTHREAD_MUTEX_INITIALIZER};
+    static const lw_guidance none;
+    *library =
+        (lw_library){.program = program, .guidance = &none, .lock = PTHREAD_MUTEX_INITIALIZER};
     LW_EACH (region, program->regions) {
         if (region->fixed) {
             library->has_fixed_region = true;
@@ -54,15 +56,26 @@ const lw_loop *lw_library_loop(lw_library *library, lw_location location)
     return loop && loop->head == location ? loop : NULL;
 }
 
+lw_location lw_library_stub_location(const lw_library *library, size_t index)
+{
+    const lw_stand_in *stub = &library->guidance->stubs.items[index];
+    return stub->pointer ? lw_location_at((uint32_t)library->program->regions.count, index)
+                         : stub->function;
+}
+
 static const lw_block *make_block(lw_library *library, lw_location location)
 {
+    for (size_t i = 0; i < library->guidance->stubs.count; i++)
+        if (lw_library_stub_location(library, i) == location)
+            return lw_block_stub(library->program, i, &library->arena);
     const lw_global *global = library->program->methods->global_at(library->program, location);
     if (global && global->kind == LW_GLOBAL_EXTERNAL)
         return stopping_block(&library->arena, LW_END_MISSING_CODE, global->name);
     if (global && global->kind != LW_GLOBAL_CODE)
         return stopping_block(&library->arena, LW_END_UNKNOWN_TARGET, global->name);
     const lw_loop *loop = next_loop(library, location, 1);
-    return lw_block_lift(library->program, location, loop ? loop->head : UINT64_MAX, &library->arena);
+    return lw_block_lift(library->program, location, loop ? loop->head : UINT64_MAX,
+                         &library->arena);
 }
 
 const lw_block *lw_library_block(lw_library *library, lw_location location)

@@ -4,12 +4,14 @@
 
 #include "explore/loops.h"
 #include "lift/uop.h"
+#include "program/guidance.h"
 #include "support/map.h"
 
 #include <pthread.h>
 
 typedef struct lw_library {
     lw_program *program;
+    const lw_guidance *guidance;
     bool has_fixed_region;
     uint32_t fixed_region;
 
@@ -28,6 +30,9 @@ const lw_block *lw_library_block(lw_library *library, lw_location location);
 
 /* The loop that has its head there, or NULL. */
 const lw_loop *lw_library_loop(lw_library *library, lw_location location);
+
+/* Where the block for a stub is: its function, or for a pointer a place in no region. */
+lw_location lw_library_stub_location(const lw_library *library, size_t index);
 
 /* NULL if nothing is mapped there. */
 const lw_global *lw_library_global(lw_library *library, uint32_t region, int64_t offset);

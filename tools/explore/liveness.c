@@ -13,8 +13,10 @@ static void visit_results(lw_walk *needed, const lw_distillate *distillate)
         visit(needed, node->condition);
     LW_EACH (access, distillate->accesses)
         visit(needed, access->part);
-    LW_EACH (precondition, distillate->preconditions)
+    LW_EACH (precondition, distillate->preconditions) {
         visit(needed, precondition->condition);
+        visit(needed, precondition->call.results[0]);
+    }
     LW_EACH (repeat, distillate->repeats) {
         visit(needed, repeat->bound);
         for (const lw_lap *lap = repeat->laps; lap < repeat->laps + repeat->lap_count; lap++)

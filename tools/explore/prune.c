@@ -13,23 +13,23 @@ static bool is_kept(const lw_tree *tree, uint32_t child)
     return !child || tree->twigs.items[child].fate == LW_TWIG_KEPT;
 }
 
-/* An index stays inside its object, so the paths on which it cannot are excluded, unless there are
- * no others. */
-static void exclude_out_of_bounds(lw_tree *tree)
+/* The paths with this end break an assumption, such as that an index stays inside its object. They
+ * are excluded, unless there are no others. */
+static void exclude(lw_tree *tree, lw_end end, lw_assumption reason)
 {
     bool *is_out = LW_NEW(bool, tree->twigs.count);
     for (size_t i = tree->twigs.count; i-- > 0;) {
         const lw_node *node = &tree->twigs.items[i].node;
-        is_out[i] = node->condition || node->end == LW_END_OUT_OF_BOUNDS;
+        is_out[i] = node->condition || node->end == end;
         for (unsigned side = 0; node->condition && side < 2; side++) {
             uint32_t child = node->children[side];
             is_out[i] &= child && (is_out[child] || !is_kept(tree, child));
         }
     }
     for (size_t i = 0; i < tree->twigs.count && !is_out[0]; i++) {
-        if (is_out[i]) {
+        if (is_out[i] && tree->twigs.items[i].fate == LW_TWIG_KEPT) {
             tree->twigs.items[i].fate = LW_TWIG_EXCLUDED;
-            tree->twigs.items[i].reason = LW_ASSUME_IN_BOUNDS;
+            tree->twigs.items[i].reason = reason;
         }
     }
     free(is_out);
@@ -55,7 +55,8 @@ static lw_node join_stretch(lw_tree *tree, lw_node node, lw_node unexplored, lw_
         if (lost->fate == LW_TWIG_EXCLUDED) {
             lw_term *taken =
                 side ? node.condition : lw_not(tree->distillate->terms, node.condition);
-            uint32_t index = lw_tree_precondition(tree, (lw_precondition){lost->reason, taken});
+            uint32_t index = lw_tree_precondition(
+                tree, (lw_precondition){.reason = lost->reason, .condition = taken});
             lw_event_put(joined, (lw_event){LW_EVENT_ASSUME, index, 0});
         }
         node = node.children[side] ? tree->twigs.items[node.children[side]].node : unexplored;
@@ -70,7 +71,8 @@ static lw_node join_stretch(lw_tree *tree, lw_node node, lw_node unexplored, lw_
 
 void lw_tree_prune(lw_tree *tree, lw_end unexplored)
 {
-    exclude_out_of_bounds(tree);
+    exclude(tree, LW_END_RULED_OUT, LW_ASSUME_USER);
+    exclude(tree, LW_END_OUT_OF_BOUNDS, LW_ASSUME_IN_BOUNDS);
     lw_distillate *distillate = tree->distillate;
     const lw_node stump = {.end = unexplored};
     lw_bytes joined = {0};

@@ -115,6 +115,8 @@ typedef struct lw_run {
     lw_map unfolded;            /* by term id */
     lw_map tables;              /* by global */
     LW_VECTOR(uint32_t) taints; /* by term id */
+    lw_map bounded;             /* by location: an instruction's loop bound and trips */
+    lw_map synonyms;            /* the term that the guide says an unknown is, by its id */
 } lw_run;
 
 typedef enum lw_answer {
@@ -188,6 +190,22 @@ lw_code *lw_code_for(lw_run *run, lw_value address);
 /* `term` with each choice in it made, as far down as a jump table's arithmetic goes. */
 lw_term *lw_settle(lw_run *run, lw_term *term);
 
+/* guidance.c */
+void lw_guide_entry(lw_run *run, lw_copier *entry);
+
+/* What the guide says that a value is, or else the value. */
+lw_value lw_meaning_of(const lw_run *run, lw_value value);
+
+/* The stub for calls through a pointer, or NULL. */
+lw_code *lw_stub_through(lw_run *run, lw_value pointer);
+bool lw_do_stub(lw_run *run, size_t index);
+
+/* Whether the guide has a bound for some instruction of the loop. */
+bool lw_is_bounded(lw_run *run, const lw_loop *loop);
+
+/* The guide's bound for the present instruction, or NULL. With one, counts a trip in `*trips`. */
+const lw_loop_bound *lw_count_bounded(lw_run *run, uint32_t *trips);
+
 /* pointer.c: `term` with the masks and choices that keep a pointer in its object made explicit. */
 lw_term *lw_unfold(lw_run *run, lw_term *term);
 
@@ -211,6 +229,9 @@ bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t 
 /* lane.c: finds the lane of an access, and sets the cursor's `lane` and `offset`. */
 bool lw_aim(lw_run *run, lw_value address, uint64_t size, bool writes);
 lw_lane *lw_lane_for(lw_run *run, lw_area *area, lw_term *part, const lw_global *global);
+
+/* Lets two areas overlap from here on, and says so in the trace. */
+void lw_record_alias(lw_run *run, lw_area *a, lw_area *b);
 
 /* constant.c */
 lw_value lw_read_constant(lw_run *run, lw_lane *lane, int64_t offset, unsigned size);

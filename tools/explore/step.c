@@ -174,6 +174,11 @@ static bool control(lw_run *run, lw_step *step, banks bank)
     case LW_UOP_PROBE:
         return run->task->lead->probe(run->task->lead, uop, *operand(bank, uop->a),
                                       *operand(bank, uop->b), operand(bank, uop->result));
+    case LW_UOP_STUB:
+        if (!lw_do_stub(run, uop->value))
+            return false;
+        find_banks(run, bank);
+        return true;
     case LW_UOP_REQUIRE:
         return require(run, uop, *operand(bank, uop->a));
     case LW_UOP_STOP_IF:

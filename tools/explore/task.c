@@ -32,30 +32,20 @@ static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
 
 static void close_run(lw_run *run)
 {
-    lw_map *maps[] = {&run->codes,    &run->instructions, &run->lanes, &run->siblings,
-                      &run->accesses, &run->unfolded,     &run->tables};
+    lw_map *maps[] = {&run->codes,    &run->instructions, &run->lanes,
+                      &run->siblings, &run->accesses,     &run->unfolded,
+                      &run->tables,   &run->synonyms,     &run->bounded};
     for (size_t i = 0; i < LW_COUNT(maps); i++)
         lw_map_free(maps[i]);
     void *vectors[] = {run->slots.items,  run->temporaries.items, run->calls.items,
                        run->frames.items, run->trail.bytes.items, run->checkpoints.items,
-                       run->saved.items,  run->choices.items, run->taints.items};
+                       run->saved.items,  run->choices.items,     run->taints.items};
     for (size_t i = 0; i < LW_COUNT(vectors); i++)
         free(vectors[i]);
     lw_facts_free(&run->facts);
     lw_space_close(&run->space);
     lw_store_free(&run->store);
     lw_arena_free(&run->arena);
-}
-
-static void assume_guidance(lw_run *run, lw_copier *entry)
-{
-    const lw_explore_options *options = run->campaign->options;
-    for (size_t i = 0; i < options->assumption_count && !run->ended; i++) {
-        if (lw_assume(run, lw_copy(entry, options->assumptions[i]), LW_ASSUME_USER) == LW_NO) {
-            run->outcome->contradiction = i + 1;
-            run->ended = true;
-        }
-    }
 }
 
 static void set_entry_state(lw_run *run)
@@ -68,7 +58,7 @@ static void set_entry_state(lw_run *run)
         run->return_address = lw_copy(&entry, program->return_address);
     LW_EACH (slot, program->slots)
         LW_PUSH(run->slots, *slot ? lw_value_of(lw_copy(&entry, *slot)) : (lw_value){0});
-    assume_guidance(run, &entry);
+    lw_guide_entry(run, &entry);
     LW_EACH (store, program->stores) {
         unsigned size = store->value->width / 8U;
         if (!run->ended && lw_aim(run, lw_value_of(lw_copy(&entry, store->address)), size, true))
@@ -101,7 +91,8 @@ static void search(lw_run *run)
         outcome->trace.count = 0;
         run->quantum = LW_MAX(run->quantum, REPLAY_SHARE * run->work);
     }
-    while (run->checkpoints.count && !outcome->stop && !run->space.lost && run->work < run->quantum) {
+    while (run->checkpoints.count && !outcome->stop && !run->space.lost &&
+           run->work < run->quantum) {
         if (outcome->paths >= run->task->most_paths)
             outcome->stop = LW_END_PATH_BUDGET;
         else if (lw_backtrack(run))

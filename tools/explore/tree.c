@@ -77,6 +77,8 @@ lw_distillate *lw_tree_finish(lw_tree *tree)
     note_globals(tree);
     LW_EACH (note, tree->library->program->notes)
         LW_PUSH(tree->distillate->notes, *note);
+    LW_EACH (note, tree->library->guidance->notes)
+        LW_PUSH(tree->distillate->notes, *note);
     free(tree->twigs.items);
     lw_map_free(&tree->instructions);
     lw_map_free(&tree->accesses);

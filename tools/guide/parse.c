@@ -1,18 +1,16 @@
 /* Parses a C expression by recursive descent, computing its value on the way. */
-#include "guide/guide.h"
-
 #include "guide/value.h"
 
 /* Far more than anybody writes, and little enough for any stack. */
 #define MAX_DEPTH 200
 
 typedef struct parser {
-    lw_guide guide;
+    lw_guide *guide;
     const lw_token *next;
     unsigned depth;
 } parser;
 
-#define FAIL(parser, token, ...) LW_FAIL_AT(&(parser)->guide.source, token, __VA_ARGS__)
+#define FAIL(parser, token, ...) LW_FAIL_AT(&(parser)->guide->source, token, __VA_ARGS__)
 
 static bool parse_expression(parser *parser, lw_value *value);
 static bool parse_unary(parser *parser, lw_value *value);
@@ -45,7 +43,7 @@ static bool unexpected(parser *parser, const char *wanted)
 static bool expect(parser *parser, const char *text)
 {
     return take(parser, text) ||
-           unexpected(parser, lw_arena_format(&parser->guide.source.arena, "'%s'", text));
+           unexpected(parser, lw_arena_format(&parser->guide->source.arena, "'%s'", text));
 }
 
 /* Every cycle of the grammar passes through here. */
@@ -92,23 +90,29 @@ static bool is_tag(const lw_token *token)
     return is(token, "struct") || is(token, "union") || is(token, "enum");
 }
 
-/* The program's own names hide the type names that we supply. */
-static bool is_typedef(const parser *parser, const lw_token *token)
+/* A type of the program's debug info, such as `struct sock` or `pid_t`; or NULL. */
+static const lw_type *declared_type(const parser *parser, const char *name)
 {
-    lw_program *program = parser->guide.program;
-    if (!lw_c_typedef(token->text))
-        return false;
-    LW_EACH (input, program->inputs)
-        if (is(token, input->symbol->symbol->name))
-            return false;
-    return !program->methods->global_named(program, token->text);
+    lw_program *program = parser->guide->program;
+    return program->methods->type_named ? program->methods->type_named(program, name) : NULL;
+}
+
+/* The type that a token names alone, or NULL. The name of a value hides that of a type. */
+static const lw_type *typedef_named(const parser *parser, const lw_token *token)
+{
+    lw_program *program = parser->guide->program;
+    if (token->kind != LW_TOKEN_NAME || lw_c_is_local(parser->guide, token->text) ||
+        program->methods->global_named(program, token->text))
+        return NULL;
+    const lw_type *supplied = lw_c_typedef(token->text);
+    return supplied ? supplied : declared_type(parser, token->text);
 }
 
 static bool at_type_name(const parser *parser)
 {
     const lw_token *first = parser->next + 1;
     return is(parser->next, "(") &&
-           (specifier_of(first) != NO_SPECIFIER || is_tag(first) || is_typedef(parser, first));
+           (specifier_of(first) != NO_SPECIFIER || is_tag(first) || typedef_named(parser, first));
 }
 
 static void skip_qualifiers(parser *parser)
@@ -135,20 +139,33 @@ static bool specified_type(const unsigned counts[NO_SPECIFIER], const lw_type **
     return (sizes || signs || counts[INT]) && !(counts[CHAR] && counts[INT]);
 }
 
+static bool parse_tagged_type(parser *parser, const lw_type **type)
+{
+    const lw_token *tag = parser->next++;
+    if (parser->next->kind != LW_TOKEN_NAME)
+        return unexpected(parser, "a name");
+    const char *name =
+        lw_arena_format(&parser->guide->source.arena, "%s %s", tag->text, parser->next++->text);
+    *type = declared_type(parser, name);
+    return *type || FAIL(parser, tag, "the debug info does not define %s", name);
+}
+
 static bool parse_base_type(parser *parser, const lw_type **type)
 {
     skip_qualifiers(parser);
     const lw_token *first = parser->next;
-    if (is_typedef(parser, first)) {
-        *type = lw_c_typedef(parser->next++->text);
+    if (is_tag(first))
+        return parse_tagged_type(parser, type);
+    *type = specifier_of(first) == NO_SPECIFIER ? typedef_named(parser, first) : NULL;
+    if (*type) {
+        parser->next++;
         return true;
     }
     unsigned counts[NO_SPECIFIER] = {0};
     for (; specifier_of(parser->next) != NO_SPECIFIER; parser->next++)
         counts[specifier_of(parser->next)]++;
     return specified_type(counts, type) ||
-           FAIL(parser, first,
-                "only integer types, float, double and pointers to them can be named");
+           FAIL(parser, first, "this is no type that can be named here");
 }
 
 /* With its parentheses. */
@@ -158,7 +175,7 @@ static bool parse_type_name(parser *parser, const lw_type **type)
     if (!parse_base_type(parser, type))
         return false;
     for (skip_qualifiers(parser); take(parser, "*"); skip_qualifiers(parser))
-        *type = lw_c_pointer(&parser->guide, *type);
+        *type = lw_c_pointer(parser->guide, *type);
     return *type ? expect(parser, ")") : FAIL(parser, first, "void has no value and no size");
 }
 
@@ -170,11 +187,11 @@ static bool parse_primary(parser *parser, lw_value *value)
     case LW_TOKEN_NAME:
         if (is(parser->next, "not"))
             return FAIL(parser, parser->next, "negate a condition with '!', not 'not'");
-        return lw_c_name(&parser->guide, &parser->next, value);
+        return lw_c_name(parser->guide, &parser->next, value);
     case LW_TOKEN_NUMBER:
-        return lw_c_number(&parser->guide, parser->next++, value);
+        return lw_c_number(parser->guide, parser->next++, value);
     case LW_TOKEN_CHARACTER:
-        return lw_c_character(&parser->guide, parser->next++, value);
+        return lw_c_character(parser->guide, parser->next++, value);
     default:
         if (!take(parser, "("))
             return unexpected(parser, "a value");
@@ -189,16 +206,16 @@ static bool parse_field(parser *parser, const lw_token *sign, lw_value *value)
     if (is(sign, "->") &&
         (value->type->kind == LW_TYPE_STRUCT || value->type->kind == LW_TYPE_UNION))
         return FAIL(parser, sign, "%s is not a pointer; write '.'", lw_c_describe(value->type));
-    return (is(sign, ".") || lw_c_dereference(&parser->guide, sign, value)) &&
-           lw_c_member(&parser->guide, parser->next++, value);
+    return (is(sign, ".") || lw_c_dereference(parser->guide, sign, value)) &&
+           lw_c_member(parser->guide, parser->next++, value);
 }
 
 static bool parse_subscript(parser *parser, const lw_token *bracket, lw_value *value)
 {
     lw_value index;
     return nested(parser, parse_expression, &index) && expect(parser, "]") &&
-           lw_c_binary(&parser->guide, bracket, value, index) &&
-           lw_c_dereference(&parser->guide, bracket, value);
+           lw_c_binary(parser->guide, bracket, value, index) &&
+           lw_c_dereference(parser->guide, bracket, value);
 }
 
 static bool parse_postfix(parser *parser, lw_value *value)
@@ -225,13 +242,13 @@ static bool parse_sizeof(parser *parser, const lw_token *keyword, lw_value *valu
     if (value->bit_size || !value->type->size)
         return FAIL(parser, keyword, "the size of %s is not known",
                     value->bit_size ? "a bit-field in bytes" : lw_c_describe(value->type));
-    *value = lw_c_constant(&parser->guide, lw_c_integer(LW_TYPE_UNSIGNED, 8), value->type->size);
+    *value = lw_c_constant(parser->guide, lw_c_integer(LW_TYPE_UNSIGNED, 8), value->type->size);
     return true;
 }
 
 static bool parse_unary(parser *parser, lw_value *value)
 {
-    lw_guide *guide = &parser->guide;
+    lw_guide *guide = parser->guide;
     const lw_token *first = parser->next;
     const lw_type *type;
     if (at_type_name(parser))
@@ -257,7 +274,7 @@ static bool parse_binary(parser *parser, unsigned floor, lw_value *value)
         const lw_token *sign = parser->next++;
         lw_value right;
         if (!parse_binary(parser, lw_c_precedence(sign), &right) ||
-            !lw_c_binary(&parser->guide, sign, value, right))
+            !lw_c_binary(parser->guide, sign, value, right))
             return false;
         if (lw_c_is_ordering(sign) && lw_c_is_ordering(parser->next))
             return FAIL(parser, parser->next,
@@ -274,24 +291,19 @@ static bool parse_expression(parser *parser, lw_value *value)
     lw_value then, otherwise;
     return !take(parser, "?") || (nested(parser, parse_expression, &then) && expect(parser, ":") &&
                                   nested(parser, parse_expression, &otherwise) &&
-                                  lw_c_choice(&parser->guide, sign, value, then, otherwise));
+                                  lw_c_choice(parser->guide, sign, value, then, otherwise));
 }
 
-static bool parse_whole(parser *parser, lw_value *value)
+bool lw_c_expression(lw_guide *guide, lw_extent extent, lw_value *value)
 {
-    const lw_token *first = parser->next;
-    return parse_expression(parser, value) &&
-           (parser->next->kind == LW_TOKEN_END || unexpected(parser, "an operator")) &&
-           lw_c_load(&parser->guide, first, value);
+    parser parser = {.guide = guide, .next = lw_source_tokens(&guide->source, extent)};
+    return parser.next && parse_expression(&parser, value) &&
+           (parser.next->kind == LW_TOKEN_END || unexpected(&parser, "an operator"));
 }
 
-lw_term *lw_guide_condition(lw_program *program, const char *text, lw_error *error)
+bool lw_c_scalar(lw_guide *guide, lw_extent extent, lw_value *value)
 {
-    parser parser = {.guide = {{.text = text, .error = error}, program, program->terms}};
-    parser.next = lw_source_tokens(&parser.guide.source);
-    lw_value value;
-    lw_term *condition =
-        parser.next && parse_whole(&parser, &value) ? lw_c_truth(&parser.guide, &value) : NULL;
-    lw_arena_free(&parser.guide.source.arena);
-    return condition;
+    size_t first = extent.start + strspn(guide->source.text + extent.start, " \t");
+    return lw_c_expression(guide, extent, value) &&
+           lw_c_load(guide, &(lw_token){.text = "", .offset = first}, value);
 }

@@ -188,6 +188,8 @@ bool lw_c_load(lw_guide *guide, const lw_token *at, lw_value *value)
                         ? read_bit_field(guide, at, value)
                         : read_bytes(guide, at, value->provenance, value->term, type->size);
     *value = (lw_value){.type = type, .term = term, .bit_size = value->bit_size};
+    if (term)
+        lw_c_resolve(guide, value);
     return term;
 }
 

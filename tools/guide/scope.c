@@ -115,6 +115,8 @@ static bool unknown_name(lw_guide *guide, const lw_token *name)
     lw_near_names near = {.wanted = name->text};
     LW_EACH (input, guide->program->inputs)
         lw_near_names_add(&near, name_of(input));
+    LW_EACH (given, guide->names)
+        lw_near_names_add(&near, given->name);
     lw_near_names_add(&near, "NULL");
     offer_globals(guide->program, &near);
     char *suggestion = lw_near_names_finish(&near);
@@ -129,9 +131,33 @@ static bool unknown_name(lw_guide *guide, const lw_token *name)
     return false;
 }
 
+static const lw_value *given_value(const lw_guide *guide, const char *name)
+{
+    for (size_t i = guide->names.count; i-- > 0;)
+        if (strcmp(guide->names.items[i].name, name) == 0)
+            return &guide->names.items[i].value;
+    return NULL;
+}
+
+bool lw_c_is_local(const lw_guide *guide, const char *name)
+{
+    LW_EACH (input, guide->program->inputs)
+        if (input->is_parameter && strcmp(name_of(input), name) == 0)
+            return true;
+    return given_value(guide, name);
+}
+
 bool lw_c_name(lw_guide *guide, const lw_token **next, lw_value *value)
 {
     const lw_token *name = *next;
+    const lw_value *given = given_value(guide, name->text);
+    if (given) {
+        *value = *given;
+        if (!value->in_memory)
+            lw_c_resolve(guide, value);
+        ++*next;
+        return true;
+    }
     size_t length;
     const lw_input *input = find_input(guide->program, name, &length);
     if ((!input || !input->is_parameter) && find_declared(guide, name->text, value)) {
@@ -140,6 +166,7 @@ bool lw_c_name(lw_guide *guide, const lw_token **next, lw_value *value)
     }
     if (input) {
         *value = value_of_input(guide, input);
+        lw_c_resolve(guide, value);
         *next += length;
         return true;
     }

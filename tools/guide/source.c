@@ -176,9 +176,8 @@ static size_t measure(const char *text, lw_token_kind *kind)
     return *text == '\'' ? character_length(text) : punctuator_length(text);
 }
 
-static bool scan(lw_source *source, lw_token *token)
+static bool scan(lw_source *source, const char *text, lw_token *token)
 {
-    const char *text = source->text + token->offset;
     const char *mistake = mistake_at(text);
     if (mistake)
         return LW_FAIL_AT(source, token, "%s", mistake);
@@ -193,20 +192,22 @@ static bool scan(lw_source *source, lw_token *token)
     return true;
 }
 
-const lw_token *lw_source_tokens(lw_source *source)
+const lw_token *lw_source_tokens(lw_source *source, lw_extent extent)
 {
+    char *text = lw_format("%.*s", (int)(extent.end - extent.start), source->text + extent.start);
     LW_VECTOR(lw_token) tokens = {0};
     bool scanned = true;
     size_t offset = 0;
     do {
-        offset += strspn(source->text + offset, " \t\r\n\f\v");
-        lw_token token = {LW_TOKEN_END, "", offset};
-        scanned = !source->text[offset] || scan(source, &token);
+        offset += strspn(text + offset, " \t\r\n\f\v");
+        lw_token token = {LW_TOKEN_END, "", extent.start + offset};
+        scanned = !text[offset] || scan(source, text + offset, &token);
         offset += strlen(token.text);
         LW_PUSH(tokens, token);
     } while (scanned && LW_LAST(tokens).kind != LW_TOKEN_END);
     const lw_token *copy =
         lw_arena_copy(&source->arena, tokens.items, tokens.count * sizeof *tokens.items);
     free(tokens.items);
+    free(text);
     return scanned ? copy : NULL;
 }

@@ -27,8 +27,13 @@ typedef struct lw_source {
     lw_arena arena;
 } lw_source;
 
+/* A part of the source, by offsets. */
+typedef struct lw_extent {
+    size_t start, end;
+} lw_extent;
+
 /* The tokens, which end with LW_TOKEN_END, or NULL on an error. */
-const lw_token *lw_source_tokens(lw_source *source);
+const lw_token *lw_source_tokens(lw_source *source, lw_extent extent);
 
 /* Sets the error: the column of `offset`, the message, and the text with that place marked. */
 void lw_source_error(lw_source *source, size_t offset, const char *format, ...)

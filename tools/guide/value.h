@@ -3,14 +3,9 @@
 #ifndef LINEWISE_GUIDE_VALUE_H
 #define LINEWISE_GUIDE_VALUE_H
 
+#include "guide/guide.h"
 #include "guide/source.h"
-#include "program/program.h"
-
-typedef struct lw_guide {
-    lw_source source;
-    lw_program *program;
-    lw_terms *terms;
-} lw_guide;
+#include "support/map.h"
 
 /* Which object an address is in: one, or a choice between two. */
 typedef struct lw_provenance {
@@ -27,6 +22,30 @@ typedef struct lw_value {
     const lw_provenance *provenance; /* of `term` as an address; NULL if it has none yet */
     uint32_t bit_offset, bit_size;   /* of a bit-field; the size outlives the load, for promotion */
 } lw_value;
+
+struct lw_guide {
+    lw_source source; /* its arena lasts as long as the guide */
+    lw_program *program;
+    lw_terms *terms;
+    LW_VECTOR(struct lw_given_name {
+        const char *name;
+        lw_value value;
+    })
+    names;
+    lw_map meanings; /* the lw_value that an unknown pointer is an alias of, by its id */
+
+    lw_guidance guidance;
+    const char *quote;              /* of the line or the option that is being read */
+    LW_VECTOR(const char *) quotes; /* by assumption */
+};
+
+/* guide.c: replaces a loaded value with what it is an alias of. */
+void lw_c_resolve(lw_guide *guide, lw_value *value);
+
+/* parse.c: a part of the source. The second loads its value. */
+
+bool lw_c_expression(lw_guide *guide, lw_extent extent, lw_value *value);
+bool lw_c_scalar(lw_guide *guide, lw_extent extent, lw_value *value);
 
 /* types.c */
 
@@ -59,6 +78,9 @@ bool lw_c_number(lw_guide *guide, const lw_token *token, lw_value *value);
 bool lw_c_character(lw_guide *guide, const lw_token *token, lw_value *value);
 
 /* scope.c */
+
+/* Whether the guide has given this name, or a parameter has it. */
+bool lw_c_is_local(const lw_guide *guide, const char *name);
 
 /* Takes a name from `*next`, and the fields after it if it is a struct passed in parts. */
 bool lw_c_name(lw_guide *guide, const lw_token **next, lw_value *value);

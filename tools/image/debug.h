@@ -87,9 +87,13 @@ void image_complete_record(image_debug *debug, Dwarf_Die *record);
 /* Where the function's static variable of this name is, or 0. */
 lw_location image_find_static(image_debug *debug, Dwarf_Die *function, const char *name);
 bool image_find_enumerator(image_debug *debug, lw_location from, const char *name, int64_t *value);
+/* `struct sock`, `enum state` or a typedef's name. `debug` may be NULL. */
+const lw_type *image_find_type(image_debug *debug, lw_location from, const char *name);
 
 /* types.c: the type of a variable, member or parameter, or a function's result. */
 const lw_type *image_type_of(image_debug *debug, Dwarf_Die *die);
+/* The type that the DIE itself is. */
+const lw_type *image_type_at(image_debug *debug, Dwarf_Die *die);
 const lw_type *image_pointer_to(image *image, const lw_type *target);
 
 static inline const image_type *image_type_details(const lw_type *type)

@@ -44,6 +44,16 @@ static bool enumerator(lw_program *program, const char *name, int64_t *value)
     return false;
 }
 
+static const lw_type *type_named(lw_program *program, const char *name)
+{
+    image *image = image_of(program);
+    const lw_type *type =
+        image_find_type(image_debug_of(image, image->entry->unit), program->entry, name);
+    for (size_t i = 0; i < image->linked.count && !type; i++)
+        type = image_find_type(image_debug_of(image, image->linked.items[i]), program->entry, name);
+    return type;
+}
+
 static lw_instruction describe(lw_program *program, lw_location location)
 {
     image *image = image_of(program);
@@ -119,10 +129,11 @@ static bool start_at(image *image, const char *function, lw_error *error)
 lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *function,
                           lw_error *error)
 {
-    static const lw_program_methods methods = {lift,       global_at, global_named,
-                                               enumerator, describe,  free_image, lw_x86_find_jumps};
+    static const lw_program_methods methods = {lift,     global_at,  global_named,      enumerator,
+                                               describe, free_image, lw_x86_find_jumps, type_named};
     image *opened = LW_NEW(image, 1);
     opened->program = (lw_program){.methods = &methods,
+                                   .convention = &lw_x86_convention,
                                    .level = LW_LEVEL_MACHINE,
                                    .function = lw_arena_string(&opened->arena, function),
                                    .terms = lw_terms_new()};

@@ -2,6 +2,7 @@
  * a variable, so that search reads one after another, starting with those already read. */
 #include "image/debug.h"
 
+#include "program/names.h"
 #include "support/hash.h"
 
 enum {
@@ -253,4 +254,29 @@ bool image_find_enumerator(image_debug *debug, lw_location from, const char *nam
         if (source != own && enumerator_in(debug, source, name, value))
             return true;
     return false;
+}
+
+static bool type_in(image_debug *debug, image_source *source, const char *name, Dwarf_Die *type)
+{
+    int tag;
+    name = lw_split_type_name(name, &tag);
+    index_source(debug, source);
+    IMAGE_EACH_CHILD (type, &source->contents) {
+        int found = dwarf_tag(type) == DW_TAG_class_type ? DW_TAG_structure_type : dwarf_tag(type);
+        const char *found_name = found == tag ? dwarf_diename(type) : NULL;
+        if (found_name && strcmp(found_name, name) == 0 && !dwarf_hasattr(type, DW_AT_declaration))
+            return true;
+    }
+    return false;
+}
+
+const lw_type *image_find_type(image_debug *debug, lw_location from, const char *name)
+{
+    Dwarf_Die type;
+    image_source *own = debug ? image_source_at(debug, from) : NULL;
+    bool found = own && type_in(debug, own, name, &type);
+    if (!found && index_whole(debug))
+        for (size_t i = 0; i < debug->sources.count && !found; i++)
+            found = type_in(debug, &debug->sources.items[i], name, &type);
+    return found ? image_type_at(debug, &type) : NULL;
 }

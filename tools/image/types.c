@@ -256,10 +256,10 @@ static bool fill(type_reader *reader, Dwarf_Die *die, image_type *type)
 }
 
 /* A type is entered in the table only when it is whole, so none can contain itself. */
-static const image_type *read_type_of(type_reader *reader, Dwarf_Die *die)
+static const image_type *read_type(type_reader *reader, Dwarf_Die *named)
 {
-    Dwarf_Die named, bare;
-    if (!image_die_reference(die, DW_AT_type, &named) || dwarf_peel_type(&named, &bare) != 0)
+    Dwarf_Die bare;
+    if (dwarf_peel_type(named, &bare) != 0)
         return NULL;
     image_die_reference(&bare, DW_AT_signature, &bare);
     if (dwarf_hasattr(&bare, DW_AT_declaration))
@@ -284,10 +284,22 @@ static const image_type *read_type_of(type_reader *reader, Dwarf_Die *die)
     return type;
 }
 
+static const image_type *read_type_of(type_reader *reader, Dwarf_Die *die)
+{
+    Dwarf_Die named;
+    return image_die_reference(die, DW_AT_type, &named) ? read_type(reader, &named) : NULL;
+}
+
 const lw_type *image_type_of(image_debug *debug, Dwarf_Die *die)
 {
+    Dwarf_Die named;
+    return image_die_reference(die, DW_AT_type, &named) ? image_type_at(debug, &named) : NULL;
+}
+
+const lw_type *image_type_at(image_debug *debug, Dwarf_Die *die)
+{
     type_reader reader = {.debug = debug, .arena = &debug->image->arena};
-    const image_type *type = read_type_of(&reader, die);
+    const image_type *type = read_type(&reader, die);
     while (reader.pointers.count) {
         pending_pointer next = LW_POP(reader.pointers);
         next.pointer->target = (const lw_type *)read_type_of(&reader, &next.die);

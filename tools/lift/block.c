@@ -303,27 +303,49 @@ void lw_block_return(lw_block_builder *block)
     terminate(block, (lw_uop){.operation.op = LW_UOP_RETURN}, NULL);
 }
 
-lw_block *lw_block_lift(lw_program *program, lw_location location, lw_location limit, lw_arena *arena)
+static lw_block *finish(lw_block_builder *builder)
+{
+    lw_arena *arena = builder->arena;
+    lw_block *block = LW_ARENA_NEW(arena, lw_block, 1);
+    *block = (lw_block){
+        .uops = lw_arena_copy(arena, builder->uops.items, builder->uops.count * sizeof(lw_uop)),
+        .uop_count = builder->uops.count,
+        .constants = lw_arena_copy(arena, builder->constants.items,
+                                   builder->constants.count * sizeof(lw_value)),
+        .slot_count = builder->slot_count,
+        .temporary_count = builder->temporary_count,
+    };
+    free(builder->uops.items);
+    free(builder->constants.items);
+    free(builder->assignments.items);
+    free(builder->operands.items);
+    lw_map_free(&builder->assignment_of);
+    lw_map_free(&builder->tables);
+    lw_walk_free(&builder->emitted);
+    lw_terms_free(builder->terms);
+    return block;
+}
+
+lw_block *lw_block_lift(lw_program *program, lw_location location, lw_location limit,
+                        lw_arena *arena)
 {
     lw_block_builder builder = {.terms = lw_terms_new(), .arena = arena, .limit = limit};
     program->methods->lift(program, location, &builder);
+    return finish(&builder);
+}
 
-    lw_block *block = LW_ARENA_NEW(arena, lw_block, 1);
-    *block = (lw_block){
-        .uops = lw_arena_copy(arena, builder.uops.items, builder.uops.count * sizeof(lw_uop)),
-        .uop_count = builder.uops.count,
-        .constants = lw_arena_copy(arena, builder.constants.items,
-                                   builder.constants.count * sizeof(lw_value)),
-        .slot_count = builder.slot_count,
-        .temporary_count = builder.temporary_count,
-    };
-    free(builder.uops.items);
-    free(builder.constants.items);
-    free(builder.assignments.items);
-    free(builder.operands.items);
-    lw_map_free(&builder.assignment_of);
-    lw_map_free(&builder.tables);
-    lw_walk_free(&builder.emitted);
-    lw_terms_free(builder.terms);
-    return block;
+lw_block *lw_block_stub(const lw_program *program, size_t index, lw_arena *arena)
+{
+    lw_block_builder builder = {.terms = lw_terms_new(), .arena = arena};
+    emit(&builder, (lw_uop){.operation.op = LW_UOP_STUB, .value = index});
+    if (program->level == LW_LEVEL_IR) {
+        lw_block_return(&builder);
+        return finish(&builder);
+    }
+    uint32_t stack = program->convention->stack;
+    lw_term *top = lw_block_get(&builder, stack, 64);
+    lw_block_access(&builder, LW_ACCESS_HIDDEN, top, sizeof(uint64_t));
+    lw_block_set(&builder, stack, lw_binary_const(builder.terms, LW_OP_ADD, top, sizeof(uint64_t)));
+    lw_block_jump_to(&builder, lw_block_load(&builder, 0, 64));
+    return finish(&builder);
 }

@@ -23,6 +23,7 @@ typedef enum lw_uop_code {
     LW_UOP_EFFECT,                    /* `immediate` */
     LW_UOP_FRAME,                     /* `frame`, with its top at a */
     LW_UOP_PROBE,                     /* result = what a run says of a and b; see probe.h */
+    LW_UOP_STUB,                      /* what the guide's stub number `value` does */
     LW_UOP_JUMP,                      /* to `location` */
     LW_UOP_BRANCH,                    /* to `location` if a; otherwise on, to a jump */
     LW_UOP_JUMP_TO,                   /* a */
@@ -83,6 +84,10 @@ typedef struct lw_block {
 
 /* Has the program's lifter lower the block at `location`, up to `limit` at the most. The result is
  * in `arena`. */
-lw_block *lw_block_lift(lw_program *program, lw_location location, lw_location limit, lw_arena *arena);
+lw_block *lw_block_lift(lw_program *program, lw_location location, lw_location limit,
+                        lw_arena *arena);
+
+/* A block that runs stub number `index`, and returns as a function does. */
+lw_block *lw_block_stub(const lw_program *program, size_t index, lw_arena *arena);
 
 #endif

@@ -20,12 +20,14 @@ typedef enum lw_access_kind {
 
 /* Why a condition is a precondition. */
 typedef enum lw_assumption {
-    LW_ASSUME_USER,          /* --assume */
+    LW_ASSUME_USER,          /* --assume, or a guide */
     LW_ASSUME_VALID_POINTER, /* a pointer that is followed is in the address space */
     LW_ASSUME_IN_BOUNDS,     /* an index stays inside its object */
     LW_ASSUME_ALIGNED,       /* an instruction that needs alignment has it */
     LW_ASSUME_DISJOINT,      /* otherwise two objects would overlap, or leave the address space */
     LW_ASSUME_FEW_TRIPS,     /* a summarised loop makes at most LW_MOST_TRIPS trips */
+    LW_ASSUME_STUB,          /* a call returns as the guide says */
+    LW_ASSUME_NO_RETURN,     /* a call does not return, says the guide */
     LW_ASSUMPTION_COUNT
 } lw_assumption;
 
@@ -40,7 +42,8 @@ typedef enum lw_end {
     LW_END_RETURN,
     LW_END_TRAP,  /* ud2, int3, hlt, a division error; `unreachable` or a trap in IR */
     LW_END_FAULT, /* the last instruction's next access, which is not listed, cannot succeed */
-    LW_END_EXIT,  /* the process exits, or an exception leaves the function */
+    LW_END_EXIT,  /* the process exits, an exception leaves the function, or a stub does not return
+                   */
 
     /* Incomplete: we do not know what comes next. */
     LW_END_UNKNOWN_INSTRUCTION,
@@ -60,6 +63,7 @@ typedef enum lw_end {
 
     /* Not a path: the side of a fork that no run took, and that may be infeasible. */
     LW_END_NOT_TAKEN,
+    LW_END_RULED_OUT, /* by a loop bound or a stub's condition, and so is every other path */
     LW_END_COUNT
 } lw_end;
 

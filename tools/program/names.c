@@ -4,6 +4,7 @@
 #include "support/memory.h"
 
 #include <ctype.h>
+#include <dwarf.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -206,4 +207,16 @@ char *lw_near_names_finish(lw_near_names *near)
     }
     near->count = 0;
     return text;
+}
+
+const char *lw_split_type_name(const char *name, int *tag)
+{
+    const char *space = strchr(name, ' ');
+    if (!space)
+        *tag = DW_TAG_typedef;
+    else if (*name == 'e')
+        *tag = DW_TAG_enumeration_type;
+    else
+        *tag = *name == 'u' ? DW_TAG_union_type : DW_TAG_structure_type;
+    return space ? space + 1 : name;
 }

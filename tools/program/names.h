@@ -13,6 +13,9 @@ char *lw_demangle_name(const char *symbol);
 /* The name in `file.c:name`, or all of `wanted` if it starts with no file. */
 const char *lw_name_after_file(const char *wanted);
 
+/* The `sock` of `struct sock`, and the DWARF tag for what comes before it, or for a typedef. */
+const char *lw_split_type_name(const char *name, int *tag);
+
 /* Of several symbols, the user means those with the greatest. */
 typedef enum lw_name_match {
     LW_MATCH_NONE,

@@ -127,14 +127,31 @@ typedef struct lw_program_methods {
     void (*free)(lw_program *program);
     /* Appends a function's direct jumps and branches that stay inside it. */
     void (*find_jumps)(lw_program *program, const lw_global *function, lw_jump_list *jumps);
+    /* Optional: `struct sock`, `enum state` or a typedef's name. NULL if there is none. */
+    const lw_type *(*type_named)(lw_program *program, const char *name);
 } lw_program_methods;
 
 typedef struct lw_start_store {
     lw_term *address, *value; /* the address is the stack's or a region's, plus a constant */
 } lw_start_store;
 
+enum {
+    LW_CALL_ARGUMENTS = 6,
+    LW_RESULT_WORDS = 2,
+};
+
+/* The slots, all of 64 bits, through which a callee gets its arguments and gives its result. */
+typedef struct lw_convention {
+    uint32_t arguments[LW_CALL_ARGUMENTS];
+    uint32_t integer_results[LW_RESULT_WORDS], float_results[LW_RESULT_WORDS];
+    uint32_t stack;  /* in machine code, it points at the return address */
+    bool is_counted; /* in IR, the slot `count` says how many words are passed either way */
+    uint32_t count;
+} lw_convention;
+
 struct lw_program {
     const lw_program_methods *methods;
+    const lw_convention *convention;
     lw_level level;
     const char *function;
     const char *build_id;

@@ -15,11 +15,10 @@ static const struct wording {
     [LW_END_MISSING_CODE] = {NULL, "call to code that was not given",
                              "add the file that defines it to the inputs"},
     [LW_END_UNKNOWN_TARGET] = {NULL, "jump through an unknown pointer",
-                               "name its target with --assume 'POINTER == FUNCTION'"},
+                               "rule the path out with --assume"},
     [LW_END_OUT_OF_BOUNDS] = {NULL, "access outside its object",
                               "check the index, or rule the path out with --assume"},
-    [LW_END_TRIP_BUDGET] = {NULL, "loop budget spent",
-                            "bound the loop with --assume, or raise --max-trips"},
+    [LW_END_TRIP_BUDGET] = {NULL, "loop budget spent", "raise --max-trips"},
     [LW_END_STEP_BUDGET] = {NULL, "instruction budget spent", "raise --max-steps"},
     [LW_END_PATH_BUDGET] = {NULL, "path budget spent",
                             "narrow the inputs with --assume, or raise --max-paths"},
@@ -37,7 +36,34 @@ static const struct wording {
     [LW_END_DIVERGED] = {NULL, "the run did not do what the code says",
                          "check for undefined behaviour there, and record it again"},
     [LW_END_NOT_TAKEN] = {NULL, "no run went this way", "give it more runs, or use --expand"},
+    [LW_END_RULED_OUT] = {NULL, "the guide rules out every path",
+                          "loosen its loop bound or its stub's condition"},
 };
+
+/* A missing function's name, as opposed to words about what is missing. */
+static bool is_name(const char *detail)
+{
+    return detail && !strchr(detail, ' ');
+}
+
+static const char *name_hint(lw_names *names, uint32_t leaf)
+{
+    const lw_node *node = &names->distillate->nodes.items[leaf];
+    const lw_instruction *latest = lw_names_progress(names, leaf).latest;
+    const char *hint = wordings[node->end].hint;
+    if (node->end == LW_END_MISSING_CODE && is_name(node->detail))
+        return LW_NAMES_FORMAT(names, "%s, or put `stub %s` in a --guide", hint, node->detail);
+    if (node->end == LW_END_UNKNOWN_TARGET && node->target && lw_is_unknown(node->target)) {
+        const char *pointer = lw_name_term(names, node->target);
+        return LW_NAMES_FORMAT(names, "put `target %s = FUNCTION` or `stub %s` in a --guide",
+                               pointer, pointer);
+    }
+    if (node->end == LW_END_TRIP_BUDGET && latest)
+        return LW_NAMES_FORMAT(names, "%s, or put `bound %s to 8` in a --guide", hint,
+                               latest->file && latest->line ? lw_name_source(names, latest)
+                                                            : latest->function);
+    return hint;
+}
 
 lw_ending lw_name_ending(lw_names *names, uint32_t leaf)
 {
@@ -47,7 +73,7 @@ lw_ending lw_name_ending(lw_names *names, uint32_t leaf)
         .kind = wording.kind ? wording.kind : "incomplete",
         .source = lw_name_position(names, lw_names_progress(names, leaf).latest),
         .reason = wording.reason ? wording.reason : node->detail,
-        .hint = wording.hint,
+        .hint = name_hint(names, leaf),
     };
     if (wording.reason && node->detail)
         ending.reason = LW_NAMES_FORMAT(names, "%s (%s)", wording.reason, node->detail);

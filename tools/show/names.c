@@ -63,6 +63,17 @@ const char *lw_name_condition(lw_names *names, lw_term *condition, bool holds)
                  : lw_print_negation(&names->printer, condition).text;
 }
 
+static const char *name_stub(lw_names *names, const lw_precondition *stub)
+{
+    const char *callee = lw_name_term(names, stub->call.callee);
+    lw_term *result = stub->call.results[0];
+    callee += *callee == '&';
+    if (stub->reason == LW_ASSUME_NO_RETURN)
+        return LW_NAMES_FORMAT(names, "%s does not return /* stub */", callee);
+    return LW_NAMES_FORMAT(names, "%s returns %s /* stub */", callee,
+                           result ? lw_name_term(names, result) : "nothing");
+}
+
 const char *lw_name_precondition(lw_names *names, const lw_precondition *precondition)
 {
     static const char *const reasons[LW_ASSUMPTION_COUNT] = {
@@ -70,6 +81,8 @@ const char *lw_name_precondition(lw_names *names, const lw_precondition *precond
         [LW_ASSUME_IN_BOUNDS] = "in bounds", [LW_ASSUME_ALIGNED] = "aligned",
         [LW_ASSUME_DISJOINT] = "no overlap", [LW_ASSUME_FEW_TRIPS] = "loop limit",
     };
+    if (lw_is_stub(precondition->reason))
+        return name_stub(names, precondition);
     return LW_NAMES_FORMAT(names, "%s /* %s */", lw_name_term(names, precondition->condition),
                            reasons[precondition->reason]);
 }

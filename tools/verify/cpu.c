@@ -125,6 +125,13 @@ void lw_cpu_load(const uint64_t slots[LW_X86_SLOT_COUNT])
     }
 }
 
+void lw_cpu_set_result(unsigned word, uint64_t value)
+{
+    lw_cpu.general[word ? LW_X86_RDX : LW_X86_RAX] = value;
+    memcpy(lw_cpu.extended.xmm[word], &value, sizeof value);
+    lw_cpu.extended.components = host.components; /* or XRSTOR may clear the register instead */
+}
+
 uint8_t lw_cpu_vector_byte(unsigned number, unsigned index)
 {
     return index < 16 ? lw_cpu.extended.xmm[number][index]

@@ -33,6 +33,9 @@ uint8_t *lw_cpu_open(size_t size);
 /* Sets every register but rip from the values of the slots. */
 void lw_cpu_load(const uint64_t slots[LW_X86_SLOT_COUNT]);
 
+/* Sets the first or second word of a function's result: rax and xmm0, or rdx and xmm1. */
+void lw_cpu_set_result(unsigned word, uint64_t value);
+
 /* Byte `index` of ymm`number`. */
 uint8_t lw_cpu_vector_byte(unsigned number, unsigned index);
 

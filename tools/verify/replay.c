@@ -68,6 +68,7 @@ static const char *end_of(lw_outcome outcome)
     static const char *const ends[] = {
         [LW_OUTCOME_RETURN] = "return", [LW_OUTCOME_TRAP] = "trap",  [LW_OUTCOME_FAULT] = "fault",
         [LW_OUTCOME_ASTRAY] = "astray", [LW_OUTCOME_ONWARD] = "cut", [LW_OUTCOME_OBSTACLE] = "cut",
+        [LW_OUTCOME_EXIT] = "exit",
     };
     return ends[outcome];
 }
@@ -139,6 +140,33 @@ static bool expect_condition(run *run, lw_term *condition, bool holds, const cha
     return false;
 }
 
+/* Does natively what the guide says of a call that has just been made. */
+static bool expect_stub(run *run, const lw_precondition *stub)
+{
+    lw_outcome outcome = run->step.outcome;
+    if (run->matched < run->step.accesses.count ||
+        (outcome != LW_OUTCOME_ONWARD && outcome != LW_OUTCOME_ASTRAY) ||
+        lw_cpu.rip != lw_scene_value(run->scene, stub->call.callee)) {
+        SAY(run->difference.expected, "a call to a stub");
+        return differ(run);
+    }
+    if (stub->reason == LW_ASSUME_NO_RETURN) {
+        run->step.outcome = LW_OUTCOME_EXIT;
+        return true;
+    }
+    for (unsigned i = 0; i < LW_RESULT_WORDS && stub->call.results[i]; i++)
+        lw_cpu_set_result(i, lw_scene_value(run->scene, stub->call.results[i]));
+    run->step.outcome = lw_stepper_return(&run->replayer->stepper);
+    return true;
+}
+
+static bool expect_precondition(run *run, const lw_precondition *precondition)
+{
+    return lw_is_stub(precondition->reason)
+               ? expect_stub(run, precondition)
+               : expect_condition(run, precondition->condition, true, "precondition");
+}
+
 static bool expect_event(run *run, lw_event event)
 {
     const lw_distillate *distillate = run->distillate;
@@ -148,8 +176,7 @@ static bool expect_event(run *run, lw_event event)
     case LW_EVENT_ACCESS:
         return expect_access(run, &distillate->accesses.items[event.index], event.offset);
     case LW_EVENT_ASSUME:
-        return expect_condition(run, distillate->preconditions.items[event.index].condition, true,
-                                "precondition");
+        return expect_precondition(run, &distillate->preconditions.items[event.index]);
     default:
         return true;
     }
@@ -162,6 +189,8 @@ static bool ends_as(const run *run, const lw_node *leaf)
         return leaf->end == LW_END_RETURN;
     case LW_OUTCOME_TRAP:
         return leaf->end == LW_END_TRAP;
+    case LW_OUTCOME_EXIT:
+        return leaf->end == LW_END_EXIT;
     case LW_OUTCOME_FAULT:
     case LW_OUTCOME_ASTRAY:
         return leaf->end == LW_END_FAULT;

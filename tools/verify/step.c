@@ -77,6 +77,16 @@ lw_outcome lw_stepper_start(lw_stepper *stepper, uint64_t return_address)
     return arrive(stepper);
 }
 
+lw_outcome lw_stepper_return(lw_stepper *stepper)
+{
+    uint64_t *stack = &lw_cpu.general[LW_X86_RSP];
+    if (!(lw_space_touch(stepper->space, *stack, sizeof lw_cpu.rip) & PROT_READ))
+        return LW_OUTCOME_FAULT;
+    memcpy(&lw_cpu.rip, lw_pointer(*stack), sizeof lw_cpu.rip);
+    *stack += sizeof lw_cpu.rip;
+    return arrive(stepper);
+}
+
 /* Makes the memory of every access real. Returns how many come before one that must fault. */
 static size_t prepare(lw_space *space, const lw_native_accesses *accesses)
 {

@@ -14,6 +14,7 @@ typedef enum lw_outcome {
     LW_OUTCOME_RETURN,
     LW_OUTCOME_TRAP,
     LW_OUTCOME_FAULT,
+    LW_OUTCOME_EXIT,     /* it called what the guide says does not return */
     LW_OUTCOME_ASTRAY,   /* it went where there is no code */
     LW_OUTCOME_OBSTACLE, /* the space's `obstacle` says why it could not run */
 } lw_outcome;
@@ -41,6 +42,9 @@ bool lw_stepper_open(lw_stepper *stepper, lw_space *space);
 
 /* Gets ready to run from lw_cpu.rip until control gets to `return_address`. */
 lw_outcome lw_stepper_start(lw_stepper *stepper, uint64_t return_address);
+
+/* Returns from the function that has just been called, without running any of it. */
+lw_outcome lw_stepper_return(lw_stepper *stepper);
 
 /* Runs one instruction, or one iteration of it. The outcome so far is LW_OUTCOME_ONWARD. */
 void lw_stepper_step(lw_stepper *stepper, lw_step *step);

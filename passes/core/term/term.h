@@ -25,6 +25,7 @@ typedef enum lw_symbol_kind {
     LW_SYMBOL_STACK,  /* the stack pointer on entry */
     LW_SYMBOL_FRESH,  /* the `index`th value that a path took from outside, such as the time */
     LW_SYMBOL_LOOP,   /* a counter or a variable of a summarised loop */
+    LW_SYMBOL_RESULT, /* numbered among the fresh values: what a stub returned */
     LW_SYMBOL_LOCAL,  /* private to whoever made it; never in a distillate */
 } lw_symbol_kind;
 

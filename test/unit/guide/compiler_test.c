@@ -213,7 +213,7 @@ static void check(lw_program *program, state *state, const char *expression, uin
 {
     lw_error error;
     char *text = lw_format("(unsigned long)%s == %" PRIu64 "u", expression, expected);
-    lw_term *condition = lw_guide_condition(program, text, &error);
+    lw_term *condition = subject_condition(program, text, &error);
     if (!condition)
         fail_msg("%s", error.message);
     lw_evaluator evaluator = {.unknown = value_of_unknown, .context = state};

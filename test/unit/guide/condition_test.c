@@ -19,7 +19,7 @@ static int tear_down(void **state)
 static lw_term *parsed(lw_program *program, const char *text)
 {
     lw_error error;
-    lw_term *condition = lw_guide_condition(program, text, &error);
+    lw_term *condition = subject_condition(program, text, &error);
     if (!condition)
         fail_msg("%s", error.message);
     return condition;
@@ -65,7 +65,7 @@ static void parts_of_a_struct_are_parameters(void **state)
 static void assert_refused(lw_program *program, const char *text, const char *start)
 {
     lw_error error;
-    if (lw_guide_condition(program, text, &error))
+    if (subject_condition(program, text, &error))
         fail_msg("accepted: %s", text);
     if (strncmp(error.message, start, strlen(start)) != 0)
         fail_msg("wanted \"%s\", got \"%s\"", start, error.message);
@@ -110,8 +110,8 @@ static void errors_name_the_column_and_the_cause(void **state)
         {"c == 'ab'", "column 6: a character constant holds exactly one byte"},
         {"c == '\\q'", "column 6: this escape sequence does not stand for a byte"},
         {"c == 'a", "column 6: this character constant has no closing '"},
-        {"(struct node *)a", "column 2: only integer types"},
-        {"(short long)i", "column 2: only integer types"},
+        {"(struct node *)a", "column 2: the debug info does not define struct node"},
+        {"(short long)i", "column 2: this is no type"},
         {"counter(1)", "column 8: an assumption cannot call a function"},
         {"(i", "column 3: expected ')', but the expression ends"},
         {"i u", "column 3: expected an operator, not 'u'"},
@@ -135,7 +135,7 @@ static void deep_nesting_is_refused_and_long_chains_are_not(void **state)
     for (size_t i = 0; i < LW_COUNT(pieces); i++) {
         lw_error error;
         char *text = repeated(pieces[i], 50000, "i");
-        assert_null(lw_guide_condition(*state, text, &error));
+        assert_null(subject_condition(*state, text, &error));
         assert_non_null(strstr(error.message, "nested more than 200 deep"));
         free(text);
     }
@@ -156,7 +156,7 @@ static void any_text_gives_a_condition_or_an_error(void **state)
         for (unsigned count = 1 + random_below(&seed, 7); count; count--)
             next = stpcpy(stpcpy(next, pieces[random_below(&seed, LW_COUNT(pieces))]), " ");
         lw_error error;
-        lw_term *condition = lw_guide_condition(*state, text, &error);
+        lw_term *condition = subject_condition(*state, text, &error);
         assert_true(condition ? condition->width == 1 : strncmp(error.message, "column ", 7) == 0);
     }
 }

@@ -107,3 +107,11 @@ lw_program *subject_new(void)
     }
     return program;
 }
+
+lw_term *subject_condition(lw_program *program, const char *text, lw_error *error)
+{
+    lw_guide *guide = lw_guide_new(program);
+    lw_term *condition = lw_guide_condition(guide, text, error);
+    lw_guide_free(guide);
+    return condition;
+}

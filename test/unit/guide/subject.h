@@ -3,7 +3,7 @@
 #ifndef LINEWISE_TEST_GUIDE_SUBJECT_H
 #define LINEWISE_TEST_GUIDE_SUBJECT_H
 
-#include "program/program.h"
+#include "guide/guide.h"
 
 #include <stdint.h>
 
@@ -39,5 +39,8 @@ enum {
 };
 
 lw_program *subject_new(void);
+
+/* lw_guide_condition(), in a guide of its own. */
+lw_term *subject_condition(lw_program *program, const char *text, lw_error *error);
 
 #endif

@@ -71,8 +71,8 @@ static void make_distillate(void)
     LW_PUSH(distillate->regions, (lw_region){".text", 64, 16, false});
     LW_PUSH(distillate->globals, (lw_global){"table", .size = 64, .type = &integers});
     LW_PUSH(distillate->globals, (lw_global){"limit", .offset = 64, .size = 4, .type = &integer});
-    LW_PUSH(distillate->preconditions,
-            (lw_precondition){LW_ASSUME_IN_BOUNDS, lw_within(terms, i, 0, 15)});
+    LW_PUSH(distillate->preconditions, (lw_precondition){.reason = LW_ASSUME_IN_BOUNDS,
+                                                         .condition = lw_within(terms, i, 0, 15)});
 
     touch(3, field, 0);
     finish(
@@ -127,7 +127,8 @@ static void the_tree_reads_like_the_source(void **state)
                  "├─ if limit == slot->count                                 set.c:6\n"
                  "│  └─ path 2: incomplete after 5 instructions, 4 accesses  set.c:7\n"
                  "│     call to code that was not given (flush)\n"
-                 "│     to go on, add the file that defines it to the inputs\n"
+                 "│     to go on, add the file that defines it to the inputs, or put `stub "
+                 "flush` in a --guide\n"
                  "│  r    8  rsp                                             set.c:8\n"
                  "└─ path 3: return after 5 instructions, 5 accesses\n");
     assert_holds(tree((lw_show_options){.path = 3}, distillate), "├─ if slot->busy == 0 ");

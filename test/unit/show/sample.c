@@ -129,8 +129,9 @@ static void add_program(maker *maker)
     distillate->stack_pointer =
         lw_symbol_term(terms, &(lw_symbol){LW_SYMBOL_STACK, 0, "rsp", &range, 0}, 64);
     LW_PUSH(distillate->preconditions,
-            (lw_precondition){LW_ASSUME_USER,
-                              lw_binary_const(terms, LW_OP_ULT, maker->region, 0x20000000)});
+            (lw_precondition){.reason = LW_ASSUME_USER,
+                              .condition =
+                                  lw_binary_const(terms, LW_OP_ULT, maker->region, 0x20000000)});
     LW_PUSH(distillate->aliases, (lw_alias){{maker->region, distillate->stack_pointer}});
 }
 

@@ -61,6 +61,26 @@ static bool enumerator(lw_program *program, const char *name, int64_t *value)
     return false;
 }
 
+static LLVMMetadataRef type_in_unit(lw_ir_program *program, lw_ir_unit *unit, const char *name)
+{
+    lw_error error;
+    int tag;
+    name = lw_split_type_name(name, &tag);
+    return lw_ir_read_on(program, unit, NULL, NULL, &error)
+               ? lw_llvm_find_type(unit->module, (unsigned)tag, name)
+               : NULL;
+}
+
+static const lw_type *type_named(lw_program *program, const char *name)
+{
+    lw_ir_program *self = self_of(program);
+    lw_ir_unit *own = self->symbols.items[lw_location_region(program->entry)].unit;
+    LLVMMetadataRef type = type_in_unit(self, own, name);
+    for (size_t i = 0; i < self->units.count && !type; i++)
+        type = type_in_unit(self, &self->units.items[i], name);
+    return lw_ir_source_type(self, type);
+}
+
 static lw_instruction describe(lw_program *program, lw_location location)
 {
     lw_ir_program *self = self_of(program);
@@ -110,8 +130,17 @@ static void release(lw_program *program)
     free(self);
 }
 
+static const lw_convention convention = {
+    .arguments = {LW_IR_SLOT_VALUES, LW_IR_SLOT_VALUES + 1, LW_IR_SLOT_VALUES + 2,
+                  LW_IR_SLOT_VALUES + 3, LW_IR_SLOT_VALUES + 4, LW_IR_SLOT_VALUES + 5},
+    .integer_results = {LW_IR_SLOT_VALUES, LW_IR_SLOT_VALUES + 1},
+    .float_results = {LW_IR_SLOT_VALUES, LW_IR_SLOT_VALUES + 1},
+    .is_counted = true,
+    .count = LW_IR_SLOT_COUNT,
+};
+
 static const lw_program_methods methods = {
-    lw_ir_lift, global_at, global_named, enumerator, describe, release, find_jumps,
+    lw_ir_lift, global_at, global_named, enumerator, describe, release, find_jumps, type_named,
 };
 
 static bool assemble(lw_ir_program *program, const lw_ir_buffer *buffers, size_t count,
@@ -137,8 +166,10 @@ static lw_program *open_program(const lw_ir_buffer *buffers, size_t count, const
                                 lw_error *error)
 {
     lw_ir_program *program = LW_NEW(lw_ir_program, 1);
-    program->base =
-        (lw_program){.methods = &methods, .level = LW_LEVEL_IR, .terms = lw_terms_new()};
+    program->base = (lw_program){.methods = &methods,
+                                 .convention = &convention,
+                                 .level = LW_LEVEL_IR,
+                                 .terms = lw_terms_new()};
     program->context = LLVMContextCreate();
     if (assemble(program, buffers, count, function, error))
         return &program->base;

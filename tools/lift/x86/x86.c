@@ -8,6 +8,13 @@ enum {
     MAX_DISASSEMBLY = 128,
 };
 
+const lw_convention lw_x86_convention = {
+    .arguments = {LW_X86_RDI, LW_X86_RSI, LW_X86_RDX, LW_X86_RCX, LW_X86_R8, LW_X86_R9},
+    .integer_results = {LW_X86_RAX, LW_X86_RDX},
+    .float_results = {LW_X86_VECTORS, LW_X86_VECTORS + LW_X86_VECTOR_LIMBS},
+    .stack = LW_X86_RSP,
+};
+
 static void stop_unsupported(x86_lifter *x)
 {
     char text[MAX_DISASSEMBLY];

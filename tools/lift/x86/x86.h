@@ -11,6 +11,9 @@ void lw_x86_lift(lw_program *program, lw_location location, struct lw_block_buil
 /* The `find_jumps` method. A repeated string instruction jumps to itself. */
 void lw_x86_find_jumps(lw_program *program, const lw_global *function, lw_jump_list *jumps);
 
+/* That of the System V ABI. */
+extern const lw_convention lw_x86_convention;
+
 /* Whether `code` is whole instructions, all of which we can lift: for choosing among the variants
  * of a function. */
 bool lw_x86_supports(const uint8_t *code, size_t size);

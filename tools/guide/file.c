@@ -1,0 +1,101 @@
+/* Reads a guide file as editors save it, and hands on its lines without their comments. */
+#include "guide/line.h"
+
+#include <stdio.h>
+
+enum {
+    LARGEST_FILE = 1 << 22,
+    LONGEST_QUOTE = 200,
+};
+
+static bool read_bytes(const char *path, char *bytes, size_t *size, lw_error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return LW_FAIL(error, "cannot read %s: %m", path);
+    *size = fread(bytes, 1, LARGEST_FILE + 1, file);
+    bool read = !ferror(file) || LW_FAIL(error, "cannot read %s: %m", path);
+    fclose(file);
+    return read && (*size <= LARGEST_FILE ||
+                    LW_FAIL(error, "%s is over 4 MB, which is too large for a guide", path));
+}
+
+/* Turns comments into spaces, so that columns stay as they are. `*in_comment` says whether one
+ * that ends with a star and a slash is open. */
+static void blank_comments(char *line, bool *in_comment)
+{
+    bool in_character = false;
+    for (char *next = line; *next; next++) {
+        if (in_character) {
+            in_character = *next != '\'';
+            next += *next == '\\' && next[1];
+        } else if (strncmp(next, *in_comment ? "*/" : "/*", 2) == 0) {
+            *in_comment = !*in_comment;
+            memset(next++, ' ', 2);
+        } else if (*in_comment) {
+            *next = ' ';
+        } else if (*next == '#' || strncmp(next, "//", 2) == 0) {
+            *next = '\0';
+            return;
+        } else {
+            in_character = *next == '\'';
+        }
+    }
+}
+
+/* Ends the line at `*rest`, and moves on to the next, which is NULL after the last. */
+static char *take_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+    *end = '\0';
+    return line;
+}
+
+static bool read_line(lw_guide *guide, const char *line, const char *path, unsigned number,
+                      lw_error *error)
+{
+    lw_error cause;
+    guide->source.text = line;
+    guide->source.error = &cause;
+    lw_extent words = lw_line_trim(guide, (lw_extent){0, strlen(line)});
+    size_t length = words.end - words.start;
+    if (!length)
+        return true;
+    guide->quote = lw_arena_format(&guide->source.arena, "%s:%u: '%.*s%s'", path, number,
+                                   (int)LW_MIN(length, LONGEST_QUOTE), line + words.start,
+                                   length > LONGEST_QUOTE ? "..." : "");
+    bool read =
+        lw_guide_directive(guide) || LW_FAIL(error, "%s:%u: %s", path, number, cause.message);
+    guide->source.error = NULL;
+    return read;
+}
+
+static bool read_lines(lw_guide *guide, char *text, const char *path, lw_error *error)
+{
+    bool in_comment = false;
+    unsigned comment_start = 0;
+    for (unsigned number = 1; text; number++) {
+        char *line = take_line(&text);
+        comment_start = in_comment ? comment_start : number;
+        blank_comments(line, &in_comment);
+        if (!read_line(guide, line, path, number, error))
+            return false;
+    }
+    return !in_comment || LW_FAIL(error, "%s:%u: this comment has no end", path, comment_start);
+}
+
+bool lw_guide_read(lw_guide *guide, const char *path, lw_error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const size_t mark_size = sizeof byte_order_mark - 1;
+    char *text = LW_NEW(char, LARGEST_FILE + 2);
+    size_t size;
+    bool read = read_bytes(path, text, &size, error) &&
+                (strlen(text) == size ||
+                 LW_FAIL(error, "%s is not UTF-8 text; a guide must be saved as that", path)) &&
+                read_lines(guide, text + (memcmp(text, byte_order_mark, mark_size) ? 0 : mark_size),
+                           path, error);
+    free(text);
+    return read;
+}
