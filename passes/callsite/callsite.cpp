@@ -100,11 +100,10 @@ class WrappingConsumer : public ASTConsumer, public ASTMutationListener
         return this;
     }
 
-    // An implicit constructor runs the members' initialisers.
+    // Such as a constructor, which runs the members' initialisers.
     void CompletedImplicitDefinition(const FunctionDecl *function) override
     {
-        if (isa<CXXConstructorDecl>(function))
-            handle(const_cast<FunctionDecl *>(function));
+        handle(const_cast<FunctionDecl *>(function));
     }
 
     void HandleTranslationUnit(ASTContext & /*context*/) override

@@ -5,6 +5,7 @@
 //   choice     says which wrappers a function has, by attribute or by option
 //   mentions   walks each declaration before the code generator sees it
 //   instances  declares a static function for each mention, for the mention to refer to
+//   prototype  gives it its type and attributes
 //   expand     makes the tokens of an instance's body
 //   define     has Clang parse them, once the translation unit has ended
 #ifndef LINEWISE_CALLSITE_CALLSITE_H

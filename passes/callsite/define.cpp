@@ -1,6 +1,7 @@
 #include "define.h"
 
 #include "expand.h"
+#include "prototype.h"
 #include "report.h"
 
 #include <clang/Lex/Preprocessor.h>
@@ -80,7 +81,7 @@ bool Definer::define(const Instance &instance)
     QualType type = function->getType();
     bool is_void = function->getReturnType()->isVoidType();
     // The code generator discards what a void function returns.
-    if (is_void && holds_result(text_of(sema.getPreprocessor(), instance.wrapper)))
+    if (is_void && result_variable(text_of(sema.getPreprocessor(), instance.wrapper)))
         function->setType(with_result(sema.Context, type, sema.Context.IntTy));
 
     DiagnosticErrorTrap errors(sema.Diags);

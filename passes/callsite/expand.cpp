@@ -41,8 +41,20 @@ class Expander
         where = token.getLocation();
         if (word == word_of(text.arguments) && accept(tok::ellipsis))
             add_arguments(arguments);
+        else if (returns_rvalue_variable(token))
+            add_moved(token, instance.function->getReturnType());
         else if (!word.consume_front("__callsite_") || !expand_keyword(word))
             output.push_back(token);
+    }
+
+    // Until C++23, `T &&result = ...; return result;` needs a cast.
+    bool returns_rvalue_variable(const Token &token) const
+    {
+        const Token *variable = instance.function->getReturnType()->isRValueReferenceType()
+                                    ? result_variable(text)
+                                    : nullptr;
+        return variable && word_of(token) == word_of(*variable) &&
+               output.back().is(tok::kw_return) && rest.front().is(tok::semi);
     }
 
     bool expand_keyword(StringRef word)
@@ -81,7 +93,7 @@ class Expander
             return add_unknown();
         SourceLocation start = where;
         bool is_call = rest.front().is(tok::l_paren);
-        bool gives_zero = is_call && callee->getReturnType()->isVoidType() && holds_result(text);
+        bool gives_zero = is_call && callee->getReturnType()->isVoidType() && result_variable(text);
         // A statement expression, since `(call, 0)` as a statement would draw a warning.
         if (gives_zero)
             add({tok::kw___extension__, tok::l_paren, tok::l_brace});
@@ -154,14 +166,20 @@ class Expander
                         (type->isRValueReferenceType() || type->getAsCXXRecordDecl()) &&
                         output.back().isOneOf(tok::l_paren, tok::comma) &&
                         rest.front().isOneOf(tok::r_paren, tok::comma);
-        if (is_moved) {
-            add({tok::kw_static_cast, tok::less});
-            add_type(sema.Context.getRValueReferenceType(type.getNonReferenceType()));
-            add({tok::greater, tok::l_paren});
-        }
-        output.push_back(make_word(parameter->getIdentifier(), where));
+        Token name = make_word(parameter->getIdentifier(), where);
         if (is_moved)
-            add(tok::r_paren);
+            add_moved(name, type);
+        else
+            output.push_back(name);
+    }
+
+    void add_moved(const Token &name, QualType type)
+    {
+        add({tok::kw_static_cast, tok::less});
+        add_type(sema.Context.getRValueReferenceType(type.getNonReferenceType()));
+        add({tok::greater, tok::l_paren});
+        output.push_back(name);
+        add(tok::r_paren);
     }
 
     void add_path(StringRef file)
@@ -260,13 +278,18 @@ class Expander
 
 } // namespace
 
-bool holds_result(const WrapperText &text)
+const Token *result_variable(const WrapperText &text)
 {
-    for (const Token &token : text.body)
-        if (word_of(token) == "__callsite_ReturnT" &&
-            (&token)[1].isOneOf(tok::identifier, tok::kw_const, tok::kw_volatile))
-            return true;
-    return false;
+    for (const Token &token : text.body) {
+        if (word_of(token) != "__callsite_ReturnT")
+            continue;
+        const Token *name = &token + 1;
+        while (name->isOneOf(tok::kw_const, tok::kw_volatile))
+            name++;
+        if (name->is(tok::identifier))
+            return name;
+    }
+    return nullptr;
 }
 
 bool expand(Sema &sema, const Instance &instance, CachedTokens &tokens)

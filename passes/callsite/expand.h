@@ -8,9 +8,9 @@
 namespace linewise::callsite
 {
 
-// Whether the body declares a variable of the type __callsite_ReturnT. There are no void
+// The variable of the type __callsite_ReturnT that the body declares, if any. There are no void
 // variables, so with a void callee such a body is parsed as if the callee returned the int 0.
-bool holds_result(const WrapperText &text);
+const clang::Token *result_variable(const WrapperText &text);
 
 // An instance with no callee gets expressions of unknown type for all that depends on one, so that
 // parsing it finds the mistakes that every instance would have. Returns false after a diagnostic.

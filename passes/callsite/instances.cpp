@@ -1,5 +1,6 @@
 #include "instances.h"
 
+#include "prototype.h"
 #include "report.h"
 #include "wrapper.h"
 
@@ -12,8 +13,6 @@ namespace linewise::callsite
 {
 namespace
 {
-
-constexpr StringRef instance_mark = "callsite instance";
 
 // Autoconf, CMake and Meson learn whether a function exists by declaring `char name()` and
 // linking a main that mentions it.
@@ -43,57 +42,6 @@ bool has_fixed_parameters(const FunctionDecl *callee)
                 : callee->isDefined() && callee->getDefinition()->param_empty();
 }
 
-// The callee's type, with a parameter for each argument that the mention passes.
-QualType type_of_instance(ASTContext &context, const Mention &mention)
-{
-    const auto *type = mention.called()->getType()->castAs<FunctionType>();
-    FunctionProtoType::ExtProtoInfo details;
-    SmallVector<QualType> parameters;
-    if (const auto *prototype = dyn_cast<FunctionProtoType>(type)) {
-        details = prototype->getExtProtoInfo();
-        llvm::append_range(parameters, prototype->param_types());
-    }
-    for (size_t index = parameters.size(); mention.call && index < mention.call->getNumArgs();
-         index++)
-        parameters.push_back(mention.call->getArg(index)->getType());
-    // The bounds of a variable-length array name the callee's own parameters.
-    for (QualType &parameter : parameters)
-        parameter = context.getVariableArrayDecayedType(parameter.getUnqualifiedType());
-
-    SmallVector<FunctionProtoType::ExtParameterInfo> extras;
-    if (details.ExtParameterInfos) {
-        llvm::append_range(extras, cast<FunctionProtoType>(type)->getExtParameterInfos());
-        extras.resize(parameters.size());
-        details.ExtParameterInfos = extras.data();
-    }
-    if (isUnresolvedExceptionSpec(details.ExceptionSpec.Type))
-        details.ExceptionSpec = {};
-    details.Variadic = false;
-    details.ExtInfo = type->getExtInfo().withNoReturn(false); // a wrapper need not call its callee
-    return context.getFunctionType(type->getReturnType(), parameters, details);
-}
-
-template <typename... Kinds> void copy_attributes(const Decl *from, Decl *to)
-{
-    for (const Attr *attribute : from->attrs())
-        if (isa<Kinds...>(attribute))
-            to->addAttr(attribute->clone(to->getASTContext()));
-}
-
-// What the instance needs to pass its arguments on as the mention would have, and without a
-// second warning about them.
-void inherit_attributes(const Mention &mention, FunctionDecl *function)
-{
-    const FunctionDecl *callee = mention.called();
-    copy_attributes<DeprecatedAttr, FormatAttr>(callee, function);
-    for (auto [from, to] : llvm::zip(callee->parameters(), function->parameters()))
-        copy_attributes<PassObjectSizeAttr>(from, to);
-    const FunctionDecl *caller = mention.is_address ? nullptr : mention.site.function;
-    const FunctionDecl *features = caller && caller->hasAttr<TargetAttr>() ? caller : callee;
-    if (!features->isMultiVersion())
-        copy_attributes<TargetAttr>(features, function);
-}
-
 bool is_inside(const Instance *instance, const FunctionDecl *wrapper)
 {
     return instance && (instance->wrapper == wrapper || is_inside(instance->outer, wrapper));
@@ -114,7 +62,8 @@ FunctionDecl *Instances::declare(const Mention &mention)
         refuse(mention, *choice, reason);
         return nullptr;
     }
-    QualType type = type_of_instance(sema.Context, mention);
+    QualType type =
+        type_of_instance(sema.Context, mention, text_of(sema.getPreprocessor(), choice->wrapper));
     Instance *outer = mention.outer;
     bool is_next_layer = outer && declaresSameEntity(outer->callee, mention.callee);
     if (is_next_layer)
@@ -176,6 +125,8 @@ StringRef Instances::find_obstacle(const Mention &mention, const FunctionDecl *w
         return callee->isVariadic()
                    ? "the arguments of a variadic function are known only in a call"
                    : "it has no prototype, so its arguments are known only in a call";
+    if (mention.is_address && callee->isWeak() && !callee->isDefined())
+        return "it is weak, so its address may be null";
     if (mention.must_be_tail_call && !text_of(sema.getPreprocessor(), wrapper).has_word("musttail"))
         return "the call is 'musttail', and the wrapper's own call is not";
     return "";
@@ -195,13 +146,13 @@ void Instances::refuse(const Mention &mention, const Choice &choice, const Twine
             << mention.callee << reason.str();
     if (choice.wrapper)
         report(sema.Diags, choice.wrapper->getLocation(),
-               "its wrapper is %0; '__callsite_unwrapped(%1)' names the function itself",
+               "its wrapper is %0; '__callsite_unwrapped(...)' leaves a mention as it is",
                DiagnosticsEngine::Note)
-            << choice.wrapper << mention.callee->getNameAsString();
+            << choice.wrapper;
 }
 
-// Instances share their name, so that a debugger can break on all of them. C++ needs an ABI tag
-// rather than a label, to tell apart the lambdas and classes inside them too.
+// Instances share their name. C++ needs an ABI tag rather than a label, to tell apart the lambdas
+// and classes inside them too. Those of a precompiled header have numbers of their own.
 void Instances::give_symbol(const Instance &instance)
 {
     std::string tag = "site" + std::to_string(instances.size());
@@ -217,43 +168,6 @@ void Instances::give_symbol(const Instance &instance)
     else
         function->addAttr(
             AsmLabelAttr::CreateImplicit(sema.Context, function->getNameAsString() + "." + tag));
-}
-
-FunctionDecl *declare_copy(Sema &sema, FunctionDecl *wrapper, DeclarationName name, QualType type)
-{
-    ASTContext &context = sema.Context;
-    SourceLocation where = wrapper->getLocation();
-    TypeSourceInfo *written = context.getTrivialTypeSourceInfo(type, where);
-    // Not added to its context, so that no lookup finds it.
-    FunctionDecl *function =
-        FunctionDecl::Create(context, wrapper->getDeclContext()->getEnclosingNamespaceContext(),
-                             wrapper->getBeginLoc(), where, name, type, written, SC_Static,
-                             /*UsesFPIntrin=*/false, wrapper->isInlineSpecified());
-
-    SmallVector<ParmVarDecl *> parameters;
-    where = wrapper->getParamDecl(0)->getLocation();
-    StringRef pack = word_of(text_of(sema.getPreprocessor(), wrapper).arguments);
-    for (auto [index, held] : llvm::enumerate(type->castAs<FunctionProtoType>()->param_types())) {
-        auto *parameter = ParmVarDecl::Create(
-            context, function, where, where, &context.Idents.get((pack + "_" + Twine(index)).str()),
-            held, context.getTrivialTypeSourceInfo(held, where), SC_None, nullptr);
-        parameter->setScopeInfo(0, index);
-        parameter->setReferenced();
-        written->getTypeLoc().castAs<FunctionProtoTypeLoc>().setParam(index, parameter);
-        parameters.push_back(parameter);
-    }
-    function->setParams(parameters);
-
-    copy_attributes<Attr>(wrapper, function);
-    function->addAttr(AnnotateTypeAttr::CreateImplicit(context, instance_mark, nullptr, 0));
-    function->setIsUsed();
-    return function;
-}
-
-bool is_instance(const Decl *declaration)
-{
-    return llvm::any_of(declaration->specific_attrs<AnnotateTypeAttr>(),
-                        [](const auto *mark) { return mark->getAnnotation() == instance_mark; });
 }
 
 } // namespace linewise::callsite

@@ -32,7 +32,7 @@ struct Mention {
     clang::FunctionDecl *callee;
     Site site;
     Instance *outer;
-    const clang::CallExpr *call = nullptr; // if the source has a call, with arguments
+    clang::CallExpr *call = nullptr; // if the source has a call, with arguments
     // What _FORTIFY_SOURCE's macros call in the callee's place, with more arguments.
     clang::FunctionDecl *fortified = nullptr;
     bool is_address = false;
@@ -78,12 +78,6 @@ class Instances
     llvm::DenseMap<const clang::DeclContext *, Instance *> by_function;
     llvm::DenseSet<clang::SourceLocation> refused;
 };
-
-// A static function in the wrapper's place, with its attributes, and parameters args_0, args_1...
-clang::FunctionDecl *declare_copy(clang::Sema &sema, clang::FunctionDecl *wrapper,
-                                  clang::DeclarationName name, clang::QualType type);
-
-bool is_instance(const clang::Decl *declaration);
 
 } // namespace linewise::callsite
 

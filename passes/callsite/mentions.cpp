@@ -1,6 +1,7 @@
 // The half of Rewriter that changes mentions.
 #include "mentions.h"
 
+#include "prototype.h"
 #include "report.h"
 #include "wrapper.h"
 
@@ -103,6 +104,21 @@ Expr *Rewriter::find_reference(Expr *expression, bool through_casts) const
     return isa<DeclRefExpr>(expression) && function_named_by(expression) ? expression : nullptr;
 }
 
+void Rewriter::rewrite_node(Stmt *statement)
+{
+    if (isa<DeclRefExpr, MemberExpr>(statement))
+        rewrite_reference(cast<Expr>(statement));
+    else if (auto *call = dyn_cast<CallExpr>(statement))
+        rewrite_call(call);
+    else if (auto *allocation = dyn_cast<CXXNewExpr>(statement))
+        rewrite_new(allocation);
+    else if (auto *deletion = dyn_cast<CXXDeleteExpr>(statement))
+        rewrite_delete(deletion);
+    else if (auto *marked = dyn_cast<AttributedStmt>(statement);
+             marked && hasSpecificAttr<MustTailAttr>(marked->getAttrs()))
+        tail_call = cast<ReturnStmt>(marked->getSubStmt())->getRetValue()->IgnoreParens();
+}
+
 void Rewriter::rewrite_call(CallExpr *call)
 {
     Expr *reference = find_reference(call->getCallee());
@@ -119,6 +135,9 @@ void Rewriter::rewrite_call(CallExpr *call)
     if (may_be_constant && mention.callee->isVariadic())
         mention.obstacle = "it is both constexpr and variadic";
     if (FunctionDecl *instance = is_constant ? nullptr : instances.declare(mention)) {
+        for (auto [index, parameter] : llvm::enumerate(instance->parameters()))
+            if (parameter->getType()->isReferenceType() && call->getArg(index)->isPRValue())
+                call->setArg(index, copied_variable(sema.Context, call->getArg(index)));
         Expr *pointer = make_pointer(sema, instance, mention.site.location);
         call->setCallee(may_be_constant ? make_selection(sema, call->getCallee(), pointer)
                                         : pointer);
@@ -178,6 +197,31 @@ void Rewriter::rewrite_delete(CXXDeleteExpr *deletion)
                                        deletion->isArrayForm(), deletion->isArrayFormAsWritten(),
                                        deletion->doesUsualArrayDeleteWantSize(), instance,
                                        deletion->getArgument(), deletion->getBeginLoc());
+}
+
+// Some names stand where nothing can call the function through them, or ask to be left alone.
+void Rewriter::spare_children(Stmt *statement)
+{
+    if (auto *conversion = dyn_cast<CastExpr>(statement)) {
+        if (conversion->getCastKind() == CK_PointerToBoolean ||
+            conversion->getCastKind() == CK_ToVoid)
+            spare_test(conversion->getSubExpr());
+    } else if (auto *binary = dyn_cast<BinaryOperator>(statement)) {
+        if (binary->isEqualityOp())
+            spare_comparison(binary);
+        if (binary->isLogicalOp())
+            for (Expr *operand : {binary->getLHS(), binary->getRHS()})
+                spare_test(operand);
+    } else if (auto *unary = dyn_cast<UnaryOperator>(statement)) {
+        if (unary->getOpcode() == UO_LNot)
+            spare_test(unary->getSubExpr());
+        if (is_unwrapped_keyword(sema, unary))
+            spare_operand(unary);
+    } else if (auto *branch = dyn_cast<IfStmt>(statement)) {
+        spare_test(branch->getCond());
+    } else if (auto *conditional = dyn_cast<ConditionalOperator>(statement)) {
+        spare_test(conditional->getCond());
+    }
 }
 
 // The parser reads `__callsite_unwrapped(f)(g())` as a prefix operator on all of `(f)(g())`.

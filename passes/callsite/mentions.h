@@ -37,10 +37,13 @@ class Rewriter
     bool walk_instead_of_children(clang::Stmt *statement);
     void walk_beside_children(clang::Stmt *statement);
 
+    void rewrite_node(clang::Stmt *statement);
     void rewrite_call(clang::CallExpr *call);
     void rewrite_reference(clang::Expr *reference);
     void rewrite_new(clang::CXXNewExpr *allocation);
     void rewrite_delete(clang::CXXDeleteExpr *deletion);
+
+    void spare_children(clang::Stmt *statement);
     void spare_operand(clang::UnaryOperator *keyword);
     void spare_test(clang::Expr *condition);
     void spare_comparison(clang::BinaryOperator *comparison);

@@ -2,6 +2,7 @@
 // follows the source as written, where this must follow what the code generator will emit.
 #include "mentions.h"
 
+#include "prototype.h"
 #include "report.h"
 #include "wrapper.h"
 
@@ -149,6 +150,8 @@ void Rewriter::walk(Stmt *statement)
 {
     if (!statement || spared.erase(statement) || walk_instead_of_children(statement))
         return;
+    rewrite_node(statement);
+    spare_children(statement);
     walk_beside_children(statement);
     for (Stmt *child : statement->children())
         walk(child);
@@ -201,65 +204,34 @@ bool Rewriter::walk_instead_of_children(Stmt *statement)
     }
 }
 
+// What is evaluated with the statement, though it is not among its children.
 void Rewriter::walk_beside_children(Stmt *statement)
 {
-    if (isa<DeclRefExpr, MemberExpr>(statement))
-        rewrite_reference(cast<Expr>(statement));
-    else if (auto *conversion = dyn_cast<CastExpr>(statement)) {
-        if (conversion->getCastKind() == CK_PointerToBoolean ||
-            conversion->getCastKind() == CK_ToVoid)
-            spare_test(conversion->getSubExpr());
-        if (isa<ExplicitCastExpr>(conversion))
-            walk(conversion->getType());
-    } else if (auto *binary = dyn_cast<BinaryOperator>(statement)) {
-        if (binary->isEqualityOp())
-            spare_comparison(binary);
-        if (binary->isLogicalOp()) {
-            spare_test(binary->getLHS());
-            spare_test(binary->getRHS());
-        }
-    } else if (auto *unary = dyn_cast<UnaryOperator>(statement)) {
-        if (unary->getOpcode() == UO_LNot)
-            spare_test(unary->getSubExpr());
-        if (is_unwrapped_keyword(sema, unary))
-            spare_operand(unary);
-    } else if (auto *call = dyn_cast<CallExpr>(statement))
-        rewrite_call(call);
-    else if (auto *branch = dyn_cast<IfStmt>(statement))
-        spare_test(branch->getCond());
-    else if (auto *conditional = dyn_cast<ConditionalOperator>(statement))
-        spare_test(conditional->getCond());
-    else if (auto *allocation = dyn_cast<CXXNewExpr>(statement))
-        rewrite_new(allocation);
-    else if (auto *deletion = dyn_cast<CXXDeleteExpr>(statement))
-        rewrite_delete(deletion);
-    else if (auto *marked = dyn_cast<AttributedStmt>(statement)) {
-        if (hasSpecificAttr<MustTailAttr>(marked->getAttrs()))
-            tail_call = cast<ReturnStmt>(marked->getSubStmt())->getRetValue()->IgnoreParens();
-    } else if (auto *list = dyn_cast<InitListExpr>(statement))
+    if (isa<ExplicitCastExpr, CompoundLiteralExpr, VAArgExpr>(statement)) {
+        walk(cast<Expr>(statement)->getType());
+    } else if (auto *list = dyn_cast<InitListExpr>(statement)) {
         walk(list->getArrayFiller());
-    else if (auto *parenthesized = dyn_cast<CXXParenListInitExpr>(statement))
+    } else if (auto *parenthesized = dyn_cast<CXXParenListInitExpr>(statement)) {
         walk(parenthesized->getArrayFiller());
-    else if (auto *argument = dyn_cast<CXXDefaultArgExpr>(statement)) {
+    } else if (auto *argument = dyn_cast<CXXDefaultArgExpr>(statement)) {
         SaveAndRestore shared(enclosing, named_function(argument->getParam()->getDeclContext()));
         walk(argument->getExpr());
     } else if (auto *initializer = dyn_cast<CXXDefaultInitExpr>(statement)) {
         SaveAndRestore shared(enclosing, no_enclosing);
         walk(initializer->getExpr());
-    } else if (auto *copy = dyn_cast<ArrayInitLoopExpr>(statement))
+    } else if (auto *copy = dyn_cast<ArrayInitLoopExpr>(statement)) {
         walk(copy->getCommonExpr()->getSourceExpr());
-    else if (auto *opaque = dyn_cast<OpaqueValueExpr>(statement))
+    } else if (auto *opaque = dyn_cast<OpaqueValueExpr>(statement)) {
         walk(opaque->isUnique() ? opaque->getSourceExpr() : nullptr);
-    else if (auto *block = dyn_cast<BlockExpr>(statement))
+    } else if (auto *block = dyn_cast<BlockExpr>(statement)) {
         walk(block->getBody());
-    else if (auto *region = dyn_cast<CapturedStmt>(statement))
+    } else if (auto *region = dyn_cast<CapturedStmt>(statement)) {
         walk(region->getCapturedStmt());
-    else if (auto *directive = dyn_cast<OMPExecutableDirective>(statement))
+    } else if (auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
         for (OMPClause *clause : directive->clauses())
             for (Stmt *child : clause->children())
                 walk(child);
-    else if (isa<CompoundLiteralExpr, VAArgExpr>(statement))
-        walk(cast<Expr>(statement)->getType());
+    }
 }
 
 } // namespace linewise::callsite

@@ -207,6 +207,9 @@ void adopt_wrapper(Sema &sema, FunctionDecl *wrapper)
 {
     if (!wrapper->getLexicalDeclContext()->getRedeclContext()->isFileContext())
         report(sema.Diags, wrapper->getLocation(), "a wrapper must be at file or namespace scope");
+    else if (wrapper->getOwningModule()) // which would not carry the macro
+        report(sema.Diags, wrapper->getLocation(),
+               "a wrapper cannot be in a module; put it in a header");
     else if (!wrapper->getReturnType()->isVoidType())
         report(sema.Diags, wrapper->getLocation(), "a wrapper must return '__callsite_ReturnT'");
     else if (const FunctionDecl *previous = wrapper->getPreviousDecl()) {

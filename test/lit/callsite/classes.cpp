@@ -44,6 +44,13 @@ constexpr int fourth(int x) { return square(x) * x * x; }
 static_assert(square(3) == 9 && fourth(2) == 16 && sizeof(one()) && !noexcept(one()));
 namespace cached { constexpr auto pointer = &one; int (*copy)() = pointer; }
 
+__callsite_wrapper static __callsite_ReturnT held(__callsite_Args args)
+{
+    __callsite_ReturnT result = __callsite_Callee(args...);
+    return result;
+}
+__attribute__((callsite_wrapped_by(held))) int &&forwarded(int &x) { return std::move(x); }
+
 // CHECK: one from '' line 39 #1
 int main()
 {
@@ -84,5 +91,6 @@ int main()
     int out = 0;
     // CHECK: pass from 'main' line [[@LINE+1]] #1
     sum += *pass(std::make_unique<int>(1), out, 5);
-    return sum != 30 || out != 5 || library::count(2) + library::count(0) != 204;
+    int &&moved = forwarded(out);
+    return &moved != &out || sum != 30 || out != 5 || library::count(2) + library::count(0) != 204;
 }
