@@ -13,7 +13,7 @@ namespace linewise::callsite
 namespace
 {
 
-constexpr StringRef attribute_name = "callsite_wrapped_by";
+constexpr char attribute_name[] = "callsite_wrapped_by";
 
 // The parser leaves a first argument that is one word for us to look up.
 Expr *argument_of(Sema &sema, const ParsedAttr &attribute, unsigned index)
@@ -38,7 +38,7 @@ class WrappedBy : public ParsedAttrInfo
   public:
     WrappedBy()
     {
-        static constexpr Spelling spellings[] = {{ParsedAttr::AS_GNU, attribute_name.data()}};
+        static constexpr Spelling spellings[] = {{ParsedAttr::AS_GNU, attribute_name}};
         Spellings = spellings;
         NumArgs = 1;
         OptArgs = 15; // which stands for any number
