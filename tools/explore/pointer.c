@@ -215,11 +215,17 @@ static bool is_relative_pointer(lw_run *run, lw_term *address)
 static bool is_absolute_pointer(lw_run *run, lw_term *address)
 {
     lw_linear sum = lw_linear_of(address);
-    for (unsigned i = 0; i < sum.count && !is_in_fixed_region(run, sum.constant); i++) {
+    if (!run->library->has_fixed_region || is_in_fixed_region(run, sum.constant))
+        return false;
+    for (unsigned i = 0; i < sum.count; i++) {
         lw_term *entry = sum.summands[i].atom;
-        if (entry->op == LW_OP_LOOKUP && sum.summands[i].coefficient == 1 &&
-            is_in_fixed_region(run, lw_range_umax(entry->range, 64)))
-            return true;
+        if (entry->op != LW_OP_LOOKUP || sum.summands[i].coefficient != 1)
+            continue;
+        lw_range offsets = lw_facts_range(&run->facts, entry->operands[0]);
+        for (uint64_t step = 0; step <= LW_MIN(offsets.span, entry->table->size);
+             step += lw_range_stride(offsets))
+            if (is_in_fixed_region(run, lw_table_read(entry->table, offsets.low + step, 64)))
+                return true;
     }
     return false;
 }
