@@ -5,6 +5,12 @@
 
 typedef LW_VECTOR(lw_event) event_list;
 
+static void append_events(event_list *events, lw_trace rest)
+{
+    for (lw_event next; lw_event_take(&rest, &next);)
+        LW_PUSH(*events, next);
+}
+
 /* The last event of a kind on the root's stretch, which every path shares. */
 static lw_event *last_event(const event_list *events, lw_event_kind kind)
 {
@@ -45,6 +51,15 @@ static void pin_stack(lw_distillate *distillate)
                 access->part = lw_const(distillate->terms, witness->bindings[i].value, 64);
 }
 
+/* As if the explorer had taken the false side of the only fork for infeasible. */
+static void drop_fork(lw_distillate *distillate, event_list *events)
+{
+    lw_node *root = distillate->nodes.items;
+    *root = distillate->nodes.items[root->children[1]];
+    distillate->nodes.count = 1;
+    append_events(events, root->trace);
+}
+
 static bool corrupt(const char *how, lw_distillate *distillate, event_list *events)
 {
     lw_node *root = distillate->nodes.items;
@@ -66,6 +81,8 @@ static bool corrupt(const char *how, lw_distillate *distillate, event_list *even
         drop(events, last_event(events, LW_EVENT_INSTRUCTION));
     else if (strcmp(how, "condition") == 0)
         root->condition = lw_not(distillate->terms, root->condition);
+    else if (strcmp(how, "fork") == 0)
+        drop_fork(distillate, events);
     else if (strcmp(how, "end") == 0)
         first_leaf(distillate)->end = LW_END_TRAP;
     else if (strcmp(how, "effects") == 0)
@@ -78,9 +95,7 @@ static bool corrupt(const char *how, lw_distillate *distillate, event_list *even
 static bool rewrite(const char *how, lw_distillate *distillate, const char *path, lw_error *error)
 {
     event_list events = {0};
-    lw_event next;
-    for (lw_trace rest = distillate->nodes.items->trace; lw_event_take(&rest, &next);)
-        LW_PUSH(events, next);
+    append_events(&events, distillate->nodes.items->trace);
     bool known = corrupt(how, distillate, &events);
 
     lw_bytes bytes = {0};

@@ -41,7 +41,8 @@ class Runner:
         """The report of `verify`, or the message of the command that failed."""
         with tempfile.NamedTemporaryFile(dir=self.options.work, suffix=".distillate") as file:
             for command in ([*self.distill_command(job), "-o", file.name],
-                            [self.options.linewise, "verify", file.name, "--format=json", "-j1"]):
+                            [self.options.linewise, "verify", file.name, "--format=json", "-j1",
+                             f"--samples={self.options.samples}"]):
                 result = subprocess.run(command, capture_output=True, text=True)
                 if result.returncode not in (0, 1, 3):
                     return f"{command[1]} exited with {result.returncode}: {result.stderr}"
@@ -76,13 +77,14 @@ def count(report):
         return collections.Counter()
     counts = collections.Counter(path["verdict"] for path in report["paths"])
     counts.update(distillates=1, whole=int(report["verified"]),
-                  instructions=report["instructions"], accesses=report["accesses"])
+                  instructions=report["instructions"], accesses=report["accesses"],
+                  samples=report["samples"])
     return counts
 
 
 def print_totals(totals):
     columns = ["subjects", "distillates", "whole", "verified", "different", "not verifiable",
-               "incomplete", "instructions", "accesses"]
+               "incomplete", "samples", "instructions", "accesses"]
     rows = {**totals, "all": sum(totals.values(), collections.Counter())}
     print(" " * 7, *(f"{column:>10}" for column in columns))
     for suite, counts in rows.items():
@@ -123,7 +125,8 @@ def parse_options():
     parser.add_argument("--work", type=lambda path: Path(path).resolve(), required=True,
                         help="the folder that keeps the objects")
     parser.add_argument("--full", action="store_true", help="run everything, not a sample")
-    parser.add_argument("--only", metavar="NAME", help="one function, or a program such as program7")
+    parser.add_argument("--only", metavar="NAME", help="one subject, such as inflate or program7")
+    parser.add_argument("--samples", type=int, default=8, help="to try near each path")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     for suite in set(options.suites) - set(corpus.SUITES):

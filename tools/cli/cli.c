@@ -1,6 +1,8 @@
 /* Errors, options and terminal habits that all commands share. */
 #include "cli.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +21,17 @@ void lw_cli_parse(const struct argp *parser, int argc, char **argv, void *input)
 {
     if (argp_parse(parser, argc, argv, ARGP_IN_ORDER, NULL, input))
         exit(LW_STATUS_BAD_INPUT);
+}
+
+uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *text, uint64_t most)
+{
+    char *end;
+    errno = 0;
+    uint64_t count = strtoull(text, &end, 10);
+    if (errno || *end || strchr(text, '-') || count < 1 || count > most)
+        argp_error(state, "%s takes a whole number from 1 to %" PRIu64 ", not '%s'", option, most,
+                   text);
+    return count;
 }
 
 bool lw_cli_use_colour(FILE *stream)

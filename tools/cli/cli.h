@@ -5,6 +5,7 @@
 #include "support/error.h"
 
 #include <argp.h>
+#include <stdint.h>
 #include <stdio.h>
 
 typedef enum lw_status {
@@ -26,6 +27,10 @@ lw_status lw_cli_fail(const lw_error *error);
 /* Parses a command's arguments. Bad usage, and argp_error() in a parser, exit with
  * LW_STATUS_BAD_INPUT. A command's `doc` is "What it does.\vExample:\n  linewise ...". */
 void lw_cli_parse(const struct argp *parser, int argc, char **argv, void *input);
+
+/* An option's number, from 1 to `most`. Anything else exits through argp_error(). */
+uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *text,
+                      uint64_t most);
 
 /* Child parsers for --format, whose input is an lw_output_format. The first takes text and json,
  * and the second python too. */

@@ -5,7 +5,6 @@
 #include "size.h"
 #include "support/search.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <signal.h>
@@ -45,18 +44,6 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static uint64_t parse_count(struct argp_state *state, const char *option, const char *text,
-                            uint64_t most)
-{
-    char *end;
-    errno = 0;
-    uint64_t count = strtoull(text, &end, 10);
-    if (errno || *end || strchr(text, '-') || count < 1 || count > most)
-        argp_error(state, "%s takes a whole number from 1 to %" PRIu64 ", not '%s'", option, most,
-                   text);
-    return count;
-}
-
 static double parse_seconds(struct argp_state *state, const char *option, const char *text)
 {
     char *end;
@@ -72,7 +59,7 @@ static error_t parse_budget(int key, char *value, struct argp_state *state)
     lw_budgets *budgets = &explore->budgets;
     switch (key) {
     case 'j':
-        explore->jobs = (unsigned)parse_count(state, "-j", value, MOST_JOBS);
+        explore->jobs = (unsigned)lw_cli_count(state, "-j", value, MOST_JOBS);
         return 0;
     case OPTION_TIMEOUT:
         budgets->seconds = parse_seconds(state, "--timeout", value);
@@ -81,13 +68,13 @@ static error_t parse_budget(int key, char *value, struct argp_state *state)
         budgets->solver_seconds = parse_seconds(state, "--solver-timeout", value);
         return 0;
     case OPTION_MAX_PATHS:
-        budgets->paths = parse_count(state, "--max-paths", value, 1000000000);
+        budgets->paths = lw_cli_count(state, "--max-paths", value, 1000000000);
         return 0;
     case OPTION_MAX_TRIPS:
-        budgets->trips = parse_count(state, "--max-trips", value, 1000000000);
+        budgets->trips = lw_cli_count(state, "--max-trips", value, 1000000000);
         return 0;
     case OPTION_MAX_STEPS:
-        budgets->steps = parse_count(state, "--max-steps", value, 1000000000000);
+        budgets->steps = lw_cli_count(state, "--max-steps", value, 1000000000000);
         return 0;
     case OPTION_MAX_MEMORY:
         budgets->memory = lw_cli_size(state, "--max-memory", value);

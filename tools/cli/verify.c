@@ -5,6 +5,7 @@
 
 enum {
     OPTION_PATH = 0x2000,
+    OPTION_SAMPLES,
     OPTION_DUMP,
 };
 
@@ -12,6 +13,7 @@ typedef struct request {
     lw_subject subject;
     lw_output_format format;
     size_t path; /* 0 for all */
+    unsigned samples;
     bool dump;
 } request;
 
@@ -24,9 +26,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         state->child_inputs[1] = &request->subject;
         return 0;
     case OPTION_PATH:
-        request->path = strtoull(value, NULL, 10);
-        if (!request->path || value[strspn(value, "0123456789")])
-            argp_error(state, "--path takes a number from 1, not '%s'", value);
+        request->path = lw_cli_count(state, "--path", value, UINT32_MAX);
+        return 0;
+    case OPTION_SAMPLES:
+        request->samples = (unsigned)lw_cli_count(state, "--samples", value, UINT32_MAX);
         return 0;
     case OPTION_DUMP:
         request->dump = true;
@@ -40,6 +43,7 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"path", OPTION_PATH, "N", 0, "Check only this path, numbered as by show", 0},
+            {"samples", OPTION_SAMPLES, "N", 0, "Also try N random inputs near each path", 0},
             {"dump", OPTION_DUMP, 0, 0, "Print the native runs, as lines of JSON", 0},
             {0}},
     .parser = parse_option,
@@ -93,7 +97,8 @@ static lw_status verify(request *request, lw_checks *checks)
         !find_program(subject, &error))
         return lw_cli_fail(&error);
 
-    const lw_verify_options options = {subject->explore.jobs, request->dump ? stdout : NULL};
+    const lw_verify_options options = {subject->explore.jobs, request->samples,
+                                       request->dump ? stdout : NULL};
     if (!lw_verify(subject->distillate, subject->program, &options, checks, &error))
         return lw_cli_fail(&error);
     (request->format == LW_FORMAT_JSON ? lw_report_json : lw_report_text)(

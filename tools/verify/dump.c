@@ -6,9 +6,10 @@
 
 #include <inttypes.h>
 
-void lw_dump_begin(FILE *file, size_t path, unsigned witness)
+void lw_dump_begin(FILE *file, const lw_check *check, unsigned witness)
 {
-    fprintf(file, "{\"path\":%zu,\"witness\":%u,\"steps\":[", path, witness);
+    fprintf(file, "{\"path\":%zu,\"witness\":%u,\"sample\":%u,\"steps\":[", check->path, witness,
+            check->sample);
 }
 
 void lw_dump_step(FILE *file, const lw_step *step, uint64_t index)

@@ -6,7 +6,7 @@
 #include "verify/scene.h"
 #include "verify/step.h"
 
-void lw_dump_begin(FILE *file, size_t path, unsigned witness);
+void lw_dump_begin(FILE *file, const lw_check *check, unsigned witness);
 
 /* `index` counts from 0. */
 void lw_dump_step(FILE *file, const lw_step *step, uint64_t index);

@@ -202,7 +202,8 @@ static bool ends_as(const run *run, const lw_node *leaf)
 static bool expect_end(run *run, const lw_node *leaf)
 {
     static const char *const ends[] = {"a return", "a trap", "a fault", "an exit"};
-    if (run->matched == run->step.accesses.count && ends_as(run, leaf))
+    if (!lw_end_is_complete(leaf->end) || /* a sample is compared as far as its path goes */
+        (run->matched == run->step.accesses.count && ends_as(run, leaf)))
         return true;
     SAY(run->difference.expected, "%s", ends[leaf->end]);
     return differ(run);
@@ -232,11 +233,17 @@ bool lw_replayer_open(lw_replayer *replayer, const lw_distillate *distillate, lw
     return lw_stepper_open(&replayer->stepper, &replayer->scene.space);
 }
 
+void lw_replayer_set(lw_replayer *replayer, const lw_witness *witness, const lw_check *check)
+{
+    uint64_t seed = lw_hash_mix(lw_hash_mix(check->path, check->sample), witness->placement);
+    lw_scene_set(&replayer->scene, witness, seed);
+}
+
 static run start(lw_replayer *replayer, const lw_witness *witness, const lw_check *check)
 {
     lw_scene *scene = &replayer->scene;
     lw_distillate_route(scene->distillate, check->leaf, &replayer->route);
-    lw_scene_set(scene, witness, lw_hash_mix(check->path, witness->placement));
+    lw_replayer_set(replayer, witness, check);
     lw_cpu_load(scene->slots);
     lw_cpu.rip = scene->entry;
     return (run){
@@ -252,7 +259,7 @@ lw_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check 
 {
     run run = start(replayer, witness, check);
     if (replayer->dump)
-        lw_dump_begin(replayer->dump, check->path, run.difference.witness);
+        lw_dump_begin(replayer->dump, check, run.difference.witness);
     bool same = follow(&run, &replayer->route);
     check->reason = run.scene->space.obstacle;
     if (replayer->dump && !lw_dump_end(replayer->dump, run.scene, end_of(run.step.outcome)))

@@ -17,6 +17,9 @@ typedef struct lw_replayer {
 bool lw_replayer_open(lw_replayer *replayer, const lw_distillate *distillate, lw_program *program,
                       FILE *dump);
 
+/* Sets the scene that lw_replay() runs from, given the same witness and path number. */
+void lw_replayer_set(lw_replayer *replayer, const lw_witness *witness, const lw_check *check);
+
 /* Fills in what `check` has to say of the verdict that this returns, but not the verdict. */
 lw_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check *check);
 

@@ -25,6 +25,7 @@ lw_tally lw_checks_tally(const lw_checks *checks)
         tally.paths[check->verdict]++;
         tally.instructions += check->instructions;
         tally.accesses += check->accesses;
+        tally.samples += check->samples;
     }
     return tally;
 }
@@ -57,6 +58,8 @@ static void write_between(FILE *file, const char *before, const char *text, cons
 static void write_difference(FILE *file, lw_names *names, const lw_check *check)
 {
     const lw_difference *difference = &check->difference;
+    if (check->sample)
+        fprintf(file, "sample %u near ", check->sample);
     fprintf(file, "path %zu differs", check->path);
     if (difference->instruction) {
         write_between(file, " at ", lw_name_instruction(names, difference->instruction), "");
@@ -133,6 +136,8 @@ void lw_report_text(FILE *file, const lw_distillate *distillate, const lw_checks
         fprintf(file, " (%" PRIu64 " instruction%s and %" PRIu64 " access%s compared)",
                 tally.instructions, plural(tally.instructions, "s"), tally.accesses,
                 plural(tally.accesses, "es"));
+    if (tally.samples)
+        fprintf(file, "; %" PRIu64 " sample%s replayed", tally.samples, plural(tally.samples, "s"));
     fputc('\n', file);
 }
 
@@ -153,6 +158,8 @@ static void write_json_check(FILE *file, lw_names *names, const lw_check *check)
     lw_ending ending = lw_name_ending(names, check->leaf);
     fprintf(file, "{\"path\": %zu", check->path);
     lw_json_member(file, "verdict", verdicts[check->verdict]);
+    if (check->verdict == LW_VERDICT_DIFFERENT && check->sample)
+        fprintf(file, ", \"sample\": %u", check->sample);
     lw_json_member(file, "end", ending.kind);
     lw_json_member(file, "reason",
                    check->verdict == LW_VERDICT_INCOMPLETE ? ending.reason : check->reason);
@@ -171,6 +178,7 @@ void lw_report_json(FILE *file, const lw_distillate *distillate, const lw_checks
             tally.paths[LW_VERDICT_VERIFIED] == checks->count ? "true" : "false");
     lw_json_member(file, "function", distillate->function);
     lw_json_member(file, "level", lw_name_level(distillate->level));
+    fprintf(file, ", \"samples\": %" PRIu64, tally.samples);
     fprintf(file, ", \"instructions\": %" PRIu64 ", \"accesses\": %" PRIu64 ",\n \"paths\": [",
             tally.instructions, tally.accesses);
 

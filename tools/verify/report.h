@@ -6,7 +6,7 @@
 
 typedef struct lw_tally {
     size_t paths[LW_VERDICT_COUNT];
-    uint64_t instructions, accesses;
+    uint64_t instructions, accesses, samples;
 } lw_tally;
 
 lw_tally lw_checks_tally(const lw_checks *checks);

@@ -77,6 +77,7 @@ static void paint_region(const lw_space *space, lw_page *page, uint32_t region, 
             continue;
         }
         page->rights |= rights_of(global->kind);
+        page->has_constants |= !(rights_of(global->kind) & PROT_WRITE);
         if (global->bytes)
             paint_global(space, page, global);
         offset = global->size ? global->offset + global->size : end;
@@ -96,6 +97,7 @@ static void make(const lw_space *space, lw_page *page)
 {
     page->made = space->run;
     page->rights = PROT_NONE;
+    page->has_constants = false;
     fill_with_noise(page, space->seed);
     if (page->address < LW_ADDRESS_LOW || page->address >= LW_ADDRESS_END)
         return;
@@ -134,12 +136,26 @@ uint64_t lw_space_initial(lw_space *space, uint64_t address, unsigned size)
     return value;
 }
 
+bool lw_space_is_constant(lw_space *space, uint64_t address, uint64_t size)
+{
+    lw_location location;
+    for (uint64_t at = address; at != address + size; at++) {
+        if (!page_at(space, at)->has_constants || !lw_space_locate(space, at, &location))
+            continue;
+        const lw_global *global = space->program->methods->global_at(space->program, location);
+        if (global && !(rights_of(global->kind) & PROT_WRITE))
+            return true;
+    }
+    return false;
+}
+
 void lw_space_set(lw_space *space, uint64_t address, unsigned size, uint64_t value)
 {
     for (uint64_t at = address; at != address + size; at++, value >>= 8) {
         lw_page *page = page_at(space, at);
         uint8_t *byte = &page->initial[at % LW_PAGE_SIZE];
-        if (*byte != (uint8_t)value && !(page->rights & PROT_WRITE))
+        if (*byte != (uint8_t)value &&
+            (!(page->rights & PROT_WRITE) || lw_space_is_constant(space, at, 1)))
             space->obstacle = "its witness has data where there can be none";
         *byte = (uint8_t)value;
     }

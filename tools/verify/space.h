@@ -19,7 +19,7 @@ typedef struct lw_page {
     uint64_t address;
     int rights;           /* PROT_READ and so on */
     uint64_t made, shown; /* the latest runs in which it was asked about, and touched */
-    bool mapped;
+    bool mapped, has_constants;
     int protection;                /* of the mapping, which is never executable */
     uint8_t initial[LW_PAGE_SIZE]; /* what it holds on entry */
 } lw_page;
@@ -44,6 +44,9 @@ void lw_space_set(lw_space *space, uint64_t address, unsigned size, uint64_t val
 /* Makes these bytes real, and returns the rights that they all have. Unless this sets `obstacle`,
  * they are not this process's own, and it is safe to let the code at them. */
 int lw_space_touch(lw_space *space, uint64_t address, uint64_t size);
+
+/* Whether any of these bytes is code or a constant. A page can hold those beside variables. */
+bool lw_space_is_constant(lw_space *space, uint64_t address, uint64_t size);
 
 /* The place in the program that is at `address`, if any. */
 bool lw_space_locate(const lw_space *space, uint64_t address, lw_location *location);

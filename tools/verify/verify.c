@@ -2,7 +2,7 @@
 #include "verify/verify.h"
 
 #include "explore/explore.h"
-#include "verify/replay.h"
+#include "verify/sample.h"
 #include "verify/workers.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
 typedef struct verifier {
     lw_distillate *distillate;
     lw_program *program;
-    FILE *dump;
+    const lw_verify_options *options;
     bool is_open; /* only ever in a worker */
     lw_replayer replayer;
 } verifier;
@@ -71,7 +71,7 @@ static lw_verdict judge(verifier *verifier, lw_check *check)
     if (obstacle)
         return give_up(check, obstacle);
     if (!verifier->is_open && !lw_replayer_open(&verifier->replayer, verifier->distillate,
-                                                verifier->program, verifier->dump))
+                                                verifier->program, verifier->options->dump))
         return give_up(check, "this system does not let a process make code");
     verifier->is_open = true;
 
@@ -80,8 +80,11 @@ static lw_verdict judge(verifier *verifier, lw_check *check)
 
 static void run_task(void *context, void *result)
 {
+    verifier *verifier = context;
     lw_check *check = result;
-    check->verdict = judge(context, check);
+    check->verdict = judge(verifier, check);
+    if (check->verdict == LW_VERDICT_VERIFIED)
+        check->verdict = lw_replay_samples(&verifier->replayer, check, verifier->options->samples);
 }
 
 static void lose_task(void *context, void *result, bool hung)
@@ -106,7 +109,7 @@ bool lw_verify(lw_distillate *distillate, lw_program *program, const lw_verify_o
     if (program && !belongs_to(distillate, program))
         return LW_FAIL(error, "the distillate does not fit its inputs; distil %s again",
                        distillate->function);
-    verifier verifier = {.distillate = distillate, .program = program, .dump = options->dump};
+    verifier verifier = {.distillate = distillate, .program = program, .options = options};
     const lw_tasks tasks = {
         .count = checks->count,
         .results = checks->items,

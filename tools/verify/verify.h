@@ -39,6 +39,8 @@ typedef struct lw_check {
     size_t path; /* its number, from 1 */
     uint32_t leaf;
     lw_verdict verdict;
+    unsigned sample;    /* the latest that was tried, from 1; 0 while it runs from its witnesses */
+    unsigned samples;   /* how many were replayed */
     const char *reason; /* why it is not verifiable; a string literal */
     lw_difference difference;
     uint64_t instructions, accesses; /* compared, over all witnesses */
@@ -49,7 +51,8 @@ typedef LW_VECTOR(lw_check) lw_checks;
 
 typedef struct lw_verify_options {
     unsigned jobs;
-    FILE *dump; /* optional: gets a line of JSON for each native run; see verify/dump.h */
+    unsigned samples; /* to try near each verified path; see verify/sample.h */
+    FILE *dump;       /* optional: gets a line of JSON for each native run; see verify/dump.h */
 } lw_verify_options;
 
 /* Fills in `checks`, of which `path` and `leaf` are given and the rest is zero. `program` is the

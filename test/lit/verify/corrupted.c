@@ -56,6 +56,14 @@ void count(unsigned key, int found)
 // RUN: %corrupt condition %{verify}=CONDITION
 // CONDITION: expected  a witness that meets the branch condition (found {{[!=]}}= 0)
 
+// The paths that are left are real, so only other inputs can tell that one is missing.
+// RUN: %linewise verify %t --samples 20 | FileCheck %s --check-prefix=WHOLE
+// WHOLE: count: 2 of 2 paths verified {{.*}}; 40 samples replayed
+// RUN: %corrupt fork %t %t.bad && %linewise verify %t.bad
+// RUN: %exits 1 %linewise verify %t.bad --samples 20 | FileCheck %s --check-prefix=FORK
+// FORK:      sample {{[0-9]+}} near path 1 differs at count+0x
+// FORK-NEXT: expected  the instruction at count+0x
+
 // RUN: %corrupt end %{verify}=END
 // END:      expected  a trap
 // END-NEXT: actual    a return

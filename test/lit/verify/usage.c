@@ -17,7 +17,7 @@
 // RUN: %exits 2 %linewise verify lookup.distillate --path 3 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: there is no path 3: the last of lookup is 2
 // RUN: %exits 2 %linewise verify lookup.distillate --path=-1 2>&1 | FileCheck %s --check-prefix=BAD
-// BAD: --path takes a number from 1, not '-1'
+// BAD: --path takes a whole number from 1 to {{.*}}, not '-1'
 // RUN: %exits 2 %linewise verify lookup.distillate --dump 2>full >/dev/full
 // RUN: FileCheck %s --check-prefix=FULL < full
 // FULL: cannot write the dump: No space left on device

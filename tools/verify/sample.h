@@ -1,0 +1,15 @@
+/* Inputs near a witness that the explorer never chose.
+ *
+ * A witness shows that its path is real. Only other inputs can show that a path is missing, or that
+ * a condition is too wide: the distillate says where each of them goes, and the processor checks.
+ */
+#ifndef LINEWISE_VERIFY_SAMPLE_H
+#define LINEWISE_VERIFY_SAMPLE_H
+
+#include "verify/replay.h"
+
+/* Replays up to `count` samples near the witness of the path in `check`, which is verified so far.
+ * Those that the distillate makes no claim about are passed over. */
+lw_verdict lw_replay_samples(lw_replayer *replayer, lw_check *check, unsigned count);
+
+#endif
