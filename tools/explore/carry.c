@@ -199,8 +199,8 @@ bool lw_find_induction(lw_run *run, lw_summary *summary, bool *first_trip_forks)
     bool is_classified = false, writes_anywhere;
     for (unsigned trials = 0; trials < MOST_TRIALS; trials++) {
         lw_try_trip(run, summary);
-        if (summary->has_failed)
-            return false;
+        if (summary->has_failed || (summary->branches && !summary->asks))
+            return false; /* a loop that runs on numbers alone is quick to unroll */
         if (trials == 0)
             *first_trip_forks = summary->lap_count + summary->exit_count > 1;
         if (update_places(run, summary))

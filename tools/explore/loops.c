@@ -46,7 +46,9 @@ static void add_side_entries(loop_list *loops, const lw_jump_list *jumps)
     const lw_loops known = {loops->items, loops->count};
     loop_list entries = {0};
     LW_EACH (jump, *jumps) {
-        const lw_loop *loop = jump->from < jump->to ? lw_next_loop(known, jump->from + 1) : NULL;
+        const lw_loop *loop = jump->from < jump->to && jump->to != LW_NOWHERE
+                                  ? lw_next_loop(known, jump->from + 1)
+                                  : NULL;
         while (loop && loop->head < jump->to && loop->last < jump->to)
             loop = lw_next_loop(known, loop->last + 1);
         if (loop && loop->head < jump->to && jump->from < loop->first)
@@ -57,20 +59,42 @@ static void add_side_entries(loop_list *loops, const lw_jump_list *jumps)
     free(entries.items);
 }
 
+static bool leads_back(const lw_jump_list *jumps, const lw_jump *backward)
+{
+    bool *is_reached = LW_NEW(bool, jumps->count), *goal = &is_reached[backward - jumps->items];
+    LW_VECTOR(lw_location) pending = {0};
+    LW_PUSH(pending, backward->to);
+    while (pending.count && !*goal) {
+        lw_location start = LW_POP(pending);
+        size_t i;
+        LW_PARTITION(i, jumps->count, jumps->items[i].from < start);
+        for (bool goes_on = true; goes_on && i < jumps->count && !is_reached[i]; i++) {
+            is_reached[i] = true;
+            LW_PUSH(pending, jumps->items[i].to);
+            goes_on = jumps->items[i].falls_through;
+        }
+    }
+    bool found = *goal;
+    free(pending.items);
+    free(is_reached);
+    return found;
+}
+
 lw_loops lw_find_loops(lw_program *program, const lw_global *function, lw_arena *arena)
 {
     lw_jump_list jumps = {0};
     loop_list loops = {0};
     program->methods->find_jumps(program, function, &jumps);
     LW_EACH (jump, jumps)
-        if (jump->to <= jump->from)
+        if (jump->to <= jump->from && leads_back(&jumps, jump))
             LW_PUSH(loops, {jump->to, jump->to, jump->from, function});
     tidy(&loops);
     join_overlapping(&loops);
     add_side_entries(&loops, &jumps);
     tidy(&loops);
 
-    lw_loops found = {lw_arena_copy(arena, loops.items, loops.count * sizeof(lw_loop)), loops.count};
+    lw_loops found = {lw_arena_copy(arena, loops.items, loops.count * sizeof(lw_loop)),
+                      loops.count};
     free(jumps.items);
     free(loops.items);
     return found;

@@ -1,5 +1,6 @@
-/* The loops of a function, judged by its layout alone: a jump backwards closes one. That finds a
- * few that are not loops, which only costs an attempt to summarise them. */
+/* The loops of a function, judged by its layout: a jump backwards closes one, if its target leads
+ * to it again. That finds a few that are not loops, which only costs an attempt to summarise them.
+ */
 #ifndef LINEWISE_EXPLORE_LOOPS_H
 #define LINEWISE_EXPLORE_LOOPS_H
 

@@ -165,6 +165,7 @@ bool lw_do_loop(lw_run *run);
 /* trial.c: what a running trial is told. */
 bool lw_trial_at_head(lw_run *run);
 void lw_trial_enter(lw_run *run);
+void lw_trial_ask(lw_run *run);
 void lw_trial_fork(lw_run *run, lw_term *taken);
 
 /* taint.c: a lost value, if a summarised loop may have written these bytes; otherwise NULL. */

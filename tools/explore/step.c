@@ -38,6 +38,8 @@ static lw_value apply(lw_run *run, lw_operation operation, const lw_value values
     for (unsigned i = 0; i < lw_ops[operation.op].arity; i++)
         operands[i] = lw_value_term(run->terms, values[i], operand_width(operation, i));
     run->work += 4;
+    if (run->trial && operation.width == 1)
+        lw_trial_ask(run);
     return lw_pin(
         run, lw_value_of(lw_apply(run->terms, operation, operands[0], operands[1], operands[2])));
 }

@@ -158,9 +158,10 @@ static uint64_t replay_attempt(lw_run *run, lw_summary *summary, lw_repeat *repe
     run->replaying = true;
     if (verdict == expected && lw_space_reseed(&run->space))
         return verdict;
-    if (!run->outcome->stop) /* the solver ran out of time on one of the two attempts */
-        run->outcome->stop = LW_END_SOLVER_BUDGET;
-    return lw_end_path(run, run->outcome->stop, NULL);
+    /* The solver answered differently this time. Unless time is up, unroll the loop. */
+    if (lw_undecided_end(run) == LW_END_SOLVER_BUDGET)
+        run->space.lost = lw_lost_value(run, summary->loop, 1);
+    return lw_end_path(run, LW_END_SOLVER_BUDGET, NULL);
 }
 
 static void keep(lw_run *run, lw_summary *summary)

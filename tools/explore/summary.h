@@ -58,6 +58,7 @@ typedef struct lw_summary {
     lw_smear_list found_smears;
     bool has_grown; /* it changed something that is not carried */
     bool has_failed;
+    bool branches, asks; /* it met a branch, and a comparison of unknowns */
 
     lw_term *goes_on; /* some lap is taken */
     lw_term *bound, *exhausted;

@@ -126,10 +126,16 @@ void lw_trial_enter(lw_run *run)
     LW_EXTEND(trial->widths, run->slots.count);
     for (size_t i = 0; i < code->block->uop_count && !run->ended; i++) {
         const lw_uop *uop = &code->block->uops[i];
+        trial->summary->branches |= uop->operation.op == LW_UOP_BRANCH;
         if (uop->operation.op == LW_UOP_MOVE && lw_operand_bank(uop->result) == LW_BANK_SLOT)
             trial->widths.items[run->at.window + lw_operand_index(uop->result)] =
                 uop->operation.width;
     }
+}
+
+void lw_trial_ask(lw_run *run)
+{
+    run->trial->summary->asks = true;
 }
 
 void lw_trial_fork(lw_run *run, lw_term *taken)

@@ -109,8 +109,11 @@ typedef struct lw_origin {
 } lw_origin;
 
 typedef struct lw_jump {
-    lw_location from, to;
+    lw_location from, to; /* `to` is LW_NOWHERE if it leaves the function */
+    bool falls_through;   /* it may not be taken */
 } lw_jump;
+
+#define LW_NOWHERE UINT64_MAX
 
 typedef LW_VECTOR(lw_jump) lw_jump_list;
 
@@ -125,7 +128,7 @@ typedef struct lw_program_methods {
     bool (*enumerator)(lw_program *program, const char *name, int64_t *value);
     lw_instruction (*describe)(lw_program *program, lw_location location);
     void (*free)(lw_program *program);
-    /* Appends a function's direct jumps and branches that stay inside it. */
+    /* Appends a function's direct jumps, branches and returns, in order. */
     void (*find_jumps)(lw_program *program, const lw_global *function, lw_jump_list *jumps);
     /* Optional: `struct sock`, `enum state` or a typedef's name. NULL if there is none. */
     const lw_type *(*type_named)(lw_program *program, const char *name);

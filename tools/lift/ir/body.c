@@ -70,7 +70,8 @@ static void number_edges_and_segments(lw_ir_body *body)
         while (edges--)
             LW_PUSH(body->edges, (uint32_t)(step - body->steps.items));
         step->segment = segment;
-        segment += is_terminator || is_call || LLVMIsALandingPadInst(instruction);
+        segment += is_terminator || is_call || LLVMIsAPHINode(instruction) ||
+                   LLVMIsALandingPadInst(instruction);
     }
 }
 

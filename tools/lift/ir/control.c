@@ -35,11 +35,13 @@ lw_ir_outcome lw_ir_set_phis(lw_ir_lowering *lowering, unsigned successor)
     lw_ir_outcome outcome = values.count ? LW_IR_GOES_ON : LW_IR_NOT_KNOWN;
     for (uint32_t i = 0; i < values.count && outcome == LW_IR_GOES_ON; i++) {
         lw_ir_seek(lowering, start + i);
-        lw_block_instruction(lowering->block, lw_ir_location(lowering, start + i));
         outcome = lw_ir_define(lowering, values.items[i]);
     }
     free(values.items);
-    return outcome;
+    if (outcome != LW_IR_GOES_ON)
+        return outcome;
+    lw_block_jump(lowering->block, lw_ir_location(lowering, start));
+    return LW_IR_ENDS_BLOCK;
 }
 
 static lw_ir_outcome branch(lw_ir_lowering *lowering)

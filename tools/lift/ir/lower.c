@@ -142,6 +142,8 @@ static lw_ir_outcome compute(lw_ir_lowering *lowering)
 static lw_ir_outcome lower_step(lw_ir_lowering *lowering)
 {
     lw_block_instruction(lowering->block, lw_ir_location(lowering, current(lowering)));
+    if (LLVMIsAPHINode(lowering->instruction)) /* the edge that led here has set it */
+        return LW_IR_GOES_ON;
     const lw_ir_effect *effect = find_effect(lw_llvm_operation(lowering->instruction));
     lw_ir_outcome outcome = LW_IR_NOT_KNOWN;
     if (!effect)

@@ -103,12 +103,14 @@ static void find_jumps(lw_program *program, const lw_global *global, lw_jump_lis
         return;
     for (size_t i = 0; i < function->body->steps.count; i++) {
         LLVMValueRef instruction = function->body->steps.items[i].instruction;
-        unsigned count = LLVMIsATerminatorInst(instruction) ? LLVMGetNumSuccessors(instruction) : 0;
-        for (unsigned j = 0; j < count; j++)
-            LW_PUSH(*jumps,
-                    {lw_location_at(global->region, i),
-                     lw_location_at(global->region,
-                                    lw_ir_block_start(self, LLVMGetSuccessor(instruction, j)))});
+        if (!LLVMIsATerminatorInst(instruction))
+            continue;
+        lw_location from = lw_location_at(global->region, i);
+        for (unsigned j = 0; j < LLVMGetNumSuccessors(instruction); j++) {
+            uint32_t to = lw_ir_block_start(self, LLVMGetSuccessor(instruction, j));
+            LW_PUSH(*jumps, {from, lw_location_at(global->region, to), true});
+        }
+        LW_PUSH(*jumps, {from, LW_NOWHERE, false});
     }
 }
 

@@ -8,13 +8,17 @@ void lw_x86_find_jumps(lw_program *program, const lw_global *function, lw_jump_l
         ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
     lw_location start = lw_location_at(function->region, function->offset), target;
     x86_instruction instruction;
-    for (lw_location at = start; at - start < function->size && x86_fetch(program, at, &instruction);
+    for (lw_location at = start;
+         at - start < function->size && x86_fetch(program, at, &instruction);
          at = instruction.next) {
+        ZydisInstructionCategory category = instruction.info.meta.category;
+        bool is_branch = category == ZYDIS_CATEGORY_COND_BR;
         if (instruction.info.attributes & repeats)
-            LW_PUSH(*jumps, {at, at});
-        else if (instruction.info.meta.category != ZYDIS_CATEGORY_CALL &&
-                 instruction.info.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE &&
-                 x86_direct_target(&instruction, &target) && target - start < function->size)
-            LW_PUSH(*jumps, {at, target});
+            LW_PUSH(*jumps, {at, at, true});
+        else if (category == ZYDIS_CATEGORY_RET)
+            LW_PUSH(*jumps, {at, LW_NOWHERE, false});
+        else if ((is_branch || category == ZYDIS_CATEGORY_UNCOND_BR) &&
+                 x86_direct_target(&instruction, &target))
+            LW_PUSH(*jumps, {at, target - start < function->size ? target : LW_NOWHERE, is_branch});
     }
 }
