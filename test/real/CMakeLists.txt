@@ -3,7 +3,7 @@ find_program(LW_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(run "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --linewise $<TARGET_FILE:linewise>
         --clang "${LW_LLVM_BINDIR}/clang" --work "${CMAKE_CURRENT_BINARY_DIR}/work")
 
-foreach(suite explore openssl lwip zlib csmith)
+foreach(suite explore openssl lwip zlib csmith tangle)
   add_test(NAME real.${suite} COMMAND ${run} --jobs 1 ${suite})
   set_tests_properties(real.${suite} PROPERTIES LABELS real)
 endforeach()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import debian
+import tangles
 
 CASES = Path(__file__).resolve().parent.parent / "cases"
 LIBC = "/lib/x86_64-linux-gnu/libc.so.6"  # for memcpy and the like
@@ -16,11 +17,13 @@ LEVELS = ["-O0", "-O2", "-Os"]
 BUILDS = [(compiler, level) for compiler in ("clang", "gcc") for level in LEVELS]
 BUDGETS = ("--max-paths=48", "--max-trips=8", "--max-steps=200000", "--timeout=2")
 
+SAMPLED_PROGRAMS = 30
+TANGLES = 60
 CSMITH_PROGRAMS = 200
-CSMITH_SAMPLE = 30
 CSMITH_BRANCHES = 20  # at least, in a program's source
 CSMITH = ["csmith", "--nomain", "--max-funcs", "6", "--max-block-depth", "4"]
 
+RECIPES = [Path(script).read_bytes() for script in (__file__, tangles.__file__)]
 LOCKS = {}  # for each file that is made
 
 EXPLORE = {"aes_round": "aes_round", "bsearch256": "bsearch256", "flags12": "flags12",
@@ -57,23 +60,17 @@ ZLIB = """
 
 
 @dataclass(frozen=True)
-class CsmithProgram:
-    """A source that is generated when it is first compiled."""
+class Generated:
+    """A source that is made when it is first compiled, by generate(number, work)."""
+    generate: object
     number: int
 
-    def generate(self, work):
-        """Many seeds give next to no code, so this takes the first of a series that gives more."""
-        for seed in itertools.count(self.number, CSMITH_PROGRAMS):
-            text = subprocess.check_output([*CSMITH, "--seed", str(seed)], cwd=work)
-            if len(re.findall(rb"\b(?:if \(|for \(\(?\*?[glp]_)", text)) >= CSMITH_BRANCHES:
-                return text
-
     def write(self, work):
-        """Nothing stays static, or the optimiser would fold the globals and most of the code."""
-        source = work / f"program{self.number}-{digest([CSMITH, CSMITH_BRANCHES])}.c"
+        """It is kept for as long as the scripts that say how to make it are the same."""
+        source = work / f"{self.generate.__name__}{self.number}-{digest(RECIPES)}.c"
         with LOCKS.setdefault(source, threading.Lock()):
             if not source.exists():
-                source.write_bytes(re.sub(rb"(?m)^static ", b"", self.generate(work)))
+                source.write_text(self.generate(self.number, work))
         return source
 
 
@@ -103,7 +100,7 @@ def digest(value):
 
 def compile_file(command, source, work):
     """The object that a compiler command makes of a source. It is kept in `work` for next time."""
-    if isinstance(source, CsmithProgram):
+    if isinstance(source, Generated):
         source = source.write(work)
     target = work / f"{source.stem}-{digest([command, source, source.read_bytes()])}.o"
     with LOCKS.setdefault(target, threading.Lock()):
@@ -159,14 +156,35 @@ def zlib():
     return library_jobs("zlib", ZLIB, library, [2, 4])
 
 
-def csmith():
+def csmith_program(number, work):
+    """Many seeds give next to no code, so this takes the first of a series that gives more. Nothing
+    stays static, or the optimiser would fold the globals and most of the code."""
+    for seed in itertools.count(number, CSMITH_PROGRAMS):
+        text = subprocess.check_output([*CSMITH, "--seed", str(seed)], cwd=work, text=True)
+        if len(re.findall(r"\b(?:if \(|for \(\(?\*?[glp]_)", text)) >= CSMITH_BRANCHES:
+            return re.sub(r"(?m)^static ", "", text)
+
+
+def tangle_program(number, _work):
+    return tangles.program(number)
+
+
+def generated_jobs(suite, generate, function, count):
     jobs = []
-    for number in range(1, CSMITH_PROGRAMS + 1):
-        library = Library((CsmithProgram(number), CASES / "string.c"),
+    for number in range(1, count + 1):
+        library = Library((Generated(generate, number), CASES / "string.c"),
                           ("-w", "-I/usr/include/csmith"))
-        sampled = number % len(BUILDS) if number <= CSMITH_SAMPLE else None
-        jobs += jobs_of("csmith", f"program{number}", library, "func_1", sampled, budgets=BUDGETS)
+        sampled = number % len(BUILDS) if number <= SAMPLED_PROGRAMS else None
+        jobs += jobs_of(suite, f"{suite}{number}", library, function, sampled, budgets=BUDGETS)
     return jobs
 
 
-SUITES = {suite.__name__: suite for suite in (explore, openssl, lwip, zlib, csmith)}
+def csmith():
+    return generated_jobs("csmith", csmith_program, "func_1", CSMITH_PROGRAMS)
+
+
+def tangle():
+    return generated_jobs("tangle", tangle_program, "tangle", TANGLES)
+
+
+SUITES = {suite.__name__: suite for suite in (explore, openssl, lwip, zlib, csmith, tangle)}

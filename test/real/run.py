@@ -125,7 +125,7 @@ def parse_options():
     parser.add_argument("--work", type=lambda path: Path(path).resolve(), required=True,
                         help="the folder that keeps the objects")
     parser.add_argument("--full", action="store_true", help="run everything, not a sample")
-    parser.add_argument("--only", metavar="NAME", help="one subject, such as inflate or program7")
+    parser.add_argument("--only", metavar="NAME", help="one subject, such as inflate or csmith7")
     parser.add_argument("--samples", type=int, default=8, help="to try near each path")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
