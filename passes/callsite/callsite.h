@@ -26,7 +26,7 @@ namespace linewise
 
 // Wraps a function without an attribute.
 struct WrapRule {
-    std::string function; // with its namespaces and classes; stands for all overloads
+    std::string function; // with its scopes, for all overloads; `new` is short for `operator new`
     std::string wrapper;  // at file scope
     bool calls_only;      // the function's address stays its own
 };

@@ -116,7 +116,7 @@ ArrayRef<const WrapRule *> Chooser::rules_for(const FunctionDecl *function)
     if (is_new) {
         std::string name = full_name(function);
         for (const WrapRule &rule : rules)
-            if (rule.function == name ||
+            if (rule.function == name || "operator " + rule.function == name ||
                 (function->isExternC() && rule.function == function->getNameAsString()))
                 entry->second.push_back(&rule);
     }

@@ -114,6 +114,8 @@ void Rewriter::rewrite_node(Stmt *statement)
         rewrite_new(allocation);
     else if (auto *deletion = dyn_cast<CXXDeleteExpr>(statement))
         rewrite_delete(deletion);
+    else if (auto *construction = dyn_cast<CXXConstructExpr>(statement)) // only to be refused
+        instances.declare(mention_of(construction->getConstructor(), construction->getLocation()));
     else if (auto *marked = dyn_cast<AttributedStmt>(statement);
              marked && hasSpecificAttr<MustTailAttr>(marked->getAttrs()))
         tail_call = cast<ReturnStmt>(marked->getSubStmt())->getRetValue()->IgnoreParens();

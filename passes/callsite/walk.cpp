@@ -91,6 +91,9 @@ void Rewriter::walk_function(FunctionDecl *function)
     if (auto *constructor = dyn_cast<CXXConstructorDecl>(function))
         for (CXXCtorInitializer *initializer : constructor->inits())
             walk(initializer->getInit());
+    // No expression names a destructor, so an attempt to wrap one is refused here.
+    if (isa<CXXDestructorDecl>(function))
+        instances.declare(mention_of(function, function->getLocation()));
     walk(function->getBody());
 }
 

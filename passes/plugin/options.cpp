@@ -16,11 +16,8 @@ static Error read_rules(StringRef name, StringRef value, std::vector<linewise::W
     if (wrapper.empty() || list.starts_with(":") || is_contained(functions, ""))
         return refuse("'" + name + "=" + value + "' is not of the form " + name +
                       "=WRAPPER:FUNCTION,FUNCTION...");
-    for (StringRef function : functions) {
-        bool is_operator = is_contained({"new", "new[]", "delete", "delete[]"}, function);
-        rules.push_back({(is_operator ? "operator " : "") + function.str(), wrapper.str(),
-                         name == "wrap-calls"});
-    }
+    for (StringRef function : functions)
+        rules.push_back({function.str(), wrapper.str(), name == "wrap-calls"});
     return Error::success();
 }
 
