@@ -13,8 +13,8 @@ LLVM_C_EXTERN_C_BEGIN
 void lw_attach_sites(LLVMModuleRef module);
 
 /* Puts the IR and the site table of `source` into the object file of `target`, which is the same
- * module or an earlier state of it. */
-void lw_embed_module(LLVMModuleRef source, LLVMModuleRef target);
+ * module or an earlier state of it. Returns the hash of the bitcode. */
+uint64_t lw_embed_module(LLVMModuleRef source, LLVMModuleRef target);
 
 bool lw_has_embedded_module(LLVMModuleRef module);
 

@@ -3,6 +3,7 @@
  * loaded, and that every linker keeps. */
 #include "annotate/annotate.h"
 #include "annotate/sites.h"
+#include "support/hash.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
@@ -40,7 +41,7 @@ static void add_to_table(void *table, LLVMValueRef instruction, const lw_embed_s
         lw_embed_write_site(table, &sites[i]);
 }
 
-void lw_embed_module(LLVMModuleRef source, LLVMModuleRef target)
+uint64_t lw_embed_module(LLVMModuleRef source, LLVMModuleRef target)
 {
     lw_embed_buffer table = {0}, section = {0};
     lw_each_site(source, add_to_table, &table);
@@ -51,10 +52,12 @@ void lw_embed_module(LLVMModuleRef source, LLVMModuleRef target)
     };
     LLVMGetVersion(&frame.llvm_version, NULL, NULL);
     lw_embed_write_frame(&section, &frame);
+    uint64_t hash = lw_hash_bytes(frame.bitcode.bytes, frame.bitcode.size);
     LLVMDisposeMemoryBuffer(bitcode);
     append_section(target, section.items, section.count);
     free(section.items);
     free(table.items);
+    return hash;
 }
 
 /* The assembly is its own mark. One in metadata would travel to other modules with the functions

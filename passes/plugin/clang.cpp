@@ -1,6 +1,7 @@
 // The entry points of linewise.so, for Clang: they read the options, and add the front end's
 // consumers and the passes.
 #include "bridge/pass_plugin.h"
+#include "instrument/record.h"
 #include "keep.h"
 #include "options.h"
 #include "passes.h"
@@ -9,6 +10,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Path.h>
 
 using namespace clang;
@@ -30,9 +32,11 @@ bool shows_ir(const CompilerInstance &compiler)
            (action == frontend::EmitBC && !compiler.getCodeGenOpts().PrepareForLTO);
 }
 
-void add_passes(const CompilerInstance &compiler, llvm::PassBuilder &builder)
+void add_passes(const CompilerInstance &compiler, bool records, llvm::PassBuilder &builder)
 {
     const CodeGenOptions &options = compiler.getCodeGenOpts();
+    if (records)
+        linewise::add_recording(builder);
     if (!options.DisableLLVMPasses) {
         linewise::add_embedding(builder);
         if (shows_ir(compiler))
@@ -42,6 +46,14 @@ void add_passes(const CompilerInstance &compiler, llvm::PassBuilder &builder)
         // only.
         linewise::add_early_embedding(builder, options.OptimizationLevel, options.OptimizeSize);
     }
+}
+
+void define_entry_macro(Preprocessor &preprocessor, bool records)
+{
+    const char *meaning = records ? "__attribute__((annotate(\"" LW_ENTRY_ANNOTATION "\")))" : "";
+    preprocessor.setPredefines(preprocessor.getPredefines() +
+                               "#ifndef LINEWISE_ENTRY\n#define LINEWISE_ENTRY " + meaning +
+                               "\n#endif\n");
 }
 
 class LinewiseAction : public PluginASTAction
@@ -56,11 +68,15 @@ class LinewiseAction : public PluginASTAction
                    const std::vector<std::string> &arguments) override
     {
         DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
-        for (const std::string &argument : arguments)
-            if (llvm::Error error = options.read(argument))
+        auto report = [&diagnostics](llvm::Error error) {
+            if (error)
                 diagnostics.Report(
                     diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "linewise: %0"))
                     << toString(std::move(error));
+        };
+        for (const std::string &argument : arguments)
+            report(options.read(argument));
+        report(options.check());
         return true;
     }
 
@@ -68,12 +84,18 @@ class LinewiseAction : public PluginASTAction
                                                    StringRef /*file*/) override
     {
         compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-            [&compiler](llvm::PassBuilder &builder) { add_passes(compiler, builder); });
+            [&compiler, records = options.records](llvm::PassBuilder &builder) {
+                add_passes(compiler, records, builder);
+            });
+        define_entry_macro(compiler.getPreprocessor(), options.records);
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
         consumers.push_back(linewise::make_wrapping_consumer(compiler, std::move(options.wrapped)));
         if (!options.kept.empty())
             consumers.push_back(
                 linewise::make_keeper(compiler.getASTContext(), std::move(options.kept)));
+        if (!options.entries.empty())
+            consumers.push_back(linewise::make_annotator(
+                compiler.getASTContext(), std::move(options.entries), LW_ENTRY_ANNOTATION));
         return std::make_unique<MultiplexConsumer>(std::move(consumers));
     }
 

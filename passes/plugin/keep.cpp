@@ -38,11 +38,23 @@ std::string scoped_name(StringRef name)
     return bare;
 }
 
-class Keeper : public ASTConsumer
+void keep(FunctionDecl *function)
+{
+    ASTContext &context = function->getASTContext();
+    // The optimiser takes a `used` function to have callers that it cannot see.
+    function->addAttr(UsedAttr::CreateImplicit(context));
+    // C's `inline` leaves the body to another file.
+    if (context.GetGVALinkageForFunction(function) == GVA_AvailableExternally)
+        function->setImplicitlyInline(false);
+}
+
+// Calls `mark` on the definitions of the functions that have one of the names.
+class Marker : public ASTConsumer
 {
   public:
-    Keeper(ASTContext &context, std::vector<std::string> names)
-        : symbols(context), names(std::move(names))
+    Marker(ASTContext &context, std::vector<std::string> names,
+           std::function<void(FunctionDecl *)> mark)
+        : symbols(context), names(std::move(names)), mark(std::move(mark))
     {
     }
 
@@ -67,7 +79,7 @@ class Keeper : public ASTConsumer
         auto *function = dyn_cast<FunctionDecl>(declaration);
         if (function && function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
             !function->isInvalidDecl() && is_wanted(function))
-            keep(function);
+            mark(function);
     }
 
     bool is_wanted(const FunctionDecl *function)
@@ -83,18 +95,9 @@ class Keeper : public ASTConsumer
         });
     }
 
-    static void keep(FunctionDecl *function)
-    {
-        ASTContext &context = function->getASTContext();
-        // The optimiser takes a `used` function to have callers that it cannot see.
-        function->addAttr(UsedAttr::CreateImplicit(context));
-        // C's `inline` leaves the body to another file.
-        if (context.GetGVALinkageForFunction(function) == GVA_AvailableExternally)
-            function->setImplicitlyInline(false);
-    }
-
     ASTNameGenerator symbols;
     std::vector<std::string> names;
+    std::function<void(FunctionDecl *)> mark;
 };
 
 } // namespace
@@ -102,5 +105,16 @@ class Keeper : public ASTConsumer
 std::unique_ptr<ASTConsumer> linewise::make_keeper(ASTContext &context,
                                                    std::vector<std::string> names)
 {
-    return std::make_unique<Keeper>(context, std::move(names));
+    return std::make_unique<Marker>(context, std::move(names), keep);
+}
+
+std::unique_ptr<ASTConsumer> linewise::make_annotator(ASTContext &context,
+                                                      std::vector<std::string> names,
+                                                      const char *annotation)
+{
+    return std::make_unique<Marker>(
+        context, std::move(names), [annotation](FunctionDecl *function) {
+            function->addAttr(
+                AnnotateAttr::CreateImplicit(function->getASTContext(), annotation, nullptr, 0));
+        });
 }

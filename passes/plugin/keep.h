@@ -21,6 +21,10 @@ namespace linewise
 std::unique_ptr<clang::ASTConsumer> make_keeper(clang::ASTContext &context,
                                                 std::vector<std::string> names);
 
+// Gives the same functions `__attribute__((annotate(annotation)))` instead.
+std::unique_ptr<clang::ASTConsumer>
+make_annotator(clang::ASTContext &context, std::vector<std::string> names, const char *annotation);
+
 } // namespace linewise
 
 #endif

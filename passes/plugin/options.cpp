@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "support/list.h"
+
 using namespace llvm;
 
 static Error refuse(const Twine &reason)
@@ -21,19 +23,39 @@ static Error read_rules(StringRef name, StringRef value, std::vector<linewise::W
     return Error::success();
 }
 
+static void read_functions(StringRef list, std::vector<std::string> &functions)
+{
+    while (!list.empty()) {
+        size_t length = lw_first_name_length(list.str().c_str());
+        if (StringRef name = list.take_front(length).trim(); !name.empty())
+            functions.push_back(name.str());
+        list = list.substr(length + 1);
+    }
+}
+
+Error linewise::Options::check() const
+{
+    return entries.empty() || records ? Error::success() : refuse("'entry' is for mode=record");
+}
+
 Error linewise::Options::read(StringRef argument)
 {
     auto [name, value] = argument.split('=');
-    if (name == "entry" || name == "with")
-        return refuse("this version has no '" + name + "' option: it can only annotate");
-    if (name != "mode" && name != "keep" && name != "wrap" && name != "wrap-calls")
+    if (name == "with")
+        return refuse("this version has no '" + name + "' option");
+    if (name != "mode" && name != "entry" && name != "keep" && name != "wrap" &&
+        name != "wrap-calls")
         return refuse("unknown option '" + name +
-                      "': the options are mode, keep, wrap and wrap-calls");
+                      "': the options are mode, entry, keep, wrap and wrap-calls");
     if (value.empty())
         return refuse("the option '" + name + "' needs a value");
-    if (name == "mode" && value != "annotate")
+    if (name == "mode" && value != "annotate" && value != "record")
         return refuse("there is no mode '" + value +
-                      "' in this version: the only mode is annotate");
+                      "' in this version: the modes are annotate and record");
+    if (name == "mode")
+        records = value == "record";
+    if (name == "entry")
+        read_functions(value, entries);
     if (name == "keep")
         kept.push_back(value.str());
     if (name.starts_with("wrap"))

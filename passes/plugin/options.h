@@ -16,9 +16,14 @@ namespace linewise
 struct Options {
     std::vector<std::string> kept; // functions to emit even if they are unused or always inlined
     std::vector<WrapRule> wrapped;
+    bool records = false;
+    std::vector<std::string> entries;
 
     // Takes in one NAME=VALUE.
     llvm::Error read(llvm::StringRef argument);
+
+    // Whether the options agree with each other.
+    llvm::Error check() const;
 };
 
 } // namespace linewise

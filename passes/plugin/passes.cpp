@@ -2,6 +2,7 @@
 #include "passes.h"
 
 #include "annotate/annotate.h"
+#include "instrument/record.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -40,30 +41,79 @@ bool needs_embedding(Module &module)
     return false;
 }
 
+void refuse(LLVMModuleRef module, const char *why)
+{
+    std::string message = std::string("linewise: ") + why;
+    unwrap(module)->getContext().diagnose(DiagnosticInfoInlineAsm(0, message, DS_Error));
+}
+
+// Each step returns whether it may have changed code.
+
 struct Annotate {
     static constexpr StringLiteral name = "linewise-annotate";
 
-    static void observe(Module &module)
+    static bool apply(Module &module)
     {
         lw_attach_sites(wrap(&module));
+        return false;
     }
 };
 
+// Instruments too, if the module asks for that.
 struct Embed {
     static constexpr StringLiteral name = "linewise-embed";
 
-    static void observe(Module &module)
+    static bool apply(Module &module)
     {
-        if (needs_embedding(module))
+        if (!needs_embedding(module))
+            return false;
+        bool records = lw_record_is_requested(wrap(&module));
+        if (records)
+            lw_record_instrument(wrap(&module), refuse);
+        else
             lw_embed_module(wrap(&module), wrap(&module));
+        return records;
     }
 };
 
-// A pass that changes no code, and runs at -O0 too.
-template <typename Observer> struct Observing : PassInfoMixin<Observing<Observer>> {
+struct ProtectEntries {
+    static constexpr StringLiteral name = "linewise-protect-entries";
+
+    static bool apply(Module &module)
+    {
+        bool records = lw_record_is_requested(wrap(&module));
+        if (records)
+            lw_record_protect_entries(wrap(&module));
+        return records;
+    }
+};
+
+struct RequestRecording {
+    static constexpr StringLiteral name = "linewise-request-recording";
+
+    static bool apply(Module &module)
+    {
+        lw_record_request(wrap(&module));
+        return ProtectEntries::apply(module);
+    }
+};
+
+struct Record {
+    static constexpr StringLiteral name = "linewise-record";
+
+    static bool apply(Module &module)
+    {
+        RequestRecording::apply(module);
+        Embed::apply(module);
+        return true;
+    }
+};
+
+// A pass that runs at -O0 too.
+template <typename Step> struct Required : PassInfoMixin<Required<Step>> {
     static StringRef name()
     {
-        return Observer::name;
+        return Step::name;
     }
 
     static bool isRequired()
@@ -73,10 +123,27 @@ template <typename Observer> struct Observing : PassInfoMixin<Observing<Observer
 
     PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/)
     {
-        Observer::observe(module);
-        return PreservedAnalyses::all();
+        return Step::apply(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
     }
 };
+
+template <typename Pass> void add_first(PassBuilder &builder)
+{
+    builder.registerPipelineStartEPCallback(
+        [](ModulePassManager &passes, auto...) { passes.addPass(Pass()); });
+}
+
+// A compiler that will write its module unoptimised offers no place for a pass, but does announce
+// the pass that writes the module.
+template <typename Action> void before_writing(PassBuilder &builder, Action action)
+{
+    builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
+        [action](StringRef pass, const Any &unit) {
+            const auto *module = any_cast<const Module *>(&unit);
+            if (module && pass.ends_with("BitcodeWriterPass"))
+                action(const_cast<Module &>(**module));
+        });
+}
 
 template <typename Pass> void add_last(PassBuilder &builder)
 {
@@ -123,30 +190,34 @@ void embed_optimized_copy(PassBuilder &builder, OptimizationLevel level, Module 
 
 void linewise::register_names(PassBuilder &builder)
 {
-    register_name<Observing<Annotate>>(builder);
-    register_name<Observing<Embed>>(builder);
+    register_name<Required<Annotate>>(builder);
+    register_name<Required<Embed>>(builder);
+    register_name<Required<Record>>(builder);
 }
 
 void linewise::add_embedding(PassBuilder &builder)
 {
-    add_last<Observing<Embed>>(builder);
+    add_first<Required<ProtectEntries>>(builder);
+    add_last<Required<Embed>>(builder);
 }
 
 void linewise::add_metadata(PassBuilder &builder)
 {
-    add_last<Observing<Annotate>>(builder);
+    add_last<Required<Annotate>>(builder);
 }
 
-// Such a compiler offers no place for a pass, but does announce the pass that writes the module.
+void linewise::add_recording(PassBuilder &builder)
+{
+    add_first<Required<RequestRecording>>(builder);
+    before_writing(builder, [](Module &module) { lw_record_request(wrap(&module)); });
+}
+
 void linewise::add_early_embedding(PassBuilder &builder, unsigned speed, unsigned size)
 {
-    builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
-        [&builder, speed, size](StringRef pass, const Any &unit) {
-            const auto *module = any_cast<const Module *>(&unit);
-            if (!module || !pass.ends_with("BitcodeWriterPass"))
-                return;
-            auto &target = const_cast<Module &>(**module);
-            if (needs_embedding(target))
-                embed_optimized_copy(builder, optimization_level(speed, size), target);
-        });
+    before_writing(builder, [&builder, speed, size](Module &module) {
+        if (lw_record_is_requested(wrap(&module)))
+            refuse(wrap(&module), "to record under -save-temps, use the flags of `linewise flags`");
+        else if (needs_embedding(module))
+            embed_optimized_copy(builder, optimization_level(speed, size), module);
+    });
 }

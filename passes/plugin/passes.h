@@ -11,11 +11,14 @@ class PassBuilder;
 namespace linewise
 {
 
-// Makes linewise-annotate and linewise-embed known to -passes.
+// Makes linewise-annotate, linewise-embed and linewise-record known to -passes.
 void register_names(llvm::PassBuilder &builder);
 
 // Embeds the IR and the site table, unless the module has them already.
 void add_embedding(llvm::PassBuilder &builder);
+
+// Has the embedding instrument the module for recording, in this process or in the next.
+void add_recording(llvm::PassBuilder &builder);
 
 // Attaches the sites as metadata, which is of use only where the output is IR.
 void add_metadata(llvm::PassBuilder &builder);

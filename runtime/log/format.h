@@ -32,6 +32,7 @@ typedef enum lw_log_type {
     LW_LOG_ENTRY,      /* record/format.h */
     LW_LOG_PATH,
     LW_LOG_UNIT,
+    LW_LOG_COUNT,
 } lw_log_type;
 
 /* Comes before each payload. One record names another by the offset of its payload in the file. */

@@ -21,16 +21,33 @@ enum {
     OPTION_PASS_PLUGIN
 };
 
+typedef LW_VECTOR(char *) word_list;
+
+/* What the options that `flags`, `cc` and `c++` share have asked for. */
+typedef struct build_request {
+    bool records;
+    word_list entries;
+} build_request;
+
 static error_t parse_build_option(int key, char *value, struct argp_state *state)
 {
+    build_request *build = state->input;
     switch (key) {
     case OPTION_MODE:
-        if (strcmp(value, "annotate") != 0)
-            argp_error(state, "there is no mode '%s' in this version: the only mode is annotate",
+        build->records = strcmp(value, "record") == 0;
+        if (!build->records && strcmp(value, "annotate") != 0)
+            argp_error(state,
+                       "there is no mode '%s' in this version: the modes are annotate and record",
                        value);
         return 0;
     case OPTION_ENTRY:
-        argp_error(state, "--entry is for recording, which this version cannot do");
+        if (!value[strspn(value, ", ")])
+            argp_error(state, "--entry needs the name of a function");
+        LW_PUSH(build->entries, value);
+        return 0;
+    case ARGP_KEY_END:
+        if (build->entries.count && !build->records)
+            argp_error(state, "--entry is for --mode=record");
         return 0;
     case OPTION_WITH:
         argp_error(state, "--with=%s: this version has no call-site wrappers", value);
@@ -42,24 +59,44 @@ static error_t parse_build_option(int key, char *value, struct argp_state *state
 
 static const struct argp_option build_options[] = {
     {"mode", OPTION_MODE, "MODE", 0,
-     "annotate (the default): embed the IR and its symbolic addresses, and change no code", 0},
-    {"entry", OPTION_ENTRY, "FUNCTIONS", OPTION_HIDDEN, NULL, 0},
+     "annotate (the default): embed the IR and its symbolic addresses, and change no code; record: "
+     "also log the paths of entry functions",
+     0},
+    {"entry", OPTION_ENTRY, "F[,G]", 0,
+     "The functions to record, besides those marked LINEWISE_ENTRY", 0},
     {"with", OPTION_WITH, "WRAPPER", OPTION_HIDDEN, NULL, 0},
     {0},
 };
 
 static const struct argp build_parser = {.options = build_options, .parser = parse_build_option};
 
-typedef LW_VECTOR(char *) word_list;
-
 /* -fplugin does all that there is to do for a source file. Only -fpass-plugin has an effect when
  * Clang's input is IR, as it is in the second half of a compilation with -save-temps. */
-static void add_compile_flags(word_list *words, lw_arena *arena)
+static void add_compile_flags(const build_request *build, word_list *words, lw_arena *arena)
 {
     char *path = lw_install_path("linewise.so");
     LW_PUSH(*words, lw_arena_format(arena, "-fplugin=%s", path));
     LW_PUSH(*words, lw_arena_format(arena, "-fpass-plugin=%s", path));
+    if (build->records)
+        LW_PUSH(*words, "-fplugin-arg-linewise-mode=record");
+    LW_EACH (entry, build->entries)
+        LW_PUSH(*words, lw_arena_format(arena, "-fplugin-arg-linewise-entry=%s", *entry));
     free(path);
+}
+
+/* Annotated code has no runtime. These work before the objects as well as after them, and with
+ * --as-needed and -static. */
+static void add_link_flags(const build_request *build, word_list *words, lw_arena *arena)
+{
+    if (!build->records)
+        return;
+    char *folder = lw_install_path("");
+    LW_PUSH(*words, lw_arena_format(arena, "-L%s", folder));
+    LW_PUSH(*words, "-Xlinker");
+    LW_PUSH(*words, lw_arena_format(arena, "-rpath=%s", folder));
+    LW_PUSH(*words,
+            "-Wl,--build-id,--push-state,--no-as-needed,--whole-archive,-llinewise-rt,--pop-state");
+    free(folder);
 }
 
 /* As pkg-config does, for the shell that make hands the flags to. */
@@ -100,6 +137,7 @@ static void print_pass_plugin(lw_output_format format)
 typedef struct flags_request {
     int wanted; /* OPTION_LINK, OPTION_PASS_PLUGIN, or 0 for the compiler's flags */
     lw_output_format format;
+    build_request build;
 } flags_request;
 
 static error_t parse_flags_option(int key, char *value, struct argp_state *state)
@@ -109,6 +147,7 @@ static error_t parse_flags_option(int key, char *value, struct argp_state *state
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &request->format;
+        state->child_inputs[1] = &request->build;
         return 0;
     case OPTION_LINK:
     case OPTION_PASS_PLUGIN:
@@ -142,15 +181,16 @@ int lw_command_flags(int argc, char **argv)
     lw_cli_parse(&parser, argc, argv, &request);
     if (request.wanted == OPTION_PASS_PLUGIN) {
         print_pass_plugin(request.format);
+        free((void *)request.build.entries.items);
         return LW_STATUS_OK;
     }
-    /* Annotated code has no runtime, so there is nothing to link. */
     lw_arena arena = {0};
     word_list flags = {0};
-    if (request.wanted != OPTION_LINK)
-        add_compile_flags(&flags, &arena);
+    (request.wanted == OPTION_LINK ? add_link_flags : add_compile_flags)(&request.build, &flags,
+                                                                         &arena);
     print_flags(&flags, request.format);
     free((void *)flags.items);
+    free((void *)request.build.entries.items);
     lw_arena_free(&arena);
     return LW_STATUS_OK;
 }
@@ -177,17 +217,38 @@ static int count_own_arguments(int argc, char **argv)
     return count >= argc || strcmp(argv[count], "--help") == 0 ? argc : count;
 }
 
+/* A flag for the linker would make Clang link where it has nothing to, as in `cc -v`. */
+static bool links_program(int count, char **arguments)
+{
+    static const char *const early[] = {
+        "-c",       "-S",         "-E",         "-M",          "-MM", "-r", "-fsyntax-only",
+        "c-header", "c++-header", "-xc-header", "-xc++-header"};
+    bool has_input = false;
+    for (int i = 0; i < count; i++) {
+        for (size_t j = 0; j < LW_COUNT(early); j++)
+            if (strcmp(arguments[i], early[j]) == 0)
+                return false;
+        has_input |= arguments[i][0] != '-' || !arguments[i][1];
+    }
+    return has_input;
+}
+
 static int run_compiler(const char *compiler, const char *doc, int argc, char **argv)
 {
     static const struct argp_child children[] = {{.argp = &build_parser}, {0}};
     const struct argp parser = {.args_doc = "CLANG-ARGUMENT...", .doc = doc, .children = children};
     int own = count_own_arguments(argc, argv);
-    lw_cli_parse(&parser, own, argv, NULL);
+    build_request build = {0};
+    lw_cli_parse(&parser, own, argv, &build);
 
     lw_arena arena = {0};
     word_list arguments = {0};
     LW_PUSH(arguments, (char *)compiler);
-    add_compile_flags(&arguments, &arena);
+    LW_PUSH(arguments, "--start-no-unused-arguments");
+    add_compile_flags(&build, &arguments, &arena);
+    if (links_program(argc - own, argv + own))
+        add_link_flags(&build, &arguments, &arena);
+    LW_PUSH(arguments, "--end-no-unused-arguments");
     for (int i = own; i <= argc; i++)
         LW_PUSH(arguments, argv[i]);
     execv(compiler, arguments.items);
@@ -195,6 +256,7 @@ static int run_compiler(const char *compiler, const char *doc, int argc, char **
     lw_error error;
     lw_error_set(&error, "cannot run %s: %s", compiler, strerror(errno));
     free((void *)arguments.items);
+    free((void *)build.entries.items);
     lw_arena_free(&arena);
     return lw_cli_fail(&error);
 }

@@ -16,6 +16,7 @@ enum {
     OPTION_ASSUME,
     OPTION_GUIDE,
     OPTION_LOOPS,
+    OPTION_EXPAND,
     OPTION_TIMEOUT,
     OPTION_SOLVER_TIMEOUT,
     OPTION_MAX_PATHS,
@@ -33,6 +34,7 @@ static const struct argp_option options[] = {
     {"assume", OPTION_ASSUME, "EXPR", 0, "A C expression that holds on entry; may be repeated", 0},
     {"guide", OPTION_GUIDE, "FILE", 0, "Assumptions, stubs, targets, bounds; may be repeated", 0},
     {"loops", OPTION_LOOPS, "HOW", 0, "summarise them where that is exact, or unroll them all", 0},
+    {"expand", OPTION_EXPAND, NULL, 0, "Also find the paths next to the recorded ones", 0},
     {.doc = "Budgets:", .group = 11},
     {"jobs", 'j', "N", 0, "Threads to use (default: one for each core)", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "For the whole exploration (60)", 0},
@@ -90,14 +92,26 @@ static unsigned usable_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
+static void check_recorded(const lw_subject *subject, struct argp_state *state)
+{
+    if (subject->assumptions.count || subject->guides.count || subject->load.cflags)
+        argp_error(state, "a run log says what ran: it takes no --assume, --guide or --cflags");
+    if (subject->load.level == LW_LOAD_MACHINE)
+        argp_error(state, "recorded paths are at the IR level");
+}
+
 static void check_complete(const lw_subject *subject, struct argp_state *state)
 {
     if (!subject->inputs.count)
         argp_error(state, "no input file was given");
-    if (subject->load.function)
+    if (subject->is_recorded)
+        check_recorded(subject, state);
+    else if (subject->explore.expands)
+        argp_error(state, "--expand is for a run log");
+    if (subject->load.function || subject->takes_many)
         return;
-    if (subject->inputs.count > 1 || subject->assumptions.count || subject->guides.count ||
-        subject->load.cflags || subject->load.level)
+    if (subject->is_recorded || subject->inputs.count > 1 || subject->assumptions.count ||
+        subject->guides.count || subject->load.cflags || subject->load.level)
         argp_error(state, "name the function to explore with --function");
 }
 
@@ -111,8 +125,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         return 0;
     case ARGP_KEY_ARG:
         LW_PUSH(subject->inputs, value);
+        subject->is_recorded |= lw_is_run_log(value);
         return 0;
     case 'f':
+        if (subject->load.function && !subject->takes_many)
+            argp_error(state, "this command takes one --function");
+        LW_PUSH(subject->functions, value);
         subject->load.function = value;
         return 0;
     case OPTION_LEVEL:
@@ -125,6 +143,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         if (subject->explore.summarises && strcmp(value, "summarise") != 0 &&
             strcmp(value, "summarize") != 0)
             argp_error(state, "--loops takes summarise or unroll, not '%s'", value);
+        return 0;
+    case OPTION_EXPAND:
+        subject->explore.expands = true;
         return 0;
     case OPTION_CFLAGS:
         subject->load.cflags = value;
@@ -181,7 +202,9 @@ static lw_distillate *explore(const lw_subject *subject, size_t *contradiction)
     struct sigaction handler = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
                      old;
     sigaction(SIGINT, &handler, &old);
-    lw_distillate *distillate = lw_explore(subject->program, &settings, contradiction);
+    lw_distillate *distillate = subject->is_recorded
+                                    ? lw_recording_follow(&subject->recording, &settings)
+                                    : lw_explore(subject->program, &settings, contradiction);
     sigaction(SIGINT, &old, NULL);
     if (line.is_shown)
         fputs("\r\033[K", stderr);
@@ -244,20 +267,69 @@ static bool distil(lw_subject *subject, lw_error *error)
     return subject->distillate;
 }
 
+bool lw_subject_read_logs(lw_subject *subject, lw_error *error)
+{
+    if (subject->log.path)
+        return true;
+    LW_VECTOR(const char *) logs = {0};
+    size_t others = 0;
+    LW_EACH (input, subject->inputs) {
+        if (lw_is_run_log(*input))
+            LW_PUSH(logs, *input);
+        else
+            subject->inputs.items[others++] = *input;
+    }
+    subject->inputs.count = others;
+    bool is_read = lw_run_log_join(&subject->log, logs.items, logs.count, error);
+    LW_EACH (warning, subject->log.warnings)
+        fprintf(stderr, "linewise: %s\n", *warning);
+    free((void *)logs.items);
+    return is_read;
+}
+
+static bool follow_recording(lw_subject *subject, lw_error *error)
+{
+    if (!lw_subject_read_logs(subject, error) ||
+        !lw_recording_open(&subject->recording, &subject->log, subject->load.function,
+                           subject->inputs.items, subject->inputs.count, error))
+        return false;
+    subject->program = subject->recording.program;
+    subject->distillate = explore(subject, NULL);
+    return true;
+}
+
+bool lw_subject_was_interrupted(void)
+{
+    return interrupted;
+}
+
 bool lw_subject_open(lw_subject *subject, lw_error *error)
 {
+    if (subject->is_recorded)
+        return follow_recording(subject, error);
     if (subject->load.function)
         return distil(subject, error);
     subject->distillate = lw_distillate_load(subject->inputs.items[0], error);
     return subject->distillate;
 }
 
-void lw_subject_close(lw_subject *subject)
+void lw_subject_reset(lw_subject *subject)
 {
     lw_distillate_free(subject->distillate);
     lw_guide_free(subject->guide);
     lw_program_free(subject->program);
+    lw_recording_free(&subject->recording);
+    subject->distillate = NULL;
+    subject->guide = NULL;
+    subject->program = NULL;
+}
+
+void lw_subject_close(lw_subject *subject)
+{
+    lw_subject_reset(subject);
+    lw_run_log_free(&subject->log);
     free((void *)subject->guides.items);
+    free((void *)subject->functions.items);
     free((void *)subject->inputs.items);
     free((void *)subject->assumptions.items);
 }

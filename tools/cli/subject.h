@@ -6,14 +6,20 @@
 #include "explore/explore.h"
 #include "guide/guide.h"
 #include "load/load.h"
+#include "record/recording.h"
 
 typedef struct lw_subject {
     LW_VECTOR(const char *) inputs;
+    LW_VECTOR(const char *) functions; /* each --function; `load` has the one to open */
     LW_VECTOR(const char *) assumptions;
     LW_VECTOR(const char *) guides;
     lw_load_options load;
+    bool is_recorded; /* some of the inputs are run logs */
+    bool takes_many;  /* set by a command that takes any number of functions */
     lw_explore_options explore;
 
+    lw_run_log log; /* those inputs, joined, once it has been read */
+    lw_recording recording;
     lw_program *program; /* NULL for a distillate from a file */
     lw_guide *guide;     /* likewise */
     lw_distillate *distillate;
@@ -24,6 +30,14 @@ extern const struct argp lw_subject_parser;
 
 /* Sets `distillate`: with --function by exploring the inputs, and otherwise by loading the file. */
 bool lw_subject_open(lw_subject *subject, lw_error *error);
+
+/* Frees what lw_subject_open() made, so that it can be called for another function. */
+void lw_subject_reset(lw_subject *subject);
+
+/* Sets `log`, once, and takes the logs out of `inputs`. */
+bool lw_subject_read_logs(lw_subject *subject, lw_error *error);
+
+bool lw_subject_was_interrupted(void);
 void lw_subject_close(lw_subject *subject);
 
 #endif

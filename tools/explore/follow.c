@@ -46,6 +46,9 @@ static void follow(follower *all, lw_lead *lead)
         leaf->end = LW_END_DIVERGED;
         leaf->detail = "an access outside its object";
     }
+    /* A call that crashes is never counted. */
+    if (lead->count && (leaf->end == LW_END_TRAP || leaf->end == LW_END_FAULT))
+        leaf->end = LW_END_DIVERGED;
 
     uint32_t last = (uint32_t)all->tree.twigs.count - 1;
     lw_join(&all->joiner, last + 1 - (uint32_t)outcome->twigs.count, last);

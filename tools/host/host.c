@@ -66,6 +66,12 @@ bool lw_is_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+bool lw_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 double lw_now(void)
 {
     struct timespec now;

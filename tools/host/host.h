@@ -20,6 +20,8 @@ bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *con
 /* Whether both names exist, and are one file. */
 bool lw_is_same_file(const char *a, const char *b);
 
+bool lw_is_folder(const char *path);
+
 /* Seconds on a monotonic clock. */
 double lw_now(void);
 

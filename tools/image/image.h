@@ -19,6 +19,9 @@ typedef struct lw_image_file {
 lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *function,
                           lw_error *error);
 
+/* In hexadecimal, to be freed; NULL if the file has none, or cannot be read. */
+char *lw_image_build_id(const char *path);
+
 typedef LW_VECTOR(lw_image_file) lw_image_files;
 
 /* Appends the sections of this name that a file or its members have, whatever their architecture.

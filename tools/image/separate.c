@@ -1,5 +1,6 @@
 /* Finds separate debug files where GDB does: by build id, and by the name in .gnu_debuglink.
  * libdwfl's own search would also ask debuginfod servers, and results must not depend on those. */
+#include "image/image.h"
 #include "image/unit.h"
 
 #include <elfutils/libdwelf.h>
@@ -21,6 +22,19 @@ char *image_build_id(Elf *elf)
     for (ssize_t i = 0; i < size; i++)
         sprintf(text + 2 * i, "%02x", ((const uint8_t *)id)[i]);
     return text;
+}
+
+char *lw_image_build_id(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return NULL;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    char *id = image_build_id(elf);
+    elf_end(elf);
+    close(descriptor);
+    return id;
 }
 
 static bool belongs(Elf *debug, const char *id, GElf_Word checksum)

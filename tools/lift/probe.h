@@ -15,13 +15,15 @@ typedef enum lw_probe_kind {
 
     LW_PROBE_SKIP,    /* takes `number` bytes */
     LW_PROBE_ADDRESS, /* takes an address, which must be a */
-    LW_PROBE_SOURCE,  /* takes the first of the b bytes that are about to be copied from a */
+    LW_PROBE_SOURCE,  /* takes up to `number` of the b bytes that are about to be copied from a */
     LW_PROBE_LOCAL,   /* takes the real address of the b bytes at a, in the lifter's own frame */
 
     LW_PROBE_GAP,     /* `text` runs, and what it accesses is not known */
     LW_PROBE_CALL,    /* site `number` calls a. Gives where to go: a function, or b for a gap */
     LW_PROBE_LEAVES,  /* gives whether the latest gap comes back elsewhere than to its call */
-    LW_PROBE_ARRIVES, /* gives whether the next site that control comes back to is `number` */
+    LW_PROBE_ARRIVES, /* gives whether the next site that control comes back to is `number`, or else
+                         a */
+    LW_PROBE_RETURNS, /* the function returns; if it is the outermost, the stream must be over */
     LW_PROBE_UNWINDS, /* the function is left; if it is the outermost, so is the path */
 } lw_probe_kind;
 

@@ -14,6 +14,7 @@ typedef struct loader {
     void (*free_program)(lw_program *program);
     lw_arena arena;
     LW_VECTOR(lw_input_file) inputs;
+    lw_ir_recording *recording;
 } loader;
 
 typedef LW_VECTOR(lw_ir_buffer) ir_buffers;
@@ -119,7 +120,12 @@ static lw_program *open_ir(loader *loader, const char *function, lw_error *error
             LW_PUSH(buffers, {input->file.path, input->file.bytes, input->file.size});
     }
     const lw_ir_module *ir = read ? lw_module_open(LW_IR_MODULE, LW_IR_MODULE_SYMBOL, error) : NULL;
-    lw_program *program = ir ? ir->open(buffers.items, buffers.count, function, error) : NULL;
+    lw_program *program = NULL;
+    if (ir && loader->recording)
+        program =
+            ir->open_recorded(buffers.items, buffers.count, function, loader->recording, error);
+    else if (ir)
+        program = ir->open(buffers.items, buffers.count, function, error);
     free(buffers.items);
     return program;
 }
@@ -210,6 +216,7 @@ lw_program *lw_program_load(const lw_load_options *options, lw_error *error)
         return NULL;
     }
     loader *opened = LW_NEW(loader, 1);
+    opened->recording = options->recording;
     return hand_over(opened, load(opened, options, error));
 }
 

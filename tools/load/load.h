@@ -3,7 +3,7 @@
 #ifndef LINEWISE_LOAD_LOAD_H
 #define LINEWISE_LOAD_LOAD_H
 
-#include "program/program.h"
+#include "lift/ir/module.h"
 #include "support/error.h"
 
 typedef enum lw_load_level {
@@ -17,7 +17,8 @@ typedef struct lw_load_options {
     size_t input_count;
     const char *function; /* a symbol, a C++ name, or `file.c:name` */
     lw_load_level level;
-    const char *cflags; /* for sources; NULL means compile_commands.json, or else -O2 -g */
+    const char *cflags;         /* for sources; NULL means compile_commands.json, or else -O2 -g */
+    lw_ir_recording *recording; /* optional: load at the IR level, to follow its paths */
 } lw_load_options;
 
 /* The same inputs give the same program on every run. Clang's diagnostics go to stderr. */

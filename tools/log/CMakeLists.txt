@@ -1,1 +1,1 @@
-lw_folder(log USES support runtime_headers)
+lw_folder(log USES support host runtime_headers)

@@ -1,6 +1,7 @@
 /* Splits a run log into records, and says what is missing from it. */
 #include "log/reader.h"
 
+#include "runtime/record/format.h"
 #include "support/search.h"
 
 #include <inttypes.h>
@@ -57,11 +58,27 @@ static bool read_header(lw_run_log *log, const void *bytes, size_t size, lw_erro
 
 static bool is_sound(const lw_log_record *record)
 {
-    if (record->type != LW_LOG_MODULE)
-        return true;
     const lw_log_module *module = record->payload;
-    return lw_log_record_string(record, sizeof *module) &&
-           module->build_id_size <= LW_LOG_MAX_BUILD_ID;
+    const lw_log_unit *unit = record->payload;
+    const lw_log_path *path = record->payload;
+    switch (record->type) {
+    case LW_LOG_MODULE:
+        return lw_log_record_string(record, sizeof *module) &&
+               module->build_id_size <= LW_LOG_MAX_BUILD_ID;
+    case LW_LOG_UNIT:
+        return record->size >= sizeof *unit &&
+               unit->global_count <= (record->size - sizeof *unit) / sizeof *unit->globals;
+    case LW_LOG_ENTRY: {
+        const char *symbol = lw_log_record_string(record, sizeof(lw_log_entry));
+        return symbol && lw_log_record_string(record, sizeof(lw_log_entry) + strlen(symbol) + 1);
+    }
+    case LW_LOG_PATH:
+        return record->size >= sizeof *path && path->size <= record->size - sizeof *path;
+    case LW_LOG_COUNT:
+        return record->size >= sizeof(lw_log_count);
+    default:
+        return true;
+    }
 }
 
 /* Returns the offset at which the whole records end. */
@@ -93,9 +110,12 @@ static void read_records(lw_run_log *log, size_t size)
                 lw_format("%s is damaged at byte %zu: only what comes before that is used",
                           log->path, whole));
     if (log->header.refused)
-        LW_PUSH(log->warnings, lw_format("%s was full and left records out: free some disk, or "
-                                         "raise " LW_LOG_LIMIT_VARIABLE " (in MiB)",
-                                         log->path));
+        LW_PUSH(log->warnings,
+                lw_format(log->header.process
+                              ? "%s was full and left records out: free some disk, or "
+                                "raise " LW_LOG_LIMIT_VARIABLE " (in MiB)"
+                              : "%s was merged from a log that was truncated, damaged or full",
+                          log->path));
 }
 
 bool lw_run_log_parse(lw_run_log *log, const char *name, const void *bytes, size_t size,

@@ -1,5 +1,6 @@
-/* Reading a run log, which may be truncated, damaged or still being written. The frames and the
- * modules are checked here. Whoever knows another type of payload checks it against its size. */
+/* Reading a run log, which may be truncated, damaged or still being written. The frames, the
+ * modules and the records of --mode=record are checked here. Whoever knows another type of payload
+ * checks it against its size. */
 #ifndef LINEWISE_LOG_READER_H
 #define LINEWISE_LOG_READER_H
 

@@ -74,12 +74,22 @@ static bool pass_through(lw_ir_lowering *lowering)
            lw_ir_define(lowering, result) == LW_IR_GOES_ON;
 }
 
-lw_ir_outcome lw_ir_assembly(lw_ir_lowering *lowering)
+static const char *code_of(lw_ir_lowering *lowering)
 {
     const char *code = text_of(lowering, LLVMGetInlineAsmAsmString);
-    code += strspn(code, " \t\r\n;");
-    if (!*code && pass_through(lowering))
+    return code + strspn(code, " \t\r\n;");
+}
+
+bool lw_ir_pass_through(lw_ir_lowering *lowering)
+{
+    return !*code_of(lowering) && pass_through(lowering);
+}
+
+lw_ir_outcome lw_ir_assembly(lw_ir_lowering *lowering)
+{
+    if (lw_ir_pass_through(lowering))
         return LW_IR_GOES_ON;
+    const char *code = code_of(lowering);
     const char *detail = lw_arena_format(lowering->reader.arena, "inline assembly \"%.*s\"",
                                          (int)strcspn(code, "\r\n"), code);
     lw_block_stop(lowering->block, LW_END_UNKNOWN_INSTRUCTION, detail);

@@ -11,12 +11,6 @@ typedef struct planner {
     void *context;
 } planner;
 
-bool lw_ir_is_call(LLVMValueRef instruction)
-{
-    return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
-           !lw_ir_intrinsic(instruction) && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
-}
-
 /* An instruction that the optimiser left without a line counts to the line before it. */
 static void locate(lw_ir_step *step, LLVMValueRef value)
 {

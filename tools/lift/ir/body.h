@@ -61,9 +61,6 @@ bool lw_ir_read_body(lw_ir_program *program, lw_ir_symbol *symbol, void (*inspec
                      void *context, lw_error *error);
 void lw_ir_body_free(lw_ir_body *body);
 
-/* Whether an instruction calls a function, and not an intrinsic or inline assembly. */
-bool lw_ir_is_call(LLVMValueRef instruction);
-
 /* The number of an instruction's step, or the first slot of an argument. */
 static inline uint32_t lw_ir_number(const lw_ir_program *program, LLVMValueRef value)
 {

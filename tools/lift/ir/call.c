@@ -38,6 +38,8 @@ void lw_ir_prologue(lw_ir_lowering *lowering)
     lw_block_set(lowering->block, LW_IR_SLOT_STACK, lw_ir_plus(lowering, top, -body->frame_size));
     if (body->frame.variable_count)
         lw_block_frame(lowering->block, top, &body->frame);
+    if (lowering->program->is_recorded)
+        lw_ir_recorded_prologue(lowering);
 }
 
 void lw_ir_return(lw_ir_lowering *lowering, lw_ir_value result)
@@ -90,7 +92,9 @@ static lw_ir_outcome call(lw_ir_lowering *lowering)
         lw_block_set(lowering->block, window + LW_IR_SLOT_AWAITED,
                      LLVMIsAInvokeInst(instruction) ? lw_ir_word(lowering, 1)
                                                     : lw_ir_slot(lowering, LW_IR_SLOT_AWAITED));
-    lw_block_call(lowering->block, lw_ir_term_at(lowering, LLVMGetNumOperands(instruction) - 1),
+    lw_term *callee = lw_ir_term_at(lowering, LLVMGetNumOperands(instruction) - 1);
+    lw_block_call(lowering->block,
+                  lowering->program->is_recorded ? lw_ir_recorded_callee(lowering, callee) : callee,
                   window, lw_ir_edge(lowering, throws ? LW_IR_EDGE_ENDED : LW_IR_EDGE_RETURNED));
     return LW_IR_ENDS_BLOCK;
 }
@@ -112,15 +116,19 @@ lw_ir_outcome lw_ir_after_call(lw_ir_lowering *lowering, unsigned edge)
     LLVMValueRef instruction = lowering->instruction;
     uint32_t window = lowering->function->body->slot_count;
     if (edge == LW_IR_EDGE_ENDED) {
-        check_for_exception(lowering, window);
+        if (lowering->program->is_recorded)
+            lw_ir_recorded_ending(lowering);
+        else
+            check_for_exception(lowering, window);
         return LW_IR_ENDS_BLOCK;
     }
+    lw_ir_value result = LW_IR_UNKNOWN;
     if (LLVMGetFirstUse(instruction)) {
-        lw_ir_value result =
-            lw_ir_receive(lowering, window + LW_IR_SLOT_VALUES, LLVMTypeOf(instruction));
+        result = lw_ir_receive(lowering, window + LW_IR_SLOT_VALUES, LLVMTypeOf(instruction));
         expect(lowering, window, result.count);
-        lw_ir_define(lowering, result);
     }
+    lw_ir_define(lowering,
+                 lowering->program->is_recorded ? lw_ir_recorded_result(lowering, result) : result);
     if (!LLVMIsAInvokeInst(instruction))
         return LW_IR_GOES_ON;
     lw_block_jump(lowering->block, lw_ir_successor(lowering, 0));

@@ -55,7 +55,7 @@ static lw_ir_outcome branch(lw_ir_lowering *lowering)
     return LW_IR_ENDS_BLOCK;
 }
 
-static lw_term *address_of(const lw_ir_lowering *lowering, lw_location location)
+lw_term *lw_ir_code_address(const lw_ir_lowering *lowering, lw_location location)
 {
     return lw_region_address(lowering->terms, &lowering->program->base,
                              lw_location_region(location), (int64_t)lw_location_offset(location));
@@ -81,11 +81,11 @@ static lw_ir_outcome dispatch(lw_ir_lowering *lowering, successor_test *test)
     }
     lw_map_free(&first_way);
 
-    lw_term *target = address_of(lowering, lw_ir_successor(lowering, 0));
+    lw_term *target = lw_ir_code_address(lowering, lw_ir_successor(lowering, 0));
     for (unsigned i = count; i-- > 1;)
         if (conditions[i])
             target = lw_ite(lowering->terms, conditions[i],
-                            address_of(lowering, lw_ir_successor(lowering, i)), target);
+                            lw_ir_code_address(lowering, lw_ir_successor(lowering, i)), target);
     lw_block_jump_to(lowering->block, target);
     return LW_IR_ENDS_BLOCK;
 }
@@ -106,7 +106,7 @@ static lw_term *is_label(lw_ir_lowering *lowering, unsigned successor)
 {
     LLVMBasicBlockRef target = LLVMGetSuccessor(lowering->instruction, successor);
     lw_location start = lw_ir_location(lowering, lw_ir_block_start(lowering->program, target));
-    return lw_eq(lowering->terms, lw_ir_term_at(lowering, 0), address_of(lowering, start));
+    return lw_eq(lowering->terms, lw_ir_term_at(lowering, 0), lw_ir_code_address(lowering, start));
 }
 
 static lw_ir_outcome unreachable(lw_ir_lowering *lowering)

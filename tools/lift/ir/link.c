@@ -48,12 +48,6 @@ bool lw_ir_is_static(LLVMValueRef global)
            !*lw_ir_name_of(global);
 }
 
-/* Intrinsics, and lists such as llvm.used. */
-static bool is_reserved(LLVMValueRef global)
-{
-    return strncmp(lw_ir_name_of(global), "llvm.", strlen("llvm.")) == 0;
-}
-
 static lw_ir_name *find_name(const lw_ir_program *program, const char *text)
 {
     lw_ir_name *name;
@@ -92,7 +86,8 @@ static bool offer(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef g
         return true;
     }
     strength old = strength_of(name->value), new = strength_of(global);
-    if (old == STRONG && new == STRONG)
+    /* A process may have loaded several, of which it uses the first. */
+    if (old == STRONG && new == STRONG && !program->is_recorded)
         return LW_FAIL(error, "cannot link %s with %s: both define '%s'; give only one of them",
                        name->unit->name, unit->name, text);
     if (new > old || (new == COMMON &&old ==
@@ -106,8 +101,8 @@ static bool offer(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef g
 bool lw_ir_link(lw_ir_program *program, lw_error *error)
 {
     LW_EACH (unit, program->units)
-        for (LLVMValueRef global = NULL; (global = lw_ir_next_global(unit, global));)
-            if (!lw_ir_is_static(global) && !is_reserved(global) &&
+        for (LLVMValueRef global = NULL; (global = lw_ir_global_after(unit->module, global));)
+            if (!lw_ir_is_static(global) && !lw_ir_is_reserved(global) &&
                 !offer(program, unit, global, error))
                 return false;
     return true;
@@ -198,7 +193,7 @@ static uint64_t alignment_of(const lw_ir_unit *unit, LLVMValueRef global)
 
 static void place_unit(lw_ir_program *program, lw_ir_unit *unit)
 {
-    for (LLVMValueRef global = NULL; (global = lw_ir_next_global(unit, global));) {
+    for (LLVMValueRef global = NULL; (global = lw_ir_global_after(unit->module, global));) {
         if (LLVMIsAGlobalAlias(global) || chosen_for(program, global) != global)
             continue;
         lw_ir_symbol symbol = {.value = global, .unit = unit};
@@ -221,4 +216,33 @@ void lw_ir_place_symbols(lw_ir_program *program, lw_ir_unit *first)
             LW_PUSH(program->base.notes, "weak symbols that no input defines are not null");
             break;
         }
+}
+
+/* Where two units know a name, the address is that of the one whose definition we use. */
+static uint32_t recorded_region(const lw_ir_program *program, LLVMValueRef global)
+{
+    int64_t offset;
+    const lw_ir_symbol *symbol = lw_ir_symbol_of(program, global, &offset);
+    bool is_its_own = symbol && (symbol->value == global || LLVMIsDeclaration(global) ||
+                                 lw_ir_is_one_definition(global));
+    return is_its_own && !offset ? symbol->global.region + 1 : 0;
+}
+
+void lw_ir_describe_units(lw_ir_program *program, lw_ir_recording *recording)
+{
+    struct lw_ir_recorded_unit *described =
+        LW_ARENA_NEW(&program->arena, struct lw_ir_recorded_unit, program->units.count);
+    recording->units = described;
+    recording->unit_count = program->units.count;
+    LW_VECTOR(uint32_t) regions = {0};
+    LW_EACH (unit, program->units) {
+        regions.count = 0;
+        for (LLVMValueRef global = NULL; (global = lw_ir_global_after(unit->module, global));)
+            if (!lw_ir_is_reserved(global))
+                LW_PUSH(regions, recorded_region(program, global));
+        *described++ = (struct lw_ir_recorded_unit){
+            unit->hash, regions.count,
+            lw_arena_copy(&program->arena, regions.items, regions.count * sizeof(uint32_t))};
+    }
+    free(regions.items);
 }

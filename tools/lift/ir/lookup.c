@@ -118,7 +118,7 @@ LLVMValueRef lw_ir_find_function(lw_ir_program *program, const char *wanted, lw_
     LW_EACH (next, program->units) {
         if (!is_from(next, search.file))
             continue;
-        for (LLVMValueRef global = NULL; (global = lw_ir_next_global(next, global));)
+        for (LLVMValueRef global = NULL; (global = lw_ir_global_after(next->module, global));)
             consider(program, &search, next, global);
     }
 

@@ -139,17 +139,21 @@ static lw_ir_outcome compute(lw_ir_lowering *lowering)
     return lw_ir_define(lowering, lw_ir_result(&lowering->reader, lowering->instruction));
 }
 
+lw_ir_outcome lw_ir_lower_instruction(lw_ir_lowering *lowering)
+{
+    const lw_ir_effect *effect = find_effect(lw_llvm_operation(lowering->instruction));
+    if (!effect)
+        return compute(lowering);
+    return is_expressible(lowering) ? effect->lower(lowering) : LW_IR_NOT_KNOWN;
+}
+
 static lw_ir_outcome lower_step(lw_ir_lowering *lowering)
 {
     lw_block_instruction(lowering->block, lw_ir_location(lowering, current(lowering)));
     if (LLVMIsAPHINode(lowering->instruction)) /* the edge that led here has set it */
         return LW_IR_GOES_ON;
-    const lw_ir_effect *effect = find_effect(lw_llvm_operation(lowering->instruction));
-    lw_ir_outcome outcome = LW_IR_NOT_KNOWN;
-    if (!effect)
-        outcome = compute(lowering);
-    else if (is_expressible(lowering))
-        outcome = effect->lower(lowering);
+    lw_ir_outcome outcome = lowering->program->is_recorded ? lw_ir_recorded_instruction(lowering)
+                                                           : lw_ir_lower_instruction(lowering);
 
     /* An intrinsic or assembly that is invoked, or that could jump, has come out the usual way. */
     if (outcome != LW_IR_GOES_ON || !LLVMIsATerminatorInst(lowering->instruction))
@@ -189,13 +193,16 @@ static void lower_from(lw_ir_lowering *lowering, uint64_t offset)
     lw_ir_outcome outcome = LW_IR_ENDS_BLOCK;
     if (offset == 0)
         lw_ir_prologue(lowering);
+    bool is_edge = offset > body->steps.count && offset - body->steps.count <= body->edges.count;
     if (offset < body->steps.count) {
         lw_ir_seek(lowering, offset);
         outcome = lower_step(lowering);
+    } else if (is_edge) {
+        outcome = lower_edge(lowering, offset - body->steps.count - 1);
+    } else if (lowering->program->is_recorded) {
+        lw_ir_recorded_place(lowering, offset);
     } else if (offset == body->steps.count) {
         lw_ir_unwind(lowering, lw_ir_slot(lowering, LW_IR_SLOT_EXCEPTION));
-    } else if (offset - body->steps.count <= body->edges.count) {
-        outcome = lower_edge(lowering, offset - body->steps.count - 1);
     } else {
         lw_block_stop(lowering->block, LW_END_UNKNOWN_TARGET, NULL);
     }

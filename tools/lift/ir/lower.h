@@ -36,6 +36,9 @@ extern const lw_ir_effect lw_ir_control_effects[], lw_ir_memory_effects[], lw_ir
 
 void lw_ir_lift(lw_program *program, lw_location location, lw_block_builder *block);
 
+/* Lowers the current instruction as the code alone says. */
+lw_ir_outcome lw_ir_lower_instruction(lw_ir_lowering *lowering);
+
 /* An operand of the current instruction, and one that is a scalar. */
 lw_ir_value lw_ir_value_at(lw_ir_lowering *lowering, unsigned operand);
 lw_term *lw_ir_term_at(lw_ir_lowering *lowering, unsigned operand);
@@ -72,6 +75,8 @@ static inline lw_term *lw_ir_plus(const lw_ir_lowering *lowering, lw_term *addre
 }
 
 /* control.c */
+
+lw_term *lw_ir_code_address(const lw_ir_lowering *lowering, lw_location location);
 
 /* Where a terminator goes to reach a successor. */
 lw_location lw_ir_successor(const lw_ir_lowering *lowering, unsigned successor);
@@ -111,8 +116,26 @@ lw_term *lw_ir_pass_varargs(lw_ir_lowering *lowering, uint32_t window);
 /* assembly.c: lowers a call to inline assembly. */
 lw_ir_outcome lw_ir_assembly(lw_ir_lowering *lowering);
 
+/* The same, if it is assembly that we know. */
+bool lw_ir_pass_through(lw_ir_lowering *lowering);
+
 /* intrinsics.c: if the current instruction becomes a call to libm, ends the path for that code. */
 bool lw_ir_stop_at_library(lw_ir_lowering *lowering);
+
+/* recorded.c: for a program that is for recordings, what takes the place of the usual. */
+
+void lw_ir_recorded_prologue(lw_ir_lowering *lowering);
+lw_ir_outcome lw_ir_recorded_instruction(lw_ir_lowering *lowering);
+lw_ir_value lw_ir_recorded_load(lw_ir_lowering *lowering, lw_term *address, LLVMTypeRef type,
+                                lw_ir_value value);
+
+/* Where the current call goes, and what happens when it has ended, and when it has returned. */
+lw_term *lw_ir_recorded_callee(lw_ir_lowering *lowering, lw_term *callee);
+void lw_ir_recorded_ending(lw_ir_lowering *lowering);
+lw_ir_value lw_ir_recorded_result(lw_ir_lowering *lowering, lw_ir_value result);
+
+/* Lowers an offset that is neither an instruction nor an edge. */
+void lw_ir_recorded_place(lw_ir_lowering *lowering, uint64_t offset);
 
 /* runtime.c */
 

@@ -36,7 +36,9 @@ static lw_ir_value read_value(lw_ir_lowering *lowering, lw_access_kind kind, lw_
 {
     if (size_of(lowering, type))
         lw_block_access(lowering->block, kind, address, size_of(lowering, type));
-    return get(lowering, type);
+    lw_ir_value value = get(lowering, type);
+    return lowering->program->is_recorded ? lw_ir_recorded_load(lowering, address, type, value)
+                                          : value;
 }
 
 void lw_ir_write(lw_ir_lowering *lowering, lw_access_kind kind, lw_term *address, LLVMTypeRef type,

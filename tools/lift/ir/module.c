@@ -3,6 +3,7 @@
 
 #include "bridge/debug.h"
 #include "program/names.h"
+#include "support/hash.h"
 
 static lw_ir_program *self_of(lw_program *program)
 {
@@ -145,38 +146,75 @@ static const lw_program_methods methods = {
     lw_ir_lift, global_at, global_named, enumerator, describe, release, find_jumps, type_named,
 };
 
-static bool assemble(lw_ir_program *program, const lw_ir_buffer *buffers, size_t count,
-                     const char *name, lw_error *error)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!lw_ir_add_unit(program, &buffers[i], error))
-            return false;
-    if (!lw_ir_link(program, error))
-        return false;
-    lw_ir_unit *unit;
-    LLVMValueRef function = lw_ir_find_function(program, name, &unit, error);
-    if (!function)
-        return false;
-    program->base.function = lw_arena_string(&program->arena, name);
-    lw_ir_place_symbols(program, unit);
-    lw_ir_model_runtime(program);
-    int64_t offset;
-    return lw_ir_enter(program, lw_ir_symbol_of(program, function, &offset), error);
-}
-
-static lw_program *open_program(const lw_ir_buffer *buffers, size_t count, const char *function,
-                                lw_error *error)
+static lw_ir_program *link_buffers(const lw_ir_buffer *buffers, size_t count, const char *name,
+                                   bool is_recorded, lw_error *error)
 {
     lw_ir_program *program = LW_NEW(lw_ir_program, 1);
     program->base = (lw_program){.methods = &methods,
                                  .convention = &convention,
                                  .level = LW_LEVEL_IR,
                                  .terms = lw_terms_new()};
+    program->base.function = lw_arena_string(&program->arena, name);
     program->context = LLVMContextCreate();
-    if (assemble(program, buffers, count, function, error))
-        return &program->base;
+    program->is_recorded = program->throws = is_recorded;
+    bool added = true;
+    for (size_t i = 0; added && i < count; i++)
+        added = lw_ir_add_unit(program, &buffers[i], error);
+    if (added && lw_ir_link(program, error))
+        return program;
     lw_program_free(&program->base);
     return NULL;
 }
 
-const lw_ir_module lw_ir_level = {open_program};
+/* `function` is NULL if it was not found. */
+static lw_program *start_at(lw_ir_program *program, LLVMValueRef function, lw_ir_unit *unit,
+                            lw_error *error)
+{
+    if (function) {
+        lw_ir_place_symbols(program, unit);
+        if (!program->is_recorded)
+            lw_ir_model_runtime(program);
+        int64_t offset;
+        if (lw_ir_enter(program, lw_ir_symbol_of(program, function, &offset), error))
+            return &program->base;
+    }
+    lw_program_free(&program->base);
+    return NULL;
+}
+
+static lw_program *open_program(const lw_ir_buffer *buffers, size_t count, const char *name,
+                                lw_error *error)
+{
+    lw_ir_program *program = link_buffers(buffers, count, name, false, error);
+    if (!program)
+        return NULL;
+    lw_ir_unit *unit = NULL;
+    LLVMValueRef function = lw_ir_find_function(program, name, &unit, error);
+    return start_at(program, function, unit, error);
+}
+
+static lw_program *open_recorded(const lw_ir_buffer *buffers, size_t count, const char *name,
+                                 lw_ir_recording *recording, lw_error *error)
+{
+    lw_ir_program *program = link_buffers(buffers, count, name, true, error);
+    if (!program)
+        return NULL;
+    lw_ir_unit *own = NULL;
+    for (size_t i = count; i-- > 0;) {
+        program->units.items[i].hash = lw_hash_bytes(buffers[i].bytes, buffers[i].size);
+        if (program->units.items[i].hash == recording->unit_hash)
+            own = &program->units.items[i];
+    }
+    LLVMValueRef function = own ? LLVMGetNamedFunction(own->module, recording->symbol) : NULL;
+    if (!function || LLVMIsDeclaration(function)) {
+        function = NULL;
+        lw_error_set(error, "%s is not the build that was recorded: its code for '%s' differs",
+                     buffers[0].name, name);
+    }
+    if (!start_at(program, function, own, error))
+        return NULL;
+    lw_ir_describe_units(program, recording);
+    return &program->base;
+}
+
+const lw_ir_module lw_ir_level = {open_program, open_recorded};

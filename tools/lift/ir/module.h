@@ -19,11 +19,29 @@ typedef struct lw_ir_buffer {
     size_t size;
 } lw_ir_buffer;
 
+/* An entry function of an instrumented program, and what its recordings need to be followed. */
+typedef struct lw_ir_recording {
+    uint64_t unit_hash; /* of the bitcode that defines it */
+    const char *symbol;
+
+    /* Set by opening; they last as long as the program. */
+    const struct lw_ir_recorded_unit {
+        uint64_t hash;
+        size_t global_count;
+        const uint32_t *regions; /* for each address in the unit's table: 1 + its region, or 0 */
+    } *units;
+    size_t unit_count;
+} lw_ir_recording;
+
 typedef struct lw_ir_module {
     /* Links the buffers, which it copies, into a program that starts at `function`. The caller
      * fills in the program's `origins` and `build_id`, and keeps what they point at. */
     lw_program *(*open)(const lw_ir_buffer *buffers, size_t count, const char *function,
                         lw_error *error);
+
+    /* The same for a program whose code has probes. `function` is only what it is called. */
+    lw_program *(*open_recorded)(const lw_ir_buffer *buffers, size_t count, const char *function,
+                                 lw_ir_recording *recording, lw_error *error);
 } lw_ir_module;
 
 #endif

@@ -7,7 +7,7 @@
 #define LINEWISE_LIFT_IR_PROGRAM_H
 
 #include "bridge/modules.h"
-#include "ir/value.h"
+#include "ir/recorded.h"
 #include "lift/ir/module.h"
 #include "support/map.h"
 
@@ -17,6 +17,7 @@ typedef struct lw_ir_unit {
     LLVMModuleRef module;
     LLVMTargetDataRef layout;
     bool is_finished;
+    uint64_t hash; /* of its bitcode, if the program is for recordings */
 } lw_ir_unit;
 
 /* A function or a variable, after linking. Its number is its region's. */
@@ -44,6 +45,7 @@ typedef struct lw_ir_program {
     lw_map number_of; /* see body.h */
     lw_map type_of;   /* debug metadata → lw_type */
 
+    bool is_recorded;       /* it is lowered with probes; see recorded.c */
     bool throws;            /* C++ exceptions are followed */
     uint32_t caught_region; /* if so, it holds the exception that is being handled */
 } lw_ir_program;
@@ -57,11 +59,6 @@ bool lw_ir_add_unit(lw_ir_program *program, const lw_ir_buffer *buffer, lw_error
  * may crash in either. The action's `*problem` is as in bridge/modules.h. */
 bool lw_ir_read_on(lw_ir_program *program, lw_ir_unit *unit,
                    bool (*action)(void *context, char **problem), void *context, lw_error *error);
-
-/* Visits a unit's functions, variables, aliases and ifuncs: start with NULL. */
-LLVMValueRef lw_ir_next_global(const lw_ir_unit *unit, LLVMValueRef previous);
-
-const char *lw_ir_name_of(LLVMValueRef value);
 
 /* The path of the file that a unit was compiled from. */
 const char *lw_ir_source_of(const lw_ir_unit *unit);
@@ -86,6 +83,9 @@ LLVMValueRef lw_ir_definition(const lw_ir_program *program, LLVMValueRef global,
 /* The same as a symbol, for any constant pointer. */
 lw_ir_symbol *lw_ir_symbol_of(const lw_ir_program *program, LLVMValueRef pointer, int64_t *offset);
 lw_ir_symbol *lw_ir_symbol_named(const lw_ir_program *program, const char *text);
+
+/* Sets the recording's `units`. */
+void lw_ir_describe_units(lw_ir_program *program, lw_ir_recording *recording);
 
 /* lookup.c: the function that the user means, and the unit that names it. */
 LLVMValueRef lw_ir_find_function(lw_ir_program *program, const char *wanted, lw_ir_unit **unit,

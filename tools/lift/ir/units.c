@@ -77,36 +77,6 @@ bool lw_ir_add_unit(lw_ir_program *program, const lw_ir_buffer *buffer, lw_error
     return true;
 }
 
-LLVMValueRef lw_ir_next_global(const lw_ir_unit *unit, LLVMValueRef previous)
-{
-    static const struct {
-        LLVMValueKind kind;
-        LLVMValueRef (*first)(LLVMModuleRef module);
-        LLVMValueRef (*next)(LLVMValueRef global);
-    } lists[] = {
-        {LLVMFunctionValueKind, LLVMGetFirstFunction, LLVMGetNextFunction},
-        {LLVMGlobalVariableValueKind, LLVMGetFirstGlobal, LLVMGetNextGlobal},
-        {LLVMGlobalAliasValueKind, LLVMGetFirstGlobalAlias, LLVMGetNextGlobalAlias},
-        {LLVMGlobalIFuncValueKind, LLVMGetFirstGlobalIFunc, LLVMGetNextGlobalIFunc},
-    };
-    LLVMValueRef next = NULL;
-    bool is_past = !previous;
-    for (size_t i = 0; i < LW_COUNT(lists) && !next; i++) {
-        if (is_past)
-            next = lists[i].first(unit->module);
-        else if ((is_past = LLVMGetValueKind(previous) == lists[i].kind))
-            next = lists[i].next(previous);
-    }
-    return next;
-}
-
-const char *lw_ir_name_of(LLVMValueRef value)
-{
-    size_t length;
-    const char *name = LLVMGetValueName2(value, &length);
-    return length ? name : "";
-}
-
 const char *lw_ir_source_of(const lw_ir_unit *unit)
 {
     size_t length;

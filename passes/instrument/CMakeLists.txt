@@ -1,0 +1,1 @@
+lw_folder(instrument USES annotate ir runtime_headers)

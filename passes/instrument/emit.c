@@ -1,0 +1,119 @@
+/* Small pieces of IR. */
+#include "instrument/writer.h"
+
+enum {
+    MOST_ARGUMENTS = 3
+};
+
+LLVMValueRef lw_emit_word(const lw_unit_writer *unit, uint64_t value)
+{
+    return LLVMConstInt(unit->word, value, false);
+}
+
+LLVMValueRef lw_emit_global(const lw_unit_writer *unit, LLVMValueRef value, const char *name)
+{
+    LLVMValueRef global = LLVMAddGlobal(unit->module, LLVMTypeOf(value), name);
+    LLVMSetInitializer(global, value);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
+}
+
+static LLVMValueRef call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments,
+                         unsigned count)
+{
+    LLVMValueRef made =
+        LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+    LLVMSetInstructionCallConv(made, LLVMGetFunctionCallConv(function));
+    return made;
+}
+
+LLVMValueRef lw_emit_intrinsic(const lw_unit_writer *unit, const char *name, LLVMTypeRef overload,
+                               LLVMValueRef *arguments, unsigned count)
+{
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    return call(unit->builder, LLVMGetIntrinsicDeclaration(unit->module, id, &overload, 1),
+                arguments, count);
+}
+
+LLVMValueRef lw_emit_thread_local(const lw_unit_writer *unit, const char *name)
+{
+    LLVMValueRef variable = LLVMGetNamedGlobal(unit->module, name);
+    if (!variable) {
+        variable = LLVMAddGlobal(unit->module, unit->pointer, name);
+        LLVMSetThreadLocalMode(variable, LLVMInitialExecTLSModel);
+    }
+    return lw_emit_intrinsic(unit, "llvm.threadlocal.address", unit->pointer, &variable, 1);
+}
+
+static void add_attribute(const lw_unit_writer *unit, LLVMValueRef function, const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(unit->context, kind, 0));
+}
+
+/* Calls the runtime's function `name`, and saves the registers that it may change. */
+static LLVMValueRef make_thunk(const lw_unit_writer *unit, const char *name, const char *own_name,
+                               LLVMTypeRef type)
+{
+    LLVMValueRef thunk = LLVMAddFunction(unit->module, own_name, type), parameters[MOST_ARGUMENTS];
+    LLVMSetLinkage(thunk, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(thunk, LLVMPreserveMostCallConv);
+    add_attribute(unit, thunk, "noinline");
+    add_attribute(unit, thunk, "nounwind");
+    LLVMValueRef target = LLVMAddFunction(unit->module, name, type);
+    add_attribute(unit, target, "nonlazybind");
+
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, thunk, ""));
+    LLVMGetParams(thunk, parameters);
+    LLVMValueRef result = call(builder, target, parameters, LLVMCountParams(thunk));
+    if (LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMVoidTypeKind)
+        LLVMBuildRetVoid(builder);
+    else
+        LLVMBuildRet(builder, result);
+    LLVMDisposeBuilder(builder);
+    return thunk;
+}
+
+LLVMValueRef lw_emit_runtime_call(const lw_unit_writer *unit, const char *name, LLVMTypeRef result,
+                                  LLVMValueRef *arguments, unsigned count)
+{
+    char *own_name = lw_format("%s.thunk", name);
+    LLVMValueRef thunk = LLVMGetNamedFunction(unit->module, own_name);
+    if (!thunk) {
+        LLVMTypeRef types[MOST_ARGUMENTS];
+        for (unsigned i = 0; i < count; i++)
+            types[i] = LLVMTypeOf(arguments[i]);
+        result = result ? result : LLVMVoidTypeInContext(unit->context);
+        thunk = make_thunk(unit, name, own_name, LLVMFunctionType(result, types, count, false));
+    }
+    free(own_name);
+    return call(unit->builder, thunk, arguments, count);
+}
+
+lw_detour lw_emit_detour(const lw_unit_writer *unit, LLVMValueRef condition, LLVMValueRef before)
+{
+    lw_detour detour = {.from = LLVMGetInstructionParent(before)};
+    detour.rest = lw_llvm_split_before(before);
+    LLVMBasicBlockRef rare = LLVMInsertBasicBlockInContext(unit->context, detour.rest, "");
+    LLVMPositionBuilderAtEnd(unit->builder, detour.from);
+    lw_llvm_mark_unlikely(LLVMBuildCondBr(unit->builder, condition, rare, detour.rest));
+    LLVMPositionBuilderAtEnd(unit->builder, rare);
+    return detour;
+}
+
+LLVMValueRef lw_emit_rejoin(const lw_unit_writer *unit, lw_detour detour, LLVMValueRef usual,
+                            LLVMValueRef unusual)
+{
+    LLVMBasicBlockRef blocks[] = {detour.from, LLVMGetInsertBlock(unit->builder)};
+    LLVMBuildBr(unit->builder, detour.rest);
+    LLVMValueRef first = LLVMGetFirstInstruction(detour.rest), joined = NULL;
+    if (usual) {
+        LLVMPositionBuilderBeforeInstrAndDbgRecords(unit->builder, first);
+        joined = LLVMBuildPhi(unit->builder, LLVMTypeOf(usual), "");
+        LLVMAddIncoming(joined, (LLVMValueRef[]){usual, unusual}, blocks, 2);
+    }
+    LLVMPositionBuilderBefore(unit->builder, first);
+    return joined;
+}

@@ -1,0 +1,258 @@
+/* Each thread has a few recorders: an entry function may be called again, from a signal handler or
+ * a callback, while an earlier call is under way.
+ *
+ * A call that is left by longjmp() or an exception never gives its recorder back, and looks like
+ * one that is under way. It is known to be over when another call has the same stack pointer, or
+ * the thread ends. Its path is kept then, up to the last call that it made. */
+#include "recorder.h"
+
+#include "log/log.h"
+#include "paths.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+enum {
+    MOST_PER_THREAD = 16,
+    MOST_INNER_CALLS = 16,
+};
+
+/* An entry function that was called on the path of another. */
+typedef struct inner_call {
+    lw_log_entry *entry;
+    uintptr_t frame;
+    const uint8_t *start;
+    uint64_t outer_hash;
+} inner_call;
+
+/* What instrumented code does not see. It lies after the recorder's stream. */
+typedef struct keeper {
+    lw_recorder *recorder;
+    struct keeper *next, *next_in_thread;
+    const void *thread; /* NULL if any may take it */
+    size_t inner_count;
+    inner_call inner[MOST_INNER_CALLS];
+    lw_record_counter counters[LW_RECORD_TABLE_SIZE];
+} keeper;
+
+static const size_t keeper_offset = LW_RECORD_FULL + LW_RECORD_SLACK;
+
+static uintptr_t always_taken = 1; /* all that is read of a thread's first preferred recorder */
+
+LW_EXPORT _Thread_local lw_recorder *lw_record_preferred = (lw_recorder *)&always_taken;
+LW_EXPORT _Thread_local lw_recorder *lw_record_active;
+static _Thread_local keeper *own;
+
+static keeper *all;
+static pthread_key_t thread_key;
+static bool is_started;
+
+static keeper *keeper_of(lw_recorder *recorder)
+{
+    return (keeper *)((char *)recorder + keeper_offset);
+}
+
+/* Pages that a path never reaches cost nothing. */
+static keeper *map_recorder(void)
+{
+    const size_t alignment = 2 * (size_t)LW_RECORD_FULL;
+    char *room = mmap(NULL, 2 * alignment, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)room % alignment;
+    munmap(room, before);
+    munmap(room + before + alignment, alignment - before);
+    lw_recorder *recorder = (lw_recorder *)(room + before);
+    madvise(recorder, alignment, MADV_NOHUGEPAGE);
+    keeper *made = keeper_of(recorder);
+    made->recorder = recorder;
+    made->thread = &own;
+    made->next = __atomic_load_n(&all, __ATOMIC_ACQUIRE);
+    while (!__atomic_compare_exchange_n(&all, &made->next, made, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+        continue;
+    return made;
+}
+
+static keeper *take_spare(void)
+{
+    for (keeper *next = __atomic_load_n(&all, __ATOMIC_ACQUIRE); next; next = next->next) {
+        const void *nobody = NULL;
+        if (__atomic_compare_exchange_n(&next->thread, &nobody, &own, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+            return next;
+    }
+    return map_recorder();
+}
+
+static keeper *add_to_thread(void)
+{
+    int saved = errno;
+    keeper *added = take_spare();
+    if (added) {
+        pthread_setspecific(thread_key, added);
+        added->next_in_thread = own;
+        while (!__atomic_compare_exchange_n(&own, &added->next_in_thread, added, false,
+                                            __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+            continue;
+    }
+    errno = saved;
+    return added;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+}
+
+/* Counts the call whose stream starts at `start` and ends at the recorder's cursor. */
+static const lw_record_counter *count_call(lw_recorder *recorder, lw_log_entry *entry,
+                                           const uint8_t *start, bool is_left)
+{
+    lw_record_call call = {entry, recorder->hash, start, recorder->cursor, is_left};
+    if (is_left)
+        call.hash = mix(call.hash, (uint64_t)(call.end - start) + 1);
+    if (recorder->has_overflowed || (is_left && call.end == start))
+        call.start = NULL;
+    return lw_record_count(keeper_of(recorder)->counters, &call);
+}
+
+static void resume_outer(lw_recorder *recorder)
+{
+    keeper *kept = keeper_of(recorder);
+    recorder->hash = mix(kept->inner[--kept->inner_count].outer_hash * 3, recorder->hash);
+}
+
+/* Drops the inner calls below `frame`: control has jumped out of them, we do not know where. */
+static void drop_inner_calls(lw_recorder *recorder, uintptr_t frame)
+{
+    for (keeper *kept = keeper_of(recorder);
+         kept->inner_count && kept->inner[kept->inner_count - 1].frame < frame;) {
+        lw_record_drop(kept->inner[kept->inner_count - 1].entry);
+        resume_outer(recorder);
+    }
+}
+
+static void end_inner_call(lw_recorder *recorder, bool is_left)
+{
+    keeper *kept = keeper_of(recorder);
+    const inner_call *inner = &kept->inner[kept->inner_count - 1];
+    count_call(recorder, inner->entry, inner->start, is_left);
+    resume_outer(recorder);
+}
+
+LW_EXPORT void lw_record_enter(lw_recorder *recorder, lw_log_entry *entry, uintptr_t frame)
+{
+    keeper *kept = keeper_of(recorder);
+    drop_inner_calls(recorder, frame + 1);
+    for (size_t i = 0; i < kept->inner_count; i++)
+        if (kept->inner[i].entry == entry)
+            return;
+    if (kept->inner_count == MOST_INNER_CALLS) {
+        lw_record_drop(entry);
+        return;
+    }
+    kept->inner[kept->inner_count++] = (inner_call){entry, frame, recorder->cursor, recorder->hash};
+    recorder->hash = 0;
+}
+
+LW_EXPORT void lw_record_leave(lw_recorder *recorder, uintptr_t frame)
+{
+    keeper *kept = keeper_of(recorder);
+    drop_inner_calls(recorder, frame);
+    if (kept->inner_count && kept->inner[kept->inner_count - 1].frame == frame)
+        end_inner_call(recorder, false);
+}
+
+LW_EXPORT void lw_record_commit(lw_recorder *recorder, const uint8_t *cursor, uint64_t hash)
+{
+    recorder->cursor = (uint8_t *)cursor;
+    recorder->hash = hash;
+    drop_inner_calls(recorder, UINTPTR_MAX);
+    const lw_record_counter *counter =
+        count_call(recorder, recorder->entry, recorder->stream, false);
+    if (counter && !recorder->has_overflowed)
+        recorder->cache[counter->hash >> (64 - LW_RECORD_CACHE_BITS)] = *counter;
+    recorder->has_overflowed = false;
+}
+
+static void reclaim(lw_recorder *recorder)
+{
+    while (keeper_of(recorder)->inner_count)
+        end_inner_call(recorder, true);
+    count_call(recorder, recorder->entry, recorder->stream, true);
+    recorder->has_overflowed = false;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    recorder->frame = 0;
+}
+
+/* With every recorder taken, those of deeper calls than this one are taken for abandoned. */
+static lw_recorder *choose(uintptr_t frame)
+{
+    lw_recorder *idle = NULL, *deeper = NULL;
+    size_t count = 0;
+    for (keeper *next = own; next; next = next->next_in_thread, count++) {
+        lw_recorder *recorder = next->recorder;
+        if (recorder->frame == frame)
+            reclaim(recorder);
+        idle = recorder->frame ? idle : recorder;
+        if (recorder->frame < frame && (!deeper || recorder->frame < deeper->frame))
+            deeper = recorder;
+    }
+    if (idle)
+        return idle;
+    if (count < MOST_PER_THREAD) {
+        keeper *added = add_to_thread();
+        return added ? added->recorder : NULL;
+    }
+    if (deeper)
+        reclaim(deeper);
+    return deeper;
+}
+
+LW_EXPORT lw_recorder *lw_record_acquire(lw_log_entry *entry, uintptr_t frame)
+{
+    if (!entry || !__atomic_load_n(&is_started, __ATOMIC_ACQUIRE))
+        return NULL;
+    lw_recorder *recorder = choose(frame);
+    if (recorder)
+        lw_record_preferred = recorder;
+    else
+        lw_record_drop(entry);
+    return recorder;
+}
+
+static void end_thread(void *unused)
+{
+    (void)unused;
+    lw_record_preferred = (lw_recorder *)&always_taken;
+    for (keeper *next = __atomic_exchange_n(&own, NULL, __ATOMIC_SEQ_CST); next;) {
+        keeper *done = next;
+        next = done->next_in_thread;
+        if (done->recorder->frame)
+            reclaim(done->recorder);
+        __atomic_store_n(&done->thread, NULL, __ATOMIC_RELEASE);
+    }
+}
+
+/* The thread that calls exit() runs no destructors of keys. */
+__attribute__((destructor(101))) static void end_process(void)
+{
+    end_thread(NULL);
+}
+
+static void start_once(void)
+{
+    if (pthread_key_create(&thread_key, end_thread) == 0 &&
+        pthread_atfork(NULL, NULL, lw_record_clear_counts) == 0)
+        __atomic_store_n(&is_started, true, __ATOMIC_RELEASE);
+}
+
+void lw_record_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_once);
+}

@@ -1,0 +1,29 @@
+/* The functions that one `distill` works on, and the files that their distillates go to. */
+#ifndef LINEWISE_CLI_FUNCTIONS_H
+#define LINEWISE_CLI_FUNCTIONS_H
+
+#include "subject.h"
+
+typedef struct lw_functions {
+    const char *file;       /* with a name on each line */
+    uint64_t shard, shards; /* `shards` is 0 without --shard */
+
+    lw_arena arena;
+    LW_VECTOR(const char *) names; /* this shard's */
+    bool are_many;                 /* the results go in a folder, however many this shard has */
+} lw_functions;
+
+/* A child parser whose input is a zeroed lw_functions. */
+extern const struct argp lw_functions_parser;
+
+/* Lists those that were named, or else every entry function that a run log has calls of. */
+bool lw_functions_list(lw_functions *functions, lw_subject *subject, lw_error *error);
+void lw_functions_free(lw_functions *functions);
+
+/* F.distillate, with what is awkward in a file's name replaced. The caller frees it. */
+char *lw_distillate_file_name(const char *function);
+
+/* Makes the folder unless it is there. */
+bool lw_make_folder(const char *path, lw_error *error);
+
+#endif

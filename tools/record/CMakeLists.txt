@@ -1,0 +1,1 @@
+lw_folder(record USES log load explore)
