@@ -233,7 +233,7 @@ static bool clash(const lw_subject *subject, size_t first, size_t last)
     lw_explore_options settings = subject->explore;
     settings.guidance = &some;
     settings.budgets.steps = 0;
-    size_t culprit;
+    size_t culprit = 0;
     lw_distillate *nothing = lw_explore(subject->program, &settings, &culprit);
     bool clashes = !nothing;
     lw_distillate_free(nothing);

@@ -32,6 +32,17 @@ static void prefetch(lw_run *run, lw_value address, uint32_t size)
               (int64_t)address.constant);
 }
 
+/* Whether the code spells out an address below any that a process can map, as a kernel may. Before
+ * a trap, that is only how a compiler writes a use of a null pointer. */
+static bool is_low_literal(const lw_run *run, const lw_step *step, lw_value address)
+{
+    if (lw_operand_bank(step->uop.a) != LW_BANK_CONSTANT || !address.constant ||
+        address.constant >= LW_ADDRESS_LOW)
+        return false;
+    const lw_block *block = run->at.code->block;
+    return block->uops[block->uop_count - 1].operation.op != LW_UOP_STOP_IF;
+}
+
 bool lw_do_access(lw_run *run, lw_step *step, lw_value address, lw_value guard)
 {
     lw_access_kind kind = step->uop.operation.immediate;
@@ -51,6 +62,8 @@ bool lw_do_access(lw_run *run, lw_step *step, lw_value address, lw_value guard)
         lw_lane_covers(lane, lw_bytes_at(address.constant, size), writes)) {
         run->at.lane = lane;
         run->at.offset = (int64_t)address.constant;
+    } else if (is_low_literal(run, step, address)) {
+        lw_aim_low(run, address.constant);
     } else if (!lw_aim(run, address, size, writes)) {
         return false;
     }

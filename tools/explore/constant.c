@@ -62,9 +62,10 @@ static void add_run(lw_run *run, group_list *groups, lw_map *group_of, lw_term *
                     lw_term *condition)
 {
     uint64_t *number = lw_map_at(group_of, entry->id);
-    if (!*number) {
-        LW_PUSH(*groups, {entry, lw_const(run->terms, 0, 1), 0});
+    if (*number - 1 >= groups->count) {
+        LW_PUSH(*groups, {entry, condition, 1});
         *number = groups->count;
+        return;
     }
     group *same = &groups->items[*number - 1];
     same->condition = lw_or(run->terms, same->condition, condition);

@@ -130,7 +130,7 @@ static uint32_t adopt_event(graft *work, lw_event event)
         return adopt_access(work, outcome->accesses.items[event.index]);
     case LW_EVENT_ASSUME: {
         lw_precondition precondition = outcome->preconditions.items[event.index];
-        precondition.condition = adopt(work, precondition.condition);
+        precondition.condition = lw_copy(&work->copier, precondition.condition);
         precondition.call.callee = adopt(work, precondition.call.callee);
         for (unsigned i = 0; i < LW_RESULT_WORDS; i++)
             precondition.call.results[i] = adopt(work, precondition.call.results[i]);
@@ -145,18 +145,24 @@ static uint32_t adopt_event(graft *work, lw_event event)
     }
 }
 
+static uint32_t renumber(graft *work, lw_event event)
+{
+    renumbering *numbers = &work->numbers[event.kind];
+    if (event.index < numbers->count && numbers->items[event.index])
+        return numbers->items[event.index] - 1;
+    uint32_t index = adopt_event(work, event);
+    while (numbers->count <= event.index)
+        LW_PUSH(*numbers, 0);
+    numbers->items[event.index] = index + 1;
+    return index;
+}
+
 static lw_trace adopt_trace(graft *work, lw_trace trace)
 {
     size_t start = work->trace.count;
     LW_RESERVE(work->trace, start + trace.size + 1);
     for (lw_event event; lw_event_take(&trace, &event);) {
-        renumbering *numbers = &work->numbers[event.kind];
-        LW_EXTEND(*numbers, event.index + 1);
-        if (!numbers->items[event.index]) {
-            uint32_t index = adopt_event(work, event);
-            numbers->items[event.index] = index + 1;
-        }
-        event.index = numbers->items[event.index] - 1;
+        event.index = renumber(work, event);
         lw_event_put(&work->trace, event);
     }
     size_t size = work->trace.count - start;

@@ -107,10 +107,8 @@ static lw_term *any_result(lw_run *run, const lw_stand_in *stub)
 static void set_slot(lw_run *run, uint32_t slot, lw_value value)
 {
     *slot_at(run, slot) = value;
-    if (run->trial) {
-        LW_EXTEND(run->trial->widths, run->slots.count);
-        run->trial->widths.items[run->at.window + slot] = 64;
-    }
+    if (run->trial)
+        *lw_map_at(&run->trial->widths, run->at.window + slot) = 64;
 }
 
 static void put_results(lw_run *run, const lw_stub_call *call)

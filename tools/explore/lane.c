@@ -211,3 +211,12 @@ bool lw_aim(lw_run *run, lw_value address, uint64_t size, bool writes)
     run->at.offset = bytes.low;
     return lane;
 }
+
+/* No valid pointer leads there, so nothing can collide with it. */
+void lw_aim_low(lw_run *run, uint64_t address)
+{
+    run->at.lane =
+        lw_lane_for(run, lw_space_area(&run->space, lw_const(run->terms, 1, 64)), NULL, NULL);
+    run->at.offset = (int64_t)address;
+    run->at.effects |= LW_EFFECT_PRIVILEGED;
+}

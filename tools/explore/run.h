@@ -229,6 +229,7 @@ bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t 
 
 /* lane.c: finds the lane of an access, and sets the cursor's `lane` and `offset`. */
 bool lw_aim(lw_run *run, lw_value address, uint64_t size, bool writes);
+void lw_aim_low(lw_run *run, uint64_t address); /* at memory that only a kernel has */
 lw_lane *lw_lane_for(lw_run *run, lw_area *area, lw_term *part, const lw_global *global);
 
 /* Lets two areas overlap from here on, and says so in the trace. */

@@ -73,7 +73,7 @@ typedef struct lw_trial {
     lw_cursor start;
     size_t trace_start, writes_start;
     LW_VECTOR(lw_value) slots; /* at the start */
-    LW_VECTOR(uint8_t) widths; /* of the slots that it has written */
+    lw_map widths;             /* of the slots that it has written */
     lw_term_list conditions;
 } lw_trial;
 

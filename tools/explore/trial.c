@@ -37,12 +37,11 @@ static void note_slots(lw_run *run)
 {
     lw_trial *trial = run->trial;
     LW_EXTEND(trial->slots, run->slots.count);
-    LW_EXTEND(trial->widths, run->slots.count);
     for (size_t i = 0; i < run->slots.count; i++) {
         lw_value now = run->slots.items[i], before = trial->slots.items[i];
-        if (trial->widths.items[i] && (now.part != before.part || now.constant != before.constant))
-            carry(trial->summary,
-                  (lw_carried){.offset = (int64_t)i, .width = trial->widths.items[i]});
+        unsigned width = (unsigned)lw_map_get(&trial->widths, i);
+        if (width && (now.part != before.part || now.constant != before.constant))
+            carry(trial->summary, (lw_carried){.offset = (int64_t)i, .width = width});
     }
 }
 
@@ -123,12 +122,11 @@ void lw_trial_enter(lw_run *run)
     else if (run->at.steps - trial->start.steps > MOST_STEPS)
         fail(run);
 
-    LW_EXTEND(trial->widths, run->slots.count);
     for (size_t i = 0; i < code->block->uop_count && !run->ended; i++) {
         const lw_uop *uop = &code->block->uops[i];
         trial->summary->branches |= uop->operation.op == LW_UOP_BRANCH;
         if (uop->operation.op == LW_UOP_MOVE && lw_operand_bank(uop->result) == LW_BANK_SLOT)
-            trial->widths.items[run->at.window + lw_operand_index(uop->result)] =
+            *lw_map_at(&trial->widths, run->at.window + lw_operand_index(uop->result)) =
                 uop->operation.width;
     }
 }
@@ -203,6 +201,6 @@ void lw_try_trip(lw_run *run, lw_summary *summary)
     run->space.lost = NULL;
     run->ended = false;
     free(trial.slots.items);
-    free(trial.widths.items);
+    lw_map_free(&trial.widths);
     free((void *)trial.conditions.items);
 }

@@ -116,7 +116,7 @@ void lw_block_instruction(lw_block_builder *block, lw_location location)
 lw_term *lw_block_get(lw_block_builder *block, uint32_t slot, unsigned width)
 {
     uint64_t number = lw_map_get(&block->assignment_of, slot);
-    if (number && block->assignments.items[number - 1].value)
+    if (number - 1 < block->assignments.count && block->assignments.items[number - 1].value)
         return block->assignments.items[number - 1].value;
     block->slot_count = LW_MAX(block->slot_count, slot + 1);
     return placeholder(block, lw_operand_at(LW_BANK_SLOT, slot), width);

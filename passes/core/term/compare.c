@@ -119,8 +119,8 @@ static lw_term *equals_constant(lw_terms *terms, lw_term *a, uint64_t value)
 static lw_term *solve_multiple(lw_terms *terms, lw_summand multiple, uint64_t value)
 {
     lw_term *atom = multiple.atom;
-    unsigned shift = lw_trailing_zeros(multiple.coefficient) % 64;
-    uint64_t period = lw_mask(atom->width - shift);
+    unsigned shift = (unsigned)__builtin_ctzll(multiple.coefficient);
+    uint64_t period = lw_mask(atom->width) >> shift;
     if (value & lw_mask(shift))
         return lw_const(terms, 0, 1);
     if (atom->range.span > period)

@@ -32,7 +32,7 @@ static lw_rule *const rules[LW_OP_COUNT] = {
 
 lw_term *lw_apply(lw_terms *terms, lw_operation operation, lw_term *a, lw_term *b, lw_term *c)
 {
-    bool swap = lw_ops[operation.op].commutative && !lw_is_const(b) &&
+    bool swap = b && lw_ops[operation.op].commutative && !lw_is_const(b) &&
                 (lw_is_const(a) || a->hash > b->hash);
     operation.operand_width = a->width;
     struct lw_term shape = {.operation = operation, .operands = {swap ? b : a, swap ? a : b, c}};

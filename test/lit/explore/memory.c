@@ -142,3 +142,11 @@ int allocated(unsigned n, unsigned i)
     buffer[i] = 1;
     return buffer[0];
 }
+
+// An address that the code spells out is taken to be memory, however low. Only a kernel can run it.
+// RUN: %linewise scale %t.o --function literal --symbol x | FileCheck %s --check-prefix=literal
+// literal: 1 to 2 cache lines change with x
+int literal(const volatile char *x)
+{
+    return *(const volatile char *)500 + x[16] + x[72];
+}
