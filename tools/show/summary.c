@@ -164,7 +164,9 @@ void lw_summary_write_obstacles(const lw_summary *summary, const lw_page *page)
         lw_page_write(page, LW_STYLE_STRONG, ending.source ? ending.source : "the entry");
         fputs(": ", page->file);
         lw_page_write(page, LW_STYLE_WARNING, ending.reason);
-        fprintf(page->file, "\n    to go on, %s\n", ending.hint);
+        fputs("\n    to go on, ", page->file);
+        lw_page_write(page, LW_STYLE_PLAIN, ending.hint);
+        fputc('\n', page->file);
         left -= obstacle.paths;
     }
     if (left)
