@@ -19,3 +19,7 @@ file(MAKE_DIRECTORY "${root}")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/runtime" SYMBOLIC)
 add_library(lw_runtime_headers INTERFACE)
 target_include_directories(lw_runtime_headers INTERFACE "${root}")
+
+# The tools share the cache model.
+add_library(lw_cache STATIC cache/geometry.c cache/model.c)
+target_link_libraries(lw_cache PUBLIC lw_runtime_headers)

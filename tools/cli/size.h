@@ -2,10 +2,15 @@
 #ifndef LINEWISE_CLI_SIZE_H
 #define LINEWISE_CLI_SIZE_H
 
+#include "runtime/cache/geometry.h"
+
 #include <argp.h>
 #include <stdint.h>
 
 /* Exits through argp_error() if `text` is not a size. */
 uint64_t lw_cli_size(struct argp_state *state, const char *option, const char *text);
+
+/* Changes `geometry` by the value of --cache, or exits through argp_error(). */
+void lw_cli_cache(struct argp_state *state, const char *text, lw_cache_geometry *geometry);
 
 #endif

@@ -1,0 +1,78 @@
+/* A set-associative cache hierarchy, for `hitmiss` and for instrumented programs.
+ *
+ * An access looks up each of its lines in a level, and brings in those that are missing. If one
+ * was, that is one miss, and the whole access goes on to the next level. Reads and writes are
+ * alike. With LRU, no L2, no inclusion and no prefetch, this is Cachegrind's model.
+ *
+ * The prefetchers see a data access that misses in L1d or that is the first to use a prefetched
+ * line. They bring one line into every level, at once: the next one, or the one a stride ahead
+ * once the same site has moved by the same stride twice.
+ *
+ * A cache is for one thread. Nothing here takes a lock, calls malloc or changes errno. */
+#ifndef LINEWISE_RUNTIME_CACHE_MODEL_H
+#define LINEWISE_RUNTIME_CACHE_MODEL_H
+
+#include "geometry.h"
+
+/* A line's tag is the address of its last byte, so that 0 is no line. */
+typedef struct lw_cache_level {
+    /* In a first level, for each set, the tag that its latest access used, or 0. Using that line
+     * again changes nothing under any policy, so callers may skip it: see lw_cache_is_recent(). */
+    uint64_t *recent;
+    uint64_t *tags;  /* `ways` for each set; under LRU, the most recently used first */
+    uint64_t *trees; /* under PLRU, one for each set; otherwise NULL */
+    uint32_t sets, ways;
+    uint32_t *filled; /* the sets that hold something, so that emptying a large cache is cheap */
+    uint64_t filled_count;
+} lw_cache_level;
+
+enum {
+    LW_CACHE_STREAMS = 64
+};
+
+typedef struct lw_cache_stream {
+    uint64_t site, address, stride;
+} lw_cache_stream;
+
+typedef struct lw_cache {
+    lw_cache_level levels[LW_CACHE_LEVELS];
+    unsigned line_shift;
+    bool is_plain; /* LRU, with no inclusion and no prefetch */
+    lw_cache_geometry geometry;
+    lw_cache_stream streams[LW_CACHE_STREAMS];
+    size_t mapped_size;
+} lw_cache;
+
+/* An empty cache, or NULL if there is no memory. Only the sets that are used take any. */
+lw_cache *lw_cache_new(const lw_cache_geometry *geometry);
+void lw_cache_free(lw_cache *cache);
+void lw_cache_empty(lw_cache *cache);
+
+/* Makes an access of at least one byte through `first`, which is LW_CACHE_L1I or LW_CACHE_L1D, and
+ * returns the place that had all of it. It missed in every level before that. `site` is any number
+ * that tells instructions apart, for the stride prefetcher. */
+lw_cache_place lw_cache_look_up(lw_cache *cache, lw_cache_place first, uint64_t address,
+                                uint64_t size, uint64_t site);
+
+/* Whether the access is a hit that changes nothing. Inline code can leave out the first test if the
+ * access is no longer than a line and there are two sets or more: the set is that of the first
+ * byte, and the tag that of the last. */
+static inline bool lw_cache_is_recent(const lw_cache *cache, lw_cache_place first, uint64_t address,
+                                      uint64_t size)
+{
+    const lw_cache_level *level = &cache->levels[first];
+    uint64_t tag = (address + size - 1) | (cache->geometry.line_size - 1);
+    return tag - address < cache->geometry.line_size &&
+           level->recent[(address >> cache->line_shift) & (level->sets - 1)] == tag;
+}
+
+/* As lw_cache_look_up(), but quicker for the usual access. */
+static inline lw_cache_place lw_cache_access(lw_cache *cache, lw_cache_place first,
+                                             uint64_t address, uint64_t size, uint64_t site)
+{
+    return lw_cache_is_recent(cache, first, address, size)
+               ? first
+               : lw_cache_look_up(cache, first, address, size, site);
+}
+
+#endif
