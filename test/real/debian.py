@@ -16,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 SYSTEM_LISTS = [Path("/etc/apt/sources.list"), Path("/etc/apt/sources.list.d/debian.sources")]
+LINUX_MAKE = ["make", "LLVM=-19"]
 
 
 def cache_folder():
@@ -47,13 +48,13 @@ def cached(name, make):
     return folder
 
 
-def _private_apt(state):
+def _private_apt(state, kind="deb-src"):
     """Sets up apt's state in an empty folder, and returns the apt-get command that uses it."""
     for part in ("sources", "lists/partial", "cache"):
         (state / part).mkdir(parents=True)
     for system_list in filter(Path.exists, SYSTEM_LISTS):
-        text = re.sub(r"(?m)^Types:.*", "Types: deb-src", system_list.read_text())
-        (state / "sources" / system_list.name).write_text(re.sub(r"(?m)^deb\s", "deb-src ", text))
+        text = re.sub(r"(?m)^Types:.*", f"Types: {kind}", system_list.read_text())
+        (state / "sources" / system_list.name).write_text(re.sub(r"(?m)^deb\s", f"{kind} ", text))
     return ["apt-get", "-o", f"Dir::Etc::SourceList={os.devnull}",
             "-o", f"Dir::Etc::SourceParts={state / 'sources'}",
             "-o", f"Dir::State::Lists={state / 'lists'}", "-o", f"Dir::Cache={state / 'cache'}"]
@@ -70,6 +71,38 @@ def source(package):
         return scratch / "unpacked"
 
     return cached(package, fetch)
+
+
+def binary(package):
+    """The folder that holds the files of a binary package."""
+    def fetch(scratch):
+        apt_get = _private_apt(scratch / "apt", "deb")
+        run([*apt_get, "update"], scratch)
+        run([*apt_get, "download", package], scratch)
+        run(["dpkg-deb", "--extract", *scratch.glob("*.deb"), "unpacked"], scratch)
+        return scratch / "unpacked"
+
+    return cached(package, fetch)
+
+
+def linux(version):
+    """The folder of Linux's source with its default configuration and debug info, ready for `make`.
+
+    Code that neither the network stack nor the build needs is left out.
+    """
+    unused = ["*.dts", "*.dtsi", "Documentation/devicetree", "tools/testing", "tools/perf",
+              *(f"{folder}/*.[chS]" for folder in ("arch/[!x]*", "drivers", "fs", "sound"))]
+
+    def configure(scratch):
+        name = f"linux-source-{version}"
+        run(["tar", "--extract", "--anchored", *(f"--exclude={name}/{glob}" for glob in unused),
+             "--file", binary(name) / f"usr/src/{name}.tar.xz"], scratch)
+        run([*LINUX_MAKE, "defconfig"], scratch / name)
+        run(["scripts/config", "--enable", "DEBUG_INFO_DWARF4"], scratch / name)  # for Valgrind
+        run([*LINUX_MAKE, "olddefconfig"], scratch / name)
+        return scratch / name
+
+    return cached(f"linux-{version}-configured", configure)
 
 
 def openssl():

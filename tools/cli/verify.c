@@ -78,6 +78,9 @@ static bool find_program(lw_subject *subject, lw_error *error)
         return true;
     subject->program = lw_program_reload(distillate->origins.items, distillate->origins.count,
                                          distillate->function, error);
+    if (subject->program)
+        LW_EACH (name, distillate->enabled)
+            subject->program->methods->enable(subject->program, *name);
     return subject->program;
 }
 

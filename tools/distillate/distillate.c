@@ -15,6 +15,7 @@ void lw_distillate_free(lw_distillate *distillate)
     free(distillate->file.items);
     free(distillate->origins.items);
     free((void *)distillate->notes.items);
+    free((void *)distillate->enabled.items);
     free(distillate->inputs.items);
     free(distillate->globals.items);
     free(distillate->regions.items);

@@ -99,6 +99,7 @@ typedef struct lw_distillate {
     uint64_t dropped; /* recorded calls whose paths are not here */
     LW_VECTOR(lw_origin) origins;
     LW_VECTOR(const char *) notes;
+    LW_VECTOR(const char *) enabled; /* what the program's `enable` method was given */
     LW_VECTOR(lw_input) inputs;
     lw_term *stack_pointer;
     LW_VECTOR(lw_global) globals; /* those accessed, run or pointed to; by region and offset */

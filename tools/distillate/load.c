@@ -299,6 +299,8 @@ static void take_function(lw_decoder *decoder)
     distillate->build_id = lw_take_name(decoder);
     distillate->stack_pointer = lw_take_term(decoder);
     lw_require(decoder, is_symbol(distillate->stack_pointer, LW_SYMBOL_STACK));
+    for (size_t left = lw_take_count(decoder); left; left--)
+        LW_PUSH(distillate->enabled, lw_take_name(decoder));
     distillate->coverage = lw_take_kind(decoder, LW_COVERAGE_COUNTED);
     distillate->loss = lw_take_string(decoder);
     distillate->dropped = lw_take(decoder);

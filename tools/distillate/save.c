@@ -146,6 +146,9 @@ static void put_function(encoder *encoder, const lw_distillate *distillate)
     lw_varint_put(out, distillate->level);
     put_string(encoder, out, distillate->build_id);
     put_term(encoder, out, distillate->stack_pointer);
+    lw_varint_put(out, distillate->enabled.count);
+    LW_EACH (name, distillate->enabled)
+        put_string(encoder, out, *name);
     lw_varint_put(out, distillate->coverage);
     put_string(encoder, out, distillate->loss);
     lw_varint_put(out, distillate->dropped);

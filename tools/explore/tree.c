@@ -11,6 +11,8 @@ lw_tree lw_tree_new(lw_library *library)
     distillate->function = program->function;
     distillate->level = program->level;
     distillate->build_id = program->build_id;
+    LW_EACH (name, program->enabled)
+        LW_PUSH(distillate->enabled, *name);
     LW_EACH (origin, program->origins)
         LW_PUSH(distillate->origins, *origin);
 

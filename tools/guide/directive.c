@@ -171,6 +171,35 @@ static bool bound(lw_guide *guide, lw_extent place, lw_extent trips)
     return true;
 }
 
+static bool turn_on(lw_guide *guide, const char *name)
+{
+    return guide->program->methods->enable && guide->program->methods->enable(guide->program, name);
+}
+
+static bool enable(lw_guide *guide, lw_extent keys)
+{
+    for (bool more = true; more;) {
+        lw_extent key;
+        lw_value value;
+        more = lw_line_cut(guide, &keys, ",", &key);
+        const char *name = lw_line_text(guide, key);
+        bool is_name = name[0] && !isdigit((unsigned char)name[0]); /* a number is a feature */
+        if (is_name && turn_on(guide, name))
+            continue;
+        return lw_c_expression(guide, key, &value) && /* which knows the near misses */
+               LW_FAIL_IN(guide, key, "no static branch in the machine code has this key");
+    }
+    return true;
+}
+
+static bool feature(lw_guide *guide, lw_extent rest)
+{
+    uint64_t number;
+    return lw_line_number(guide, rest, "a feature", 0, INT16_MAX, &number) &&
+           (turn_on(guide, lw_arena_format(&guide->source.arena, "%" PRIu64, number)) ||
+            LW_FAIL_IN(guide, rest, "no alternative in the machine code is for this feature"));
+}
+
 /* A directive has one part, or two with a mark between them. */
 static const struct directive {
     const char *word, *example;
@@ -186,6 +215,8 @@ static const struct directive {
     {"stub", "stub kmalloc returns any", .whole = lw_guide_stub},
     {"target", "target ops->read = file_read", .mark = "=", .parts = target},
     {"bound", "bound list.c:12 to 4", .mark = "to", .parts = bound},
+    {"enable", "enable tcp_tx_delay_enabled", .whole = enable},
+    {"feature", "feature 9*32 + 9", .whole = feature},
 };
 
 static bool carry_out(lw_guide *guide, const struct directive *directive, lw_extent rest)

@@ -114,6 +114,8 @@ static lw_term *slot_value(entry_state *state, lw_x86_slot slot)
         return lw_const(state->terms, info.value, info.width);
     if (slot == LW_X86_RSP)
         return state->program->stack_pointer;
+    if (slot == LW_X86_GS_BASE && state->image->fixed_per_cpu)
+        return lw_const(state->terms, 0, info.width);
     if (slot == LW_X86_FS_BASE)
         return lw_region_address(state->terms, state->program, IMAGE_THREAD_REGION,
                                  (int64_t)state->image->thread_pointer);

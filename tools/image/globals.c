@@ -1,5 +1,6 @@
 /* Makes the lw_global for a piece of a section: its name, type, contents and frame. */
 #include "image/debug.h"
+#include "image/kernel.h"
 
 #include "program/names.h"
 
@@ -128,6 +129,8 @@ static void fill_contents(image *image, image_section *section, const image_piec
         image_fixups fixups = {0};
         image_relocate(image, section, piece->offset, piece->size, &fixups);
         global->bytes = section->bytes + piece->offset;
+        if (global->kind == LW_GLOBAL_CODE)
+            image_patch(image, global, &fixups);
         global->fixups =
             lw_arena_copy(&image->arena, fixups.items, fixups.count * sizeof(lw_fixup));
         global->fixup_count = fixups.count;

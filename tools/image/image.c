@@ -1,6 +1,7 @@
 /* An image as an lw_program. */
 #include "image/code.h"
 #include "image/debug.h"
+#include "image/kernel.h"
 #include "x86/x86.h"
 
 static image *image_of(lw_program *program)
@@ -63,6 +64,7 @@ static lw_instruction describe(lw_program *program, lw_location location)
     lw_instruction instruction = {.location = location,
                                   .function = code->name,
                                   .offset = lw_location_offset(location) - code->offset};
+    image_note_sites(image, location);
     x86_instruction decoded;
     if (code->bytes &&
         x86_decode(code->bytes + instruction.offset, code->size - instruction.offset, &decoded))
@@ -100,6 +102,7 @@ static void free_image(lw_program *program)
     free((void *)image->linked.items);
     free((void *)image->made_up.items);
     free(image->layout.items);
+    free(image->sites.items);
     lw_map_free(&image->members);
     lw_map_free(&image->names);
     lw_map_free(&image->got_entries);
@@ -114,6 +117,7 @@ static bool start_at(image *image, const char *function, lw_error *error)
     image->entry = image_find_function(image, function, error);
     if (!image->entry || !image_finish_link(image, error))
         return false;
+    image_prepare_kernel(image);
     image->program.entry = image_start_of(image, image->entry);
     if (image->program.entry == image_symbol_location(image->nowhere))
         return LW_FAIL(error,
@@ -129,8 +133,9 @@ static bool start_at(image *image, const char *function, lw_error *error)
 lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *function,
                           lw_error *error)
 {
-    static const lw_program_methods methods = {lift,     global_at,  global_named,      enumerator,
-                                               describe, free_image, lw_x86_find_jumps, type_named};
+    static const lw_program_methods methods = {
+        lift,       global_at,         global_named, enumerator,  describe,
+        free_image, lw_x86_find_jumps, type_named,   image_enable};
     image *opened = LW_NEW(image, 1);
     opened->program = (lw_program){.methods = &methods,
                                    .convention = &lw_x86_convention,

@@ -45,6 +45,10 @@ typedef struct image {
     lw_map types;          /* image_type, by the address of its DIE */
     lw_map variants;       /* the location that each ifunc resolver stands for */
     image_symbol *nowhere; /* stands for code that we cannot find */
+
+    /* The kernel's objects only. */
+    image_symbol *fixed_per_cpu;
+    LW_VECTOR(struct image_site) sites; /* by location */
 } image;
 
 enum {
@@ -102,7 +106,9 @@ const image_relocation *image_relocations_in(const image_section *section, uint6
 void image_relocate(image *image, image_section *section, uint64_t offset, uint64_t size,
                     image_fixups *fixups);
 
-/* pieces.c: NULL if nothing is mapped there. */
+/* pieces.c */
+void image_sort_relocations(image_section *section);
+/* NULL if nothing is mapped there. */
 image_piece *image_piece_at(image *image, lw_location location, image_section **found);
 
 /* anonymous.c: adds symbols for GOT and PLT entries, and for a stripped file's functions. */

@@ -28,7 +28,7 @@ static int compare_relocations(const void *left, const void *right)
 }
 
 /* Files mostly have them in order, and a large library has hundreds of thousands. */
-static void sort_relocations(image_section *section)
+void image_sort_relocations(image_section *section)
 {
     for (size_t i = 1; i < section->relocations.count; i++)
         if (section->relocations.items[i - 1].offset > section->relocations.items[i].offset)
@@ -64,7 +64,7 @@ static void cut(image *image, image_section *section)
         LW_PUSH(section->pieces, {.symbol = section->symbols.items[0]});
         return;
     }
-    sort_relocations(section);
+    image_sort_relocations(section);
     image_add_anonymous_symbols(image, section);
     if (section->symbols.count)
         qsort_r((void *)section->symbols.items, section->symbols.count, sizeof(image_symbol *),

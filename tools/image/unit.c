@@ -117,7 +117,8 @@ static image_section_role role_of(const char *name, const GElf_Shdr *header, con
         return IMAGE_GOT;
     if (is_of(name, ".plt") || is_of(name, ".iplt"))
         return IMAGE_PLT;
-    if (is_of(name, ".data.rel.ro") || header->sh_addr - relro->p_vaddr < relro->p_memsz)
+    if (is_of(name, ".data.rel.ro") || is_of(name, "__jump_table") ||
+        header->sh_addr - relro->p_vaddr < relro->p_memsz)
         return IMAGE_RELRO;
     return IMAGE_PLAIN;
 }

@@ -15,6 +15,7 @@ void lw_program_free(lw_program *program)
     free(program->origins.items);
     free(program->regions.items);
     free((void *)program->notes.items);
+    free((void *)program->enabled.items);
     free(program->inputs.items);
     free((void *)program->slots.items);
     free(program->stores.items);

@@ -132,6 +132,9 @@ typedef struct lw_program_methods {
     void (*find_jumps)(lw_program *program, const lw_global *function, lw_jump_list *jumps);
     /* Optional: `struct sock`, `enum state` or a typedef's name. NULL if there is none. */
     const lw_type *(*type_named)(lw_program *program, const char *name);
+    /* Optional: turns on a kernel's static key, or the CPU feature with this decimal number, and
+     * adds it to `enabled`. False if no code depends on it. Earlier globals of code go stale. */
+    bool (*enable)(lw_program *program, const char *name);
 } lw_program_methods;
 
 typedef struct lw_start_store {
@@ -161,7 +164,8 @@ struct lw_program {
     LW_VECTOR(lw_origin) origins;
     LW_VECTOR(lw_region) regions;
     LW_VECTOR(const char *) notes; /* preconditions in words, such as which memcpy is followed */
-    bool loads_low;                /* it holds 32-bit absolute addresses */
+    LW_VECTOR(const char *) enabled;
+    bool loads_low; /* it holds 32-bit absolute addresses */
 
     /* The state on entry. */
     lw_terms *terms;
