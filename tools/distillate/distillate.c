@@ -136,3 +136,25 @@ void lw_distillate_route(const lw_distillate *distillate, uint32_t leaf, lw_node
     for (uint32_t node = leaf; length; node = distillate->nodes.items[node].parent)
         route->items[--length] = node;
 }
+
+lw_term *lw_distillate_branch_to(const lw_distillate *distillate, uint32_t node)
+{
+    const lw_node *fork = &distillate->nodes.items[distillate->nodes.items[node].parent];
+    return fork->children[1] == node ? fork->condition : lw_not(distillate->terms, fork->condition);
+}
+
+void lw_distillate_conditions(const lw_distillate *distillate, uint32_t leaf,
+                              lw_term_list *conditions)
+{
+    lw_node_list route = {0};
+    lw_distillate_route(distillate, leaf, &route);
+    LW_EACH (node, route) {
+        if (*node)
+            LW_PUSH(*conditions, lw_distillate_branch_to(distillate, *node));
+        lw_trace rest = distillate->nodes.items[*node].trace;
+        for (lw_event event; lw_event_take(&rest, &event);)
+            if (event.kind == LW_EVENT_ASSUME)
+                LW_PUSH(*conditions, distillate->preconditions.items[event.index].condition);
+    }
+    free(route.items);
+}

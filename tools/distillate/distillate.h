@@ -12,6 +12,7 @@
 #include "program/program.h"
 #include "support/arena.h"
 #include "support/error.h"
+#include "term/walk.h"
 
 /* What accesses that differ only by a constant offset share. */
 typedef struct lw_access {
@@ -156,6 +157,13 @@ void lw_distillate_paths(const lw_distillate *distillate, lw_node_list *leaves);
 
 /* Sets `route` to the nodes from the root to `leaf`. */
 void lw_distillate_route(const lw_distillate *distillate, uint32_t leaf, lw_node_list *route);
+
+/* The condition that leads to a node, other than the root, from its parent. */
+lw_term *lw_distillate_branch_to(const lw_distillate *distillate, uint32_t node);
+
+/* Appends the branch conditions and preconditions on the way to `leaf`, outside its repeats. */
+void lw_distillate_conditions(const lw_distillate *distillate, uint32_t leaf,
+                              lw_term_list *conditions);
 
 /* The file is written whole or not at all. */
 bool lw_distillate_save(const lw_distillate *distillate, const char *path, lw_error *error);

@@ -4,9 +4,8 @@
 /* `next` follows `node` on the path, unless that is its leaf. */
 static bool is_exhausted(const lw_repeat *repeat, const lw_node *node, const uint32_t *next)
 {
-    return repeat->exhausted &&
-           (lw_is_value(repeat->exhausted, 1) ||
-            (node->condition == repeat->exhausted && *next == node->children[1]));
+    return lw_repeat_is_counted(repeat) ||
+           (node->condition && node->condition == repeat->exhausted && *next == node->children[1]);
 }
 
 void lw_distillate_passages(const lw_distillate *distillate, uint32_t leaf,

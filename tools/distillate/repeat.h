@@ -47,4 +47,21 @@ typedef struct lw_repeat {
     lw_term *bound, *exhausted;
 } lw_repeat;
 
+static inline bool lw_is_loop_symbol(lw_term *term)
+{
+    return term->op == LW_OP_SYMBOL && term->symbol->kind == LW_SYMBOL_LOOP;
+}
+
+/* Whether it always makes `bound` trips. */
+static inline bool lw_repeat_is_counted(const lw_repeat *repeat)
+{
+    return repeat->exhausted && lw_is_value(repeat->exhausted, 1);
+}
+
+/* What a variable is after a lap, or with no lap at first. */
+static inline lw_term *lw_variable_value(const lw_repeat *repeat, const lw_lap *lap, size_t index)
+{
+    return lap ? lap->next[index] : repeat->variables[index].initial;
+}
+
 #endif

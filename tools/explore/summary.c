@@ -1,6 +1,7 @@
 /* At a loop's head: whether to summarise it, and how the run goes on after a repeat. */
 #include "explore/summary.h"
 
+#include "distillate/trip.h"
 #include "support/hash.h"
 #include "support/search.h"
 
@@ -15,14 +16,6 @@ static void free_summary(lw_summary *summary)
     free(summary->carried.items);
     free(summary->smears.items);
     free(summary->found_smears.items);
-}
-
-static lw_term *lap_condition(lw_terms *terms, const lw_lap *lap)
-{
-    lw_term *all = lw_const(terms, 1, 1);
-    for (size_t i = 0; i < lap->condition_count; i++)
-        all = lw_and(terms, all, lap->conditions[i]);
-    return all;
 }
 
 /* Two laps part at a fork: the one where its test holds comes first. */
@@ -61,9 +54,7 @@ static lw_repeat describe(lw_run *run, lw_summary *summary)
     }
     qsort(summary->laps, summary->lap_count, sizeof(lw_lap), by_side);
     repeat.laps = lw_arena_copy(arena, summary->laps, summary->lap_count * sizeof(lw_lap));
-    summary->goes_on = lw_const(terms, 0, 1);
-    for (size_t i = 0; i < summary->lap_count; i++)
-        summary->goes_on = lw_or(terms, summary->goes_on, lap_condition(terms, &summary->laps[i]));
+    summary->goes_on = lw_repeat_goes_on(terms, &repeat);
     return repeat;
 }
 

@@ -29,7 +29,7 @@ static void write_values(const writer *writer, const lw_repeat *repeat, const lw
         fprintf(writer->file, "%s\"%s\": ", i ? ", " : "",
                 lw_name_term(writer->names, variable->symbol));
         lw_write_quoted(writer->file,
-                        lw_name_term(writer->names, lap ? lap->next[i] : variable->initial));
+                        lw_name_term(writer->names, lw_variable_value(repeat, lap, i)));
     }
     fputc('}', writer->file);
 }

@@ -158,7 +158,7 @@ static void define(code *code, lw_term *term, const parts *parts)
 static bool bind(code *code, lw_term *term)
 {
     const lw_symbol *symbol = term->op == LW_OP_SYMBOL ? term->symbol : NULL;
-    if (symbol && symbol->kind == LW_SYMBOL_LOOP) {
+    if (lw_is_loop_symbol(term)) {
         *slot(code, term) = (lw_expression){lw_python_loop_symbol(code->python, term), true};
         return true;
     }
@@ -286,7 +286,7 @@ static void write_assignment(code *code, const lw_repeat *repeat, const lw_lap *
         const lw_loop_variable *variable = &repeat->variables[i];
         left = lw_arena_format(arena, "%s, %s", left, value_of(code, variable->symbol).text);
         right = lw_arena_format(arena, "%s, %s", right,
-                                value_of(code, lap ? lap->next[i] : variable->initial).text);
+                                value_of(code, lw_variable_value(repeat, lap, i)).text);
     }
     write_line(code, LW_NAMES_FORMAT(code->names, "%s = %s", left, right));
 }

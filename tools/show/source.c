@@ -124,7 +124,7 @@ bool lw_phrase_from_source(void *context, lw_term *term, lw_phrase *phrase)
     lw_names *names = context;
     switch (term->op) {
     case LW_OP_SYMBOL:
-        if (term->symbol->kind != LW_SYMBOL_INPUT && term->symbol->kind != LW_SYMBOL_LOOP)
+        if (term->symbol->kind != LW_SYMBOL_INPUT && !lw_is_loop_symbol(term))
             return global_address(names, term, phrase);
         *phrase = (lw_phrase){lw_name_symbol(names, term), LW_BINDS_POSTFIX,
                               reading_of(lw_type_of(&names->places, term), term->width)};

@@ -147,7 +147,7 @@ static void put_values(tree *tree, const lw_repeat *repeat, const lw_lap *lap)
 {
     for (size_t i = 0; i < repeat->variable_count; i++) {
         lw_term *symbol = repeat->variables[i].symbol;
-        lw_term *value = lap ? lap->next[i] : repeat->variables[i].initial;
+        lw_term *value = lw_variable_value(repeat, lap, i);
         if (value != symbol)
             put(tree, LW_STYLE_PLAIN,
                 LW_NAMES_FORMAT(tree->names, ", %s = %s", lw_name_term(tree->names, symbol),
@@ -178,7 +178,7 @@ static void write_repeat(tree *tree, unsigned depth, const lw_repeat *repeat)
     put(tree, LW_STYLE_STRONG, "repeat");
     if (repeat->bound)
         put(tree, LW_STYLE_STRONG,
-            LW_NAMES_FORMAT(names, " %s%s times", lw_is_const(repeat->exhausted) ? "" : "at most ",
+            LW_NAMES_FORMAT(names, " %s%s times", lw_repeat_is_counted(repeat) ? "" : "at most ",
                             lw_name_term(names, repeat->bound)));
     put(tree, LW_STYLE_PLAIN,
         LW_NAMES_FORMAT(names, " from %s = 0", lw_name_term(names, repeat->counter)));

@@ -112,10 +112,11 @@ static bool expect_instruction(run *run, const lw_instruction *instruction)
     return false;
 }
 
-static bool expect_access(run *run, const lw_access *access, int64_t offset)
+static bool expect_access(run *run, lw_event event)
 {
-    uint64_t part = access->part ? lw_scene_value(run->scene, access->part) : 0;
-    const lw_native_access expected = {access->kind, access->size, part + (uint64_t)offset};
+    const lw_access *access = &run->distillate->accesses.items[event.index];
+    const lw_native_access expected = {access->kind, access->size,
+                                       lw_playback_address(&run->replayer->playback, event)};
     const lw_native_access *actual = &run->step.accesses.items[run->matched];
     if (run->matched < run->step.accesses.count && actual->address == expected.address &&
         actual->size == expected.size && actual->kind == expected.kind) {
@@ -124,14 +125,14 @@ static bool expect_access(run *run, const lw_access *access, int64_t offset)
         return true;
     }
     run->difference.access = access;
-    run->difference.offset = offset;
+    run->difference.offset = event.offset;
     describe_access(&run->difference.expected, &expected);
     return differ(run);
 }
 
 static bool expect_condition(run *run, lw_term *condition, bool holds, const char *role)
 {
-    if (lw_scene_value(run->scene, condition) == holds)
+    if (lw_playback_value(&run->replayer->playback, condition) == holds)
         return true;
     run->difference.condition = condition;
     run->difference.holds = holds;
@@ -167,6 +168,23 @@ static bool expect_precondition(run *run, const lw_precondition *precondition)
                : expect_condition(run, precondition->condition, true, "precondition");
 }
 
+/* The trips have been run, so a wrong number of them is the bound's fault. */
+static bool expect_bound(run *run, const lw_repeat *repeat)
+{
+    if (!repeat->bound)
+        return true;
+    lw_playback *playback = &run->replayer->playback;
+    uint64_t trips = lw_playback_value(playback, repeat->counter);
+    uint64_t bound = lw_playback_value(playback, repeat->bound);
+    bool is_exhausted = lw_playback_value(playback, repeat->exhausted);
+    if (is_exhausted ? trips == bound : trips < bound)
+        return true;
+    run->difference.term = repeat->bound;
+    SAY(run->difference.expected, "a trip count %s %" PRIu64, is_exhausted ? "of" : "below", bound);
+    SAY(run->difference.actual, "one of %" PRIu64, trips);
+    return false;
+}
+
 static bool expect_event(run *run, lw_event event)
 {
     const lw_distillate *distillate = run->distillate;
@@ -174,9 +192,11 @@ static bool expect_event(run *run, lw_event event)
     case LW_EVENT_INSTRUCTION:
         return expect_instruction(run, &distillate->instructions.items[event.index]);
     case LW_EVENT_ACCESS:
-        return expect_access(run, &distillate->accesses.items[event.index], event.offset);
+        return expect_access(run, event);
     case LW_EVENT_ASSUME:
         return expect_precondition(run, &distillate->preconditions.items[event.index]);
+    case LW_EVENT_REPEAT:
+        return expect_bound(run, &distillate->repeats.items[event.index]);
     default:
         return true;
     }
@@ -213,8 +233,8 @@ static bool follow(run *run, const lw_node_list *route)
 {
     for (size_t i = 0;; i++) {
         const lw_node *node = &run->distillate->nodes.items[route->items[i]];
-        lw_event event;
-        for (lw_trace rest = node->trace; lw_event_take(&rest, &event);)
+        lw_playback_enter(&run->replayer->playback, route->items[i]);
+        for (lw_event event; lw_playback_next_in_node(&run->replayer->playback, &event);)
             if (run->scene->space.obstacle || !expect_event(run, event))
                 return false;
         if (i + 1 == route->count)
@@ -230,6 +250,9 @@ bool lw_replayer_open(lw_replayer *replayer, const lw_distillate *distillate, lw
 {
     *replayer = (lw_replayer){.dump = dump};
     lw_scene_open(&replayer->scene, distillate, program);
+    const lw_evaluator *state = &replayer->scene.evaluator;
+    replayer->playback = (lw_playback){
+        .distillate = distillate, .unknown = state->unknown, .context = state->context};
     return lw_stepper_open(&replayer->stepper, &replayer->scene.space);
 }
 
@@ -237,6 +260,7 @@ void lw_replayer_set(lw_replayer *replayer, const lw_witness *witness, const lw_
 {
     uint64_t seed = lw_hash_mix(lw_hash_mix(check->path, check->sample), witness->placement);
     lw_scene_set(&replayer->scene, witness, seed);
+    lw_playback_restart(&replayer->playback);
 }
 
 static run start(lw_replayer *replayer, const lw_witness *witness, const lw_check *check)

@@ -2,12 +2,14 @@
 #ifndef LINEWISE_VERIFY_REPLAY_H
 #define LINEWISE_VERIFY_REPLAY_H
 
+#include "distillate/playback.h"
 #include "verify/scene.h"
 #include "verify/step.h"
 
 /* It takes over its process, which is a worker, and does not move. */
 typedef struct lw_replayer {
     lw_scene scene;
+    lw_playback playback; /* of the distillate, in that scene */
     lw_stepper stepper;
     lw_node_list route;
     FILE *dump;

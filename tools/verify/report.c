@@ -37,7 +37,7 @@ static const char *claim_of(lw_names *names, const lw_difference *difference)
         return lw_name_address(names, difference->access, difference->offset);
     if (difference->condition)
         return lw_name_condition(names, difference->condition, difference->holds);
-    return NULL;
+    return difference->term ? lw_name_term(names, difference->term) : NULL;
 }
 
 static const char *plural(uint64_t count, const char *ending)
@@ -55,6 +55,12 @@ static void write_between(FILE *file, const char *before, const char *text, cons
     fputs(after, file);
 }
 
+static void write_trips(FILE *file, const lw_check *check)
+{
+    for (unsigned i = 0; i < check->trip_count; i++)
+        fprintf(file, "%s%" PRIu64, i ? ", " : "", check->trips[i]);
+}
+
 static void write_difference(FILE *file, lw_names *names, const lw_check *check)
 {
     const lw_difference *difference = &check->difference;
@@ -68,7 +74,10 @@ static void write_difference(FILE *file, lw_names *names, const lw_check *check)
     } else {
         fputs(" on entry", file);
     }
-    fprintf(file, ", from witness %u\n", difference->witness);
+    fprintf(file, ", from witness %u", difference->witness);
+    if (check->trip_count && !check->sample)
+        fprintf(file, " at trip count %" PRIu64, check->trips[check->trip_count - 1]);
+    fputc('\n', file);
     write_between(file, "  expected  ", difference->expected, "");
     write_between(file, " (", claim_of(names, difference), ")");
     write_between(file, "\n  actual    ", difference->actual, "\n");
@@ -119,9 +128,25 @@ static void write_findings(FILE *file, lw_names *names, const lw_checks *checks)
     free((void *)groups.items);
 }
 
+static void write_trip_counts(FILE *file, const lw_checks *checks)
+{
+    size_t count = 0;
+    LW_EACH (check, *checks) {
+        if (check->verdict != LW_VERDICT_VERIFIED || !check->trip_count || count++ >= NUMBERS_SHOWN)
+            continue;
+        fprintf(file, "path %zu: verified at trip count%s ", check->path,
+                plural(check->trip_count, "s"));
+        write_trips(file, check);
+        fputc('\n', file);
+    }
+    if (count > NUMBERS_SHOWN)
+        fprintf(file, "and %zu more with a repeat\n", count - NUMBERS_SHOWN);
+}
+
 void lw_report_text(FILE *file, const lw_distillate *distillate, const lw_checks *checks)
 {
     lw_names *names = lw_names_new(distillate);
+    write_trip_counts(file, checks);
     write_findings(file, names, checks);
     lw_names_free(names);
 
@@ -163,6 +188,11 @@ static void write_json_check(FILE *file, lw_names *names, const lw_check *check)
     lw_json_member(file, "end", ending.kind);
     lw_json_member(file, "reason",
                    check->verdict == LW_VERDICT_INCOMPLETE ? ending.reason : check->reason);
+    if (check->trip_count) {
+        fputs(", \"trips\": [", file);
+        write_trips(file, check);
+        fputc(']', file);
+    }
     if (check->verdict == LW_VERDICT_DIFFERENT)
         write_json_difference(file, names, &check->difference);
     else

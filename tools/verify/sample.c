@@ -2,6 +2,7 @@
  * find its path and to see that it meets the preconditions and the provisos of distillate.h. */
 #include "verify/sample.h"
 
+#include "distillate/proviso.h"
 #include "support/bits.h"
 #include "support/hash.h"
 #include "verify/workers.h"
@@ -18,11 +19,8 @@ typedef struct sampler {
     uint64_t seed;
     LW_VECTOR(lw_binding) bindings;
     LW_VECTOR(size_t) changeable; /* places in `bindings` */
-
-    /* On the way through the tree. */
-    lw_map writers; /* by address: the id of the base that the byte was written through, from 1 */
-    lw_map aliases; /* by the ids of two bases */
-    size_t events;
+    lw_playback *playback;
+    lw_proviso proviso;
 } sampler;
 
 static bool is_changeable(lw_scene *scene, lw_term *unknown)
@@ -95,66 +93,45 @@ static void change_some(sampler *sampler)
     }
 }
 
-static uint64_t pair_key(uint64_t a, uint64_t b)
-{
-    return LW_MIN(a, b) << 32 | LW_MAX(a, b);
-}
-
 static bool admits_access(sampler *sampler, const lw_access *access, uint64_t address)
 {
     if (access->kind == LW_ACCESS_PREFETCH)
         return true;
-    bool reads = access->kind != LW_ACCESS_WRITE, writes = access->kind != LW_ACCESS_READ;
+    bool writes = access->kind != LW_ACCESS_READ;
     lw_space *space = &sampler->scene->space;
     if (!(lw_space_touch(space, address, access->size) & (writes ? PROT_WRITE : PROT_READ)))
         return false;
-    for (uint64_t at = address; at < address + access->size; at++) {
-        uint64_t writer = lw_map_get(&sampler->writers, at);
-        if (reads && writer && writer - 1 != access->base->id &&
-            !lw_map_get(&sampler->aliases, pair_key(writer - 1, access->base->id)))
-            return false;
-        if (writes)
-            *lw_map_at(&sampler->writers, at) = access->base->id + 1;
-    }
-    return !writes || !lw_space_is_constant(space, address, access->size);
+    return lw_proviso_access(&sampler->proviso, access, address) &&
+           (!writes || !lw_space_is_constant(space, address, access->size));
 }
 
 static bool admits_event(sampler *sampler, lw_event event)
 {
     const lw_distillate *distillate = sampler->distillate;
-    if (event.kind == LW_EVENT_ACCESS) {
-        const lw_access *access = &distillate->accesses.items[event.index];
-        uint64_t part = access->part ? lw_scene_value(sampler->scene, access->part) : 0;
-        return admits_access(sampler, access, part + (uint64_t)event.offset);
-    }
+    if (event.kind == LW_EVENT_ACCESS)
+        return admits_access(sampler, &distillate->accesses.items[event.index],
+                             lw_playback_address(sampler->playback, event));
     if (event.kind == LW_EVENT_ASSUME) {
         const lw_precondition *precondition = &distillate->preconditions.items[event.index];
         return lw_is_stub(precondition->reason) ||
-               lw_scene_value(sampler->scene, precondition->condition);
+               lw_playback_value(sampler->playback, precondition->condition);
     }
-    if (event.kind == LW_EVENT_ALIAS) {
-        lw_term *const *bases = distillate->aliases.items[event.index].bases;
-        *lw_map_at(&sampler->aliases, pair_key(bases[0]->id, bases[1]->id)) = true;
-    }
-    return event.kind != LW_EVENT_REPEAT;
+    if (event.kind == LW_EVENT_ALIAS)
+        lw_proviso_alias(&sampler->proviso, &distillate->aliases.items[event.index]);
+    return true;
 }
 
 /* Sets `leaf` to the path that the distillate gives for the scene. False if it gives none. */
 static bool find_path(sampler *sampler, uint32_t *leaf)
 {
-    lw_map_clear(&sampler->writers);
-    lw_map_clear(&sampler->aliases);
-    sampler->events = 0;
-    for (*leaf = 0;;) {
-        const lw_node *node = &sampler->distillate->nodes.items[*leaf];
-        lw_event event;
-        for (lw_trace rest = node->trace; lw_event_take(&rest, &event);)
-            if (++sampler->events > MOST_EVENTS || !admits_event(sampler, event))
-                return false;
-        if (!node->condition)
-            return !node->effects && !sampler->scene->space.obstacle;
-        *leaf = node->children[lw_scene_value(sampler->scene, node->condition)];
-    }
+    bool is_admitted = true;
+    size_t events = 0;
+    for (lw_event event; is_admitted && lw_playback_next(sampler->playback, &event);)
+        is_admitted = ++events <= MOST_EVENTS && admits_event(sampler, event);
+    lw_proviso_free(&sampler->proviso);
+    *leaf = sampler->playback->node;
+    return is_admitted && !sampler->distillate->nodes.items[*leaf].effects &&
+           !sampler->scene->space.obstacle;
 }
 
 static lw_verdict try_sample(sampler *sampler, lw_replayer *replayer, lw_check *check)
@@ -171,15 +148,17 @@ static lw_verdict try_sample(sampler *sampler, lw_replayer *replayer, lw_check *
     return verdict == LW_VERDICT_DIFFERENT ? verdict : LW_VERDICT_VERIFIED;
 }
 
-lw_verdict lw_replay_samples(lw_replayer *replayer, lw_check *check, unsigned count)
+lw_verdict lw_replay_samples(lw_replayer *replayer, const lw_witness *witness, lw_check *check,
+                             unsigned count)
 {
     sampler sampler = {.scene = &replayer->scene,
                        .distillate = replayer->scene.distillate,
-                       .seed = lw_hash_mix(0, check->path)};
+                       .seed = lw_hash_mix(0, check->path),
+                       .playback = &replayer->playback};
     lw_verdict verdict = LW_VERDICT_VERIFIED;
     while (verdict == LW_VERDICT_VERIFIED && check->sample < count) {
         check->sample++;
-        start_from(&sampler, &sampler.distillate->nodes.items[check->leaf].witness);
+        start_from(&sampler, witness);
         if (!sampler.changeable.count)
             break;
         change_some(&sampler);
@@ -188,7 +167,5 @@ lw_verdict lw_replay_samples(lw_replayer *replayer, lw_check *check, unsigned co
     }
     free(sampler.bindings.items);
     free(sampler.changeable.items);
-    lw_map_free(&sampler.writers);
-    lw_map_free(&sampler.aliases);
     return verdict;
 }

@@ -1,13 +1,18 @@
 /* Decides which paths can be replayed, and has the workers replay each from its witnesses. */
 #include "verify/verify.h"
 
+#include "distillate/passage.h"
 #include "explore/explore.h"
+#include "explore/instance.h"
 #include "verify/sample.h"
 #include "verify/workers.h"
 
 enum {
-    PATIENCE = 120 * 1000 /* milliseconds; finding a witness can take several solver budgets */
+    SAMPLED_INSTANCE = 4,  /* the last of the short ones, from 1 */
+    PATIENCE = 120 * 1000, /* milliseconds; finding a witness can take several solver budgets */
 };
+
+static const char no_instance[] = "no input was found that takes it at a given trip count";
 
 typedef struct verifier {
     lw_distillate *distillate;
@@ -15,6 +20,10 @@ typedef struct verifier {
     const lw_verify_options *options;
     bool is_open; /* only ever in a worker */
     lw_replayer replayer;
+
+    /* Of the path at hand. */
+    lw_arena arena;
+    lw_witness origin; /* that samples are near */
 } verifier;
 
 /* Why a complete path cannot be replayed, as far as the distillate tells; or NULL. */
@@ -35,24 +44,29 @@ static lw_verdict give_up(lw_check *check, const char *reason)
     return LW_VERDICT_NOT_VERIFIABLE;
 }
 
-static lw_verdict replay_moved(verifier *verifier, lw_check *check, unsigned placement)
+/* `trips` has a count for each repeat on the path, and is NULL if there is none. */
+static lw_verdict replay_placed(verifier *verifier, lw_check *check, const uint64_t *trips,
+                                unsigned placement)
 {
-    lw_arena arena = {0};
-    lw_witness moved;
-    lw_verdict verdict = lw_witness_move(verifier->distillate, verifier->program, check->leaf,
-                                         placement, &arena, &moved)
-                             ? lw_replay(&verifier->replayer, &moved, check)
-                             : give_up(check, "no witness at other addresses was found");
-    lw_arena_free(&arena);
-    return verdict;
+    lw_distillate *distillate = verifier->distillate;
+    lw_arena *arena = &verifier->arena;
+    lw_witness witness = distillate->nodes.items[check->leaf].witness;
+    lw_instance_request request = {check->leaf, trips, placement};
+    bool found = trips ? lw_instantiate(distillate, verifier->program, &request, arena, &witness)
+                       : !placement || lw_witness_move(distillate, verifier->program, check->leaf,
+                                                       placement, arena, &witness);
+    lw_worker_progress();
+    if (found && !placement && check->trip_count < SAMPLED_INSTANCE)
+        verifier->origin = witness;
+    return found ? lw_replay(&verifier->replayer, &witness, check)
+                 : give_up(check, trips ? no_instance : "no witness at other addresses was found");
 }
 
-static lw_verdict replay_all(verifier *verifier, lw_check *check, const lw_witness *stored)
+static lw_verdict replay_all(verifier *verifier, lw_check *check, const uint64_t *trips)
 {
     unsigned passed = 0;
     for (unsigned i = 0; LW_PLACEMENTS - i + passed >= LW_WITNESSES; i++) {
-        lw_verdict verdict =
-            i ? replay_moved(verifier, check, i) : lw_replay(&verifier->replayer, stored, check);
+        lw_verdict verdict = replay_placed(verifier, check, trips, i);
         if (verdict == LW_VERDICT_DIFFERENT ||
             (verdict == LW_VERDICT_VERIFIED && ++passed == LW_WITNESSES)) {
             check->reason = NULL;
@@ -60,6 +74,42 @@ static lw_verdict replay_all(verifier *verifier, lw_check *check, const lw_witne
         }
     }
     return LW_VERDICT_NOT_VERIFIABLE;
+}
+
+/* Moves each count on by `step`, as far as the path allows. False if none moves. */
+static bool plan_more(const verifier *verifier, uint32_t leaf, uint64_t *trips, size_t count,
+                      uint64_t step)
+{
+    uint64_t *before = trips + count;
+    for (size_t i = 0; i < count; i++) {
+        before[i] = trips[i];
+        trips[i] += step;
+    }
+    return lw_plan_trips(verifier->distillate, leaf, trips) &&
+           (!step || memcmp(before, trips, count * sizeof *trips) != 0);
+}
+
+/* At the least trip counts, the next few, and larger ones. */
+static lw_verdict replay_instances(verifier *verifier, lw_check *check, size_t repeats)
+{
+    static const uint64_t steps[LW_TRIP_COUNTS] = {0, 1, 1, 1, 14};
+    uint64_t *trips = LW_NEW(uint64_t, 2 * repeats);
+    lw_verdict verdict = give_up(check, no_instance);
+    for (size_t i = 0; i < LW_TRIP_COUNTS && verdict != LW_VERDICT_DIFFERENT &&
+                       plan_more(verifier, check->leaf, trips, repeats, steps[i]);
+         i++) {
+        lw_verdict latest = replay_all(verifier, check, trips);
+        if (latest == LW_VERDICT_NOT_VERIFIABLE)
+            continue;
+        verdict = latest;
+        for (size_t j = 0; j < repeats; j++)
+            check->trips[check->trip_count] += trips[j];
+        check->trip_count++;
+    }
+    free(trips);
+    if (verdict != LW_VERDICT_NOT_VERIFIABLE)
+        check->reason = NULL;
+    return verdict;
 }
 
 static lw_verdict judge(verifier *verifier, lw_check *check)
@@ -75,16 +125,23 @@ static lw_verdict judge(verifier *verifier, lw_check *check)
         return give_up(check, "this system does not let a process make code");
     verifier->is_open = true;
 
-    return replay_all(verifier, check, &leaf->witness);
+    lw_passage_list passages = {0};
+    lw_distillate_passages(verifier->distillate, check->leaf, &passages);
+    free(passages.items);
+    return passages.count ? replay_instances(verifier, check, passages.count)
+                          : replay_all(verifier, check, NULL);
 }
 
 static void run_task(void *context, void *result)
 {
     verifier *verifier = context;
     lw_check *check = result;
+    verifier->origin = verifier->distillate->nodes.items[check->leaf].witness;
     check->verdict = judge(verifier, check);
     if (check->verdict == LW_VERDICT_VERIFIED)
-        check->verdict = lw_replay_samples(&verifier->replayer, check, verifier->options->samples);
+        check->verdict = lw_replay_samples(&verifier->replayer, &verifier->origin, check,
+                                           verifier->options->samples);
+    lw_arena_free(&verifier->arena);
 }
 
 static void lose_task(void *context, void *result, bool hung)

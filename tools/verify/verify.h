@@ -2,7 +2,8 @@
  *
  * Each complete path runs twice in a child process: from its stored witness, and from one with
  * everything at other addresses. Every instruction and access, and the way the path ends, must be
- * what the distillate's terms give for that state. */
+ * what the distillate's terms give for that state. A path with repeats runs twice at each of
+ * several trip counts, from witnesses made for those. */
 #ifndef LINEWISE_VERIFY_VERIFY_H
 #define LINEWISE_VERIFY_VERIFY_H
 
@@ -11,8 +12,9 @@
 #include <stdio.h>
 
 enum {
-    LW_WITNESSES = 2,  /* that each path must pass */
-    LW_PLACEMENTS = 3, /* one more is tried, since a witness may be where the child's memory is */
+    LW_WITNESSES = 2,   /* that each path must pass */
+    LW_TRIP_COUNTS = 5, /* at which a path with repeats is tried */
+    LW_PLACEMENTS = 3,  /* one more is tried, since a witness may be where the child's memory is */
 };
 
 typedef enum lw_verdict {
@@ -32,6 +34,7 @@ typedef struct lw_difference {
     int64_t offset;
     lw_term *condition; /* one that should have been as `holds` says, if any */
     bool holds;
+    lw_term *term; /* one that should have had another value, if any */
     char expected[112], actual[112];
 } lw_difference;
 
@@ -44,7 +47,9 @@ typedef struct lw_check {
     const char *reason; /* why it is not verifiable; a string literal */
     lw_difference difference;
     uint64_t instructions, accesses; /* compared, over all witnesses */
-    int dump_error;                  /* the errno with which writing its runs failed */
+    uint64_t trips[LW_TRIP_COUNTS];  /* over all its repeats, in each instance that was run */
+    unsigned trip_count;
+    int dump_error; /* the errno with which writing its runs failed */
 } lw_check;
 
 typedef LW_VECTOR(lw_check) lw_checks;

@@ -1,0 +1,41 @@
+/* The terms of a repeat, rewritten for one trip: what is known of it without running it. */
+#ifndef LINEWISE_DISTILLATE_TRIP_H
+#define LINEWISE_DISTILLATE_TRIP_H
+
+#include "distillate/passage.h"
+#include "support/map.h"
+#include "term/walk.h"
+
+/* Terms that stand for the symbols of loops. Set `terms` in a zeroed lw_substitution. */
+typedef struct lw_substitution {
+    lw_terms *terms;
+    lw_map values; /* by the symbol's id */
+    lw_copier copier;
+} lw_substitution;
+
+lw_term *lw_substitute(lw_substitution *substitution, lw_term *term);
+void lw_substitution_set(lw_substitution *substitution, lw_term *symbol, lw_term *value);
+
+/* Sets a repeat's symbols for the trip after a lap, or with no lap for the first. */
+void lw_substitution_advance(lw_substitution *substitution, const lw_repeat *repeat,
+                             const lw_lap *lap);
+void lw_substitution_free(lw_substitution *substitution);
+
+/* That all the conditions of a lap hold, and that those of some lap do. */
+lw_term *lw_lap_taken(lw_terms *terms, const lw_lap *lap);
+lw_term *lw_repeat_goes_on(lw_terms *terms, const lw_repeat *repeat);
+
+/* Appends conditions that hold once a repeat is over, from its end, its bound, and its first and
+ * last trips. They say nothing of the trips between. */
+void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *repeat,
+                           lw_term_list *conditions);
+
+/* What `term` gains from one trip to the next, if that is always the same: 0 for a term that the
+ * repeat does not move, and NULL for one that moves in another way, as `p->next` and `a[b[k]]` do.
+ */
+lw_term *lw_repeat_stride(lw_terms *terms, const lw_repeat *repeat, lw_term *term);
+
+/* Whether a loop's symbol is part of `term`. `walk` is for scratch. */
+bool lw_has_loop_symbol(lw_walk *walk, lw_term *term);
+
+#endif

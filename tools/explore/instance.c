@@ -1,0 +1,195 @@
+/* Goes down a path as the explorer would have without summaries, trip by trip, placing memory as it
+ * is touched. So each node of a list gets a home of its own. */
+#include "distillate/proviso.h"
+#include "explore/placer.h"
+#include "explore/plan.h"
+#include "term/linear.h"
+
+/* An access or an alias as the summary has it, and where the access goes on its trip. */
+typedef struct deed {
+    lw_event event;
+    lw_term *part;
+} deed;
+
+typedef struct instance {
+    const lw_distillate *distillate;
+    lw_placer placer;
+    lw_substitution substitution;
+    const uint64_t *trips;   /* of the repeats to come */
+    const uint32_t *planned; /* the laps of the trips to come, or NULL */
+    LW_VECTOR(deed) deeds;
+    bool has_chosen; /* among laps */
+} instance;
+
+static bool try_condition(instance *instance, lw_term *condition)
+{
+    lw_path *path = instance->placer.space.path;
+    condition = lw_substitute(&instance->substitution, condition);
+    if (!lw_path_value(path, condition))
+        return lw_path_require(path, condition) == LW_SATISFIABLE;
+    lw_path_add(path, condition);
+    return true;
+}
+
+static void require(instance *instance, lw_term *condition)
+{
+    instance->placer.is_possible =
+        instance->placer.is_possible && try_condition(instance, condition);
+}
+
+/* A pointer that starts inside an object has that object's base. */
+static lw_term *base_now(instance *instance, lw_term *base)
+{
+    uint64_t offset;
+    base = lw_split_constant(lw_substitute(&instance->substitution, base), &offset);
+    return base ? base : lw_const(instance->distillate->terms, 0, 64);
+}
+
+static void touch(instance *instance, lw_event event)
+{
+    lw_access access = instance->distillate->accesses.items[event.index];
+    uint64_t offset = 0;
+    lw_term *part = lw_substitute(&instance->substitution, access.part);
+    LW_PUSH(instance->deeds, {event, part});
+    access.part = part ? lw_split_constant(part, &offset) : NULL;
+    access.base = base_now(instance, access.base);
+    access.object = lw_substitute(&instance->substitution, access.object);
+    lw_placer_touch(&instance->placer, &access, (int64_t)(offset + (uint64_t)event.offset));
+}
+
+static void alias(instance *instance, lw_event event)
+{
+    lw_term *const *bases = instance->distillate->aliases.items[event.index].bases;
+    lw_alias now = {{base_now(instance, bases[0]), base_now(instance, bases[1])}};
+    LW_PUSH(instance->deeds, {event, NULL});
+    if (now.bases[0] != now.bases[1])
+        lw_placer_alias(&instance->placer, &now);
+}
+
+static const lw_lap *choose_lap(instance *instance, const lw_repeat *repeat, uint64_t turn)
+{
+    uint64_t first = instance->planned ? *instance->planned++ : turn;
+    instance->has_chosen |= repeat->lap_count > 1;
+    for (size_t i = 0; i < repeat->lap_count; i++) {
+        const lw_lap *lap = &repeat->laps[(first + i) % repeat->lap_count];
+        if (try_condition(instance, lw_lap_taken(instance->distillate->terms, lap)))
+            return lap;
+    }
+    instance->placer.is_possible = false;
+    return NULL;
+}
+
+static void follow_trace(instance *instance, lw_trace rest);
+
+static void follow_repeat(instance *instance, const lw_repeat *repeat)
+{
+    lw_terms *terms = instance->distillate->terms;
+    lw_substitution *substitution = &instance->substitution;
+    uint64_t trips = *instance->trips++;
+    if (repeat->bound && lw_repeat_is_counted(repeat))
+        lw_path_prefer(
+            instance->placer.space.path,
+            lw_binary_const(terms, LW_OP_EQ, lw_substitute(substitution, repeat->bound), trips));
+    lw_substitution_advance(substitution, repeat, NULL);
+    for (uint64_t trip = 0; trip < trips && instance->placer.is_possible; trip++) {
+        const lw_lap *lap = choose_lap(instance, repeat, trip + instance->placer.space.placement);
+        if (!lap)
+            return;
+        follow_trace(instance, lap->trace);
+        lw_substitution_advance(substitution, repeat, lap);
+    }
+    require(instance, lw_not(terms, lw_repeat_goes_on(terms, repeat)));
+}
+
+static void follow_trace(instance *instance, lw_trace rest)
+{
+    const lw_distillate *distillate = instance->distillate;
+    for (lw_event event; instance->placer.is_possible && lw_event_take(&rest, &event);) {
+        if (event.kind == LW_EVENT_ACCESS)
+            touch(instance, event);
+        else if (event.kind == LW_EVENT_ASSUME)
+            require(instance, distillate->preconditions.items[event.index].condition);
+        else if (event.kind == LW_EVENT_ALIAS)
+            alias(instance, event);
+        else if (event.kind == LW_EVENT_REPEAT)
+            follow_repeat(instance, &distillate->repeats.items[event.index]);
+    }
+}
+
+/* What does not depend on the loops comes first, so that no lap is chosen that it rules out. */
+static void require_constants(instance *instance, uint32_t leaf)
+{
+    lw_term_list conditions = {0};
+    lw_walk walk = {0};
+    lw_distillate_conditions(instance->distillate, leaf, &conditions);
+    LW_EACH (condition, conditions)
+        if (!lw_has_loop_symbol(&walk, *condition))
+            lw_path_add(instance->placer.space.path, *condition);
+    lw_placer_solve(&instance->placer);
+    lw_walk_free(&walk);
+    free((void *)conditions.items);
+}
+
+static void follow_route(instance *instance, uint32_t leaf)
+{
+    lw_node_list route = {0};
+    lw_distillate_route(instance->distillate, leaf, &route);
+    LW_EACH (node, route) {
+        if (*node)
+            require(instance, lw_distillate_branch_to(instance->distillate, *node));
+        follow_trace(instance, instance->distillate->nodes.items[*node].trace);
+    }
+    free(route.items);
+}
+
+/* Two of the summary's bases can be one pointer on some trip, which the placer cannot see. */
+static bool meets_proviso(instance *instance)
+{
+    const lw_distillate *distillate = instance->distillate;
+    lw_proviso proviso = {0};
+    bool meets = true;
+    for (size_t i = 0; meets && i < instance->deeds.count; i++) {
+        deed deed = instance->deeds.items[i];
+        if (deed.event.kind == LW_EVENT_ALIAS) {
+            lw_proviso_alias(&proviso, &distillate->aliases.items[deed.event.index]);
+            continue;
+        }
+        uint64_t part = deed.part ? lw_path_value(instance->placer.space.path, deed.part) : 0;
+        meets = lw_proviso_access(&proviso, &distillate->accesses.items[deed.event.index],
+                                  part + (uint64_t)deed.event.offset);
+    }
+    lw_proviso_free(&proviso);
+    return meets;
+}
+
+static bool attempt(instance *instance, lw_program *program, const lw_instance_request *request,
+                    lw_arena *arena, lw_witness *witness)
+{
+    const lw_distillate *distillate = instance->distillate;
+    instance->trips = request->trips;
+    instance->substitution.terms = distillate->terms;
+    lw_placer_open(&instance->placer, program, distillate->terms, request->placement,
+                   distillate->nodes.items[request->leaf].witness);
+    lw_query_allow(instance->placer.space.query, LW_INSTANCE_SECONDS);
+    require_constants(instance, request->leaf);
+    follow_route(instance, request->leaf);
+    bool found = lw_placer_finish(&instance->placer, arena, witness) && meets_proviso(instance);
+    lw_placer_close(&instance->placer);
+    lw_substitution_free(&instance->substitution);
+    free(instance->deeds.items);
+    return found;
+}
+
+bool lw_instantiate(const lw_distillate *distillate, lw_program *program,
+                    const lw_instance_request *request, lw_arena *arena, lw_witness *witness)
+{
+    instance in_turns = {.distillate = distillate};
+    if (attempt(&in_turns, program, request, arena, witness))
+        return true;
+    lw_lap_list laps = {0};
+    bool found = in_turns.has_chosen && lw_plan_laps(distillate, request, &laps);
+    instance as_planned = {.distillate = distillate, .planned = laps.items};
+    found = found && attempt(&as_planned, program, request, arena, witness);
+    free(laps.items);
+    return found;
+}

@@ -1,0 +1,32 @@
+/* Real witnesses for a path with repeats. The one in its leaf takes the loops' symbols for free
+ * unknowns. An instance has the repeats unrolled to given numbers of trips, and so has none. */
+#ifndef LINEWISE_EXPLORE_INSTANCE_H
+#define LINEWISE_EXPLORE_INSTANCE_H
+
+#include "distillate/distillate.h"
+
+enum {
+    LW_MOST_INSTANCE_TRIPS = 1 << 12
+};
+
+#define LW_INSTANCE_SECONDS 2.0 /* for one question */
+
+/* Chooses trip counts for the path to `leaf`. `trips` has a wish for each repeat on it, in order.
+ * Each becomes the least count from there on that the path seems to allow, or else the greatest.
+ * False if no counts up to LW_MOST_INSTANCE_TRIPS are found. */
+bool lw_plan_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips);
+
+typedef struct lw_instance_request {
+    uint32_t leaf;
+    const uint64_t *trips; /* for each repeat on the path */
+    unsigned placement;
+} lw_instance_request;
+
+/* Finds a state on entry that takes the path with those trip counts, and that meets the
+ * distillate's proviso. The trips take turns at the laps, as far as the path allows. A repeat's
+ * `bound` is only a hint, so that it can be checked against the result. The bindings go in `arena`.
+ */
+bool lw_instantiate(const lw_distillate *distillate, lw_program *program,
+                    const lw_instance_request *request, lw_arena *arena, lw_witness *witness);
+
+#endif
