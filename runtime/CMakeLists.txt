@@ -2,16 +2,22 @@
 # It is shared, so that an executable and its libraries have one instance, and is never unloaded.
 # The archive is for programs that are linked with -static.
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S)
+list(FILTER sources EXCLUDE REGEX "/interpose\\.c$")
 add_library(runtime_objects OBJECT ${sources})
-target_include_directories(runtime_objects PRIVATE . include)
-target_compile_options(runtime_objects PRIVATE -O2 -fno-sanitize=all -fvisibility=hidden
-                                               -ftls-model=initial-exec)
+target_include_directories(runtime_objects PUBLIC . include)
+target_compile_options(runtime_objects PUBLIC -O2 -fno-sanitize=all -fvisibility=hidden
+                                              -ftls-model=initial-exec)
 
-add_library(runtime SHARED $<TARGET_OBJECTS:runtime_objects>)
+add_library(runtime SHARED hooks/interpose.c)
+target_link_libraries(runtime PRIVATE runtime_objects)
 set_target_properties(runtime PROPERTIES LINK_OPTIONS "LINKER:-z,now,-z,nodelete,-z,defs")
 add_library(runtime_static STATIC $<TARGET_OBJECTS:runtime_objects>)
 set_target_properties(runtime runtime_static PROPERTIES OUTPUT_NAME linewise-rt LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
+file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/include" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include"
+     SYMBOLIC)
 
 # For the passes and the tools, which include the runtime's formats as "runtime/FOLDER/file.h".
 set(root "${PROJECT_BINARY_DIR}/folders/runtime")

@@ -29,6 +29,7 @@ struct WrapRule {
     std::string function; // with its scopes, for all overloads; `new` is short for `operator new`
     std::string wrapper;  // at file scope
     bool calls_only;      // the function's address stays its own
+    bool is_quiet;        // a call that cannot be wrapped gets no warning
 };
 
 // The consumer must come before the code generator.

@@ -90,6 +90,14 @@ void add_attributes(const FunctionDecl *function, SmallVectorImpl<Choice> &choic
     }
 }
 
+// These do not take their memory from the heap, or do so through a mention of their own.
+bool is_global_placement_operator(const FunctionDecl *function)
+{
+    return llvm::is_contained({OO_New, OO_Array_New, OO_Delete, OO_Array_Delete},
+                              function->getOverloadedOperator()) &&
+           !isa<CXXMethodDecl>(function) && !function->isReplaceableGlobalAllocationFunction();
+}
+
 } // namespace
 
 Chooser::Chooser(Sema &sema, ArrayRef<WrapRule> rules) : sema(sema), rules(rules)
@@ -109,8 +117,7 @@ SmallVector<Choice, 2> Chooser::wrappers_of(const FunctionDecl *function)
 
 ArrayRef<const WrapRule *> Chooser::rules_for(const FunctionDecl *function)
 {
-    // Placement new allocates nothing, and Clang does not call it.
-    if (rules.empty() || function->isReservedGlobalPlacementOperator())
+    if (rules.empty() || is_global_placement_operator(function))
         return {};
     auto [entry, is_new] = matches.try_emplace(function->getCanonicalDecl());
     if (is_new) {

@@ -135,7 +135,7 @@ StringRef Instances::find_obstacle(const Mention &mention, const FunctionDecl *w
 // Source that asks for a wrapper must get it. Source that an option wraps must go on building.
 void Instances::refuse(const Mention &mention, const Choice &choice, const Twine &reason)
 {
-    if (!refused.insert(mention.site.location).second)
+    if ((choice.rule && choice.rule->is_quiet) || !refused.insert(mention.site.location).second)
         return;
     if (choice.rule)
         report(sema.Diags, mention.site.location, "%0 is left unwrapped here: %1",

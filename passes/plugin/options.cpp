@@ -19,7 +19,7 @@ static Error read_rules(StringRef name, StringRef value, std::vector<linewise::W
         return refuse("'" + name + "=" + value + "' is not of the form " + name +
                       "=WRAPPER:FUNCTION,FUNCTION...");
     for (StringRef function : functions)
-        rules.push_back({function.str(), wrapper.str(), name == "wrap-calls"});
+        rules.push_back({function.str(), wrapper.str(), name != "wrap", name == "try-calls"});
     return Error::success();
 }
 
@@ -41,12 +41,13 @@ Error linewise::Options::check() const
 Error linewise::Options::read(StringRef argument)
 {
     auto [name, value] = argument.split('=');
+    bool wraps = name == "wrap" || name == "wrap-calls" || name == "try-calls";
     if (name == "with")
-        return refuse("this version has no '" + name + "' option");
-    if (name != "mode" && name != "entry" && name != "keep" && name != "wrap" &&
-        name != "wrap-calls")
+        return refuse(
+            "'with' needs headers and a runtime too: use `linewise flags --with=" + value + "`");
+    if (name != "mode" && name != "entry" && name != "keep" && !wraps)
         return refuse("unknown option '" + name +
-                      "': the options are mode, entry, keep, wrap and wrap-calls");
+                      "': the options are mode, entry, keep, wrap, wrap-calls and try-calls");
     if (value.empty())
         return refuse("the option '" + name + "' needs a value");
     if (name == "mode" && value != "annotate" && value != "record")
@@ -58,7 +59,7 @@ Error linewise::Options::read(StringRef argument)
         read_functions(value, entries);
     if (name == "keep")
         kept.push_back(value.str());
-    if (name.starts_with("wrap"))
+    if (wraps)
         return read_rules(name, value, wrapped);
     return Error::success();
 }

@@ -33,6 +33,11 @@ typedef enum lw_log_type {
     LW_LOG_PATH,
     LW_LOG_UNIT,
     LW_LOG_COUNT,
+    LW_LOG_SITE = 16, /* hooks/format.h */
+    LW_LOG_ALLOC_COUNTERS,
+    LW_LOG_LATENCY,
+    LW_LOG_ERROR_COUNT,
+    LW_LOG_HELD_ERRORS,
 } lw_log_type;
 
 /* Comes before each payload. One record names another by the offset of its payload in the file. */

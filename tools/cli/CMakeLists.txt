@@ -5,7 +5,8 @@ target_link_libraries(linewise PRIVATE lw_llvm_settings)
 add_dependencies(linewise clang_plugin pass_plugin runtime runtime_static)
 
 # LLVM must not come in through these: it is behind a module.
-foreach(folder cache host log record image load distillate show explore solver guide project verify)
+foreach(folder cache host log record image load distillate show explore solver guide project verify
+               report sweep)
   target_link_libraries(linewise PRIVATE $<TARGET_NAME_IF_EXISTS:lw_${folder}>)
 endforeach()
 

@@ -34,6 +34,21 @@ uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *
     return count;
 }
 
+error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command)
+{
+    switch (key) {
+    case ARGP_KEY_ARG:
+        *command = state->argv + state->next - 1;
+        state->next = state->argc;
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name the program to run, after --");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
 bool lw_cli_use_colour(FILE *stream)
 {
     const char *declined = getenv("NO_COLOR");

@@ -32,6 +32,9 @@ void lw_cli_parse(const struct argp *parser, int argc, char **argv, void *input)
 uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *text,
                       uint64_t most);
 
+/* The part of a parser that takes `-- PROGRAM ARGUMENT...`. */
+error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command);
+
 /* Child parsers for --format, whose input is an lw_output_format. The first takes text and json,
  * and the second python too. */
 extern const struct argp lw_format_parser;
@@ -46,6 +49,8 @@ int lw_command_cc(int argc, char **argv);
 int lw_command_cxx(int argc, char **argv);
 int lw_command_distill(int argc, char **argv);
 int lw_command_run(int argc, char **argv);
+int lw_command_report(int argc, char **argv);
+int lw_command_faults(int argc, char **argv);
 int lw_command_show(int argc, char **argv);
 int lw_command_verify(int argc, char **argv);
 int lw_command_scale(int argc, char **argv);

@@ -1,6 +1,7 @@
 /* The commands that add the plugin to a build: `flags` prints the flags, and `cc` and `c++` run
  * Clang with them. */
 #include "cli.h"
+#include "with.h"
 
 #include "host/host.h"
 #include "show/escape.h"
@@ -21,13 +22,17 @@ enum {
     OPTION_PASS_PLUGIN
 };
 
-typedef LW_VECTOR(char *) word_list;
-
 /* What the options that `flags`, `cc` and `c++` share have asked for. */
 typedef struct build_request {
     bool records;
-    word_list entries;
+    lw_word_list entries, wrappers;
 } build_request;
+
+static void free_build_request(build_request *build)
+{
+    free((void *)build->entries.items);
+    free((void *)build->wrappers.items);
+}
 
 static error_t parse_build_option(int key, char *value, struct argp_state *state)
 {
@@ -50,7 +55,8 @@ static error_t parse_build_option(int key, char *value, struct argp_state *state
             argp_error(state, "--entry is for --mode=record");
         return 0;
     case OPTION_WITH:
-        argp_error(state, "--with=%s: this version has no call-site wrappers", value);
+        lw_with_check(state, value);
+        LW_PUSH(build->wrappers, value);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -64,7 +70,10 @@ static const struct argp_option build_options[] = {
      0},
     {"entry", OPTION_ENTRY, "F[,G]", 0,
      "The functions to record, besides those marked LINEWISE_ENTRY", 0},
-    {"with", OPTION_WITH, "WRAPPER", OPTION_HIDDEN, NULL, 0},
+    {"with", OPTION_WITH, "WHAT", 0,
+     "alloc, fault:F,G, latency:F,G or errors:F,G wraps calls; codetags adds only the headers and "
+     "the runtime. May be repeated",
+     0},
     {0},
 };
 
@@ -72,7 +81,7 @@ static const struct argp build_parser = {.options = build_options, .parser = par
 
 /* -fplugin does all that there is to do for a source file. Only -fpass-plugin has an effect when
  * Clang's input is IR, as it is in the second half of a compilation with -save-temps. */
-static void add_compile_flags(const build_request *build, word_list *words, lw_arena *arena)
+static void add_compile_flags(const build_request *build, lw_word_list *words, lw_arena *arena)
 {
     char *path = lw_install_path("linewise.so");
     LW_PUSH(*words, lw_arena_format(arena, "-fplugin=%s", path));
@@ -81,14 +90,16 @@ static void add_compile_flags(const build_request *build, word_list *words, lw_a
         LW_PUSH(*words, "-fplugin-arg-linewise-mode=record");
     LW_EACH (entry, build->entries)
         LW_PUSH(*words, lw_arena_format(arena, "-fplugin-arg-linewise-entry=%s", *entry));
+    if (build->wrappers.count)
+        lw_with_add_flags(&build->wrappers, words, arena);
     free(path);
 }
 
 /* Annotated code has no runtime. These work before the objects as well as after them, and with
  * --as-needed and -static. */
-static void add_link_flags(const build_request *build, word_list *words, lw_arena *arena)
+static void add_link_flags(const build_request *build, lw_word_list *words, lw_arena *arena)
 {
-    if (!build->records)
+    if (!build->records && !build->wrappers.count)
         return;
     char *folder = lw_install_path("");
     LW_PUSH(*words, lw_arena_format(arena, "-L%s", folder));
@@ -106,7 +117,7 @@ static void print_escaped(const char *word)
         printf("%s%c", strchr(" \t!\"#$&'()*;<>?[\\]`{|}", *word) ? "\\" : "", *word);
 }
 
-static void print_flags(const word_list *flags, lw_output_format format)
+static void print_flags(const lw_word_list *flags, lw_output_format format)
 {
     bool is_json = format == LW_FORMAT_JSON;
     fputs(is_json ? "{\"flags\": [" : "", stdout);
@@ -181,16 +192,16 @@ int lw_command_flags(int argc, char **argv)
     lw_cli_parse(&parser, argc, argv, &request);
     if (request.wanted == OPTION_PASS_PLUGIN) {
         print_pass_plugin(request.format);
-        free((void *)request.build.entries.items);
+        free_build_request(&request.build);
         return LW_STATUS_OK;
     }
     lw_arena arena = {0};
-    word_list flags = {0};
+    lw_word_list flags = {0};
     (request.wanted == OPTION_LINK ? add_link_flags : add_compile_flags)(&request.build, &flags,
                                                                          &arena);
     print_flags(&flags, request.format);
     free((void *)flags.items);
-    free((void *)request.build.entries.items);
+    free_build_request(&request.build);
     lw_arena_free(&arena);
     return LW_STATUS_OK;
 }
@@ -242,7 +253,7 @@ static int run_compiler(const char *compiler, const char *doc, int argc, char **
     lw_cli_parse(&parser, own, argv, &build);
 
     lw_arena arena = {0};
-    word_list arguments = {0};
+    lw_word_list arguments = {0};
     LW_PUSH(arguments, (char *)compiler);
     LW_PUSH(arguments, "--start-no-unused-arguments");
     add_compile_flags(&build, &arguments, &arena);
@@ -256,7 +267,7 @@ static int run_compiler(const char *compiler, const char *doc, int argc, char **
     lw_error error;
     lw_error_set(&error, "cannot run %s: %s", compiler, strerror(errno));
     free((void *)arguments.items);
-    free((void *)build.entries.items);
+    free_build_request(&build);
     lw_arena_free(&arena);
     return lw_cli_fail(&error);
 }

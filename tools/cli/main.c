@@ -24,6 +24,8 @@ static const command commands[] = {
     {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
 
     {"run", lw_command_run, "Run an instrumented program and keep its log"},
+    {"report", lw_command_report, "Print the allocations, latencies and errors in a log"},
+    {"faults", lw_command_faults, "Fail each call site in turn, and list the crashes"},
 
     {"flags", lw_command_flags, "Print the compiler flags that add the plugin to a build"},
     {"cc", lw_command_cc, "Run Clang with the plugin"},

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "host/host.h"
+#include "log/export.h"
 #include "log/reader.h"
 
 #include <dirent.h>
@@ -29,15 +30,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case 'o':
         given->output = value;
         return 0;
-    case ARGP_KEY_ARG:
-        given->command = state->argv + state->next - 1;
-        state->next = state->argc;
-        return 0;
-    case ARGP_KEY_NO_ARGS:
-        argp_error(state, "name the program to run, after --");
-        return 0;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return lw_cli_parse_program(key, state, &given->command);
     }
 }
 
@@ -68,20 +62,6 @@ static bool prepare(destination *log, const arguments *given, lw_error *error)
                            given->output);
     return unlink(log->path) == 0 || errno == ENOENT ||
            LW_FAIL(error, "cannot replace %s: %m", given->output);
-}
-
-/* The runtime would take a % in the path for the start of %p. */
-static void export_path(const char *path)
-{
-    char *escaped = LW_NEW(char, 2 * strlen(path) + 1), *next = escaped;
-    for (; *path; path++) {
-        *next++ = *path;
-        if (*path == '%')
-            *next++ = '%';
-    }
-    setenv(LW_LOG_VARIABLE, escaped, 1);
-    setenv(LW_LOG_KEEP_VARIABLE, "1", 1);
-    free(escaped);
 }
 
 /* Waits for the child. A signal that a process sends us is meant for the child; one from the
@@ -142,7 +122,7 @@ static int run(const arguments *given, destination *log)
     lw_error error;
     if (!prepare(log, given, &error))
         return lw_cli_fail(&error);
-    export_path(log->path);
+    lw_log_export_path(log->path);
     size_t old_logs = count_other_logs(log);
     int ending;
     if (!run_program(given->command, &ending, &error))

@@ -1,0 +1,1 @@
+lw_folder(report USES log show)

@@ -1,0 +1,84 @@
+/* What run logs say, added up, and written as sections. A new section is a file with an
+ * lw_report_section, and a row of the table in report.c. */
+#ifndef LINEWISE_REPORT_REPORT_H
+#define LINEWISE_REPORT_REPORT_H
+
+#include "log/reader.h"
+#include "runtime/hooks/format.h"
+#include "show/page.h"
+#include "support/arena.h"
+#include "support/map.h"
+
+#include <stdio.h>
+
+typedef struct lw_report_site lw_report_site;
+
+typedef struct lw_error_total {
+    const lw_report_site *origin;
+    lw_error_code code;
+    uint64_t count;
+} lw_error_total;
+
+/* A place in the source, over all the logs. Which totals it has depends on its kind. */
+struct lw_report_site {
+    const char *file, *function, *callee, *module;
+    bool is_in_library;
+    unsigned line, column;
+    uint64_t calls;
+
+    uint64_t bytes, peak_bytes; /* the peak is the greatest in one process */
+    int64_t live_bytes, live_blocks;
+    bool may_miss_frees;
+
+    uint64_t faults;
+
+    lw_log_latency *latency; /* NULL if it was not reached */
+
+    LW_VECTOR(lw_error_total) errors;
+    uint64_t error_count;
+};
+
+typedef LW_VECTOR(lw_report_site *) lw_site_list;
+
+/* The error that a thread held last. */
+typedef struct lw_thread_error {
+    uint32_t thread;
+    lw_error_code code;
+    uint64_t length; /* of the whole path, of which the ends are kept */
+    const lw_report_site *path[LW_ERROR_PATH_LENGTH];
+} lw_thread_error;
+
+/* A zeroed report is empty. */
+typedef struct lw_report {
+    lw_site_list sites[LW_SITE_KINDS];
+    LW_VECTOR(lw_thread_error) thread_errors;
+    LW_VECTOR(const char *) warnings;
+    lw_map places; /* the hash of a place → its site */
+    lw_arena arena;
+} lw_report;
+
+/* Adds a log, which may still be being written. */
+bool lw_report_add(lw_report *report, const char *path, lw_error *error);
+
+/* Call it after the last log. */
+void lw_report_finish(lw_report *report);
+
+void lw_report_free(lw_report *report);
+
+bool lw_report_is_empty(const lw_report *report);
+
+/* The names of the findings that a user can ask about, from 0; NULL past the last. */
+const char *lw_report_finding_name(size_t index);
+bool lw_report_has_finding(const lw_report *report, const char *name);
+
+void lw_report_write_text(const lw_page *page, const lw_report *report);
+void lw_report_write_json(FILE *file, const lw_report *report);
+
+/* As Linux's /proc/allocinfo. */
+void lw_report_write_allocinfo(FILE *file, const lw_report *report);
+
+/* "file:line  callee in function", and the same as the members of a JSON object. */
+void lw_write_site(FILE *file, const lw_report_site *site);
+void lw_write_site_members(FILE *file, const lw_report_site *site);
+
+#endif

@@ -1,0 +1,31 @@
+/* One run of a program under fault rules. */
+#ifndef LINEWISE_SWEEP_TRIAL_H
+#define LINEWISE_SWEEP_TRIAL_H
+
+#include "report/report.h"
+
+typedef enum lw_trial_ending {
+    LW_TRIAL_EXIT,
+    LW_TRIAL_SIGNAL,
+    LW_TRIAL_TIMEOUT,
+    LW_TRIAL_INTERRUPTED, /* we were */
+} lw_trial_ending;
+
+typedef struct lw_trial {
+    lw_trial_ending ending;
+    int code; /* the exit status, or the signal */
+    double seconds;
+} lw_trial;
+
+typedef struct lw_trial_setup {
+    char **command;
+    const char *input; /* a file for its standard input */
+    const char *rules;
+    double timeout;
+} lw_trial_setup;
+
+/* Runs the command with its output discarded, ends whatever it leaves running in its process
+ * group, and adds the logs of all its processes to `report`. */
+bool lw_trial_run(const lw_trial_setup *setup, lw_trial *trial, lw_report *report, lw_error *error);
+
+#endif
