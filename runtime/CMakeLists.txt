@@ -6,7 +6,8 @@ list(FILTER sources EXCLUDE REGEX "/interpose\\.c$")
 add_library(runtime_objects OBJECT ${sources})
 target_include_directories(runtime_objects PUBLIC . include)
 target_compile_options(runtime_objects PUBLIC -O2 -fno-sanitize=all -fvisibility=hidden
-                                              -ftls-model=initial-exec)
+                                              -ftls-model=initial-exec
+                                              -gdwarf-4) # Valgrind 3.19 gives up on DWARF 5
 
 add_library(runtime SHARED hooks/interpose.c)
 target_link_libraries(runtime PRIVATE runtime_objects)

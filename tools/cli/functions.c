@@ -2,13 +2,18 @@
  * every Nth name of it. */
 #include "functions.h"
 
+#include "host/host.h"
 #include "record/entries.h"
+#include "show/show.h"
+#include "support/hash.h"
 #include "support/list.h"
 #include "support/search.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <libgen.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     OPTION_FUNCTIONS = 0x300,
@@ -141,7 +146,8 @@ void lw_functions_free(lw_functions *functions)
     lw_arena_free(&functions->arena);
 }
 
-char *lw_distillate_file_name(const char *function)
+/* With what is awkward in a file's name replaced. */
+static char *file_name(const char *function)
 {
     const int longest = 200;
     char *name = lw_format("%.*s.distillate", longest, function);
@@ -151,7 +157,7 @@ char *lw_distillate_file_name(const char *function)
     return name;
 }
 
-bool lw_make_folder(const char *path, lw_error *error)
+static bool make_folder(const char *path, lw_error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0)
@@ -160,4 +166,62 @@ bool lw_make_folder(const char *path, lw_error *error)
                        path);
     return mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO) == 0 || errno == EEXIST ||
            LW_FAIL(error, "cannot make the folder %s: %m", path);
+}
+
+static bool have_own_files(const lw_functions *functions, lw_error *error)
+{
+    lw_map taken = {0};
+    const char *rival = NULL;
+    for (size_t i = 0; i < functions->names.count && !rival; i++) {
+        char *name = file_name(functions->names.items[i]);
+        uint64_t key = lw_hash_bytes(name, strlen(name));
+        if ((rival = lw_map_get_pointer(&taken, key)))
+            lw_error_set(error, "'%s' and '%s' would both go to %s; distil one of them alone",
+                         rival, functions->names.items[i], name);
+        lw_map_put_pointer(&taken, key, functions->names.items[i]);
+        free(name);
+    }
+    lw_map_free(&taken);
+    return !rival;
+}
+
+bool lw_functions_make_room(const lw_functions *functions, const char *folder, lw_error *error)
+{
+    return have_own_files(functions, error) && (!folder || make_folder(folder, error));
+}
+
+char *lw_distillate_path(const char *output, bool is_folder, const char *function)
+{
+    if (output && !is_folder && !lw_is_folder(output))
+        return lw_format("%s", output);
+    char *name = file_name(function);
+    char *path = lw_format("%s%s%s", output ? output : "", output ? "/" : "", name);
+    free(name);
+    return path;
+}
+
+bool lw_check_distillate_path(const char *path, lw_error *error)
+{
+    if (lw_is_run_log(path))
+        return LW_FAIL(error, "%s is a run log; name another file with -o", path);
+    char *copy = lw_format("%s", path);
+    bool can_write = access(path, W_OK) == 0 || access(dirname(copy), W_OK) == 0 ||
+                     LW_FAIL(error, "cannot write %s: %m", path);
+    free(copy);
+    return can_write;
+}
+
+lw_status lw_cli_save(const lw_distillate *distillate, const char *path, lw_output_format format,
+                      bool is_first)
+{
+    lw_error error;
+    if (!lw_distillate_save(distillate, path, &error))
+        return lw_cli_fail(&error);
+    if (!is_first)
+        fputs(format == LW_FORMAT_JSON ? "," : "\n", stdout);
+    if (format == LW_FORMAT_JSON)
+        lw_show_summary_json(distillate, path, stdout);
+    else
+        lw_show_summary(distillate, path, stdout, lw_cli_use_colour(stdout));
+    return lw_distillate_is_complete(distillate) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
 }

@@ -20,10 +20,17 @@ extern const struct argp lw_functions_parser;
 bool lw_functions_list(lw_functions *functions, lw_subject *subject, lw_error *error);
 void lw_functions_free(lw_functions *functions);
 
-/* F.distillate, with what is awkward in a file's name replaced. The caller frees it. */
-char *lw_distillate_file_name(const char *function);
+/* Checks that each has a file name of its own, and makes `folder` if there is one to make. */
+bool lw_functions_make_room(const lw_functions *functions, const char *folder, lw_error *error);
 
-/* Makes the folder unless it is there. */
-bool lw_make_folder(const char *path, lw_error *error);
+/* `output`, or F.distillate if that is NULL or a folder. The caller frees it. */
+char *lw_distillate_path(const char *output, bool is_folder, const char *function);
+
+/* Whether a distillate can go there without the loss of a run log. */
+bool lw_check_distillate_path(const char *path, lw_error *error);
+
+/* Saves a distillate and sums it up, after others unless it `is_first`. */
+lw_status lw_cli_save(const lw_distillate *distillate, const char *path, lw_output_format format,
+                      bool is_first);
 
 #endif

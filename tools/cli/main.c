@@ -26,6 +26,7 @@ static const command commands[] = {
     {"run", lw_command_run, "Run an instrumented program and keep its log"},
     {"report", lw_command_report, "Print the allocations, latencies and errors in a log"},
     {"faults", lw_command_faults, "Fail each call site in turn, and list the crashes"},
+    {"merge", lw_command_merge, "Join run logs, or distillates"},
 
     {"flags", lw_command_flags, "Print the compiler flags that add the plugin to a build"},
     {"cc", lw_command_cc, "Run Clang with the plugin"},

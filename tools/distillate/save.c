@@ -329,7 +329,10 @@ bool lw_distillate_save(const lw_distillate *distillate, const char *path, lw_er
     put_nodes(&encoder, distillate);
     put_memory(&encoder, distillate);
     put_types(&encoder);
-    bool saved = lw_write_whole(path, lw_container_write, &encoder.encoded, error);
+    /* The witnesses of a real run are that process's data. */
+    bool is_real = distillate->coverage != LW_COVERAGE_EXHAUSTIVE;
+    bool saved = (is_real ? lw_write_private : lw_write_whole)(path, lw_container_write,
+                                                               &encoder.encoded, error);
     encoder_free(&encoder);
     return saved;
 }

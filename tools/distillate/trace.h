@@ -36,6 +36,14 @@ enum {
     LW_EVENT_KIND_BITS = 3
 };
 
+static inline void lw_bytes_append(lw_bytes *bytes, lw_trace trace)
+{
+    LW_RESERVE(*bytes, bytes->count + trace.size);
+    if (trace.size)
+        memcpy(bytes->items + bytes->count, trace.bytes, trace.size);
+    bytes->count += trace.size;
+}
+
 /* Appends an unsigned LEB128 number. */
 static inline void lw_varint_put(lw_bytes *bytes, uint64_t value)
 {

@@ -11,7 +11,7 @@ static lw_node *node_at(const lw_joiner *joiner, uint32_t twig)
     return &joiner->tree->twigs.items[twig].node;
 }
 
-static bool is_variant(lw_term *term)
+bool lw_is_variant(lw_term *term)
 {
     return term && term->op == LW_OP_SYMBOL && term->symbol->kind == LW_SYMBOL_FRESH &&
            term->symbol->index >= FIRST_VARIANT;
@@ -22,8 +22,9 @@ static uint64_t witness_value(void *context, lw_term *unknown, uint64_t address)
     (void)address;
     lw_joiner *joiner = context;
     uint64_t place = lw_map_get(&joiner->values, unknown->id);
-    joiner->lacks_value |= !place;
-    return place ? joiner->witness.bindings[place - 1].value : 0;
+    bool is_region = unknown->op == LW_OP_SYMBOL && unknown->symbol->kind == LW_SYMBOL_REGION;
+    joiner->lacks_value |= !place && !(is_region && joiner->tests_equality);
+    return place ? joiner->witness.bindings[place - 1].value : UINT64_MAX;
 }
 
 /* The side of `condition` that the path's witness takes, if it has values for all of it. */
@@ -35,6 +36,8 @@ static bool witness_side(lw_joiner *joiner, lw_term *condition, bool *side)
     joiner->evaluator.context = joiner;
     joiner->evaluator.walk.stop_at_reads = true;
     joiner->lacks_value = false;
+    /* A pointer does not equal a global that the path never met, such as another callee. */
+    joiner->tests_equality = condition->op == LW_OP_EQ;
     lw_evaluator_restart(&joiner->evaluator);
     *side = lw_evaluate(&joiner->evaluator, condition);
     return !joiner->lacks_value;
@@ -122,7 +125,7 @@ void lw_join(lw_joiner *joiner, uint32_t root, uint32_t leaf)
             path = LW_POP(joiner->route);
             side = new->children[1] == path;
             depth++;
-        } else if (reaches_end && is_variant(old->condition)) {
+        } else if (reaches_end && lw_is_variant(old->condition)) {
             skip(&new->trace, shared);
             side = !belongs_under(node_at(joiner, old->children[0]), new);
         } else if (reaches_end && old->condition && witness_side(joiner, old->condition, &side)) {
@@ -154,12 +157,12 @@ static void bind_variants(lw_distillate *distillate, uint32_t leaf, lw_node_list
     lw_witness *witness = &distillate->nodes.items[leaf].witness;
     LW_VECTOR(lw_binding) bindings = {0};
     for (size_t i = 0; i < witness->count; i++)
-        if (!is_variant(witness->bindings[i].unknown))
+        if (!lw_is_variant(witness->bindings[i].unknown))
             LW_PUSH(bindings, witness->bindings[i]);
     lw_distillate_route(distillate, leaf, route);
     for (size_t i = 0; i + 1 < route->count; i++) {
         const lw_node *node = &distillate->nodes.items[route->items[i]];
-        if (is_variant(node->condition))
+        if (lw_is_variant(node->condition))
             LW_PUSH(bindings, {node->condition, node->children[1] == route->items[i + 1]});
     }
     witness->bindings =

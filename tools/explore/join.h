@@ -18,9 +18,12 @@ typedef struct lw_joiner {
     lw_term_list variants;
     lw_map values; /* the id of an unknown → 1 + its place in the path's witness */
     lw_witness witness;
-    bool lacks_value;
+    bool lacks_value, tests_equality;
     lw_evaluator evaluator;
 } lw_joiner;
+
+/* `term` may be NULL. */
+bool lw_is_variant(lw_term *term);
 
 /* The tree has no twigs yet. Until the joiner finishes, its root hangs from twig 0. */
 void lw_joiner_start(lw_joiner *joiner, lw_tree *tree);

@@ -35,14 +35,6 @@ static void exclude(lw_tree *tree, lw_end end, lw_assumption reason)
     free(is_out);
 }
 
-static void append(lw_bytes *bytes, lw_trace trace)
-{
-    LW_RESERVE(*bytes, bytes->count + trace.size);
-    if (trace.size)
-        memcpy(bytes->items + bytes->count, trace.bytes, trace.size);
-    bytes->count += trace.size;
-}
-
 /* Goes down from a twig to the next real fork or leaf, and gives that the whole stretch's trace. */
 static lw_node join_stretch(lw_tree *tree, lw_node node, lw_node unexplored, lw_bytes *joined)
 {
@@ -51,7 +43,7 @@ static lw_node join_stretch(lw_tree *tree, lw_node node, lw_node unexplored, lw_
            !(is_kept(tree, node.children[0]) && is_kept(tree, node.children[1]))) {
         bool side = is_kept(tree, node.children[1]);
         const lw_twig *lost = &tree->twigs.items[node.children[!side]];
-        append(joined, node.trace);
+        lw_bytes_append(joined, node.trace);
         if (lost->fate == LW_TWIG_EXCLUDED) {
             lw_term *taken =
                 side ? node.condition : lw_not(tree->distillate->terms, node.condition);
@@ -62,7 +54,7 @@ static lw_node join_stretch(lw_tree *tree, lw_node node, lw_node unexplored, lw_
         node = node.children[side] ? tree->twigs.items[node.children[side]].node : unexplored;
     }
     if (joined->count) {
-        append(joined, node.trace);
+        lw_bytes_append(joined, node.trace);
         node.trace.bytes = lw_arena_copy(&tree->distillate->arena, joined->items, joined->count);
         node.trace.size = joined->count;
     }

@@ -59,6 +59,15 @@ bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *con
     return done;
 }
 
+bool lw_write_private(const char *path, void (*writer)(FILE *file, const void *context),
+                      const void *context, lw_error *error)
+{
+    mode_t usual = umask(S_IRWXG | S_IRWXO);
+    bool done = lw_write_whole(path, writer, context, error);
+    umask(usual);
+    return done;
+}
+
 bool lw_is_same_file(const char *a, const char *b)
 {
     struct stat first, second;

@@ -17,6 +17,10 @@ const void *lw_module_open(const char *name, const char *symbol, lw_error *error
 bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *context),
                     const void *context, lw_error *error);
 
+/* The same for a file that only its owner may read: one that holds what a process had in memory. */
+bool lw_write_private(const char *path, void (*writer)(FILE *file, const void *context),
+                      const void *context, lw_error *error);
+
 /* Whether both names exist, and are one file. */
 bool lw_is_same_file(const char *a, const char *b);
 

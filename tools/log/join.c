@@ -6,14 +6,13 @@
 #include "support/hash.h"
 #include "support/map.h"
 
-#include <sys/stat.h>
-
 typedef struct joiner {
     LW_VECTOR(char) bytes;
     lw_map moved;  /* an offset in the current log → its offset here */
     lw_map shared; /* what makes an entry or a path the same → its offset here */
     lw_map builds; /* the hash of a module's path → that of its build id */
     const lw_run_log *log;
+    bool has_other_records;
 } joiner;
 
 static void *payload_at(const joiner *all, uint64_t offset)
@@ -108,6 +107,7 @@ static bool join_record(joiner *all, const lw_log_record *record, lw_error *erro
         join_count(all, record->payload);
         return true;
     default:
+        all->has_other_records = true;
         return true;
     }
 }
@@ -136,6 +136,7 @@ bool lw_run_log_join(lw_run_log *joined, const char *const *paths, size_t count,
     lw_error none;
     lw_run_log_parse(joined, count == 1 ? paths[0] : "the joined log", all.bytes.items,
                      all.bytes.count, &none);
+    joined->has_other_records = all.has_other_records;
     joined->warnings = warned.warnings;
     free(all.bytes.items);
     lw_map_free(&all.moved);
@@ -156,8 +157,5 @@ static void write_log(FILE *file, const void *context)
 
 bool lw_run_log_save(const lw_run_log *log, const char *path, lw_error *error)
 {
-    mode_t usual = umask(S_IRWXG | S_IRWXO);
-    bool saved = lw_write_whole(path, write_log, log, error);
-    umask(usual);
-    return saved;
+    return lw_write_private(path, write_log, log, error);
 }

@@ -1,4 +1,4 @@
-/* Joins run logs into one, as if one process had done it all. */
+/* Joins what --mode=record wrote in run logs into one, as if one process had done it all. */
 #ifndef LINEWISE_LOG_JOIN_H
 #define LINEWISE_LOG_JOIN_H
 

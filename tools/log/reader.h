@@ -21,6 +21,7 @@ typedef struct lw_run_log {
     LW_VECTOR(lw_log_record) records; /* the whole ones, in order */
     LW_VECTOR(char *) warnings;       /* what is missing, as sentences for the user */
     char *bytes;
+    bool has_other_records; /* in its parts, which joining has left out */
 } lw_run_log;
 
 /* Whether the file begins as a run log does. */
