@@ -75,13 +75,19 @@ static uint64_t pointee_size(const lw_type *type)
     return type && type->kind == LW_TYPE_POINTER && type->target ? type->target->size : 0;
 }
 
-const lw_guidance *lw_guide_finish(lw_guide *guide)
+const lw_type *lw_c_widest_cast(const lw_guide *guide, const lw_term *pointer, const lw_type *type)
 {
     LW_EACH (name, guide->names)
-        LW_EACH (input, guide->program->inputs)
-            if (name->value.term == input->symbol && !name->value.in_memory &&
-                pointee_size(name->value.type) > pointee_size(input->type))
-                input->type = name->value.type;
+        if (name->value.term == pointer && !name->value.in_memory &&
+            pointee_size(name->value.type) > pointee_size(type))
+            type = name->value.type;
+    return type;
+}
+
+const lw_guidance *lw_guide_finish(lw_guide *guide)
+{
+    LW_EACH (input, guide->program->inputs)
+        input->type = lw_c_widest_cast(guide, input->symbol, input->type);
     return &guide->guidance;
 }
 

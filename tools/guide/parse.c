@@ -206,6 +206,8 @@ static bool parse_field(parser *parser, const lw_token *sign, lw_value *value)
     if (is(sign, "->") &&
         (value->type->kind == LW_TYPE_STRUCT || value->type->kind == LW_TYPE_UNION))
         return FAIL(parser, sign, "%s is not a pointer; write '.'", lw_c_describe(value->type));
+    if (is(sign, "->"))
+        lw_c_cast_for_member(parser->guide, parser->next, value);
     return (is(sign, ".") || lw_c_dereference(parser->guide, sign, value)) &&
            lw_c_member(parser->guide, parser->next++, value);
 }

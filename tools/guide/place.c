@@ -244,6 +244,24 @@ static bool find_member(const lw_type *record, lw_near_names *near, lw_member *f
     return false;
 }
 
+static bool points_at_member(const lw_type *pointer, const lw_token *name)
+{
+    lw_near_names near = {.wanted = name->text};
+    lw_member member;
+    bool found = pointer->kind == LW_TYPE_POINTER && pointer->target &&
+                 find_member(pointer->target, &near, &member);
+    free(lw_near_names_finish(&near));
+    return found;
+}
+
+void lw_c_cast_for_member(lw_guide *guide, const lw_token *name, lw_value *pointer)
+{
+    const lw_type *cast = lw_c_widest_cast(guide, pointer->term, pointer->type);
+    if (!pointer->in_memory && cast != pointer->type && !points_at_member(pointer->type, name) &&
+        points_at_member(cast, name))
+        pointer->type = cast;
+}
+
 static bool member_named(lw_guide *guide, const lw_token *name, const lw_type *record,
                          lw_member *member)
 {

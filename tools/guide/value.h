@@ -41,6 +41,8 @@ struct lw_guide {
 
 /* guide.c: replaces a loaded value with what it is an alias of. */
 void lw_c_resolve(lw_guide *guide, lw_value *value);
+/* The pointer to the largest struct that a `let` has cast this one to, or else `type`. */
+const lw_type *lw_c_widest_cast(const lw_guide *guide, const lw_term *pointer, const lw_type *type);
 
 /* parse.c: a part of the source. The second loads its value. */
 
@@ -93,6 +95,8 @@ lw_value lw_c_global(lw_guide *guide, const lw_global *global);
 bool lw_c_load(lw_guide *guide, const lw_token *at, lw_value *value);
 bool lw_c_dereference(lw_guide *guide, const lw_token *at, lw_value *value);
 bool lw_c_address(lw_guide *guide, const lw_token *at, lw_value *value);
+/* Results name fields by the widest cast, so `->` takes those that the declared type lacks. */
+void lw_c_cast_for_member(lw_guide *guide, const lw_token *name, lw_value *pointer);
 bool lw_c_member(lw_guide *guide, const lw_token *name, lw_value *value);
 
 /* Where a loaded value leads when it is followed as a pointer. */

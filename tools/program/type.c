@@ -1,11 +1,22 @@
 /* Looking inside source-level types. */
 #include "program/type.h"
 
+bool lw_type_is_marker(const lw_type *record, const lw_member *member)
+{
+    if (record->kind != LW_TYPE_STRUCT || !member->type || member->type->size)
+        return false;
+    while (++member < record->members + record->member_count)
+        if (!member->type || member->type->size)
+            return true;
+    return false;
+}
+
 static const lw_member *member_at(const lw_type *type, uint64_t offset)
 {
     const lw_member *found = NULL;
     for (size_t i = 0; i < type->member_count; i++)
         if (type->members[i].bit_offset / 8 <= offset &&
+            !lw_type_is_marker(type, &type->members[i]) &&
             (!found || type->members[i].bit_offset > found->bit_offset))
             found = &type->members[i];
     return found;

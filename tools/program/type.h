@@ -3,6 +3,7 @@
 #ifndef LINEWISE_PROGRAM_TYPE_H
 #define LINEWISE_PROGRAM_TYPE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -37,5 +38,8 @@ typedef struct lw_type {
 
 /* The innermost member or element at `offset` in an array of `type`; NULL if none is known. */
 const lw_type *lw_type_scalar_at(const lw_type *type, uint64_t offset);
+
+/* Whether a member only marks a place before others, as Linux's `u8 begin[0]` does. */
+bool lw_type_is_marker(const lw_type *record, const lw_member *member);
 
 #endif

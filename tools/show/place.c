@@ -108,7 +108,7 @@ static bool enter_record(search *search, const lw_type *type, const lw_linear *o
     for (const lw_member *member = members; member < end; member++) {
         uint64_t start = member->bit_offset / 8;
         search->place->record = type;
-        if (offset->constant >= start &&
+        if (offset->constant >= start && !lw_type_is_marker(type, member) &&
             (offset->constant - start < member_size(member) || is_flexible(member)) &&
             enter_member(search, member, *offset, depth))
             return true;
@@ -116,7 +116,8 @@ static bool enter_record(search *search, const lw_type *type, const lw_linear *o
     /* The constant of `p->items[i - 1]` lies before the array. */
     for (const lw_member *member = members; offset->count && member < end; member++)
         if (member->bit_offset / 8 > offset->constant && member->type &&
-            member->type->kind == LW_TYPE_ARRAY && enter_member(search, member, *offset, depth))
+            member->type->kind == LW_TYPE_ARRAY && !lw_type_is_marker(type, member) &&
+            enter_member(search, member, *offset, depth))
             return true;
     return false;
 }

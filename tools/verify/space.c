@@ -3,6 +3,8 @@
 
 #include "support/hash.h"
 
+#define STRAY_DATA "its witness has data where there can be none"
+
 enum {
     MAX_KEPT_PAGES = 2048
 };
@@ -97,7 +99,7 @@ static void make(const lw_space *space, lw_page *page)
 {
     page->made = space->run;
     page->rights = PROT_NONE;
-    page->has_constants = false;
+    page->has_constants = page->has_stray_data = false;
     fill_with_noise(page, space->seed);
     if (page->address < LW_ADDRESS_LOW || page->address >= LW_ADDRESS_END)
         return;
@@ -154,9 +156,12 @@ void lw_space_set(lw_space *space, uint64_t address, unsigned size, uint64_t val
     for (uint64_t at = address; at != address + size; at++, value >>= 8) {
         lw_page *page = page_at(space, at);
         uint8_t *byte = &page->initial[at % LW_PAGE_SIZE];
-        if (*byte != (uint8_t)value &&
-            (!(page->rights & PROT_WRITE) || lw_space_is_constant(space, at, 1)))
-            space->obstacle = "its witness has data where there can be none";
+        /* An assumption may read through a pointer that the path never follows. */
+        if (page->rights == PROT_NONE)
+            page->has_stray_data = true;
+        else if (*byte != (uint8_t)value &&
+                 (!(page->rights & PROT_WRITE) || lw_space_is_constant(space, at, 1)))
+            space->obstacle = STRAY_DATA;
         *byte = (uint8_t)value;
     }
 }
@@ -199,6 +204,8 @@ int lw_space_touch(lw_space *space, uint64_t address, uint64_t size)
             space->obstacle = "its witness needs an address that cannot be mapped here";
             return PROT_NONE;
         }
+        if (page->has_stray_data)
+            space->obstacle = STRAY_DATA;
         page->shown = space->run;
         rights &= page->rights;
         if (at == page_start(address + size - 1))

@@ -20,6 +20,7 @@ typedef struct lw_page {
     int rights;           /* PROT_READ and so on */
     uint64_t made, shown; /* the latest runs in which it was asked about, and touched */
     bool mapped, has_constants;
+    bool has_stray_data;           /* the witness has some here, though the page cannot be mapped */
     int protection;                /* of the mapping, which is never executable */
     uint8_t initial[LW_PAGE_SIZE]; /* what it holds on entry */
 } lw_page;
