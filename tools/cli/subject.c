@@ -245,12 +245,15 @@ static void explain_contradiction(const lw_subject *subject, size_t culprit, lw_
 {
     size_t after;
     LW_PARTITION(after, culprit + 1, clash(subject, after, culprit));
-    const char *quote = lw_guide_quote(subject->guide, culprit);
-    if (after == 0 || after > culprit)
-        lw_error_set(error, "%s can never hold", quote);
+    lw_quote quote = lw_guide_quote(subject->guide, culprit);
+    bool is_alone = after == 0 || after > culprit;
+    if (is_alone && quote.alias)
+        lw_error_set(error, "%s can never hold together with %s", quote.text, quote.alias);
+    else if (is_alone)
+        lw_error_set(error, "%s can never hold", quote.text);
     else
         lw_error_set(error, "%s can never hold together with the assumptions before it, from %s on",
-                     quote, lw_guide_quote(subject->guide, after - 1));
+                     quote.text, lw_guide_quote(subject->guide, after - 1).text);
 }
 
 static bool distil(lw_subject *subject, lw_error *error)

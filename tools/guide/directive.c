@@ -71,8 +71,9 @@ static void equate(lw_guide *guide, lw_value value, lw_value meaning)
         return;
     meaning.provenance = lw_c_provenance(guide, &meaning);
     LW_PUSH(guide->guidance.synonyms, {value.term, meaning.term});
+    lw_meaning known = {meaning, guide->quote.text};
     lw_map_put_pointer(&guide->meanings, value.term->id,
-                       lw_arena_copy(&guide->source.arena, &meaning, sizeof meaning));
+                       lw_arena_copy(&guide->source.arena, &known, sizeof known));
 }
 
 static bool alias(lw_guide *guide, lw_extent left, lw_extent right)
@@ -149,7 +150,9 @@ static bool parse_place(lw_guide *guide, lw_extent place, lw_loop_bound *bound)
                             &line))
             return false;
         *bound = (lw_loop_bound){basename(lw_line_text(guide, file)), (uint32_t)line, 0};
-        return true;
+        const lw_program_methods *methods = guide->program->methods;
+        return !methods->has_line || methods->has_line(guide->program, bound->place, bound->line) ||
+               LW_FAIL_IN(guide, place, "the debug info has no code from this line");
     }
     lw_value function;
     if (!parse_function(guide, place, &function))

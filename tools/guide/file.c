@@ -62,9 +62,10 @@ static bool read_line(lw_guide *guide, const char *line, const char *path, unsig
     size_t length = words.end - words.start;
     if (!length)
         return true;
-    guide->quote = lw_arena_format(&guide->source.arena, "%s:%u: '%.*s%s'", path, number,
-                                   (int)LW_MIN(length, LONGEST_QUOTE), line + words.start,
-                                   length > LONGEST_QUOTE ? "..." : "");
+    guide->quote.alias = NULL;
+    guide->quote.text = lw_arena_format(&guide->source.arena, "%s:%u: '%.*s%s'", path, number,
+                                        (int)LW_MIN(length, LONGEST_QUOTE), line + words.start,
+                                        length > LONGEST_QUOTE ? "..." : "");
     bool read =
         lw_guide_directive(guide) || LW_FAIL(error, "%s:%u: %s", path, number, cause.message);
     guide->source.error = NULL;

@@ -22,7 +22,7 @@ void lw_guide_free(lw_guide *guide)
                        guidance->stubs.items,
                        guidance->bounds.items,
                        (void *)guidance->notes.items,
-                       (void *)guide->quotes.items,
+                       guide->quotes.items,
                        guide->names.items};
     for (size_t i = 0; i < LW_COUNT(vectors); i++)
         free(vectors[i]);
@@ -49,10 +49,10 @@ void lw_guide_add_assumption(lw_guide *guide, lw_term *condition)
 bool lw_guide_assume(lw_guide *guide, const char *text, lw_error *error)
 {
     lw_error cause;
+    guide->quote = (lw_quote){.text = lw_arena_format(&guide->source.arena, "--assume '%s'", text)};
     lw_term *condition = lw_guide_condition(guide, text, &cause);
     if (!condition)
         return LW_FAIL(error, "--assume: %s", cause.message);
-    guide->quote = lw_arena_format(&guide->source.arena, "--assume '%s'", text);
     lw_guide_add_assumption(guide, condition);
     return true;
 }
@@ -62,11 +62,12 @@ void lw_c_resolve(lw_guide *guide, lw_value *value)
     for (;;) {
         uint64_t offset;
         lw_term *part = lw_split_constant(value->term, &offset);
-        const lw_value *meaning = part ? lw_map_get_pointer(&guide->meanings, part->id) : NULL;
+        const lw_meaning *meaning = part ? lw_map_get_pointer(&guide->meanings, part->id) : NULL;
         if (!meaning)
             return;
-        value->term = lw_binary_const(guide->terms, LW_OP_ADD, meaning->term, offset);
-        value->provenance = meaning->provenance;
+        value->term = lw_binary_const(guide->terms, LW_OP_ADD, meaning->value.term, offset);
+        value->provenance = meaning->value.provenance;
+        guide->quote.alias = meaning->quote;
     }
 }
 
@@ -91,7 +92,7 @@ const lw_guidance *lw_guide_finish(lw_guide *guide)
     return &guide->guidance;
 }
 
-const char *lw_guide_quote(const lw_guide *guide, size_t index)
+lw_quote lw_guide_quote(const lw_guide *guide, size_t index)
 {
     return guide->quotes.items[index];
 }

@@ -27,7 +27,12 @@ bool lw_guide_assume(lw_guide *guide, const char *text, lw_error *error);
 /* All that was added. A parameter that the guide has cast to a larger struct now has that type. */
 const lw_guidance *lw_guide_finish(lw_guide *guide);
 
-/* Where assumption number `index` was given, and its text: `rx.guide:4: 'assume n > 0'`. */
-const char *lw_guide_quote(const lw_guide *guide, size_t index);
+/* Where an assumption was given, and its text: `rx.guide:4: 'assume n > 0'`. */
+typedef struct lw_quote {
+    const char *text;
+    const char *alias; /* the same for the last `alias` or `target` that it went through, or NULL */
+} lw_quote;
+
+lw_quote lw_guide_quote(const lw_guide *guide, size_t index);
 
 #endif

@@ -23,6 +23,12 @@ typedef struct lw_value {
     uint32_t bit_offset, bit_size;   /* of a bit-field; the size outlives the load, for promotion */
 } lw_value;
 
+/* What an `alias` or a `target` has made an unknown pointer stand for. */
+typedef struct lw_meaning {
+    lw_value value;
+    const char *quote;
+} lw_meaning;
+
 struct lw_guide {
     lw_source source; /* its arena lasts as long as the guide */
     lw_program *program;
@@ -32,11 +38,11 @@ struct lw_guide {
         lw_value value;
     })
     names;
-    lw_map meanings; /* the lw_value that an unknown pointer is an alias of, by its id */
+    lw_map meanings; /* lw_meaning, by the id of the pointer */
 
     lw_guidance guidance;
-    const char *quote;              /* of the line or the option that is being read */
-    LW_VECTOR(const char *) quotes; /* by assumption */
+    lw_quote quote;             /* of the line or the option that is being read */
+    LW_VECTOR(lw_quote) quotes; /* by assumption */
 };
 
 /* guide.c: replaces a loaded value with what it is an alias of. */

@@ -168,3 +168,26 @@ void image_find_line(const image_debug *debug, lw_instruction *instruction)
             return;
     }
 }
+
+static bool is_row_of(Dwarf_Line *row, const char *file, uint32_t line)
+{
+    int number;
+    if (dwarf_lineno(row, &number) != 0 || (uint32_t)number != line)
+        return false;
+    const char *path = dwarf_linesrc(row, NULL, NULL);
+    return path && strcmp(basename(path), file) == 0;
+}
+
+bool image_has_line(const image_debug *debug, const char *file, uint32_t line)
+{
+    LW_EACH (source, debug->sources) {
+        Dwarf_Lines *rows;
+        size_t count;
+        if (dwarf_getsrclines(&source->root, &rows, &count) != 0)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            if (is_row_of(dwarf_onesrcline(rows, i), file, line))
+                return true;
+    }
+    return false;
+}

@@ -68,6 +68,7 @@ const image_span *image_span_at(const image_spans *spans, lw_location location);
 image_source *image_source_at(const image_debug *debug, lw_location location);
 /* Sets the instruction's file and line. */
 void image_find_line(const image_debug *debug, lw_instruction *instruction);
+bool image_has_line(const image_debug *debug, const char *file, uint32_t line);
 
 /* These follow specifications and abstract origins. */
 bool image_die_flag(Dwarf_Die *die, unsigned name);

@@ -55,6 +55,17 @@ static const lw_type *type_named(lw_program *program, const char *name)
     return type;
 }
 
+static bool has_line(lw_program *program, const char *file, uint32_t line)
+{
+    image *image = image_of(program);
+    LW_EACH (unit, image->linked) {
+        image_debug *debug = image_debug_of(image, *unit);
+        if (debug && image_has_line(debug, file, line))
+            return true;
+    }
+    return false;
+}
+
 static lw_instruction describe(lw_program *program, lw_location location)
 {
     image *image = image_of(program);
@@ -134,8 +145,8 @@ lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *
                           lw_error *error)
 {
     static const lw_program_methods methods = {
-        lift,       global_at,         global_named, enumerator,  describe,
-        free_image, lw_x86_find_jumps, type_named,   image_enable};
+        lift,       global_at,         global_named, enumerator,   describe,
+        free_image, lw_x86_find_jumps, type_named,   image_enable, has_line};
     image *opened = LW_NEW(image, 1);
     opened->program = (lw_program){.methods = &methods,
                                    .convention = &lw_x86_convention,

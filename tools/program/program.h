@@ -135,6 +135,8 @@ typedef struct lw_program_methods {
     /* Optional: turns on a kernel's static key, or the CPU feature with this decimal number, and
      * adds it to `enabled`. False if no code depends on it. Earlier globals of code go stale. */
     bool (*enable)(lw_program *program, const char *name);
+    /* Optional: whether any code comes from this line of a file with this base name. */
+    bool (*has_line)(lw_program *program, const char *file, uint32_t line);
 } lw_program_methods;
 
 typedef struct lw_start_store {
