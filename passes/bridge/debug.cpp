@@ -20,7 +20,9 @@ static void describe(const DIType *type, lw_llvm_type &result)
     result.name = text_of(type->getName());
     result.bit_size = type->getSizeInBits();
     result.bit_offset = type->getOffsetInBits();
+    result.alignment = type->getAlignInBytes();
     result.is_bit_field = type->isBitField();
+    result.is_vector = type->isVector();
     result.has_no_place = type->isStaticMember() || type->isVirtual();
     if (const auto *basic = dyn_cast<DIBasicType>(type))
         result.encoding = basic->getEncoding();
@@ -30,6 +32,17 @@ static void describe(const DIType *type, lw_llvm_type &result)
         result.base = wrap(composite->getBaseType());
         result.element_count = composite->getElements().size();
     }
+    const auto *function = dyn_cast<DISubroutineType>(type);
+    if (function && function->getTypeArray().size()) {
+        result.base = wrap(function->getTypeArray()[0]);
+        result.element_count = function->getTypeArray().size() - 1;
+    }
+}
+
+static int64_t value_of(const DIEnumerator *enumerator)
+{
+    const APInt &bits = enumerator->getValue();
+    return (enumerator->isUnsigned() ? bits.zextOrTrunc(64) : bits.sextOrTrunc(64)).getSExtValue();
 }
 
 lw_llvm_type lw_llvm_describe_type(LLVMMetadataRef type)
@@ -40,13 +53,21 @@ lw_llvm_type lw_llvm_describe_type(LLVMMetadataRef type)
     if (const auto *described = dyn_cast_if_present<DIType>(node))
         describe(described, result);
     if (const auto *dimension = dyn_cast_if_present<DISubrange>(node))
-        if (const auto *count = dyn_cast_if_present<ConstantInt *>(dimension->getCount()))
+        if (const auto *count = dyn_cast_if_present<ConstantInt *>(dimension->getCount())) {
             result.length = count->isNegative() ? 0 : count->getLimitedValue();
+            result.value = count->isNegative() ? -1 : 0;
+        }
+    if (const auto *enumerator = dyn_cast_if_present<DIEnumerator>(node)) {
+        result.name = text_of(enumerator->getName());
+        result.value = value_of(enumerator);
+    }
     return result;
 }
 
 LLVMMetadataRef lw_llvm_type_element(LLVMMetadataRef type, unsigned index)
 {
+    if (const auto *function = dyn_cast<DISubroutineType>(unwrap(type)))
+        return wrap(function->getTypeArray()[index + 1]);
     return wrap(unwrap<DICompositeType>(type)->getElements()[index]);
 }
 
@@ -68,9 +89,7 @@ bool lw_llvm_find_enumerator(LLVMModuleRef module, const char *name, int64_t *va
                 const auto *enumerator = dyn_cast<DIEnumerator>(element);
                 if (!enumerator || enumerator->getName() != name)
                     continue;
-                APInt bits = enumerator->getValue();
-                bits = enumerator->isUnsigned() ? bits.zextOrTrunc(64) : bits.sextOrTrunc(64);
-                *value = bits.getSExtValue();
+                *value = value_of(enumerator);
                 return true;
             }
     return false;

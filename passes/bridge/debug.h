@@ -8,19 +8,23 @@
 
 LLVM_C_EXTERN_C_BEGIN
 
-/* A type, or an element of one: a member, a dimension or an enumerator. */
+/* A type, or an element of one: a member, a dimension, a parameter or an enumerator. */
 typedef struct lw_llvm_type {
     unsigned tag, encoding; /* DW_TAG_..., DW_ATE_... */
     const char *name;       /* NULL if it has none */
     LLVMMetadataRef base;   /* what it points at, names, holds or is made of */
     uint64_t bit_size, bit_offset;
-    uint64_t length; /* of a dimension; 0 unless it is a constant */
-    bool is_bit_field;
+    uint64_t length;    /* of a dimension; 0 unless it is a constant */
+    int64_t value;      /* of an enumerator; for a dimension, -1 if it has no length */
+    uint32_t alignment; /* in bytes; 0 unless the source asks for one */
+    bool is_bit_field, is_vector;
     bool has_no_place; /* a static member or a virtual base class */
     unsigned element_count;
 } lw_llvm_type;
 
 lw_llvm_type lw_llvm_describe_type(LLVMMetadataRef type);
+
+/* NULL for the `...` of a function. */
 LLVMMetadataRef lw_llvm_type_element(LLVMMetadataRef type, unsigned index);
 
 /* NULL without debug info, or if the optimiser has split or shrunk the variable. */

@@ -2,6 +2,9 @@
 # library. The other sources beside it are its helpers.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+# The tables of sample types leave out what is zero.
+add_compile_options(-Wno-missing-field-initializers)
+
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.c)
 foreach(test IN LISTS tests)
   cmake_path(GET test PARENT_PATH folder)

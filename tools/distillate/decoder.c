@@ -71,6 +71,7 @@ void lw_define_type(lw_decoder *decoder)
     type->name = lw_take_string(decoder);
     type->size = lw_take(decoder);
     type->target = lw_take_type(decoder);
+    type->alignment = (uint32_t)lw_take_up_to(decoder, UINT32_MAX);
     type->member_count = lw_take_count(decoder);
     lw_member *members = LW_ARENA_NEW(arena, lw_member, type->member_count);
     for (size_t i = 0; i < type->member_count; i++) {
@@ -78,6 +79,8 @@ void lw_define_type(lw_decoder *decoder)
         members[i].type = lw_take_type(decoder);
         members[i].bit_offset = lw_take(decoder);
         members[i].bit_size = (uint32_t)lw_take_up_to(decoder, UINT32_MAX);
+        members[i].alignment = (uint32_t)lw_take_up_to(decoder, UINT32_MAX);
+        members[i].spelling = lw_take_string(decoder);
     }
     type->members = members;
 }

@@ -74,12 +74,15 @@ static void put_types(encoder *encoder)
         put_string(encoder, out, type->name);
         lw_varint_put(out, type->size);
         put_type(encoder, out, type->target);
+        lw_varint_put(out, type->alignment);
         lw_varint_put(out, type->member_count);
         for (size_t j = 0; j < type->member_count; j++) {
             put_string(encoder, out, type->members[j].name);
             put_type(encoder, out, type->members[j].type);
             lw_varint_put(out, type->members[j].bit_offset);
             lw_varint_put(out, type->members[j].bit_size);
+            lw_varint_put(out, type->members[j].alignment);
+            put_string(encoder, out, type->members[j].spelling);
         }
     }
 }

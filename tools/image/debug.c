@@ -137,6 +137,7 @@ void image_debug_close(image_debug *debug)
     lw_map_free(&debug->variables);
     lw_map_free(&debug->declarations);
     lw_map_free(&debug->typedefs);
+    lw_map_free(&debug->spellings);
     lw_map_free(&debug->records);
     lw_map_free(&debug->definitions);
     dwarf_end(debug->dwarf);

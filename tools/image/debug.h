@@ -55,6 +55,7 @@ typedef struct image_debug {
     lw_map variables;    /* image_named, by location */
     lw_map declarations; /* image_named, by the hash of its name */
     lw_map typedefs;     /* the name of a struct without a tag, by the address of its DIE */
+    lw_map spellings;    /* by the address of the type's DIE */
     lw_map records;      /* the hash of a declared struct's full name, by the address of its DIE */
     lw_map definitions;  /* image_named, by that hash */
 } image_debug;

@@ -2,6 +2,7 @@
  * kernel run through thousands of structs. */
 #include "image/debug.h"
 
+#include "program/spelling.h"
 #include "support/bits.h"
 
 enum {
@@ -98,6 +99,7 @@ static bool read_array(type_reader *reader, Dwarf_Die *die, image_type *array)
     if (array->is_vector) {
         array->type.size = image_die_number(die, DW_AT_byte_size, array->type.size);
         array->alignment = lw_is_power_of_two(array->type.size) ? array->type.size : 1;
+        array->type.alignment = (uint32_t)array->alignment;
     }
     return true;
 }
@@ -117,15 +119,64 @@ static bool member_offset(Dwarf_Die *die, uint64_t *offset)
     return true;
 }
 
+static int64_t number_of(Dwarf_Die *die)
+{
+    Dwarf_Attribute value;
+    Dwarf_Sword number = 0;
+    if (dwarf_tag(die) == DW_TAG_subrange_type)
+        return dwarf_hasattr(die, DW_AT_count) || dwarf_hasattr(die, DW_AT_upper_bound)
+                   ? (int64_t)element_count(die)
+                   : -1;
+    if (!dwarf_attr(die, DW_AT_const_value, &value))
+        return (int64_t)image_die_number(die, DW_AT_bit_size, 0);
+    if (dwarf_whatform(&value) != DW_FORM_sdata)
+        return (int64_t)image_die_number(die, DW_AT_const_value, 0);
+    dwarf_formsdata(&value, &number);
+    return number;
+}
+
+static lw_debug_node describe_die(void *handle, lw_arena *scratch)
+{
+    Dwarf_Die die = *(Dwarf_Die *)handle, other;
+    image_die_reference(&die, DW_AT_signature, &die);
+    lw_debug_node node = {.tag = (unsigned)dwarf_tag(&die),
+                          .name = dwarf_diename(&die),
+                          .number = number_of(&die),
+                          .alignment = image_die_number(&die, DW_AT_alignment, 0)};
+    Dwarf_Word size;
+    if (image_die_flag(&die, DW_AT_GNU_vector) && dwarf_aggregate_size(&die, &size) == 0)
+        node.vector_size = size;
+    if (image_die_reference(&die, DW_AT_type, &other))
+        node.base = lw_arena_copy(scratch, &other, sizeof other);
+    if (!node.name)
+        IMAGE_EACH_CHILD (&other, &die)
+            LW_PUSH(node.parts, lw_arena_copy(scratch, &other, sizeof other));
+    return node;
+}
+
+static const char *spelling_of(type_reader *reader, Dwarf_Die *member)
+{
+    Dwarf_Die type;
+    if (dwarf_tag(member) != DW_TAG_member || !image_die_reference(member, DW_AT_type, &type))
+        return NULL;
+    uint64_t *known = lw_map_at(&reader->debug->spellings, (uintptr_t)type.addr);
+    if (!*known)
+        *known = (uintptr_t)lw_spell_type(&type, describe_die, reader->arena);
+    return (const char *)(uintptr_t)*known;
+}
+
 static bool read_member(type_reader *reader, Dwarf_Die *die, lw_member *member)
 {
     uint64_t offset;
     if (image_die_flag(die, DW_AT_declaration) || !member_offset(die, &offset))
         return false;
     const lw_type *type = (const lw_type *)read_type_of(reader, die);
-    *member = (lw_member){dwarf_diename(die), type,
+    *member = (lw_member){dwarf_diename(die),
+                          type,
                           image_die_number(die, DW_AT_data_bit_offset, 8 * offset),
-                          (uint32_t)image_die_number(die, DW_AT_bit_size, 0)};
+                          (uint32_t)image_die_number(die, DW_AT_bit_size, 0),
+                          (uint32_t)image_die_number(die, DW_AT_alignment, 0),
+                          spelling_of(reader, die)};
     /* Before DWARF 4, and in Clang still, a bit-field is counted from the top of its word. */
     if (dwarf_hasattr(die, DW_AT_bit_offset))
         member->bit_offset += 8 * image_die_number(die, DW_AT_byte_size, type ? type->size : 0) -
@@ -186,13 +237,14 @@ static void read_record(type_reader *reader, Dwarf_Die *die, image_type *record)
         if ((member.bit_offset / 8 | record->type.size) % details->alignment == 0 ||
             member.bit_size)
             record->alignment = LW_MAX(record->alignment, details->alignment);
-        record->alignment = LW_MAX(record->alignment, image_die_number(&child, DW_AT_alignment, 1));
+        record->alignment = LW_MAX(record->alignment, member.alignment);
         LW_PUSH(members, member);
     }
     uint64_t convention = image_die_number(die, DW_AT_calling_convention, 0);
     if (convention)
         record->by_reference = convention == DW_CC_pass_by_reference;
-    record->alignment = LW_MAX(record->alignment, image_die_number(die, DW_AT_alignment, 1));
+    record->type.alignment = (uint32_t)image_die_number(die, DW_AT_alignment, 0);
+    record->alignment = LW_MAX(record->alignment, record->type.alignment);
     record->type.members =
         lw_arena_copy(reader->arena, members.items, members.count * sizeof *members.items);
     record->type.member_count = members.count;

@@ -1,6 +1,9 @@
 /* Looking inside source-level types. */
 #include "program/type.h"
 
+#include "support/bits.h"
+#include "support/memory.h"
+
 bool lw_type_is_marker(const lw_type *record, const lw_member *member)
 {
     if (record->kind != LW_TYPE_STRUCT || !member->type || member->type->size)
@@ -39,4 +42,41 @@ const lw_type *lw_type_scalar_at(const lw_type *type, uint64_t offset)
         }
     }
     return NULL;
+}
+
+static uint64_t record_alignment(const lw_type *type, bool *is_packed)
+{
+    uint64_t natural = 1, asked = 1;
+    *is_packed = false;
+    for (size_t i = 0; i < type->member_count; i++) {
+        const lw_member *member = &type->members[i];
+        uint64_t alignment = lw_type_alignment(member->type), bits = 8 * alignment;
+        natural = LW_MAX(natural, alignment);
+        asked = LW_MAX(asked, member->alignment);
+        *is_packed |= member->bit_size ? member->bit_offset % bits + member->bit_size > bits
+                                       : member->bit_offset % bits != 0;
+    }
+    *is_packed |= type->size % natural != 0;
+    return *is_packed ? asked : LW_MAX(natural, asked);
+}
+
+bool lw_type_is_packed(const lw_type *type)
+{
+    bool is_packed;
+    record_alignment(type, &is_packed);
+    return is_packed;
+}
+
+uint64_t lw_type_alignment(const lw_type *type)
+{
+    if (!type)
+        return 1;
+    bool is_packed;
+    uint64_t alignment = type->size;
+    if (type->kind == LW_TYPE_ARRAY)
+        alignment = lw_type_alignment(type->target);
+    else if (type->kind == LW_TYPE_STRUCT || type->kind == LW_TYPE_UNION)
+        alignment = record_alignment(type, &is_packed);
+    alignment = LW_MAX(alignment, type->alignment);
+    return lw_is_power_of_two(alignment) && alignment <= UINT32_MAX ? alignment : 1;
 }

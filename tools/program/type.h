@@ -24,7 +24,9 @@ typedef struct lw_member {
     const char *name; /* NULL for an anonymous member or a base class */
     const struct lw_type *type;
     uint64_t bit_offset;
-    uint32_t bit_size; /* 0 unless it is a bit-field */
+    uint32_t bit_size;    /* 0 unless it is a bit-field */
+    uint32_t alignment;   /* 0 unless the source asks for one */
+    const char *spelling; /* of its type, as in spelling.h; NULL for a base class */
 } lw_member;
 
 typedef struct lw_type {
@@ -34,6 +36,7 @@ typedef struct lw_type {
     const struct lw_type *target; /* what a pointer points at; an array's element */
     const lw_member *members;
     size_t member_count;
+    uint32_t alignment; /* 0 unless it is a vector, or the source asks for one */
 } lw_type;
 
 /* The innermost member or element at `offset` in an array of `type`; NULL if none is known. */
@@ -41,5 +44,11 @@ const lw_type *lw_type_scalar_at(const lw_type *type, uint64_t offset);
 
 /* Whether a member only marks a place before others, as Linux's `u8 begin[0]` does. */
 bool lw_type_is_marker(const lw_type *record, const lw_member *member);
+
+/* Whether a struct has a member, or an end, where only packing could have put it. */
+bool lw_type_is_packed(const lw_type *type);
+
+/* What the x86-64 ABI gives it: a power of two. */
+uint64_t lw_type_alignment(const lw_type *type);
 
 #endif

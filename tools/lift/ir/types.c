@@ -3,6 +3,7 @@
 #include "lift/ir/program.h"
 
 #include "bridge/debug.h"
+#include "program/spelling.h"
 
 #include <dwarf.h>
 
@@ -50,11 +51,15 @@ static const char *tagged(converter *types, const char *keyword, const char *nam
 
 static const lw_type *array(converter *types, LLVMMetadataRef node, const lw_type *element)
 {
-    for (unsigned i = lw_llvm_describe_type(node).element_count; i-- > 0;) {
+    lw_llvm_type source = lw_llvm_describe_type(node);
+    for (unsigned i = source.element_count; i-- > 0;) {
         uint64_t length = lw_llvm_describe_type(lw_llvm_type_element(node, i)).length;
-        element = keep(types->program, (lw_type){.kind = LW_TYPE_ARRAY,
-                                                 .size = element ? length * element->size : 0,
-                                                 .target = element});
+        element =
+            keep(types->program,
+                 (lw_type){.kind = LW_TYPE_ARRAY,
+                           .size = element ? length * element->size : 0,
+                           .target = element,
+                           .alignment = source.is_vector ? (uint32_t)(source.bit_size / 8) : 0});
     }
     return element;
 }
@@ -67,13 +72,15 @@ static const lw_type *record(converter *types, LLVMMetadataRef node, lw_llvm_typ
     return keep(types->program,
                 (lw_type){.kind = is_union ? LW_TYPE_UNION : LW_TYPE_STRUCT,
                           .name = tagged(types, is_union ? "union" : keyword, source.name),
-                          .size = source.bit_size / 8});
+                          .size = source.bit_size / 8,
+                          .alignment = source.alignment});
 }
 
 static const lw_type *build(converter *types, LLVMMetadataRef node, unsigned depth)
 {
     lw_llvm_type source = lw_llvm_describe_type(node);
-    const lw_type *base = convert(types, source.base, depth + 1);
+    const lw_type *base =
+        source.tag == DW_TAG_subroutine_type ? NULL : convert(types, source.base, depth + 1);
     lw_type type = {.name = source.name, .size = source.bit_size / 8};
     switch (source.tag) {
     case DW_TAG_base_type:
@@ -97,7 +104,11 @@ static const lw_type *build(converter *types, LLVMMetadataRef node, unsigned dep
     case DW_TAG_class_type:
     case DW_TAG_union_type:
         return record(types, node, source);
-    default: /* typedefs and qualifiers */
+    case DW_TAG_typedef: /* which names a struct without a tag */
+        if (base && !base->name && (base->kind == LW_TYPE_STRUCT || base->kind == LW_TYPE_UNION))
+            ((lw_type *)base)->name = source.name;
+        return base;
+    default: /* qualifiers */
         return base;
     }
 }
@@ -114,6 +125,34 @@ static const lw_type *convert(converter *types, LLVMMetadataRef node, unsigned d
     return type;
 }
 
+static lw_debug_node describe_node(void *handle, lw_arena *scratch)
+{
+    (void)scratch;
+    lw_llvm_type source = lw_llvm_describe_type(handle);
+    lw_debug_node node = {
+        .tag = handle ? source.tag : DW_TAG_unspecified_parameters,
+        .name = source.name,
+        .base = source.base,
+        .number =
+            source.is_bit_field ? (int64_t)source.bit_size : source.value + (int64_t)source.length,
+        .alignment = source.alignment,
+        .vector_size = source.is_vector ? source.bit_size / 8 : 0,
+    };
+    for (unsigned i = 0; !node.name && i < source.element_count; i++)
+        LW_PUSH(node.parts, lw_llvm_type_element(handle, i));
+    return node;
+}
+
+static lw_member member_of(converter *types, lw_llvm_type source)
+{
+    lw_member member = {source.name,       convert(types, source.base, 0),
+                        source.bit_offset, source.is_bit_field ? source.bit_size : 0,
+                        source.alignment,  NULL};
+    if (source.tag == DW_TAG_member)
+        member.spelling = lw_spell_type(source.base, describe_node, &types->program->arena);
+    return member;
+}
+
 static void fill_members(converter *types, LLVMMetadataRef node)
 {
     unsigned count = lw_llvm_describe_type(node).element_count;
@@ -124,9 +163,7 @@ static void fill_members(converter *types, LLVMMetadataRef node)
         lw_llvm_type member = lw_llvm_describe_type(lw_llvm_type_element(node, i));
         if ((member.tag == DW_TAG_member || member.tag == DW_TAG_inheritance) &&
             !member.has_no_place)
-            members[type->member_count++] =
-                (lw_member){member.name, convert(types, member.base, 0), member.bit_offset,
-                            member.is_bit_field ? member.bit_size : 0};
+            members[type->member_count++] = member_of(types, member);
     }
 }
 
