@@ -22,6 +22,7 @@ static const command commands[] = {
     {"verify", lw_command_verify, "Check a distillate against native execution"},
 
     {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
+    {"layout", lw_command_layout, "Map a struct by cache line, and propose a better order"},
 
     {"run", lw_command_run, "Run an instrumented program and keep its log"},
     {"report", lw_command_report, "Print the allocations, latencies and errors in a log"},

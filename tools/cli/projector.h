@@ -1,0 +1,31 @@
+/* What the commands that take a mix of paths share: their options, and opening and closing. */
+#ifndef LINEWISE_CLI_PROJECTOR_H
+#define LINEWISE_CLI_PROJECTOR_H
+
+#include "project/report.h"
+#include "subject.h"
+
+typedef struct lw_projector {
+    lw_subject subject;
+    lw_output_format format;
+    const char *mix_list;
+
+    /* Once it is open. */
+    lw_mix mix;
+    lw_report report; /* to standard output */
+} lw_projector;
+
+/* The children for a command whose options start with a zeroed lw_projector. Its own parser passes
+ * that on at ARGP_KEY_INIT, as child_inputs[0]. */
+extern const struct argp_child lw_projector_children[];
+
+/* It is to be closed either way. */
+bool lw_projector_open(lw_projector *projector, lw_error *error);
+void lw_projector_close(lw_projector *projector);
+
+/* Opens it, returns what `answer` does, and closes it. `answer` sets the error if it returns
+ * LW_STATUS_BAD_INPUT. */
+lw_status lw_projector_run(lw_projector *projector,
+                           lw_status (*answer)(lw_projector *projector, lw_error *error));
+
+#endif

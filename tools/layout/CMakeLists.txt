@@ -1,0 +1,1 @@
+lw_folder(layout USES project)
