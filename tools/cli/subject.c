@@ -263,7 +263,7 @@ static bool distil(lw_subject *subject, lw_error *error)
     subject->program = lw_program_load(&subject->load, error);
     if (!subject->program || !read_guidance(subject, error))
         return false;
-    size_t culprit;
+    size_t culprit = 0;
     subject->distillate = explore(subject, &culprit);
     if (!subject->distillate)
         explain_contradiction(subject, culprit, error);

@@ -123,6 +123,11 @@ static void fill_contents(image *image, image_section *section, const image_piec
         image_relocations_in(section, piece->offset, piece->size, &count);
     if (first && first->type == R_X86_64_COPY) {
         copy_original(image, first->symbol, global);
+    } else if (piece->symbol && piece->symbol == image->cpu_offset &&
+               piece->size == sizeof(uint64_t)) {
+        static const uint8_t zeros[sizeof(uint64_t)];
+        global->kind = LW_GLOBAL_CONSTANT;
+        global->bytes = zeros;
     } else if (is_set_at_start(section, piece, count)) {
         global->kind = LW_GLOBAL_VARIABLE;
     } else if (global->kind == LW_GLOBAL_CONSTANT || global->kind == LW_GLOBAL_CODE) {

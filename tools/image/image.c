@@ -119,6 +119,7 @@ static void free_image(lw_program *program)
     lw_map_free(&image->got_entries);
     lw_map_free(&image->types);
     lw_map_free(&image->variants);
+    lw_map_free(&image->plain_forms);
     lw_arena_free(&image->arena);
     free(image);
 }
@@ -129,6 +130,7 @@ static bool start_at(image *image, const char *function, lw_error *error)
     if (!image->entry || !image_finish_link(image, error))
         return false;
     image_prepare_kernel(image);
+    image_find_thunks(image);
     image->program.entry = image_start_of(image, image->entry);
     if (image->program.entry == image_symbol_location(image->nowhere))
         return LW_FAIL(error,

@@ -54,6 +54,8 @@ static void define_per_cpu(image *image)
     image->program.loads_low = true;
     image_note(image, lw_format("per-CPU variables are those of one CPU, at their own symbols"));
 
+    const image_name *name = image_find_name(image, "this_cpu_off");
+    image->cpu_offset = name ? name->winner : NULL;
     image_symbol *offset = undefined(image, "this_cpu_off");
     if (!offset || offset->section->kind != LW_GLOBAL_EXTERNAL)
         return;

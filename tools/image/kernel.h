@@ -33,7 +33,9 @@ const image_site *image_sites_from(const image *image, lw_location location, siz
 /* Notes what was decided for the instruction there, if anything. */
 void image_note_sites(image *image, lw_location location);
 
-/* patch.c: changes a copy of a function's `bytes`, and its fixups, if it needs that. */
+/* patch.c */
+void image_find_thunks(image *image);
+/* Changes a copy of a function's `bytes`, and its fixups, if it needs that. */
 void image_patch(image *image, lw_global *function, image_fixups *fixups);
 
 #endif

@@ -44,10 +44,12 @@ typedef struct image {
     image_symbol *thread_getter, *descriptor_getter;
     lw_map types;          /* image_type, by the address of its DIE */
     lw_map variants;       /* the location that each ifunc resolver stands for */
+    lw_map plain_forms;    /* what to put in place of each use of a thunk */
     image_symbol *nowhere; /* stands for code that we cannot find */
 
     /* The kernel's objects only. */
     image_symbol *fixed_per_cpu;
+    const image_symbol *cpu_offset;     /* `this_cpu_off`, if an input defines it */
     LW_VECTOR(struct image_site) sites; /* by location */
 } image;
 

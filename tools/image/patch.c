@@ -94,43 +94,60 @@ static void patch_sites(patcher *work)
 
 /* The instruction that a call of a thunk, or a jump to it, stands for. */
 typedef struct plain_form {
+    const char *thunk;
     uint8_t bytes[3];
     size_t size;
 } plain_form;
 
-static bool plain_form_of(const char *thunk, bool is_call, plain_form *form)
+static uint64_t use_key(lw_location thunk, bool is_call)
 {
-    static const char indirect[] = "__x86_indirect_thunk_";
-    *form = (plain_form){{RETURN}, !is_call};
-    if (strcmp(thunk, is_call ? "__fentry__" : "__x86_return_thunk") == 0)
-        return true;
-    if (strncmp(thunk, indirect, sizeof indirect - 1) != 0)
-        return false;
-    for (lw_x86_slot slot = LW_X86_RAX; slot <= LW_X86_R15; slot++) {
-        if (strcmp(thunk + sizeof indirect - 1, lw_x86_describe_slot(slot).name) != 0)
-            continue;
-        uint8_t operand = (uint8_t)((is_call ? 0xd0 : 0xe0) | slot % 8);
-        *form = slot < LW_X86_R8 ? (plain_form){{0xff, operand}, 2}
-                                 : (plain_form){{0x41, 0xff, operand}, 3};
-        return true;
-    }
-    return false;
+    return thunk * 2 + is_call;
 }
 
-/* A thunk that an input defines is left to run. Returns whether the fixup is gone. */
+/* A kernel patches out even the thunks that it defines: its return thunk is there only to warn if
+ * it is reached. A program's own thunks run. */
+static void add_form(image *image, bool is_call, plain_form form)
+{
+    const image_name *name = image_find_name(image, form.thunk);
+    const image_symbol *symbol = name ? name->external : NULL;
+    if (name && name->winner && image->fixed_per_cpu)
+        symbol = name->winner;
+    if (!symbol || !symbol->section)
+        return;
+    form.thunk = name->text;
+    lw_map_put_pointer(&image->plain_forms, use_key(image_symbol_location(symbol), is_call),
+                       lw_arena_copy(&image->arena, &form, sizeof form));
+}
+
+void image_find_thunks(image *image)
+{
+    add_form(image, true, (plain_form){.thunk = "__fentry__"});
+    add_form(image, false, (plain_form){"__x86_return_thunk", {RETURN}, 1});
+    for (lw_x86_slot slot = LW_X86_RAX; slot <= LW_X86_R15; slot++) {
+        char *thunk = lw_format("__x86_indirect_thunk_%s", lw_x86_describe_slot(slot).name);
+        for (int is_call = 0; is_call < 2; is_call++) {
+            uint8_t operand = (uint8_t)((is_call ? 0xd0 : 0xe0) | slot % 8);
+            add_form(image, is_call,
+                     slot < LW_X86_R8 ? (plain_form){thunk, {0xff, operand}, 2}
+                                      : (plain_form){thunk, {0x41, 0xff, operand}, 3});
+        }
+        free(thunk);
+    }
+}
+
+/* Returns whether the fixup is gone. */
 static bool patch_thunk(patcher *work, lw_fixup fixup)
 {
     const lw_global *function = work->function;
-    const image_section *target = image_section_at(work->image, lw_location_at(fixup.target, 0));
-    uint64_t place = fixup.offset - function->offset;
-    if (!target || target->kind != LW_GLOBAL_EXTERNAL || !fixup.relative || fixup.size != FIELD ||
-        fixup.offset <= function->offset || place + FIELD > function->size)
+    uint64_t place = fixup.offset - function->offset, target = (uint64_t)fixup.addend + FIELD;
+    if (!fixup.relative || fixup.size != FIELD || fixup.offset <= function->offset ||
+        place + FIELD > function->size || target >> LW_OFFSET_BITS)
         return false;
     uint8_t opcode = function->bytes[place - 1];
     bool is_branch = place > 1 && function->bytes[place - 2] == ESCAPE && (opcode & 0xf0) == BRANCH;
-    plain_form form;
-    if ((opcode != CALL && opcode != JUMP && !is_branch) ||
-        !plain_form_of(target->name, opcode == CALL, &form))
+    const plain_form *form = lw_map_get_pointer(
+        &work->image->plain_forms, use_key(lw_location_at(fixup.target, target), opcode == CALL));
+    if (!form || (opcode != CALL && opcode != JUMP && !is_branch))
         return false;
 
     size_t size = 1 + is_branch + FIELD;
@@ -139,12 +156,12 @@ static bool patch_thunk(patcher *work, lw_fixup fixup)
         *bytes++ = SHORT_BRANCH | ((opcode & 0xf) ^ 1);
         *bytes++ = FIELD;
     }
-    bytes = mempcpy(bytes, form.bytes, form.size);
+    bytes = mempcpy(bytes, form->bytes, form->size);
     if (opcode == CALL)
         ZydisEncoderNopFill(bytes, (size_t)(end - bytes));
     else
         memset(bytes, BREAKPOINT, (size_t)(end - bytes));
-    image_note(work->image, lw_format("uses of %s are patched out, as at boot", target->name));
+    image_note(work->image, lw_format("uses of %s are patched out, as at boot", form->thunk));
     return true;
 }
 

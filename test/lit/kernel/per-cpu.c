@@ -3,6 +3,9 @@
 // RUN: %clang -O2 -g -fno-pie -mcmodel=kernel -mno-red-zone -fstack-protector-all -c %s -o %t.o
 // RUN: %linewise distill %t.o --function count -o %t && %linewise verify %t
 // RUN: %linewise show %t | FileCheck %s
+// RUN: echo 'unsigned long this_cpu_off = 4096;' | %clang -xc -c - -o %t.offset.o
+// RUN: %linewise distill %t.o %t.offset.o --function count -o %t && %linewise verify %t
+// RUN: %linewise show %t | FileCheck %s
 // CHECK: count: 1 path, complete
 // CHECK: r {{ *}}8  {{.*}}fixed_percpu_data + 40
 // CHECK: w {{ *}}8  {{.*}} packets

@@ -15,6 +15,12 @@
 // CHECK: uses of __x86_indirect_thunk_r11 are patched out
 // CHECK: uses of __x86_return_thunk are patched out
 
+// A kernel patches out its own, too.
+// RUN: printf '.globl __x86_return_thunk\n__x86_return_thunk: ud2\n.section .orc_unwind,"a"\n.long 0\n' > %t.s
+// RUN: %clang -c %t.s -o %t.thunk.o
+// RUN: %linewise distill %t.o %t.thunk.o --function both --guide %t.guide -o %t && %linewise verify %t
+// RUN: %linewise show %t --instructions | FileCheck %s
+
 // RUN: %clang -O2 -g -mretpoline -c %s -o %t.o
 // RUN: %linewise distill %t.o --function both --guide %t.guide -o %t && %linewise verify %t
 // RUN: %linewise show %t --instructions | FileCheck %s --check-prefix=DEFINED
