@@ -47,6 +47,105 @@ LLVMValueRef lw_llvm_copy_function(LLVMValueRef function, const char *suffix)
     return wrap(copy);
 }
 
+// Moves the parameters' attributes up by `added`, and drops those that depend on the old type.
+static AttributeList widen_attributes(LLVMContext &context, AttributeList old, unsigned added,
+                                      unsigned total)
+{
+    AttributeMask stale;
+    for (Attribute::AttrKind kind :
+         {Attribute::StructRet, Attribute::Returned, Attribute::AllocSize, Attribute::AllocKind,
+          Attribute::Builtin})
+        stale.addAttribute(kind);
+    stale.addAttribute("no_caller_saved_registers");
+    SmallVector<AttributeSet> parameters(added);
+    for (unsigned i = 0; added + i < total; i++)
+        parameters.push_back(old.getParamAttrs(i).removeAttributes(context, stale));
+    return AttributeList::get(context, old.getFnAttrs().removeAttributes(context, stale), {},
+                              parameters);
+}
+
+LLVMValueRef lw_llvm_widen_function(LLVMValueRef function, const char *suffix, LLVMTypeRef type)
+{
+    auto *original = unwrap<Function>(function);
+    Function *copy = Function::Create(unwrap<FunctionType>(type), original->getLinkage(),
+                                      original->getName() + suffix, original->getParent());
+    unsigned added = copy->arg_size() - original->arg_size();
+    ValueToValueMapTy copies;
+    for (Argument &parameter : original->args()) {
+        copies[&parameter] = copy->getArg(added + parameter.getArgNo());
+        copies[&parameter]->setName(parameter.getName());
+    }
+    SmallVector<ReturnInst *> returns;
+    CloneFunctionInto(copy, original, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+    copy->setLinkage(GlobalValue::InternalLinkage);
+    copy->setCallingConv(CallingConv::C);
+    copy->setAttributes(
+        widen_attributes(copy->getContext(), original->getAttributes(), added, copy->arg_size()));
+    return wrap(copy);
+}
+
+// A new block that only this call returns to.
+static BasicBlock *split_after(CallBase *call)
+{
+    if (auto *invoke = dyn_cast<InvokeInst>(call))
+        return SplitBlockPredecessors(invoke->getNormalDest(), {call->getParent()}, ".returned");
+    return call->getParent()->splitBasicBlock(call->getNextNode());
+}
+
+LLVMValueRef lw_llvm_widen_call(LLVMValueRef call, LLVMTypeRef type, LLVMValueRef callee,
+                                LLVMValueRef *added)
+{
+    auto *old = unwrap<CallBase>(call);
+    FunctionCallee target(unwrap<FunctionType>(type), unwrap(callee));
+    unsigned count = target.getFunctionType()->getNumParams() - old->arg_size();
+    SmallVector<Value *> arguments(unwrap(added), unwrap(added) + count);
+    append_range(arguments, old->args());
+
+    IRBuilder<> at(old);
+    CallBase *wide = nullptr;
+    if (auto *invoke = dyn_cast<InvokeInst>(old)) {
+        BasicBlock *returned = split_after(old);
+        wide = at.CreateInvoke(target, returned, invoke->getUnwindDest(), arguments);
+        at.SetInsertPoint(returned, returned->begin());
+    } else {
+        wide = at.CreateCall(target, arguments);
+    }
+    wide->setAttributes(
+        widen_attributes(at.getContext(), old->getAttributes(), count, arguments.size()));
+    if (!old->use_empty())
+        old->replaceAllUsesWith(
+            at.CreateExtractValue(wide, wide->getType()->getStructNumElements() - 1));
+    old->eraseFromParent();
+    return wrap(wide);
+}
+
+LLVMValueRef lw_llvm_fork_call(LLVMValueRef call, LLVMValueRef condition)
+{
+    auto *usual = unwrap<CallBase>(call);
+    BasicBlock *head = usual->getParent(), *rest = split_after(usual);
+    BasicBlock *own = unwrap(lw_llvm_split_before(call));
+    BasicBlock *rare = BasicBlock::Create(own->getContext(), "", own->getParent(), rest);
+    IRBuilder<> at(head);
+    at.SetCurrentDebugLocation(usual->getDebugLoc());
+    lw_llvm_mark_unlikely(wrap(at.CreateCondBr(unwrap(condition), rare, own)));
+
+    at.SetInsertPoint(rare);
+    Instruction *copy = at.Insert(usual->clone());
+    if (auto *invoke = dyn_cast<InvokeInst>(usual))
+        for (PHINode &choice : invoke->getUnwindDest()->phis())
+            choice.addIncoming(choice.getIncomingValueForBlock(own), rare);
+    else
+        at.CreateBr(rest);
+    if (!usual->use_empty()) {
+        at.SetInsertPoint(rest, rest->begin());
+        PHINode *result = at.CreatePHI(usual->getType(), 2);
+        usual->replaceAllUsesWith(result);
+        result->addIncoming(usual, own);
+        result->addIncoming(copy, rare);
+    }
+    return wrap(copy);
+}
+
 void lw_llvm_forget_effects(LLVMValueRef value)
 {
     AttributeMask promises;

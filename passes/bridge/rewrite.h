@@ -23,6 +23,18 @@ LLVMTypeRef lw_llvm_parameter_by_value(LLVMValueRef parameter);
 /* A static copy in the same module, named with `suffix`. */
 LLVMValueRef lw_llvm_copy_function(LLVMValueRef function, const char *suffix);
 
+/* The same with the C convention and another `type`, which has new parameters before the old ones.
+ * The caller makes the returns fit. */
+LLVMValueRef lw_llvm_widen_function(LLVMValueRef function, const char *suffix, LLVMTypeRef type);
+
+/* Replaces a call by one of such a function, whose result is a struct that ends with the old one.
+ * `added` are the new arguments. An invoke returns to a block of its own. */
+LLVMValueRef lw_llvm_widen_call(LLVMValueRef call, LLVMTypeRef type, LLVMValueRef callee,
+                                LLVMValueRef *added);
+
+/* Returns a copy of a call that runs in its place, rarely, if `condition` holds. */
+LLVMValueRef lw_llvm_fork_call(LLVMValueRef call, LLVMValueRef condition);
+
 /* Takes back what a function or a call promises about its effects. */
 void lw_llvm_forget_effects(LLVMValueRef value);
 

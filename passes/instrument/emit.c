@@ -31,7 +31,9 @@ LLVMValueRef lw_emit_intrinsic(const lw_unit_writer *unit, const char *name, LLV
                                LLVMValueRef *arguments, unsigned count)
 {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-    return call(unit->builder, LLVMGetIntrinsicDeclaration(unit->module, id, &overload, 1),
+    LLVMTypeRef overloads[] = {overload, unit->word};
+    size_t used = strcmp(name, "llvm.ptrmask") == 0 ? 2 : 1;
+    return call(unit->builder, LLVMGetIntrinsicDeclaration(unit->module, id, overloads, used),
                 arguments, count);
 }
 
@@ -43,6 +45,11 @@ LLVMValueRef lw_emit_thread_local(const lw_unit_writer *unit, const char *name)
         LLVMSetThreadLocalMode(variable, LLVMInitialExecTLSModel);
     }
     return lw_emit_intrinsic(unit, "llvm.threadlocal.address", unit->pointer, &variable, 1);
+}
+
+LLVMValueRef lw_emit_stack_pointer(const lw_unit_writer *unit)
+{
+    return lw_emit_intrinsic(unit, "llvm.stacksave", unit->pointer, NULL, 0);
 }
 
 static void add_attribute(const lw_unit_writer *unit, LLVMValueRef function, const char *name)

@@ -42,86 +42,7 @@ uint64_t lw_appended_bound(LLVMTargetDataRef layout, LLVMValueRef instruction)
     if (has_site || reads(instruction) || LLVMIsAAllocaInst(instruction) ||
         lw_ir_is_opaque(instruction))
         bound += lw_ir_recorded_size(layout, LLVMTypeOf(instruction));
-    return bound + (has_site ? sizeof(uint64_t) : 0);
-}
-
-static LLVMValueRef find_twin(const lw_unit_writer *unit, LLVMValueRef callee)
-{
-    return lw_emit_runtime_call(unit, "lw_record_find", unit->pointer, &callee, 1);
-}
-
-/* What a symbol stands for does not change, so it is looked up once. */
-static LLVMValueRef find_twin_once(lw_unit_writer *unit, LLVMValueRef callee, LLVMValueRef call)
-{
-    LLVMValueRef variable = lw_map_get_pointer(&unit->targets, (uintptr_t)callee);
-    if (!variable) {
-        variable = lw_emit_global(unit, LLVMConstNull(unit->pointer), "linewise.target");
-        lw_map_put_pointer(&unit->targets, (uintptr_t)callee, variable);
-    }
-    LLVMValueRef known = LLVMBuildLoad2(unit->builder, unit->pointer, variable, "");
-    LLVMSetOrdering(known, LLVMAtomicOrderingMonotonic);
-    lw_detour first = lw_emit_detour(unit, LLVMBuildIsNull(unit->builder, known, ""), call);
-    LLVMValueRef found = find_twin(unit, callee);
-    LLVMSetOrdering(LLVMBuildStore(unit->builder, found, variable), LLVMAtomicOrderingMonotonic);
-    return lw_emit_rejoin(unit, first, known, found);
-}
-
-static LLVMValueRef choose_target(const lw_writer *writer, LLVMValueRef call)
-{
-    lw_unit_writer *unit = writer->unit;
-    LLVMValueRef callee = LLVMGetCalledValue(call), target = callee;
-    if (!LLVMIsAGlobalValue(callee)) {
-        lw_stream_mix(writer, callee);
-        target = find_twin(unit, callee);
-    } else if (!lw_llvm_has_call_attribute(call, "returns_twice")) {
-        target = find_twin_once(unit, callee, call);
-    }
-    LLVMValueRef is_gap = LLVMBuildICmp(writer->builder, LLVMIntEQ, target, callee, "gap");
-    lw_stream_append(writer, LLVMBuildZExt(writer->builder, is_gap, unit->byte, ""));
-    return target;
-}
-
-/* Control comes back here from other code, which has moved the cursor. */
-static void arrive(const lw_writer *writer, const lw_planned *planned)
-{
-    lw_stream_load(writer);
-    LLVMValueRef instruction = planned->instruction;
-    if (lw_ir_is_call(instruction) && !planned->is_open_call)
-        return;
-    LLVMValueRef site =
-        LLVMConstInt(LLVMInt32TypeInContext(writer->unit->context), planned->site, 0);
-    if (!lw_ir_is_call(instruction) || lw_llvm_has_call_attribute(instruction, "returns_twice"))
-        lw_stream_mix(writer, site);
-    lw_stream_append(writer, site);
-    lw_stream_append(writer, instruction);
-}
-
-static void write_call(lw_writer *writer, const lw_planned *planned)
-{
-    lw_unit_writer *unit = writer->unit;
-    LLVMValueRef call = planned->instruction;
-    for (unsigned i = 0; i < lw_ir_fixed_arguments(call); i++)
-        if (lw_ir_copied_size(unit->layout, call, i))
-            lw_stream_append_bytes(writer, LLVMGetOperand(call, i),
-                                   lw_emit_word(unit, lw_ir_copied_size(unit->layout, call, i)));
-    LLVMValueRef target =
-        planned->is_open_call
-            ? choose_target(writer, call)
-            : lw_map_get_pointer(&unit->twins, (uintptr_t)LLVMGetCalledValue(call));
-    lw_stream_save(writer, call);
-    LLVMBuildStore(writer->builder, writer->recorder,
-                   lw_emit_thread_local(unit, "lw_record_active"));
-    LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, target);
-    lw_llvm_forget_effects(call);
-
-    LLVMValueRef next = LLVMGetNextInstruction(call);
-    if (LLVMIsAInvokeInst(call)) {
-        LLVMBasicBlockRef from = LLVMGetInstructionParent(call);
-        next = lw_llvm_insertion_point(lw_llvm_edge_block(from, LLVMGetNormalDest(call)));
-    }
-    LLVMPositionBuilderBefore(writer->builder, next);
-    if (!LLVMIsAUnreachableInst(next))
-        arrive(writer, planned);
+    return bound + (has_site ? sizeof(uint64_t) + sizeof(uint32_t) : 0);
 }
 
 static void mix_choices(const lw_writer *writer, LLVMValueRef instruction)
@@ -152,13 +73,15 @@ void lw_write_instruction(lw_writer *writer, const lw_planned *planned)
         return;
     LLVMPositionBuilderBefore(builder, instruction);
     if (lw_ir_is_call(instruction)) {
-        write_call(writer, planned);
+        lw_write_call(writer, planned);
         return;
     }
-    if (LLVMIsAReturnInst(instruction))
+    if (LLVMIsAReturnInst(instruction)) {
         lw_write_epilogue(writer, instruction);
+        return;
+    }
     if (LLVMIsAResumeInst(instruction))
-        lw_stream_save(writer, instruction);
+        lw_stream_save(writer);
     if (LLVMIsATerminatorInst(instruction))
         return;
     for (unsigned i = 0; i < planned->address_count; i++)
@@ -170,7 +93,7 @@ void lw_write_instruction(lw_writer *writer, const lw_planned *planned)
 
     LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(instruction));
     if (LLVMIsALandingPadInst(instruction))
-        arrive(writer, planned);
+        lw_write_landing(writer, planned);
     else if (planned->appends_value && LLVMIsAAtomicCmpXchgInst(instruction))
         lw_stream_append(writer, LLVMBuildExtractValue(builder, instruction, 0, ""));
     else if (planned->appends_value)

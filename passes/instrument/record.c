@@ -75,18 +75,6 @@ static void choose_functions(LLVMModuleRef module, lw_value_list *chosen,
         LLVMAddTargetDependentFunctionAttr(*function, LW_IR_TWIN_ATTRIBUTE, "");
 }
 
-/* Of an inline function's twins the linker keeps the first, as the IR level does of its bodies. */
-static void make_twin(lw_unit_writer *unit, LLVMValueRef function)
-{
-    LLVMValueRef twin = lw_llvm_copy_function(function, ".linewise");
-    if (lw_ir_is_one_definition(function)) {
-        LLVMSetLinkage(twin, LLVMLinkOnceODRLinkage);
-        LLVMSetVisibility(twin, LLVMHiddenVisibility);
-        LLVMSetComdat(twin, LLVMGetOrInsertComdat(unit->module, lw_ir_name_of(twin)));
-    }
-    lw_map_put_pointer(&unit->twins, (uintptr_t)function, twin);
-}
-
 /* The address of this very body, even if its symbol comes to stand for another. */
 static LLVMValueRef own_address(const lw_unit_writer *unit, LLVMValueRef function)
 {
@@ -114,8 +102,11 @@ static LLVMValueRef string(const lw_unit_writer *unit, const char *text, size_t 
 static void write_function(lw_unit_writer *unit, tables *lists, LLVMValueRef function)
 {
     LLVMValueRef twin = lw_map_get_pointer(&unit->twins, (uintptr_t)function), record = NULL;
+    LW_PUSH(lists->globals, twin);
     LW_PUSH(lists->twins, own_address(unit, function));
     LW_PUSH(lists->twins, twin);
+    LW_PUSH(lists->twins, LLVMConstIntToPtr(lw_emit_word(unit, lw_twin_signature(unit, function)),
+                                            unit->pointer));
     if (lw_ir_has_attribute(function, LW_IR_ENTRY_ATTRIBUTE)) {
         size_t size;
         const char *symbol = lw_ir_name_of(function);
@@ -186,7 +177,7 @@ void lw_record_instrument(LLVMModuleRef module, void (*refuse)(LLVMModuleRef, co
     tables lists = {0};
     list_globals(&unit, &lists);
     LW_EACH (function, functions)
-        make_twin(&unit, *function);
+        lw_map_put_pointer(&unit.twins, (uintptr_t)*function, lw_make_twin(&unit, *function));
     LW_EACH (function, functions)
         write_function(&unit, &lists, *function);
     announce(&unit, &lists);

@@ -10,6 +10,12 @@
 
 #include <stddef.h>
 
+#define LW_EACH_INSTRUCTION(instruction, function)                                                 \
+    for (LLVMBasicBlockRef block_ = LLVMGetFirstBasicBlock(function); block_;                      \
+         block_ = LLVMGetNextBasicBlock(block_))                                                   \
+        for (LLVMValueRef instruction = LLVMGetFirstInstruction(block_); instruction;              \
+             instruction = LLVMGetNextInstruction(instruction))
+
 typedef LW_VECTOR(LLVMValueRef) lw_value_list;
 
 typedef struct lw_unit_writer {
@@ -20,7 +26,7 @@ typedef struct lw_unit_writer {
     LLVMTypeRef byte, word, pointer;
     uint64_t hash;  /* of the embedded IR */
     lw_map twins;   /* by function */
-    lw_map targets; /* a function → the variable that remembers its twin, or that it has none */
+    lw_map targets; /* by function and signature: the variable that remembers the twin */
 } lw_unit_writer;
 
 /* One function that is being made to record. */
@@ -32,10 +38,11 @@ typedef struct lw_writer {
     LLVMValueRef plain;    /* for the outermost call: what to run if there is no recorder */
     LLVMValueRef record;   /* for an entry: the variable that points at its lw_log_entry */
 
-    LLVMValueRef recorder, frame, outer_recorder;
+    LLVMValueRef frame;
+    LLVMValueRef first_cursor; /* which leads to the recorder wherever control comes from */
     LLVMValueRef cursor, hash; /* allocas, until the end */
     uint64_t constants;        /* for the hash, so far */
-    bool makes_calls;
+    bool makes_calls, appends;
 } lw_writer;
 
 /* emit.c: these build at the builder's position. */
@@ -47,6 +54,7 @@ LLVMValueRef lw_emit_intrinsic(const lw_unit_writer *unit, const char *name, LLV
 
 /* The address of one of the runtime's thread-local pointers. */
 LLVMValueRef lw_emit_thread_local(const lw_unit_writer *unit, const char *name);
+LLVMValueRef lw_emit_stack_pointer(const lw_unit_writer *unit);
 
 /* Calls the runtime, in a way that costs the code around it no registers. */
 LLVMValueRef lw_emit_runtime_call(const lw_unit_writer *unit, const char *name, LLVMTypeRef result,
@@ -65,8 +73,14 @@ LLVMValueRef lw_emit_rejoin(const lw_unit_writer *unit, lw_detour detour, LLVMVa
 
 /* stream.c: the same. */
 
-#define LW_FIELD(writer, field) lw_stream_field(writer, offsetof(lw_recorder, field))
-LLVMValueRef lw_stream_field(const lw_writer *writer, uint64_t offset);
+LLVMValueRef lw_stream_cursor(const lw_writer *writer);
+LLVMValueRef lw_stream_hash(const lw_writer *writer);
+void lw_stream_set(const lw_writer *writer, LLVMValueRef cursor, LLVMValueRef hash);
+LLVMValueRef lw_stream_recorder(const lw_writer *writer, LLVMValueRef cursor);
+
+#define LW_FIELD(writer, recorder, field)                                                          \
+    lw_stream_field(writer, recorder, offsetof(lw_recorder, field))
+LLVMValueRef lw_stream_field(const lw_writer *writer, LLVMValueRef recorder, uint64_t offset);
 
 void lw_stream_append(const lw_writer *writer, LLVMValueRef value);
 void lw_stream_append_bytes(const lw_writer *writer, LLVMValueRef source, LLVMValueRef length);
@@ -74,14 +88,30 @@ void lw_stream_append_bytes(const lw_writer *writer, LLVMValueRef source, LLVMVa
 /* Starts the stream again if it is full. `before` is where the builder is. */
 void lw_stream_check(const lw_writer *writer, LLVMValueRef before);
 
-/* Checks, and puts the cursor and the hash in the recorder; and takes them out again. */
-void lw_stream_save(const lw_writer *writer, LLVMValueRef before);
-void lw_stream_load(const lw_writer *writer);
+/* Puts the cursor and the hash in the recorder, which it returns; and takes them out again. */
+LLVMValueRef lw_stream_save(const lw_writer *writer);
+void lw_stream_load(const lw_writer *writer, LLVMValueRef recorder);
 
 /* A constant that no other place in the program has. */
 uint64_t lw_stream_constant(lw_writer *writer);
 void lw_stream_add(const lw_writer *writer, uint64_t step);
 void lw_stream_mix(const lw_writer *writer, LLVMValueRef value);
+
+/* twin.c */
+
+enum {
+    LW_TWIN_EXTRAS = 2 /* the cursor and the hash, before the parameters and before the result */
+};
+
+/* Of the twin that a function has, or that a call needs. */
+LLVMTypeRef lw_twin_type(const lw_unit_writer *unit, LLVMTypeRef plain);
+uint64_t lw_twin_signature(const lw_unit_writer *unit, LLVMValueRef function_or_call);
+
+/* Why a function can have no twin, or NULL if it can. */
+const char *lw_twin_obstacle(LLVMValueRef function);
+
+/* A copy with the twin's type, whose body is yet to be written. */
+LLVMValueRef lw_make_twin(const lw_unit_writer *unit, LLVMValueRef function);
 
 /* frame.c */
 
@@ -90,9 +120,6 @@ void lw_write_prologue(lw_writer *writer, LLVMValueRef first);
 void lw_write_epilogue(const lw_writer *writer, LLVMValueRef exit);
 
 /* body.c */
-
-/* Why a function can have no twin, or NULL if it can. */
-const char *lw_twin_obstacle(LLVMValueRef function);
 
 void lw_write_body(lw_writer *writer);
 
@@ -118,5 +145,12 @@ lw_planned lw_plan_instruction(LLVMValueRef original, LLVMValueRef instruction, 
 uint64_t lw_appended_bound(LLVMTargetDataRef layout, LLVMValueRef instruction);
 
 void lw_write_instruction(lw_writer *writer, const lw_planned *planned);
+
+/* call.c */
+
+void lw_write_call(lw_writer *writer, const lw_planned *planned);
+
+/* Just after the landing pad, where the builder is. */
+void lw_write_landing(const lw_writer *writer, const lw_planned *planned);
 
 #endif

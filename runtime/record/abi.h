@@ -1,8 +1,10 @@
 /* What instrumented code and the runtime share.
  *
  * A call of an entry function takes a recorder for as long as it lasts. It appends to the
- * recorder's stream and folds the way that it takes into a hash, both in registers; across a call
- * they are in the recorder. When it returns, a hash that the cache knows costs one increment. */
+ * recorder's stream and folds the way that it takes into a hash. The cursor and the hash stay in
+ * registers: a twin takes them as its first two arguments, and returns them before its result. Only
+ * while other code runs are they in the recorder, for an exception or a longjmp() to find. When the
+ * entry function returns, a hash that the cache knows costs one increment. */
 #ifndef LINEWISE_RUNTIME_RECORD_ABI_H
 #define LINEWISE_RUNTIME_RECORD_ABI_H
 
@@ -10,10 +12,11 @@
 
 enum {
     LW_RECORD_CACHE_BITS = 12,
-    /* A recorder is aligned to twice this, so one bit of the cursor says that it has got here. */
+    /* A recorder is aligned to twice this, so the high bits of a cursor are its recorder, and one
+     * bit says that it has got here. */
     LW_RECORD_FULL = 1 << 24,
-    /* How much a function may append between two tests of that bit. */
-    LW_RECORD_SLACK = 1 << 20,
+    /* How much a function and one callee may append between two tests of that bit. */
+    LW_RECORD_SLACK = 1 << 21,
 };
 
 typedef struct lw_record_counter {
@@ -24,7 +27,7 @@ typedef struct lw_record_counter {
 typedef struct lw_recorder {
     uintptr_t frame; /* the stack pointer of the call that has it; 0 if none does */
     lw_log_entry *entry;
-    uint8_t *cursor;
+    uint8_t *cursor; /* NULL while it is in a register */
     uint64_t hash;
     uint64_t has_overflowed; /* and the cursor has gone back to the start */
     uint64_t spare[3];       /* never read */
@@ -40,6 +43,7 @@ typedef struct lw_record_unit {
     uint64_t twin_count;
     const struct lw_record_twin {
         const void *function, *twin; /* the twin does the same, and records it */
+        uint64_t signature;          /* a hash of how it is called */
     } *twins;
     uint64_t entry_count;
     const struct lw_record_entry {
@@ -48,14 +52,14 @@ typedef struct lw_record_unit {
     } *entries;
 } lw_record_unit;
 
-/* The recorder that this thread's next call tries first, and the one that a twin is to use. */
-extern _Thread_local lw_recorder *lw_record_preferred, *lw_record_active;
+/* The recorder that this thread's next call tries first. */
+extern _Thread_local lw_recorder *lw_record_preferred;
 
 void lw_record_add_unit(const lw_record_unit *unit);
 void lw_record_remove_unit(const lw_record_unit *unit);
 
-/* The twin of a function, or else the function. */
-const void *lw_record_find(const void *function);
+/* The twin of a function, if it has one with that signature, or else LW_RECORD_NO_TWIN. */
+const void *lw_record_find(const void *function, uint64_t signature);
 
 /* A free recorder, when the preferred one is taken. NULL if the call is not to be recorded. */
 lw_recorder *lw_record_acquire(lw_log_entry *entry, uintptr_t frame);
@@ -65,6 +69,9 @@ void lw_record_commit(lw_recorder *recorder, const uint8_t *cursor, uint64_t has
 
 /* Around an entry function that another one calls: it counts for both. */
 void lw_record_enter(lw_recorder *recorder, lw_log_entry *entry, uintptr_t frame);
-void lw_record_leave(lw_recorder *recorder, uintptr_t frame);
+void lw_record_leave(lw_recorder *recorder, lw_log_entry *entry, uintptr_t frame);
+
+/* At a landing pad, and after setjmp(): the calls below `frame` are over. */
+void lw_record_arrive(lw_recorder *recorder, uintptr_t frame);
 
 #endif

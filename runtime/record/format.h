@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+enum {
+    LW_RECORD_NO_TWIN = 1 /* in place of a twin's address: the callee is a gap */
+};
+
 /* LW_LOG_UNIT: a compiled file, as it was loaded. It holds for the paths that follow it in the log,
  * until there is another with its hash. */
 typedef struct lw_log_unit {

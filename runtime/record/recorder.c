@@ -3,7 +3,8 @@
  *
  * A call that is left by longjmp() or an exception never gives its recorder back, and looks like
  * one that is under way. It is known to be over when another call has the same stack pointer, or
- * the thread ends. Its path is kept then, up to the last call that it made. */
+ * the thread ends. Its path is kept then, up to the gap that it was left from. If a signal handler
+ * jumped out of recorded code, nothing says how far that had got, and the call is dropped. */
 #include "recorder.h"
 
 #include "log/log.h"
@@ -14,7 +15,7 @@
 #include <sys/mman.h>
 
 enum {
-    MOST_PER_THREAD = 16,
+    MOST_PER_THREAD = 64,
     MOST_INNER_CALLS = 16,
 };
 
@@ -41,7 +42,6 @@ static const size_t keeper_offset = LW_RECORD_FULL + LW_RECORD_SLACK;
 static uintptr_t always_taken = 1; /* all that is read of a thread's first preferred recorder */
 
 LW_EXPORT _Thread_local lw_recorder *lw_record_preferred = (lw_recorder *)&always_taken;
-LW_EXPORT _Thread_local lw_recorder *lw_record_active;
 static _Thread_local keeper *own;
 
 static keeper *all;
@@ -112,6 +112,10 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static const lw_record_counter *count_call(lw_recorder *recorder, lw_log_entry *entry,
                                            const uint8_t *start, bool is_left)
 {
+    if (!recorder->cursor) {
+        lw_record_drop(entry);
+        return NULL;
+    }
     lw_record_call call = {entry, recorder->hash, start, recorder->cursor, is_left};
     if (is_left)
         call.hash = mix(call.hash, (uint64_t)(call.end - start) + 1);
@@ -120,34 +124,35 @@ static const lw_record_counter *count_call(lw_recorder *recorder, lw_log_entry *
     return lw_record_count(keeper_of(recorder)->counters, &call);
 }
 
-static void resume_outer(lw_recorder *recorder)
-{
-    keeper *kept = keeper_of(recorder);
-    recorder->hash = mix(kept->inner[--kept->inner_count].outer_hash * 3, recorder->hash);
-}
-
-/* Drops the inner calls below `frame`: control has jumped out of them, we do not know where. */
-static void drop_inner_calls(lw_recorder *recorder, uintptr_t frame)
-{
-    for (keeper *kept = keeper_of(recorder);
-         kept->inner_count && kept->inner[kept->inner_count - 1].frame < frame;) {
-        lw_record_drop(kept->inner[kept->inner_count - 1].entry);
-        resume_outer(recorder);
-    }
-}
-
 static void end_inner_call(lw_recorder *recorder, bool is_left)
 {
     keeper *kept = keeper_of(recorder);
     const inner_call *inner = &kept->inner[kept->inner_count - 1];
     count_call(recorder, inner->entry, inner->start, is_left);
-    resume_outer(recorder);
+    recorder->hash = mix(inner->outer_hash * 3, recorder->hash);
+    kept->inner_count--;
+}
+
+static void leave_inner_calls(lw_recorder *recorder, uintptr_t frame)
+{
+    const keeper *kept = keeper_of(recorder);
+    while (kept->inner_count && kept->inner[kept->inner_count - 1].frame < frame)
+        end_inner_call(recorder, true);
+}
+
+LW_EXPORT void lw_record_arrive(lw_recorder *recorder, uintptr_t frame)
+{
+    leave_inner_calls(recorder, frame);
+    if (recorder->cursor && !((uintptr_t)recorder->cursor & LW_RECORD_FULL))
+        return;
+    recorder->cursor = recorder->stream;
+    recorder->hash = 0; /* the one that is there may be the start of a known path */
+    recorder->has_overflowed = true;
 }
 
 LW_EXPORT void lw_record_enter(lw_recorder *recorder, lw_log_entry *entry, uintptr_t frame)
 {
     keeper *kept = keeper_of(recorder);
-    drop_inner_calls(recorder, frame + 1);
     for (size_t i = 0; i < kept->inner_count; i++)
         if (kept->inner[i].entry == entry)
             return;
@@ -159,11 +164,11 @@ LW_EXPORT void lw_record_enter(lw_recorder *recorder, lw_log_entry *entry, uintp
     recorder->hash = 0;
 }
 
-LW_EXPORT void lw_record_leave(lw_recorder *recorder, uintptr_t frame)
+LW_EXPORT void lw_record_leave(lw_recorder *recorder, lw_log_entry *entry, uintptr_t frame)
 {
-    keeper *kept = keeper_of(recorder);
-    drop_inner_calls(recorder, frame);
-    if (kept->inner_count && kept->inner[kept->inner_count - 1].frame == frame)
+    const keeper *kept = keeper_of(recorder);
+    const inner_call *inner = kept->inner_count ? &kept->inner[kept->inner_count - 1] : NULL;
+    if (inner && inner->entry == entry && inner->frame == frame)
         end_inner_call(recorder, false);
 }
 
@@ -171,35 +176,44 @@ LW_EXPORT void lw_record_commit(lw_recorder *recorder, const uint8_t *cursor, ui
 {
     recorder->cursor = (uint8_t *)cursor;
     recorder->hash = hash;
-    drop_inner_calls(recorder, UINTPTR_MAX);
     const lw_record_counter *counter =
         count_call(recorder, recorder->entry, recorder->stream, false);
     if (counter && !recorder->has_overflowed)
         recorder->cache[counter->hash >> (64 - LW_RECORD_CACHE_BITS)] = *counter;
+    recorder->cursor = NULL;
     recorder->has_overflowed = false;
 }
 
-static void reclaim(lw_recorder *recorder)
+/* Ends the call that has the recorder at `frame`, unless a signal handler has come first. */
+static void reclaim(lw_recorder *recorder, uintptr_t frame)
 {
-    while (keeper_of(recorder)->inner_count)
-        end_inner_call(recorder, true);
+    const uintptr_t busy = UINTPTR_MAX;
+    if (!frame || frame == busy ||
+        !__atomic_compare_exchange_n(&recorder->frame, &frame, busy, false, __ATOMIC_SEQ_CST,
+                                     __ATOMIC_SEQ_CST))
+        return;
+    leave_inner_calls(recorder, UINTPTR_MAX);
     count_call(recorder, recorder->entry, recorder->stream, true);
+    recorder->cursor = NULL;
     recorder->has_overflowed = false;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    recorder->frame = 0;
+    __atomic_store_n(&recorder->frame, 0, __ATOMIC_RELEASE);
 }
 
-/* With every recorder taken, those of deeper calls than this one are taken for abandoned. */
+/* Only the preferred recorder has been taken since the last choice, so its call is the latest. With
+ * every recorder taken, those of deeper calls than this one are taken for abandoned. */
 static lw_recorder *choose(uintptr_t frame)
 {
     lw_recorder *idle = NULL, *deeper = NULL;
+    const lw_recorder *latest = lw_record_preferred;
+    uintptr_t latest_frame = latest->frame;
     size_t count = 0;
     for (keeper *next = own; next; next = next->next_in_thread, count++) {
         lw_recorder *recorder = next->recorder;
-        if (recorder->frame == frame)
-            reclaim(recorder);
+        uintptr_t holder = recorder->frame;
+        if (holder == frame || (holder == latest_frame && recorder != latest))
+            reclaim(recorder, holder);
         idle = recorder->frame ? idle : recorder;
-        if (recorder->frame < frame && (!deeper || recorder->frame < deeper->frame))
+        if (holder < frame && (!deeper || holder < deeper->frame))
             deeper = recorder;
     }
     if (idle)
@@ -209,7 +223,7 @@ static lw_recorder *choose(uintptr_t frame)
         return added ? added->recorder : NULL;
     }
     if (deeper)
-        reclaim(deeper);
+        reclaim(deeper, deeper->frame);
     return deeper;
 }
 
@@ -232,8 +246,7 @@ static void end_thread(void *unused)
     for (keeper *next = __atomic_exchange_n(&own, NULL, __ATOMIC_SEQ_CST); next;) {
         keeper *done = next;
         next = done->next_in_thread;
-        if (done->recorder->frame)
-            reclaim(done->recorder);
+        reclaim(done->recorder, done->recorder->frame);
         __atomic_store_n(&done->thread, NULL, __ATOMIC_RELEASE);
     }
 }

@@ -25,11 +25,12 @@ static struct lw_record_twin *slot_of(const void *function)
     }
 }
 
-LW_EXPORT const void *lw_record_find(const void *function)
+LW_EXPORT const void *lw_record_find(const void *function, uint64_t signature)
 {
     const struct lw_record_twin *slot = slot_of(function);
     const void *twin = __atomic_load_n(&slot->twin, __ATOMIC_ACQUIRE);
-    return twin && slot->function == function ? twin : function;
+    bool fits = twin && slot->function == function && slot->signature == signature;
+    return fits ? twin : (const void *)LW_RECORD_NO_TWIN;
 }
 
 /* Several files may give a twin for one inline function. The first stays until it is unloaded. */
@@ -39,6 +40,7 @@ static void add_twin(struct lw_record_twin pair)
     if (slot->twin || (!slot->function && twin_count == TWIN_SLOTS / 2))
         return;
     twin_count += !slot->function;
+    slot->signature = pair.signature;
     __atomic_store_n(&slot->function, pair.function, __ATOMIC_RELEASE);
     __atomic_store_n(&slot->twin, pair.twin, __ATOMIC_RELEASE);
 }

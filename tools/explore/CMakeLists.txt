@@ -1,1 +1,1 @@
-lw_folder(explore USES distillate host lift solver LINKS Threads::Threads)
+lw_folder(explore USES distillate host lift runtime_headers solver LINKS Threads::Threads)

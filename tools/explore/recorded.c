@@ -5,6 +5,7 @@
 #include "explore/run.h"
 #include "explore/sight.h"
 #include "lift/probe.h"
+#include "runtime/record/format.h"
 
 #include <inttypes.h>
 
@@ -123,6 +124,12 @@ static bool agrees(const replay *now, lw_value value, uint64_t real, unsigned wi
     return lw_sight_agrees(&now->sight, value_of(now, value, width), real);
 }
 
+static bool asks_for_unknown(const question *asked)
+{
+    lw_probe_kind kind = asked->uop->operation.immediate;
+    return (kind == LW_PROBE_RESULT || kind == LW_PROBE_RETURNED) && asked->b.constant;
+}
+
 static bool take_value(replay *now, const question *asked)
 {
     const lw_uop *uop = asked->uop;
@@ -133,7 +140,7 @@ static bool take_value(replay *now, const question *asked)
     uint64_t real = peek(now, uop->size, width / 8);
     uint64_t value = width == 64 ? lw_sight_translate(&now->sight, real) : real;
     uint64_t address = kind == LW_PROBE_LOADED ? value_of(now, asked->b, 64) : 0;
-    bool is_unknown = kind == LW_PROBE_RESULT && asked->b.constant;
+    bool is_unknown = asks_for_unknown(asked);
     if (kind == LW_PROBE_LOADED)
         lw_sight_offer(&now->sight, address, width / 8, value);
     else if (!is_unknown)
@@ -152,9 +159,14 @@ static bool take_value(replay *now, const question *asked)
     return true;
 }
 
+static bool take_returned(replay *now, const question *asked)
+{
+    return !asks_for_unknown(asked) || take_value(now, asked);
+}
+
 static bool take_bytes(replay *now, const question *asked)
 {
-    return skip(now, asked->uop->size);
+    return asked->a.constant || skip(now, asked->uop->size);
 }
 
 static bool take_address(replay *now, const question *asked)
@@ -220,6 +232,8 @@ static bool fix_callee(replay *now, lw_value *callee)
     lw_run *run = now->run;
     uint64_t real = value_of(now, *callee, 64);
     uint64_t number = lw_map_get(&now->path->layout->regions, real);
+    if (number && lw_map_get(&now->path->layout->addresses, number - 1) != real)
+        number = 0;
     if (!number && !run->following)
         return true;
     lw_term *fixed = number ? lw_region_address(run->terms, run->program, (uint32_t)number - 1, 0)
@@ -241,22 +255,37 @@ static const lw_global *function_at(const lw_run *run, lw_value address)
                : NULL;
 }
 
+/* The stream says which code ran, whatever the linker made of its name. */
+static bool take_twin(replay *now, const question *asked)
+{
+    lw_run *run = now->run;
+    uint64_t number = lw_map_get(&now->path->layout->regions, peek(now, 0, sizeof(uint64_t)));
+    if (!number)
+        return diverge(now, "it called code that is not in the program's files");
+    *asked->answer =
+        lw_value_of(lw_region_address(run->terms, run->program, (uint32_t)number - 1, 0));
+    return skip(now, sizeof(uint64_t));
+}
+
 static bool take_call(replay *now, const question *asked)
 {
     lw_run *run = now->run;
     lw_value callee = asked->a;
-    if ((run->following && !has(now, 1)) ||
+    if ((run->following && !has(now, sizeof(uint64_t))) ||
         (!function_at(run, callee) && !fix_callee(now, &callee)))
         return false;
+    if (run->following && peek(now, 0, sizeof(uint64_t)) != LW_RECORD_NO_TWIN)
+        return take_twin(now, asked);
     const lw_global *function = function_at(run, callee);
-    bool is_gap = run->following ? peek(now, 0, 1) : !function || function->kind != LW_GLOBAL_CODE;
-    *asked->answer = is_gap ? asked->b : callee;
-    if (is_gap) {
-        now->gap = function ? function->name : "a function without a name";
-        now->gap_site = asked->uop->size;
-        record_gap(run, now->gap);
+    if (!run->following && function && function->kind == LW_GLOBAL_CODE) {
+        *asked->answer = callee;
+        return true;
     }
-    return !run->following || skip(now, 1);
+    *asked->answer = asked->b;
+    now->gap = function ? function->name : "a function without a name";
+    now->gap_site = asked->uop->size;
+    record_gap(run, now->gap);
+    return !run->following || skip(now, sizeof(uint64_t));
 }
 
 static bool arrives_at(const replay *now, uint32_t site)
@@ -307,14 +336,15 @@ static bool probe(lw_lead *lead, const lw_uop *uop, lw_value a, lw_value b, lw_v
         [LW_PROBE_LOCAL] = {take_local, true},         [LW_PROBE_GAP] = {pass_gap, false},
         [LW_PROBE_CALL] = {take_call, false},          [LW_PROBE_LEAVES] = {tell_leaving, false},
         [LW_PROBE_ARRIVES] = {tell_arrival, true},     [LW_PROBE_RETURNS] = {check_return, true},
-        [LW_PROBE_UNWINDS] = {check_unwinding, false},
+        [LW_PROBE_UNWINDS] = {check_unwinding, false}, [LW_PROBE_RETURNED] = {take_returned, true},
     };
     replay *now = ((recorded_lead *)lead)->replay;
     lw_probe_kind kind = uop->operation.immediate;
+    const question asked = {uop, a, b, result};
     *result = a;
     if (now->run->following || !probes[kind].needs_stream)
-        return probes[kind].answer(now, &(question){uop, a, b, result});
-    if (kind == LW_PROBE_RESULT && b.constant)
+        return probes[kind].answer(now, &asked);
+    if (asks_for_unknown(&asked))
         *result = new_unknown(now->run, uop);
     return true;
 }

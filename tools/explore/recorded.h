@@ -8,7 +8,7 @@
 /* Where a process had the program's regions. */
 typedef struct lw_recorded_layout {
     lw_map addresses; /* by region */
-    lw_map regions;   /* an address → 1 + the region that starts there */
+    lw_map regions;   /* an address → 1 + the region that starts there, or whose twin does */
 } lw_recorded_layout;
 
 typedef struct lw_recorded_path {

@@ -12,8 +12,9 @@ typedef enum lw_probe_kind {
     LW_PROBE_ARGUMENT, /* a is an argument */
     LW_PROBE_LOADED,   /* a was loaded from b. Gives a, or a new unknown if memory had changed */
     LW_PROBE_RESULT,   /* gives a, or if b is 1 or a is wrong, a new unknown */
+    LW_PROBE_RETURNED, /* gives a, or if b is 1, a new unknown: only a gap's result is there */
 
-    LW_PROBE_SKIP,    /* takes `number` bytes */
+    LW_PROBE_SKIP,    /* takes `number` bytes, unless a is 1 */
     LW_PROBE_ADDRESS, /* takes an address, which must be a */
     LW_PROBE_SOURCE,  /* takes up to `number` of the b bytes that are about to be copied from a */
     LW_PROBE_LOCAL,   /* takes the real address of the b bytes at a, in the lifter's own frame */

@@ -18,6 +18,7 @@ typedef struct opening {
     const char *const *files;
     size_t file_count;
     const lw_log_module *own; /* that holds the entry */
+    lw_map units;             /* by hash: the latest record */
     lw_ir_recording target;
 } opening;
 
@@ -98,9 +99,11 @@ static const lw_log_module *module_of(const opening *job, const lw_log_record *r
 static bool list_files(opening *job, path_list *paths, lw_error *error)
 {
     LW_EACH (record, job->log->records)
-        if (module_of(job, record) &&
-            ((const lw_log_unit *)record->payload)->hash == job->target.unit_hash)
-            job->own = module_of(job, record);
+        if (module_of(job, record))
+            lw_map_put_pointer(&job->units, ((const lw_log_unit *)record->payload)->hash,
+                               record->payload);
+    const lw_log_unit *unit = lw_map_get_pointer(&job->units, job->target.unit_hash);
+    job->own = unit ? lw_run_log_module(job->log, unit->module) : NULL;
     if (!job->own)
         return LW_FAIL(error, "%s does not say which file '%s' is in: it is damaged, or was full",
                        job->log->path, job->entry->name);
@@ -124,11 +127,14 @@ static lw_recorded_layout *make_layout(const lw_ir_recording *target, const lw_m
     for (size_t i = 0; i < target->unit_count; i++) {
         const struct lw_ir_recorded_unit *unit = &target->units[i];
         const lw_log_unit *record = lw_map_get_pointer(loaded, unit->hash);
-        for (size_t j = 0; record && j < LW_MIN(record->global_count, unit->global_count); j++) {
+        size_t count =
+            record ? LW_MIN(record->global_count, unit->global_count + unit->twin_count) : 0;
+        for (size_t j = 0; j < count; j++) {
             uint64_t number = unit->regions[j], address = record->globals[j];
-            if (!number || !address || lw_map_get(&layout->addresses, number - 1))
+            if (!number || !address)
                 continue;
-            *lw_map_at(&layout->addresses, number - 1) = address;
+            if (j < unit->global_count && !lw_map_get(&layout->addresses, number - 1))
+                *lw_map_at(&layout->addresses, number - 1) = address;
             /* A library may have been loaded where another had been. */
             uint64_t *newest = lw_map_at(&owners, address);
             if (*newest < (uintptr_t)record) {
@@ -172,10 +178,20 @@ static void list_paths(lw_recording *recording, const opening *job)
     LW_SORT(recording->paths, by_falling_count);
 }
 
+static bool is_imported(const void *context, uint64_t unit_hash, size_t index)
+{
+    const opening *job = context;
+    const lw_log_unit *unit = lw_map_get_pointer(&job->units, unit_hash);
+    if (!unit || index >= unit->global_count || !unit->globals[index])
+        return false;
+    const lw_log_module *module = lw_run_log_module(job->log, unit->module);
+    return unit->globals[index] < module->start || unit->globals[index] > module->end;
+}
+
 static bool load(lw_recording *recording, opening *job, const char *function, lw_error *error)
 {
-    job->target =
-        (lw_ir_recording){job->entry->record->unit_hash, .symbol = job->entry->record->names};
+    job->target = (lw_ir_recording){job->entry->record->unit_hash, job->entry->record->names,
+                                    is_imported, .context = job};
     path_list paths = {0};
     if (list_files(job, &paths, error))
         recording->program =
@@ -199,6 +215,7 @@ bool lw_recording_open(lw_recording *recording, const lw_run_log *log, const cha
     opening job = {log, lw_entries_find(&entries, log, function, error), files,
                    .file_count = file_count};
     bool opened = job.entry && load(recording, &job, function, error);
+    lw_map_free(&job.units);
     free(entries.items);
     lw_arena_free(&arena);
     return opened;
@@ -212,7 +229,8 @@ lw_distillate *lw_recording_follow(const lw_recording *recording, const lw_explo
     if (recording->dropped && !distillate->loss)
         distillate->loss = lw_arena_format(
             &distillate->arena,
-            "%" PRIu64 " %s dropped: too long, left by a jump, or past the log's limits",
+            "%" PRIu64
+            " %s dropped: too long, cut short by a signal handler, or past the log's limits",
             recording->dropped, recording->dropped == 1 ? "call was" : "calls were");
     if (recording->is_cut_short && !distillate->loss)
         distillate->loss = "the log is truncated, damaged or full, and paths may be missing";

@@ -77,6 +77,7 @@ bool lw_ir_is_open_call(LLVMValueRef instruction)
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     return !LLVMIsAFunction(callee) || !lw_ir_has_attribute(callee, LW_IR_TWIN_ATTRIBUTE) ||
            !(lw_llvm_is_final(callee) || lw_ir_is_one_definition(callee)) ||
+           LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(instruction) ||
            lw_llvm_has_call_attribute(instruction, "returns_twice");
 }
 

@@ -5,8 +5,8 @@
  *   before an access     its addresses, but for those that are a constant away from a known one
  *   before a copy        also the first LW_IR_MOST_COPIED bytes of its source
  *   after an instruction its value, if the code alone does not tell it: a load's, an alloca's
- *   before an open call  one byte: whether the callee is a gap, which is to say has no twin
- *   after an open call   its site, in four bytes, and then its result
+ *   before an open call  the address of the callee's twin, or LW_RECORD_NO_TWIN if it has none
+ *   after a gap          its site, in four bytes, and then its result
  *   at a landing pad     the same
  *
  * Branches append nothing: the values decide them. */
@@ -57,7 +57,7 @@ bool lw_ir_is_opaque(LLVMValueRef instruction);
 uint64_t lw_ir_recorded_size(LLVMTargetDataRef layout, LLVMTypeRef type);
 
 /* Visits a module's functions, variables, aliases and ifuncs: start with NULL. A unit's table of
- * addresses is in this order, without the reserved ones. */
+ * addresses is in this order, without the reserved ones, and ends with the twins. */
 LLVMValueRef lw_ir_global_after(LLVMModuleRef module, LLVMValueRef previous);
 
 /* Intrinsics, and lists such as llvm.used. */

@@ -9,13 +9,6 @@ enum {
     MAX_ALIAS_DEPTH = 64 /* damaged bitcode can have a cycle */
 };
 
-typedef struct lw_ir_name {
-    LLVMValueRef value;
-    const lw_ir_unit *unit;
-    unsigned namesakes; /* static ones that have been numbered */
-    UT_hash_handle hh;
-} lw_ir_name;
-
 typedef enum strength {
     WEAKLY_DECLARED,
     DECLARED,
@@ -24,6 +17,14 @@ typedef enum strength {
     COMMON,
     STRONG,
 } strength;
+
+typedef struct lw_ir_name {
+    LLVMValueRef value;
+    const lw_ir_unit *unit;
+    strength strength;
+    unsigned namesakes; /* static ones that have been numbered */
+    UT_hash_handle hh;
+} lw_ir_name;
 
 static strength strength_of(LLVMValueRef global)
 {
@@ -64,6 +65,7 @@ static void add_name(lw_ir_program *program, const char *text, lw_ir_name entry)
 void lw_ir_free_names(lw_ir_program *program)
 {
     HASH_CLEAR(hh, program->names);
+    lw_map_free(&program->kept_apart);
 }
 
 /* 0 if it is not known. A declaration's type is no guide: it may end in an array without a bound.
@@ -76,17 +78,16 @@ static uint64_t size_of(const lw_ir_unit *unit, LLVMValueRef global)
     return known ? LLVMABISizeOfType(unit->layout, type) : 0;
 }
 
-static bool offer(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef global,
+static bool offer(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef global, strength new,
                   lw_error *error)
 {
     const char *text = lw_ir_name_of(global);
     lw_ir_name *name = find_name(program, text);
     if (!name) {
-        add_name(program, text, (lw_ir_name){.value = global, .unit = unit});
+        add_name(program, text, (lw_ir_name){.value = global, .unit = unit, .strength = new});
         return true;
     }
-    strength old = strength_of(name->value), new = strength_of(global);
-    /* A process may have loaded several, of which it uses the first. */
+    strength old = name->strength;
     if (old == STRONG && new == STRONG && !program->is_recorded)
         return LW_FAIL(error, "cannot link %s with %s: both define '%s'; give only one of them",
                        name->unit->name, unit->name, text);
@@ -94,17 +95,58 @@ static bool offer(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef g
                       COMMON &&size_of(unit, global) > size_of(name->unit, name->value))) {
         name->value = global;
         name->unit = unit;
+        name->strength = new;
     }
     return true;
 }
 
-bool lw_ir_link(lw_ir_program *program, lw_error *error)
+static bool is_same_file(const lw_ir_unit *a, const lw_ir_unit *b)
 {
-    LW_EACH (unit, program->units)
-        for (LLVMValueRef global = NULL; (global = lw_ir_global_after(unit->module, global));)
-            if (!lw_ir_is_static(global) && !lw_ir_is_reserved(global) &&
-                !offer(program, unit, global, error))
+    return strcmp(a->name, b->name) == 0;
+}
+
+/* Libraries that are opened apart may each use a definition of their own, such as `plugin_init`. */
+static void keep_apart(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef definition)
+{
+    const char *text = lw_ir_name_of(definition);
+    LLVMValueRef rival = lw_map_get_pointer(&program->kept_apart, (uintptr_t)definition);
+    if (is_same_file(find_name(program, text)->unit, unit) ||
+        (rival && strength_of(rival) >= strength_of(definition)))
+        return;
+    LW_EACH (other, program->units) {
+        if (!is_same_file(other, unit))
+            continue;
+        LLVMValueRef namesakes[] = {LLVMGetNamedFunction(other->module, text),
+                                    LLVMGetNamedGlobal(other->module, text),
+                                    LLVMGetNamedGlobalAlias(other->module, text, strlen(text))};
+        for (size_t i = 0; i < LW_COUNT(namesakes); i++)
+            if (namesakes[i])
+                lw_map_put_pointer(&program->kept_apart, (uintptr_t)namesakes[i], definition);
+    }
+}
+
+bool lw_ir_link(lw_ir_program *program, const lw_ir_recording *recording, lw_error *error)
+{
+    LW_VECTOR(lw_ir_name) in_use = {0};
+    LW_EACH (unit, program->units) {
+        size_t count = 0;
+        for (LLVMValueRef global = NULL; (global = lw_ir_global_after(unit->module, global));) {
+            count += !lw_ir_is_reserved(global);
+            if (lw_ir_is_static(global) || lw_ir_is_reserved(global))
+                continue;
+            strength claim = strength_of(global);
+            if (recording && claim > BORROWED &&
+                recording->is_imported(recording->context, unit->hash, count - 1))
+                claim = BORROWED;
+            if (recording && claim > BORROWED)
+                LW_PUSH(in_use, {.value = global, .unit = unit});
+            if (!offer(program, unit, global, claim, error))
                 return false;
+        }
+    }
+    LW_EACH (definition, in_use)
+        keep_apart(program, definition->unit, definition->value);
+    free(in_use.items);
     return true;
 }
 
@@ -112,8 +154,9 @@ static LLVMValueRef chosen_for(const lw_ir_program *program, LLVMValueRef global
 {
     if (lw_ir_is_static(global))
         return global;
+    LLVMValueRef own = lw_map_get_pointer(&program->kept_apart, (uintptr_t)global);
     const lw_ir_name *name = find_name(program, lw_ir_name_of(global));
-    return name ? name->value : NULL;
+    return own ? own : name ? name->value : NULL;
 }
 
 LLVMValueRef lw_ir_definition(const lw_ir_program *program, LLVMValueRef global, int64_t *offset)
@@ -158,7 +201,7 @@ uint32_t lw_ir_add_symbol(lw_ir_program *program, lw_ir_symbol symbol, uint64_t 
 static const char *unique_name(lw_ir_program *program, const lw_ir_unit *unit, LLVMValueRef global)
 {
     const char *text = lw_ir_name_of(global);
-    if (!lw_ir_is_static(global))
+    if (!lw_ir_is_static(global) && find_name(program, text)->value == global)
         return text;
     text = *text ? text : "unnamed";
     if (find_name(program, text))
@@ -240,8 +283,13 @@ void lw_ir_describe_units(lw_ir_program *program, lw_ir_recording *recording)
         for (LLVMValueRef global = NULL; (global = lw_ir_global_after(unit->module, global));)
             if (!lw_ir_is_reserved(global))
                 LW_PUSH(regions, recorded_region(program, global));
+        size_t globals = regions.count;
+        for (LLVMValueRef next = LLVMGetFirstFunction(unit->module); next;
+             next = LLVMGetNextFunction(next))
+            if (lw_ir_has_attribute(next, LW_IR_TWIN_ATTRIBUTE))
+                LW_PUSH(regions, recorded_region(program, next));
         *described++ = (struct lw_ir_recorded_unit){
-            unit->hash, regions.count,
+            unit->hash, globals, regions.count - globals,
             lw_arena_copy(&program->arena, regions.items, regions.count * sizeof(uint32_t))};
     }
     free(regions.items);

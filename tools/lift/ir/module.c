@@ -148,7 +148,7 @@ static const lw_program_methods methods = {
 };
 
 static lw_ir_program *link_buffers(const lw_ir_buffer *buffers, size_t count, const char *name,
-                                   bool is_recorded, lw_error *error)
+                                   const lw_ir_recording *recording, lw_error *error)
 {
     lw_ir_program *program = LW_NEW(lw_ir_program, 1);
     program->base = (lw_program){.methods = &methods,
@@ -157,11 +157,13 @@ static lw_ir_program *link_buffers(const lw_ir_buffer *buffers, size_t count, co
                                  .terms = lw_terms_new()};
     program->base.function = lw_arena_string(&program->arena, name);
     program->context = LLVMContextCreate();
-    program->is_recorded = program->throws = is_recorded;
+    program->is_recorded = program->throws = recording != NULL;
     bool added = true;
     for (size_t i = 0; added && i < count; i++)
         added = lw_ir_add_unit(program, &buffers[i], error);
-    if (added && lw_ir_link(program, error))
+    for (size_t i = 0; added && recording && i < count; i++)
+        program->units.items[i].hash = lw_hash_bytes(buffers[i].bytes, buffers[i].size);
+    if (added && lw_ir_link(program, recording, error))
         return program;
     lw_program_free(&program->base);
     return NULL;
@@ -186,7 +188,7 @@ static lw_program *start_at(lw_ir_program *program, LLVMValueRef function, lw_ir
 static lw_program *open_program(const lw_ir_buffer *buffers, size_t count, const char *name,
                                 lw_error *error)
 {
-    lw_ir_program *program = link_buffers(buffers, count, name, false, error);
+    lw_ir_program *program = link_buffers(buffers, count, name, NULL, error);
     if (!program)
         return NULL;
     lw_ir_unit *unit = NULL;
@@ -197,15 +199,13 @@ static lw_program *open_program(const lw_ir_buffer *buffers, size_t count, const
 static lw_program *open_recorded(const lw_ir_buffer *buffers, size_t count, const char *name,
                                  lw_ir_recording *recording, lw_error *error)
 {
-    lw_ir_program *program = link_buffers(buffers, count, name, true, error);
+    lw_ir_program *program = link_buffers(buffers, count, name, recording, error);
     if (!program)
         return NULL;
     lw_ir_unit *own = NULL;
-    for (size_t i = count; i-- > 0;) {
-        program->units.items[i].hash = lw_hash_bytes(buffers[i].bytes, buffers[i].size);
+    for (size_t i = count; i-- > 0;)
         if (program->units.items[i].hash == recording->unit_hash)
             own = &program->units.items[i];
-    }
     LLVMValueRef function = own ? LLVMGetNamedFunction(own->module, recording->symbol) : NULL;
     if (!function || LLVMIsDeclaration(function)) {
         function = NULL;

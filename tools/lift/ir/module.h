@@ -23,11 +23,14 @@ typedef struct lw_ir_buffer {
 typedef struct lw_ir_recording {
     uint64_t unit_hash; /* of the bitcode that defines it */
     const char *symbol;
+    /* Whether the process took a unit's `index`th global from another file than the unit's. */
+    bool (*is_imported)(const void *context, uint64_t unit_hash, size_t index);
+    const void *context;
 
     /* Set by opening; they last as long as the program. */
     const struct lw_ir_recorded_unit {
         uint64_t hash;
-        size_t global_count;
+        size_t global_count, twin_count; /* the table has the first and then the second */
         const uint32_t *regions; /* for each address in the unit's table: 1 + its region, or 0 */
     } *units;
     size_t unit_count;

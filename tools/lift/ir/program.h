@@ -40,6 +40,7 @@ typedef struct lw_ir_program {
     lw_llvm_abi abi;
 
     struct lw_ir_name *names;
+    lw_map kept_apart; /* a global → its own file's definition, where `names` has another's */
     LW_VECTOR(lw_ir_symbol) symbols;
     lw_map region_of; /* a symbol's value → 1 + its region */
     lw_map number_of; /* see body.h */
@@ -65,8 +66,8 @@ const char *lw_ir_source_of(const lw_ir_unit *unit);
 
 /* link.c */
 
-/* Chooses among the definitions of each name. */
-bool lw_ir_link(lw_ir_program *program, lw_error *error);
+/* Chooses among the definitions of each name: as the process did, if there is a `recording`. */
+bool lw_ir_link(lw_ir_program *program, const lw_ir_recording *recording, lw_error *error);
 
 /* Gives every function and variable its region. Static names of `first` stay as they are, and
  * those of other units become `file.c:name` if they are taken. */

@@ -61,6 +61,13 @@ static lw_term *probed_piece(void *context, uint64_t offset, unsigned width)
     return lw_map_get_pointer(&((sighting *)context)->pieces, offset);
 }
 
+/* Takes bytes that are there only if the callee was a gap. */
+static void skip_after_gap(const lw_ir_lowering *lowering, uint32_t size, lw_term *was_gap)
+{
+    probe(lowering, LW_PROBE_SKIP, size, lw_binary_const(lowering->terms, LW_OP_XOR, was_gap, 1),
+          NULL, 0);
+}
+
 /* Takes a value of `type` from the stream. `value` is what the code says, if that is wanted. */
 static lw_ir_value observe(lw_ir_lowering *lowering, lw_probe how, LLVMTypeRef type,
                            lw_ir_value value, lw_term *detail)
@@ -73,7 +80,9 @@ static lw_ir_value observe(lw_ir_lowering *lowering, lw_probe how, LLVMTypeRef t
         value = lw_ir_load(&lowering->reader, &memory, 0, type);
         lw_map_free(&seen.pieces);
     }
-    if (size)
+    if (size && how.kind == LW_PROBE_RETURNED)
+        skip_after_gap(lowering, (uint32_t)size, detail);
+    else if (size)
         probe(lowering, LW_PROBE_SKIP, (uint32_t)size, NULL, NULL, 0);
     return value;
 }
@@ -141,6 +150,13 @@ static lw_ir_outcome define_from_stream(lw_ir_lowering *lowering, const char *na
                                           value, lw_ir_word(lowering, !is_known)));
 }
 
+/* What the unknown that an intrinsic gives is called. */
+static const char *result_name(const char *operation)
+{
+    const char *dot = strrchr(operation, '.');
+    return strstr(operation, "eh.typeid") ? "typeid" : dot ? dot + 1 : operation;
+}
+
 static lw_ir_outcome lower_opaque(lw_ir_lowering *lowering)
 {
     LLVMValueRef instruction = lowering->instruction;
@@ -153,8 +169,7 @@ static lw_ir_outcome lower_opaque(lw_ir_lowering *lowering)
         lw_block_probe(lowering->block,
                        (lw_probe){LW_PROBE_GAP, .text = assembly ? "inline assembly" : name}, NULL,
                        NULL, 0);
-    return define_from_stream(lowering, strrchr(name, '.') ? strrchr(name, '.') + 1 : name,
-                              is_known);
+    return define_from_stream(lowering, result_name(name), is_known);
 }
 
 static void probe_local(lw_ir_lowering *lowering)
@@ -237,11 +252,11 @@ lw_ir_value lw_ir_recorded_result(lw_ir_lowering *lowering, lw_ir_value result)
         LLVMIsAFunction(LLVMGetCalledValue(call)) ? lw_ir_name_of(LLVMGetCalledValue(call)) : "";
     if (lw_llvm_has_call_attribute(call, "noreturn"))
         lw_block_stop(lowering->block, LW_END_EXIT, "the call does not return");
-    probe(lowering, LW_PROBE_SKIP, sizeof(uint32_t), NULL, NULL, 0);
+    lw_term *was_gap = lw_zext(lowering->terms, count_is(lowering, RETURNED_FROM_GAP), 64);
+    skip_after_gap(lowering, sizeof(uint32_t), was_gap);
     bool is_plain = *name && strncmp(name, "_Z", 2) != 0;
-    return observe(lowering, (lw_probe){LW_PROBE_RESULT, .text = is_plain ? name : "result"},
-                   LLVMTypeOf(call), result,
-                   lw_zext(lowering->terms, count_is(lowering, RETURNED_FROM_GAP), 64));
+    return observe(lowering, (lw_probe){LW_PROBE_RETURNED, .text = is_plain ? name : "result"},
+                   LLVMTypeOf(call), result, was_gap);
 }
 
 /* Goes back to a setjmp() of this function if that is where control arrives, or else on out. */
