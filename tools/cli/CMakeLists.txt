@@ -8,7 +8,7 @@ target_link_libraries(linewise PRIVATE lw_layout)
 
 # LLVM must not come in through these: it is behind a module.
 foreach(folder cache host log record image load distillate show explore solver guide project verify
-               report sweep)
+               report sweep snapshot)
   target_link_libraries(linewise PRIVATE $<TARGET_NAME_IF_EXISTS:lw_${folder}>)
 endforeach()
 

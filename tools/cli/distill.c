@@ -94,7 +94,7 @@ int lw_command_distill(int argc, char **argv)
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
-        .args_doc = "INPUT... --function F",
+        .args_doc = "INPUT... --function F\n--function F --snapshot -- PROGRAM [ARGUMENT...]",
         .doc =
             "Finds every path through a function, with each memory access as a symbolic address. "
             "An INPUT is C or C++ source, an object, an archive, a shared library, an "

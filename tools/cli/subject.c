@@ -17,6 +17,9 @@ enum {
     OPTION_GUIDE,
     OPTION_LOOPS,
     OPTION_EXPAND,
+    OPTION_SNAPSHOT,
+    OPTION_CALL,
+    OPTION_FREE,
     OPTION_TIMEOUT,
     OPTION_SOLVER_TIMEOUT,
     OPTION_MAX_PATHS,
@@ -34,7 +37,11 @@ static const struct argp_option options[] = {
     {"assume", OPTION_ASSUME, "EXPR", 0, "A C expression that holds on entry; may be repeated", 0},
     {"guide", OPTION_GUIDE, "FILE", 0, "Assumptions, stubs, targets, bounds; may be repeated", 0},
     {"loops", OPTION_LOOPS, "HOW", 0, "summarise them where that is exact, or unroll them all", 0},
-    {"expand", OPTION_EXPAND, NULL, 0, "Also find the paths next to the recorded ones", 0},
+    {"expand", OPTION_EXPAND, NULL, 0, "Also find the paths next to those that were taken", 0},
+    {"snapshot", OPTION_SNAPSHOT, NULL, 0, "Run the command after --, and start from its call of F",
+     0},
+    {"call", OPTION_CALL, "N", 0, "Take the snapshot at the Nth call (1)", 0},
+    {"free", OPTION_FREE, "EXPR", 0, "Let this take any value in the snapshot; may be repeated", 0},
     {.doc = "Budgets:", .group = 11},
     {"jobs", 'j', "N", 0, "Threads to use (default: one for each core)", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "For the whole exploration (60)", 0},
@@ -100,14 +107,26 @@ static void check_recorded(const lw_subject *subject, struct argp_state *state)
         argp_error(state, "recorded paths are at the IR level");
 }
 
+static void check_snapshot(const lw_subject *subject, struct argp_state *state)
+{
+    if (!subject->inputs.count)
+        argp_error(state, "name the program to run, after --");
+    if (subject->load.cflags || subject->load.level == LW_LOAD_IR)
+        argp_error(state, "a snapshot is of machine code: it takes no --cflags or --level ir");
+    if (!subject->load.function && !subject->takes_many)
+        argp_error(state, "name the function to explore with --function");
+}
+
 static void check_complete(const lw_subject *subject, struct argp_state *state)
 {
+    if (subject->call || subject->freed.count)
+        argp_error(state, "%s is for --snapshot", subject->call ? "--call" : "--free");
     if (!subject->inputs.count)
         argp_error(state, "no input file was given");
     if (subject->is_recorded)
         check_recorded(subject, state);
     else if (subject->explore.expands)
-        argp_error(state, "--expand is for a run log");
+        argp_error(state, "--expand is for a run log or a snapshot");
     if (subject->load.function || subject->takes_many)
         return;
     if (subject->is_recorded || subject->inputs.count > 1 || subject->assumptions.count ||
@@ -147,6 +166,15 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_EXPAND:
         subject->explore.expands = true;
         return 0;
+    case OPTION_SNAPSHOT:
+        subject->is_snapshot = true;
+        return 0;
+    case OPTION_CALL:
+        subject->call = lw_cli_count(state, "--call", value, UINT32_MAX);
+        return 0;
+    case OPTION_FREE:
+        LW_PUSH(subject->freed, value);
+        return 0;
     case OPTION_CFLAGS:
         subject->load.cflags = value;
         return 0;
@@ -157,7 +185,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         LW_PUSH(subject->guides, value);
         return 0;
     case ARGP_KEY_END:
-        check_complete(subject, state);
+        subject->is_recorded &= !subject->is_snapshot;
+        (subject->is_snapshot ? check_snapshot : check_complete)(subject, state);
         return 0;
     default:
         return parse_budget(key, value, state);
@@ -189,6 +218,17 @@ static void show_progress(void *context, uint64_t paths)
     *line = (progress_line){lw_now() + interval, true};
 }
 
+static lw_distillate *explore_with(const lw_subject *subject, const lw_explore_options *settings,
+                                   size_t *contradiction)
+{
+    if (subject->is_recorded)
+        return lw_recording_follow(&subject->recording, settings);
+    if (subject->is_snapshot)
+        return lw_explore_from(subject->program, settings, lw_snapshot_state(subject->snapshot),
+                               &subject->freed_data, contradiction);
+    return lw_explore(subject->program, settings, contradiction);
+}
+
 /* The first Ctrl-C stops the exploration, and a second one the process. */
 static lw_distillate *explore(const lw_subject *subject, size_t *contradiction)
 {
@@ -202,9 +242,7 @@ static lw_distillate *explore(const lw_subject *subject, size_t *contradiction)
     struct sigaction handler = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
                      old;
     sigaction(SIGINT, &handler, &old);
-    lw_distillate *distillate = subject->is_recorded
-                                    ? lw_recording_follow(&subject->recording, &settings)
-                                    : lw_explore(subject->program, &settings, contradiction);
+    lw_distillate *distillate = explore_with(subject, &settings, contradiction);
     sigaction(SIGINT, &old, NULL);
     if (line.is_shown)
         fputs("\r\033[K", stderr);
@@ -270,6 +308,45 @@ static bool distil(lw_subject *subject, lw_error *error)
     return subject->distillate;
 }
 
+static bool read_freed(lw_subject *subject, lw_error *error)
+{
+    LW_EACH (text, subject->freed) {
+        lw_error cause;
+        lw_datum datum;
+        if (!lw_guide_datum(subject->guide, *text, &datum, &cause))
+            return LW_FAIL(error, "--free: %s", cause.message);
+        if (!lw_snapshot_holds(subject->snapshot, &datum))
+            return LW_FAIL(error, "--free '%s': the process has no such memory at this call",
+                           *text);
+        LW_PUSH(subject->freed_data, datum);
+    }
+    return true;
+}
+
+static bool explore_snapshot(lw_subject *subject, lw_error *error)
+{
+    if (!read_guidance(subject, error) || !read_freed(subject, error))
+        return false;
+    size_t untrue;
+    subject->distillate = explore(subject, &untrue);
+    return subject->distillate || LW_FAIL(error, "%s does not hold at this call",
+                                          lw_guide_quote(subject->guide, untrue).text);
+}
+
+static bool take_snapshot(lw_subject *subject, lw_error *error)
+{
+    LW_PUSH(subject->inputs, NULL);
+    subject->inputs.count--;
+    lw_wanted_call call = {(char *const *)subject->inputs.items, subject->load.function,
+                           LW_MAX(subject->call, 1), subject->explore.budgets.seconds};
+    subject->snapshot = lw_snapshot_take(&call, &subject->program, error);
+    bool is_done = subject->snapshot && explore_snapshot(subject, error);
+    lw_snapshot_free(subject->snapshot);
+    subject->snapshot = NULL;
+    subject->freed_data.count = 0;
+    return is_done;
+}
+
 bool lw_subject_read_logs(lw_subject *subject, lw_error *error)
 {
     if (subject->log.path)
@@ -310,6 +387,8 @@ bool lw_subject_open(lw_subject *subject, lw_error *error)
 {
     if (subject->is_recorded)
         return follow_recording(subject, error);
+    if (subject->is_snapshot)
+        return take_snapshot(subject, error);
     if (subject->load.function)
         return distil(subject, error);
     subject->distillate = lw_distillate_load(subject->inputs.items[0], error);
@@ -332,6 +411,8 @@ void lw_subject_close(lw_subject *subject)
     lw_subject_reset(subject);
     lw_run_log_free(&subject->log);
     free((void *)subject->guides.items);
+    free((void *)subject->freed.items);
+    free(subject->freed_data.items);
     free((void *)subject->functions.items);
     free((void *)subject->inputs.items);
     free((void *)subject->assumptions.items);

@@ -7,6 +7,7 @@
 #include "guide/guide.h"
 #include "load/load.h"
 #include "record/recording.h"
+#include "snapshot/snapshot.h"
 
 typedef struct lw_subject {
     LW_VECTOR(const char *) inputs;
@@ -15,11 +16,16 @@ typedef struct lw_subject {
     LW_VECTOR(const char *) guides;
     lw_load_options load;
     bool is_recorded; /* some of the inputs are run logs */
-    bool takes_many;  /* set by a command that takes any number of functions */
+    bool is_snapshot; /* the inputs are a command */
+    uint64_t call;    /* to take the snapshot at; 0 if none was named */
+    LW_VECTOR(const char *) freed;
+    bool takes_many; /* set by a command that takes any number of functions */
     lw_explore_options explore;
 
     lw_run_log log; /* those inputs, joined, once it has been read */
     lw_recording recording;
+    lw_snapshot *snapshot; /* only while it is explored */
+    lw_data freed_data;
     lw_program *program; /* NULL for a distillate from a file */
     lw_guide *guide;     /* likewise */
     lw_distillate *distillate;

@@ -1,7 +1,6 @@
 /* Hands out tasks first in, first out, and grafts their outcomes in that same order. So the tree
  * grows the same way with any number of workers, and a budget leaves it broad rather than deep. */
 #include "explore/tree.h"
-#include "host/host.h"
 
 const lw_budgets lw_default_budgets = {
     .seconds = 60,
@@ -180,22 +179,15 @@ static lw_distillate *grow_tree(scheduler *all)
 lw_distillate *lw_explore(lw_program *program, const lw_explore_options *options,
                           size_t *contradiction)
 {
-    scheduler all = {
-        .campaign = {.options = options, .deadline = lw_now() + options->budgets.seconds},
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER};
-    lw_library_open(&all.campaign.library, program);
-    if (options->guidance)
-        all.campaign.library.guidance = options->guidance;
-    all.campaign.library.finds_loops = options->summarises;
+    scheduler all = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    lw_campaign_open(&all.campaign, program, options);
     lw_distillate *distillate = NULL;
     while (!distillate)
         distillate = grow_tree(&all);
 
     free(all.helpers.items);
     free((void *)all.queue.items);
-    lw_map_free(&all.campaign.unrolled);
-    lw_library_close(&all.campaign.library);
+    lw_campaign_close(&all.campaign);
     if (!all.contradiction)
         return distillate;
     *contradiction = all.contradiction - 1;

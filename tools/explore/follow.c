@@ -4,6 +4,7 @@
 #include "explore/follow.h"
 
 #include "explore/join.h"
+#include "explore/steer.h"
 #include "host/host.h"
 
 typedef struct follower {
@@ -12,7 +13,15 @@ typedef struct follower {
     lw_joiner joiner;
     lw_end stop;
     LW_VECTOR(lw_task) expansions;
+    bool starts_again; /* with another loop unrolled */
 } follower;
+
+static void unroll(follower *all, lw_location head)
+{
+    uint64_t *is_unrolled = lw_map_at(&all->campaign.unrolled, head);
+    all->starts_again |= !*is_unrolled;
+    *is_unrolled = true;
+}
 
 static lw_outcome *run_task(follower *all, lw_task *task)
 {
@@ -30,6 +39,10 @@ static lw_outcome *run_task(follower *all, lw_task *task)
         all->stop = LW_END_PATH_BUDGET;
     else if (lw_tree_bytes(&all->tree) > options->budgets.memory / 2)
         all->stop = LW_END_MEMORY_BUDGET;
+    if (outcome->has_bad_summary) {
+        unroll(all, outcome->bad_head);
+        all->stop = LW_END_INTERRUPTED;
+    }
     if (options->progress)
         options->progress(options->context, all->tree.paths);
     return outcome;
@@ -73,7 +86,7 @@ static void expand(follower *all, lw_task *task)
         lw_outcome_free(run_task(all, task));
 }
 
-static const char *name_loss(lw_end stop)
+const char *lw_name_loss(lw_end stop)
 {
     switch (stop) {
     case LW_END_INTERRUPTED:
@@ -87,38 +100,86 @@ static const char *name_loss(lw_end stop)
     }
 }
 
+/* Returns how many it has followed. Of the rest, only those that were counted are looked at. */
+static size_t follow_leads(follower *all, const lw_leads *leads)
+{
+    lw_distillate *distillate = all->tree.distillate;
+    size_t followed = 0;
+    lw_lead *lead;
+    for (; (lead = leads->at(leads->context, followed)) && !all->stop; followed++)
+        follow(all, lead);
+    distillate->loss = lead ? lw_name_loss(all->stop) : leads->loss;
+    for (size_t i = followed; lead && lead->count; lead = leads->at(leads->context, ++i))
+        distillate->dropped += lead->count;
+    return followed;
+}
+
+static void expand_leads(follower *all)
+{
+    LW_EACH (task, all->expansions) {
+        if (!all->stop)
+            expand(all, task);
+        if (all->stop)
+            all->tree.distillate->loss = lw_name_loss(all->stop);
+        lw_route_free(&task->route);
+    }
+    all->expansions.count = 0;
+}
+
+/* NULL if it has to start again. */
+static lw_distillate *grow_tree(follower *all, const lw_leads *leads)
+{
+    all->stop = LW_END_RETURN;
+    all->starts_again = false;
+    all->tree = lw_tree_new(&all->campaign.library);
+    all->tree.is_followed = true;
+    lw_joiner_start(&all->joiner, &all->tree);
+    size_t followed = follow_leads(all, leads);
+    expand_leads(all);
+    lw_joiner_finish(&all->joiner);
+    lw_distillate *distillate = lw_tree_finish(&all->tree);
+
+    for (size_t i = 0; i < followed && distillate->repeats.count && !all->starts_again; i++) {
+        lw_location head;
+        if (lw_find_unfit_loop(distillate, leads->at(leads->context, i)->state, &head))
+            unroll(all, head);
+    }
+    if (!all->starts_again)
+        return distillate;
+    lw_distillate_free(distillate);
+    return NULL;
+}
+
+lw_distillate *lw_follow_all(lw_program *program, const lw_explore_options *options,
+                             const lw_leads *leads)
+{
+    follower all = {0};
+    lw_campaign_open(&all.campaign, program, options);
+    const lw_lead *first = leads->at(leads->context, 0);
+    all.campaign.library.finds_loops = options->summarises && first->state;
+    lw_distillate *distillate = NULL;
+    while (!distillate)
+        distillate = grow_tree(&all, leads);
+    distillate->coverage = first->count ? LW_COVERAGE_COUNTED : LW_COVERAGE_FOLLOWED;
+    free(all.expansions.items);
+    lw_campaign_close(&all.campaign);
+    return distillate;
+}
+
+typedef struct lead_list {
+    lw_lead *const *items;
+    size_t count;
+} lead_list;
+
+static lw_lead *listed_at(void *context, size_t index)
+{
+    const lead_list *list = context;
+    return index < list->count ? list->items[index] : NULL;
+}
+
 lw_distillate *lw_follow(lw_program *program, const lw_explore_options *options,
                          lw_lead *const *leads, size_t count)
 {
-    lw_explore_options unrolled = *options;
-    unrolled.summarises = false;
-    follower all = {
-        .campaign = {.options = &unrolled, .deadline = lw_now() + options->budgets.seconds}};
-    lw_library_open(&all.campaign.library, program);
-    all.tree = lw_tree_new(&all.campaign.library);
-    lw_joiner_start(&all.joiner, &all.tree);
-    lw_distillate *distillate = all.tree.distillate;
-    distillate->coverage = leads[0]->count ? LW_COVERAGE_COUNTED : LW_COVERAGE_FOLLOWED;
-
-    for (size_t i = 0; i < count; i++) {
-        if (!all.stop) {
-            follow(&all, leads[i]);
-            continue;
-        }
-        distillate->loss = name_loss(all.stop);
-        distillate->dropped += leads[i]->count;
-    }
-    LW_EACH (task, all.expansions) {
-        if (!all.stop)
-            expand(&all, task);
-        if (all.stop)
-            distillate->loss = name_loss(all.stop);
-        lw_route_free(&task->route);
-    }
-    free(all.expansions.items);
-
-    lw_joiner_finish(&all.joiner);
-    lw_tree_finish(&all.tree);
-    lw_library_close(&all.campaign.library);
-    return distillate;
+    return lw_follow_all(program, options,
+                         &(lw_leads){.at = listed_at, .context = &(lead_list){leads, count}});
 }

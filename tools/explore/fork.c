@@ -2,7 +2,7 @@
  *
  * The other side is solved only when the run comes back for it, from the witness of the path that
  * was just finished. One witness suits every fork along its path, so none has to be saved. */
-#include "explore/run.h"
+#include "explore/steer.h"
 
 enum {
     FORK_WORK = 100 /* in instructions */
@@ -139,7 +139,7 @@ static void fork_on(lw_run *run, lw_term *condition)
     lw_term *test = lw_negated(condition) ? lw_negated(condition) : condition;
     lw_term *sides[] = {lw_not(run->terms, test), test};
     bool side = lw_path_value(run->space.path, test);
-    if (is_over_trips(run, sides[!side]))
+    if (is_over_trips(run, sides[!side]) || !lw_heed(run, sides[side], true))
         return;
 
     lw_open_fork fork = {run->at.depth++, (uint32_t)run->outcome->twigs.count - 1, false};
@@ -214,6 +214,8 @@ lw_answer lw_insist(lw_run *run, lw_term *condition)
 
 lw_answer lw_imply(lw_run *run, lw_term *condition)
 {
+    if (!lw_heed(run, condition, false))
+        return LW_NO_RESULT;
     /* The witness of a replay meets all that could be assumed the first time. */
     lw_answer answer = lw_path_value(run->space.path, condition) ? LW_YES : LW_NO;
     if (answer == LW_YES)

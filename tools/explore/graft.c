@@ -21,6 +21,9 @@ typedef struct {
             LW_PUSH(vector, item);                                                                 \
     } while (0)
 
+#define IS_SAME(a, b, count)                                                                       \
+    (!(count) || memcmp((const void *)(a), (const void *)(b), (count) * sizeof *(a)) == 0)
+
 static uint32_t find(lw_map *map, const void *items, size_t count, const void *item, size_t size)
 {
     for (uint64_t key = lw_hash_bytes(item, size);; key++) {
@@ -79,6 +82,36 @@ static lw_term **adopt_all(graft *work, lw_term *const *terms, size_t count)
     return copies;
 }
 
+static bool is_same_lap(const lw_lap *a, const lw_lap *b, size_t variable_count)
+{
+    return a->condition_count == b->condition_count && a->trace.size == b->trace.size &&
+           IS_SAME(a->conditions, b->conditions, a->condition_count) &&
+           IS_SAME(a->trace.bytes, b->trace.bytes, a->trace.size) &&
+           IS_SAME(a->next, b->next, variable_count);
+}
+
+static bool is_same_repeat(const lw_repeat *a, const lw_repeat *b)
+{
+    bool is_same = a->counter == b->counter && a->bound == b->bound &&
+                   a->exhausted == b->exhausted && a->lap_count == b->lap_count &&
+                   a->variable_count == b->variable_count &&
+                   IS_SAME(a->variables, b->variables, a->variable_count);
+    for (size_t i = 0; is_same && i < a->lap_count; i++)
+        is_same = is_same_lap(&a->laps[i], &b->laps[i], a->variable_count);
+    return is_same;
+}
+
+/* Paths that were followed apart can be joined only as far as their events are the same. */
+static uint32_t repeat_index(lw_tree *tree, lw_repeat repeat)
+{
+    lw_distillate *distillate = tree->distillate;
+    for (size_t i = 0; tree->is_followed && i < distillate->repeats.count; i++)
+        if (is_same_repeat(&distillate->repeats.items[i], &repeat))
+            return (uint32_t)i;
+    LW_PUSH(distillate->repeats, repeat);
+    return (uint32_t)distillate->repeats.count - 1;
+}
+
 static uint32_t adopt_repeat(graft *work, lw_repeat repeat)
 {
     lw_distillate *distillate = work->tree->distillate;
@@ -97,8 +130,7 @@ static uint32_t adopt_repeat(graft *work, lw_repeat repeat)
         lap->next = adopt_all(work, lap->next, repeat.variable_count);
         lap->trace = adopt_trace(work, lap->trace);
     }
-    LW_PUSH(distillate->repeats, repeat);
-    return (uint32_t)distillate->repeats.count - 1;
+    return repeat_index(work->tree, repeat);
 }
 
 static uint32_t adopt_access(graft *work, lw_access access)

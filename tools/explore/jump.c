@@ -1,5 +1,5 @@
 /* Where a jump goes: the run's copy of a block, and the targets of computed jumps. */
-#include "explore/run.h"
+#include "explore/steer.h"
 
 enum {
     MOST_DEPTH = 8 /* of arithmetic between a jump table's entry and the target */
@@ -119,6 +119,8 @@ lw_code *lw_code_for(lw_run *run, lw_value address)
         address = lw_pin(run, lw_value_of(target));
         if (!is_known(run, address))
             address = lw_value_of(by_equality(run, target));
+        if (!is_known(run, address) && run->state && !lw_fix_target(run, &address))
+            return NULL;
     }
 
     uint32_t region;
@@ -129,7 +131,7 @@ lw_code *lw_code_for(lw_run *run, lw_value address)
     else if (!lw_library_region_at(run->library, address.part, &region) ||
              lw_location_offset(address.constant) != address.constant)
         end_at_unknown(run, address);
-    else
+    else if (!run->state || lw_check_frame(run))
         return lw_code_at(run, lw_location_at(region, address.constant));
     return NULL;
 }

@@ -1,11 +1,11 @@
 /* From an address to its lane: finds the base and the object, makes the assumptions that the access
  * needs, and keeps the witness true to them. */
-#include "explore/run.h"
+#include "explore/steer.h"
 
 /* What a lane's first access of some bytes can come to, besides success. */
 typedef enum {
     COVERED,
-    STOPPED, /* the path has ended */
+    STOPPED, /* the path has forked or ended */
     IN_CONSTANTS,
 } coverage;
 
@@ -188,6 +188,8 @@ static coverage cover(lw_run *run, lw_span *span, lw_interval bytes, bool writes
                 &run->space, lw_region_address(run->terms, run->program, (uint32_t)region - 1, 0));
             return IN_CONSTANTS;
         }
+        if (!lw_fix_distance(run, span->area, area_with_hash(run, other)))
+            return STOPPED;
         lw_record_alias(run, span->area, area_with_hash(run, other));
     }
 }
@@ -201,6 +203,9 @@ bool lw_aim(lw_run *run, lw_value address, uint64_t size, bool writes)
             return lw_end_path(run, LW_END_FAULT, "a write to a constant");
         if (lane->span.area->kind == LW_AREA_STACK && !lane->index && bytes.low < -LW_STACK_SIZE)
             return lw_end_path(run, LW_END_STACK_BUDGET, NULL);
+        if (lane->span.area->kind == LW_AREA_POINTEE &&
+            !lw_check_memory(run, address, size, writes))
+            return false;
         lw_area *constants = NULL;
         coverage result = cover(run, &lane->span, bytes, writes, &constants);
         if (result == COVERED)

@@ -2,8 +2,8 @@
  * the witness's value for that read, and an address is compared with its term. */
 #include "explore/recorded.h"
 
-#include "explore/run.h"
 #include "explore/sight.h"
+#include "explore/steer.h"
 #include "lift/probe.h"
 #include "runtime/record/format.h"
 
@@ -225,8 +225,7 @@ static bool pass_gap(replay *now, const question *asked)
     return true;
 }
 
-/* Forks on a computed callee being the one that it is in the witness. Its other side is nothing to
- * expand into: it could be any address. */
+/* Forks on a computed callee being the one that it is in the witness. */
 static bool fix_callee(replay *now, lw_value *callee)
 {
     lw_run *run = now->run;
@@ -238,10 +237,7 @@ static bool fix_callee(replay *now, lw_value *callee)
         return true;
     lw_term *fixed = number ? lw_region_address(run->terms, run->program, (uint32_t)number - 1, 0)
                             : lw_const(run->terms, real, 64);
-    size_t open_forks = run->outcome->rest.forks.count;
-    lw_answer answer =
-        lw_decide(run, lw_eq(run->terms, lw_value_term(run->terms, *callee, 64), fixed));
-    run->outcome->rest.forks.count = open_forks;
+    lw_answer answer = lw_decide_equal(run, lw_value_term(run->terms, *callee, 64), fixed);
     if (answer == LW_YES)
         *callee = lw_value_of(fixed);
     return answer != LW_NO_RESULT;

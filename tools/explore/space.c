@@ -41,9 +41,9 @@ static bool is_load_address(lw_term *term)
            (term->symbol->kind == LW_SYMBOL_REGION || term->symbol->kind == LW_SYMBOL_STACK);
 }
 
-static void meet(void *context, lw_term *unknown)
+/* Gives an unknown its first value: what `lead` reveals, if there is one, or else its seed. */
+static void plant(lw_space *space, lw_term *unknown, lw_lead *lead)
 {
-    lw_space *space = context;
     if (unknown->op == LW_OP_SYMBOL && unknown->symbol->kind == LW_SYMBOL_LOCAL && !space->lost)
         space->lost = unknown;
     uint64_t *met = lw_map_at(&space->met, unknown->id);
@@ -51,7 +51,7 @@ static void meet(void *context, lw_term *unknown)
         return;
     *met = true;
     uint64_t value = lw_map_get(&space->seeds, unknown->hash);
-    if (space->lead && space->lead->reveal(space->lead, space->path, unknown, &value))
+    if (lead && lead->reveal(lead, space->path, unknown, &value))
         *lw_map_at(&space->seeds, unknown->hash) = value;
     if (is_load_address(unknown)) {
         lw_range window = window_of(space, unknown);
@@ -60,6 +60,12 @@ static void meet(void *context, lw_term *unknown)
         LW_PUSH(space->loaded, unknown);
     }
     lw_query_set(space->query, unknown, lw_range_fit(unknown->range, value, unknown->width));
+}
+
+static void meet(void *context, lw_term *unknown)
+{
+    lw_space *space = context;
+    plant(space, unknown, space->lead);
 }
 
 static void check(void *context)
@@ -109,7 +115,7 @@ bool lw_space_reseed(lw_space *space)
     space->loaded.count = 0;
     LW_EACH (term, *lw_path_terms(space->path))
         if (lw_is_unknown(*term))
-            meet(space, *term);
+            plant(space, *term, NULL);
     return lw_path_require(space->path, lw_const(space->terms, 1, 1)) == LW_SATISFIABLE;
 }
 

@@ -2,6 +2,7 @@
 #include "explore/summary.h"
 
 #include "distillate/trip.h"
+#include "explore/steer.h"
 #include "support/hash.h"
 #include "support/search.h"
 
@@ -155,6 +156,27 @@ static uint64_t replay_attempt(lw_run *run, lw_summary *summary, lw_repeat *repe
     return lw_end_path(run, LW_END_SOLVER_BUDGET, NULL);
 }
 
+/* The same on the path of a real state, which also says how many trips there are. */
+static uint64_t follow_attempt(lw_run *run, lw_summary *summary, lw_repeat *repeat)
+{
+    bool was_replaying = run->replaying;
+    run->following = run->replaying = false;
+    uint64_t verdict = attempt(run, summary, repeat);
+    run->following = true;
+    run->replaying = was_replaying;
+    if (!lw_space_reseed(&run->space)) {
+        run->space.lost = lw_lost_value(run, summary->loop, 1);
+        return lw_end_path(run, LW_END_SOLVER_BUDGET, NULL);
+    }
+    if (!verdict || summary->is_endless)
+        return verdict;
+    if (!summary->prerequisite)
+        return lw_rehearse(run, repeat) ? verdict : 0;
+    return !summary->assumes_prerequisite || lw_path_value(run->space.path, summary->prerequisite)
+               ? verdict
+               : 0;
+}
+
 static void keep(lw_run *run, lw_summary *summary)
 {
     lw_summary *kept = lw_arena_copy(&run->arena, summary, sizeof *summary);
@@ -188,11 +210,11 @@ static bool try_summary(lw_run *run)
     lw_repeat repeat;
     uint64_t verdict = 0;
     summary.counter = lw_loop_symbol(run, &summary, 0, 64);
-    if (run->replaying) {
+    if (run->replaying && !run->following) {
         verdict = replay_attempt(run, &summary, &repeat);
     } else {
         if (is_worth_trying(run, code)) {
-            verdict = attempt(run, &summary, &repeat);
+            verdict = (run->following ? follow_attempt : attempt)(run, &summary, &repeat);
             code->failures = verdict ? 0 : code->failures + 1;
         }
         lw_choose(run, verdict);

@@ -1,10 +1,27 @@
 /* A task from start to finish: the state on entry, the depth-first search, and what is left over.
  */
 #include "explore/run.h"
+#include "host/host.h"
 
 enum {
     REPLAY_SHARE = 8 /* a task works at least this many times as long as its replay took */
 };
+
+void lw_campaign_open(lw_campaign *campaign, lw_program *program, const lw_explore_options *options)
+{
+    campaign->options = options;
+    campaign->deadline = lw_now() + options->budgets.seconds;
+    lw_library_open(&campaign->library, program);
+    if (options->guidance)
+        campaign->library.guidance = options->guidance;
+    campaign->library.finds_loops = options->summarises;
+}
+
+void lw_campaign_close(lw_campaign *campaign)
+{
+    lw_map_free(&campaign->unrolled);
+    lw_library_close(&campaign->library);
+}
 
 static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
 {
@@ -22,7 +39,8 @@ static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
     run->outcome->terms = terms;
     lw_space_open(&run->space, run->library, terms, &run->trail, 0);
     run->space.lead = task->lead;
-    if (task->lead)
+    run->state = task->lead ? task->lead->state : NULL;
+    if (task->lead && task->lead->start)
         task->lead->start(task->lead, run);
     LW_EACH (seed, task->route.seeds)
         *lw_map_at(&run->space.seeds, seed->hash) = seed->value;
@@ -42,6 +60,7 @@ static void close_run(lw_run *run)
                        run->saved.items,  run->choices.items,     run->taints.items};
     for (size_t i = 0; i < LW_COUNT(vectors); i++)
         free(vectors[i]);
+    lw_walk_free(&run->heeded);
     lw_facts_free(&run->facts);
     lw_space_close(&run->space);
     lw_store_free(&run->store);

@@ -84,6 +84,11 @@ typedef struct lw_campaign {
     atomic_bool cancelled;
 } lw_campaign;
 
+/* `campaign` is zeroed, and does not move. */
+void lw_campaign_open(lw_campaign *campaign, lw_program *program,
+                      const lw_explore_options *options);
+void lw_campaign_close(lw_campaign *campaign);
+
 lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task);
 void lw_outcome_free(lw_outcome *outcome);
 void lw_route_free(lw_route *route);

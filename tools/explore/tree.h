@@ -9,6 +9,7 @@ typedef struct lw_tree {
     lw_distillate *distillate;
     LW_VECTOR(lw_twig) twigs; /* a child of 0 has not been explored */
     uint64_t paths;
+    bool is_followed;                                      /* so equal repeats are kept once */
     lw_map instructions, accesses, preconditions, aliases; /* to 1 + an index in the distillate */
 } lw_tree;
 

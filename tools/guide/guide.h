@@ -20,6 +20,9 @@ void lw_guide_free(lw_guide *guide);
  * error that starts with the column and goes on to quote `text`. */
 lw_term *lw_guide_condition(lw_guide *guide, const char *text, lw_error *error);
 
+/* What `key[0:16]`, `ctx->state` or `pin` names. `text` is borrowed. Errors are as above. */
+bool lw_guide_datum(lw_guide *guide, const char *text, lw_datum *datum, lw_error *error);
+
 /* These add a file's directives, and the assumption of an `--assume`. */
 bool lw_guide_read(lw_guide *guide, const char *path, lw_error *error);
 bool lw_guide_assume(lw_guide *guide, const char *text, lw_error *error);

@@ -126,12 +126,24 @@ static lw_term *slot_value(entry_state *state, lw_x86_slot slot)
     return pad(state, info.name, value, info.width);
 }
 
+/* A real stack can be anywhere, and GCC does not align it for a local function that needs not. */
+static lw_range stack_range(const image *image)
+{
+    const uint64_t page = 4096;
+    bool is_real = image->process.entry_module;
+    lw_range range = is_real
+                         ? lw_range_between(LW_ADDRESS_LOW, LW_ADDRESS_END - page, 64)
+                         : lw_range_between(lowest_stack, LW_ADDRESS_END - room_above_stack, 64);
+    uint64_t residue = is_real ? image->process.stack_residue : WORD;
+    lw_range_meet(&range, lw_range_with_bits(STACK_ALIGNMENT - 1, residue, 64), 64);
+    return range;
+}
+
 void image_enter(image *image)
 {
     lw_program *program = &image->program;
     entry_state state = {.image = image, .program = program, .terms = program->terms};
-    lw_range range = lw_range_between(lowest_stack, LW_ADDRESS_END - room_above_stack, 64);
-    lw_range_meet(&range, lw_range_with_bits(STACK_ALIGNMENT - 1, WORD, 64), 64);
+    lw_range range = stack_range(image);
     program->stack_pointer =
         lw_symbol_term(state.terms, &(lw_symbol){LW_SYMBOL_STACK, 0, "rsp", &range, 0}, 64);
     program->return_address =

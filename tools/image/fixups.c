@@ -2,7 +2,7 @@
  *
  * The large code model measures from the start of the GOT, but any point will do that a function's
  * relocations agree on. We take the start of the function's own section, which a fixup can say. */
-#include "image/link.h"
+#include "image/fact.h"
 
 #include "support/search.h"
 
@@ -140,6 +140,26 @@ static void apply(const field *field, const image_relocation *relocation)
     }
 }
 
+/* Fills a field as a process had it. False if that is as the files say. */
+static bool copy_process(field field, const image_relocation *relocation)
+{
+    for (uint64_t end = field.offset + field.size; field.offset + WORD <= end;
+         field.offset += WORD) {
+        const image_fact *fact = image_fact_at(field.image, field.section, field.offset);
+        if (!fact || fact->kind > IMAGE_FACT_NUMBER)
+            return false;
+        field.size = WORD;
+        if (fact->kind == IMAGE_FACT_NUMBER) {
+            put_number(&field, fact->value);
+            continue;
+        }
+        lw_location target = image_fact_target(field.image, fact);
+        put_place(&field, lw_location_region(target), lw_location_offset(target), false);
+        image_note_variant(field.image, relocation, target);
+    }
+    return field.size == WORD;
+}
+
 void image_relocate(image *image, image_section *section, uint64_t offset, uint64_t size,
                     image_fixups *fixups)
 {
@@ -148,6 +168,7 @@ void image_relocate(image *image, image_section *section, uint64_t offset, uint6
     for (size_t i = 0; i < count; i++) {
         field field = {image, section, relocations[i].offset,
                        image_relocation_size(relocations[i].type), fixups};
-        apply(&field, &relocations[i]);
+        if (!copy_process(field, &relocations[i]))
+            apply(&field, &relocations[i]);
     }
 }

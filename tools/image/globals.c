@@ -1,5 +1,6 @@
 /* Makes the lw_global for a piece of a section: its name, type, contents and frame. */
 #include "image/debug.h"
+#include "image/fact.h"
 #include "image/kernel.h"
 
 #include "program/names.h"
@@ -121,6 +122,7 @@ static void fill_contents(image *image, image_section *section, const image_piec
     size_t count;
     const image_relocation *first =
         image_relocations_in(section, piece->offset, piece->size, &count);
+    const image_fact *fact = image_fact_at(image, section, piece->offset);
     if (first && first->type == R_X86_64_COPY) {
         copy_original(image, first->symbol, global);
     } else if (piece->symbol && piece->symbol == image->cpu_offset &&
@@ -128,7 +130,11 @@ static void fill_contents(image *image, image_section *section, const image_piec
         static const uint8_t zeros[sizeof(uint64_t)];
         global->kind = LW_GLOBAL_CONSTANT;
         global->bytes = zeros;
-    } else if (is_set_at_start(section, piece, count)) {
+    } else if (fact && fact->kind == IMAGE_FACT_TUNABLE && piece->size <= sizeof fact->value) {
+        global->kind = LW_GLOBAL_CONSTANT;
+        global->bytes = (const uint8_t *)&fact->value;
+    } else if ((fact && fact->kind == IMAGE_FACT_CHANGED) ||
+               is_set_at_start(section, piece, count)) {
         global->kind = LW_GLOBAL_VARIABLE;
     } else if (global->kind == LW_GLOBAL_CONSTANT || global->kind == LW_GLOBAL_CODE) {
         image_fixups fixups = {0};

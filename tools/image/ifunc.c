@@ -77,11 +77,11 @@ static lw_location address_taken(image *image, const x86_instruction *instructio
     return moves ? pointee(image, target, 8, 0) : target;
 }
 
-static const char *name_at(image *image, lw_location location)
+const char *image_name_at(image *image, lw_location location)
 {
     image_section *section;
     const image_piece *piece = image_piece_at(image, location, &section);
-    return image_piece_name(image, section, piece);
+    return piece ? image_piece_name(image, section, piece) : NULL;
 }
 
 lw_location image_choose_variant(image *image, lw_location resolver)
@@ -101,10 +101,10 @@ lw_location image_choose_variant(image *image, lw_location resolver)
                             piece->offset + piece->size - offset)
         consider(image, address_taken(image, &instruction, resolver + at), &best);
 
-    const char *name = name_at(image, resolver);
+    const char *name = image_name_at(image, resolver);
     image_note(image, best.merit ? lw_format("%s is %s, one of the variants that the CPU decides "
                                              "among",
-                                             name, name_at(image, best.location))
+                                             name, image_name_at(image, best.location))
                                  : lw_format("no variant of %s can be followed", name));
     return *lw_map_at(&image->variants, resolver) = best.location;
 }

@@ -120,6 +120,7 @@ static void free_image(lw_program *program)
     lw_map_free(&image->types);
     lw_map_free(&image->variants);
     lw_map_free(&image->plain_forms);
+    lw_map_free(&image->process.facts);
     lw_arena_free(&image->arena);
     free(image);
 }
@@ -143,8 +144,7 @@ static bool start_at(image *image, const char *function, lw_error *error)
     return true;
 }
 
-lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *function,
-                          lw_error *error)
+image *image_new(const char *function)
 {
     static const lw_program_methods methods = {
         lift,       global_at,         global_named, enumerator,   describe,
@@ -155,6 +155,13 @@ lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *
                                    .level = LW_LEVEL_MACHINE,
                                    .function = lw_arena_string(&opened->arena, function),
                                    .terms = lw_terms_new()};
+    return opened;
+}
+
+lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *function,
+                          lw_error *error)
+{
+    image *opened = image_new(function);
     if (image_add_files(opened, files, count, error) && start_at(opened, function, error))
         return &opened->program;
     lw_program_free(&opened->program);

@@ -1,11 +1,12 @@
 /* Opens the inputs and links them. Archives are searched as lld does, wherever they stand. */
-#include "image/link.h"
+#include "image/fact.h"
 
 static image_unit *open_unit(image *image, const lw_image_file *file, lw_error *error)
 {
     image_unit *unit = LW_ARENA_NEW(&image->arena, image_unit, 1);
     LW_PUSH(image->units, unit);
     bool read = image_unit_begin(unit, file, error) && image_unit_read(unit, &image->arena, error);
+    unit->number = (uint32_t)image->units.count - 1;
     return read ? unit : NULL;
 }
 
@@ -40,7 +41,7 @@ static bool add_archive(image *image, const lw_image_file *file, lw_error *error
     return true;
 }
 
-static bool is_executable(const image_unit *unit)
+bool image_is_executable(const image_unit *unit)
 {
     GElf_Shdr header;
     GElf_Dyn entry;
@@ -54,14 +55,18 @@ static bool is_executable(const image_unit *unit)
 /* An executable goes first: its definitions win, and its code knows where its TLS block is. */
 bool image_add_files(image *image, const lw_image_file *files, size_t count, lw_error *error)
 {
+    const lw_image_file *record =
+        count && image_is_record(&files[count - 1]) ? &files[--count] : NULL;
     for (const lw_image_file *file = files; file < files + count; file++)
         if (image_is_archive(file) ? !add_archive(image, file, error)
                                    : !open_unit(image, file, error))
             return false;
+    if (record && !image_read_record(image, record, error))
+        return false;
 
     image_begin_threads(image);
     LW_EACH (unit, image->units) {
-        if (!is_executable(*unit))
+        if (!image_is_executable(*unit))
             continue;
         if (image->linked.count)
             return LW_FAIL(error, "%s and %s are both executables; give one of them",

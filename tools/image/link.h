@@ -47,6 +47,13 @@ typedef struct image {
     lw_map plain_forms;    /* what to put in place of each use of a thunk */
     image_symbol *nowhere; /* stands for code that we cannot find */
 
+    /* With a process record only: see fact.h. */
+    struct {
+        const image_unit *entry_module; /* NULL without a record */
+        uint64_t stack_residue, thread_alignment;
+        lw_map facts; /* by place */
+    } process;
+
     /* The kernel's objects only. */
     image_symbol *fixed_per_cpu;
     const image_symbol *cpu_offset;     /* `this_cpu_off`, if an input defines it */
@@ -57,7 +64,11 @@ enum {
     IMAGE_THREAD_REGION = 0
 };
 
+/* image.c: an image without files, to be passed to lw_program_free(). */
+image *image_new(const char *function);
+
 /* link.c */
+bool image_is_executable(const image_unit *unit);
 bool image_add_files(image *image, const lw_image_file *files, size_t count, lw_error *error);
 image_unit *image_open_member(image *image, const image_archive *archive, size_t offset,
                               lw_error *error);
@@ -118,6 +129,8 @@ void image_add_anonymous_symbols(image *image, image_section *section);
 
 /* ifunc.c: the variant that we follow, or `nowhere` if we can follow none. */
 lw_location image_choose_variant(image *image, lw_location resolver);
+/* The name of what is at a location, or NULL if nothing is. */
+const char *image_name_at(image *image, lw_location location);
 /* Where a symbol is, or its variant if it is an ifunc. */
 lw_location image_start_of(image *image, const image_symbol *symbol);
 
@@ -128,6 +141,8 @@ const lw_global *image_global_named(image *image, const char *name);
 
 /* lookup.c: links the member that holds the function, if it is in an archive. */
 const image_symbol *image_find_function(image *image, const char *wanted, lw_error *error);
+/* One of the linked functions that the name could mean, or NULL. */
+const image_symbol *image_any_function(const image *image, const char *wanted);
 /* The symbol that a name means to the entry function, or NULL. */
 const image_symbol *image_find_symbol(const image *image, const char *wanted);
 

@@ -70,6 +70,9 @@ static unsigned rank_of(const search *search, const image_symbol *symbol)
 {
     if (search->wants_code ? !is_code(symbol) : !symbol->section)
         return 0;
+    const image_unit *only = search->wants_code ? search->image->process.entry_module : NULL;
+    if (only && symbol->unit != only)
+        return 0;
     unsigned match = lw_match_name(symbol->name, search->name);
     if (match == LW_MATCH_NONE && !(search->wants_code && is_clone(symbol->name, search->name)))
         return 0;
@@ -78,7 +81,9 @@ static unsigned rank_of(const search *search, const image_symbol *symbol)
                        ? is_from(symbol, search->file)
                        : entry && symbol->binding == STB_LOCAL && symbol->unit == entry->unit &&
                              (!entry->file || symbol->file == entry->file);
-    if (search->file && !in_file && (symbol->file || image_is_object(symbol->unit)))
+    /* A linked file does not tell the sources of its exported symbols, so any will do. */
+    if (search->file && !in_file &&
+        (symbol->file || image_is_object(symbol->unit) || strstr(basename(search->file), ".so")))
         return 0;
     bool in_own_file = in_file && (search->file || entry->file);
     return (match + 1) << 3 | in_own_file << 2 | is_visible(search->image, symbol) << 1 | in_file;
@@ -234,12 +239,26 @@ static void explain_missing(const image *image, const search *search, lw_error *
     free(hint);
 }
 
-const image_symbol *image_find_function(image *image, const char *wanted, lw_error *error)
+static search search_linked(const image *image, const char *wanted)
 {
     search search = begin(image, wanted, true);
     offer_namesakes(&search);
     if (!search.best.count)
         offer_all(&search, image->linked.items, image->linked.count);
+    return search;
+}
+
+const image_symbol *image_any_function(const image *image, const char *wanted)
+{
+    search search = search_linked(image, wanted);
+    const image_symbol *found = search.best.count ? search.best.items[0] : NULL;
+    end(&search);
+    return found;
+}
+
+const image_symbol *image_find_function(image *image, const char *wanted, lw_error *error)
+{
+    search search = search_linked(image, wanted);
     const image_symbol *found = NULL;
     if (search.best.count || search_archives(image, &search, error)) {
         if (search.best.count == 0)

@@ -47,7 +47,9 @@ static image_symbol *add_control_field(image *image, const char *name, lw_global
 
 void image_begin_threads(image *image)
 {
-    image_add_region(image, &(image_section){.alignment = CONTROL_BLOCK_ALIGNMENT}, "tls");
+    uint64_t real = image->process.thread_alignment;
+    image_add_region(image, &(image_section){.alignment = real ? real : CONTROL_BLOCK_ALIGNMENT},
+                     "tls");
     image_symbol *self = add_control_field(image, "tcb_self", LW_GLOBAL_CONSTANT, 0, WORD);
     image->thread_self = self;
     self->section->bytes = lw_arena_allocate(&image->arena, WORD);
@@ -65,7 +67,7 @@ void image_begin_threads(image *image)
 static uint64_t reserve(image *image, uint64_t size, uint64_t alignment)
 {
     lw_region *region = &image->program.regions.items[IMAGE_THREAD_REGION];
-    alignment = lw_is_power_of_two(alignment) ? alignment : 1;
+    alignment = lw_is_power_of_two(alignment) && !image->process.entry_module ? alignment : 1;
     region->alignment = LW_MAX(region->alignment, alignment);
     image->thread_size = lw_align_up(image->thread_size + size, alignment);
     return -image->thread_size;
@@ -81,7 +83,7 @@ void image_place_thread_local(image *image, image_section *section)
 void image_place_thread_locals(image *image, image_unit *unit)
 {
     const GElf_Phdr *segment = &unit->thread_segment;
-    if (!image_is_object(unit))
+    if (!image_is_object(unit) && !unit->thread_block) /* a process record may have placed it */
         unit->thread_block = reserve(image, segment->p_memsz, segment->p_align);
     for (size_t i = 0; i < unit->section_count; i++) {
         image_section *section = &unit->sections[i];

@@ -76,6 +76,7 @@ struct image_unit {
     image_symbol_table symbols, dynamic_symbols;
     Elf *debug_elf; /* a separate debug file, or NULL */
 
+    uint32_t number; /* in the order of opening */
     bool linked;
     image_section whole;   /* a library's or an executable's region, from address 0 */
     image_symbol base;     /* the start of `whole` */

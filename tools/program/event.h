@@ -64,6 +64,11 @@ typedef enum lw_end {
     /* Not a path: the side of a fork that no run took, and that may be infeasible. */
     LW_END_NOT_TAKEN,
     LW_END_RULED_OUT, /* by a loop bound or a stub's condition, and so is every other path */
+
+    /* Incomplete, on the path of a snapshot. */
+    LW_END_UNFORESEEN, /* it depends on a value from outside, which the snapshot does not hold */
+    LW_END_CRASH,      /* the process lacks the memory, though another state might have it */
+    LW_END_LEFT,       /* the stack is unwound past the function */
     LW_END_COUNT
 } lw_end;
 

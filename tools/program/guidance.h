@@ -40,6 +40,15 @@ typedef struct lw_loop_bound {
     uint64_t trips;
 } lw_loop_bound;
 
+/* Some of the state on entry: a parameter or a register, or else `size` bytes at `address`. */
+typedef struct lw_datum {
+    const char *text;
+    const lw_type *type; /* of the value, or of a range's elements; may be NULL */
+    lw_term *input, *address, *size;
+} lw_datum;
+
+typedef LW_VECTOR(lw_datum) lw_data;
+
 typedef struct lw_guidance {
     LW_VECTOR(lw_term *) assumptions;
     LW_VECTOR(lw_synonym) synonyms;

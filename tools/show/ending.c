@@ -38,6 +38,12 @@ static const struct wording {
     [LW_END_NOT_TAKEN] = {NULL, "no run went this way", "give it more runs, or use --expand"},
     [LW_END_RULED_OUT] = {NULL, "the guide rules out every path",
                           "loosen its loop bound or its stub's condition"},
+    [LW_END_UNFORESEEN] = {NULL, "the snapshot does not hold a value that decides the path",
+                           "put `stub FUNCTION returns VALUE` in a --guide"},
+    [LW_END_CRASH] = {NULL, "the process would crash",
+                      "check that pointer, or narrow what is free with --assume"},
+    [LW_END_LEFT] = {NULL, "a longjmp or an exception leaves the function",
+                     "take the snapshot in the function that it goes to"},
 };
 
 /* A missing function's name, as opposed to words about what is missing. */

@@ -119,6 +119,27 @@ static bool global_address(lw_names *names, lw_term *term, lw_phrase *phrase)
     return global;
 }
 
+/* `pointer == function`, whichever side the constants are on, and even if it is a plain number. */
+static bool function_test(lw_names *names, lw_term *pointer, lw_term *address, lw_phrase *phrase)
+{
+    uint64_t excess;
+    pointer = lw_split_constant(pointer, &excess);
+    lw_linear offset = lw_linear_of(address);
+    offset.constant -= excess;
+    const lw_global *function =
+        pointer && pointer->width == 64
+            ? lw_take_global(names->distillate, &offset, lw_is_const(address) ? address : NULL)
+            : NULL;
+    if (!function || function->kind != LW_GLOBAL_CODE || offset.count || offset.constant)
+        return false;
+    lw_printer *printer = &names->printer;
+    const char *text =
+        lw_phrase_within(printer, lw_print_operand(printer, pointer), LW_BINDS_SHIFT);
+    *phrase = LW_PHRASE(printer, LW_BINDS_COMPARISON, LW_READS_UNSIGNED, "%s == %s", text,
+                        function->name);
+    return true;
+}
+
 bool lw_phrase_from_source(void *context, lw_term *term, lw_phrase *phrase)
 {
     lw_names *names = context;
@@ -132,6 +153,9 @@ bool lw_phrase_from_source(void *context, lw_term *term, lw_phrase *phrase)
     case LW_OP_READ:
         *phrase = value_at(names, lw_linear_of(term->operands[0]), term->operands[1], term->width);
         return true;
+    case LW_OP_EQ:
+        return function_test(names, term->operands[0], term->operands[1], phrase) ||
+               function_test(names, term->operands[1], term->operands[0], phrase);
     case LW_OP_LOOKUP:
         return table_entry(names, term, phrase);
     case LW_OP_ADD:

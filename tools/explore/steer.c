@@ -1,0 +1,130 @@
+/* Where a state says more than a witness does, and where it says less. */
+#include "explore/steer.h"
+
+#include <inttypes.h>
+
+static uint64_t witness_value(lw_run *run, lw_value value)
+{
+    return (value.part ? lw_path_value(run->space.path, value.part) : 0) + value.constant;
+}
+
+static lw_memory_rights rights_at(const lw_run *run, uint64_t address)
+{
+    const lw_real *real = run->state->real;
+    return real->rights(real->context, address);
+}
+
+static bool is_from_outside(lw_term *term)
+{
+    return term->op == LW_OP_SYMBOL &&
+           (term->symbol->kind == LW_SYMBOL_FRESH || term->symbol->kind == LW_SYMBOL_RESULT);
+}
+
+bool lw_heed(lw_run *run, lw_term *condition, bool is_fork)
+{
+    if (!run->state || !run->following)
+        return true;
+    if (run->at.fresh_count) {
+        lw_walk_from(&run->heeded, condition);
+        LW_EACH (term, run->heeded.order)
+            if (is_from_outside(*term))
+                return lw_end_path(run, LW_END_UNFORESEEN, (*term)->symbol->name);
+    }
+    lw_lead *lead = run->task->lead;
+    return !lead->heed || lead->heed(lead, run, condition, is_fork);
+}
+
+static bool crash(lw_run *run, const char *deed, uint64_t address)
+{
+    return lw_end_path(
+        run, LW_END_CRASH,
+        lw_arena_format(&run->outcome->arena, "it cannot %s %#" PRIx64, deed, address));
+}
+
+bool lw_check_memory(lw_run *run, lw_value address, uint64_t size, bool writes)
+{
+    if (!run->state || !run->following)
+        return true;
+    uint64_t first = witness_value(run, address);
+    const uint64_t ends[] = {first, first + size - 1};
+    for (size_t i = 0; i < LW_COUNT(ends); i++) {
+        lw_memory_rights rights = rights_at(run, ends[i]);
+        if (writes ? !rights.is_writable : !rights.is_readable)
+            return crash(run, writes ? "write to" : "read", ends[i]);
+    }
+    return true;
+}
+
+bool lw_check_frame(lw_run *run)
+{
+    lw_value stack = run->slots.items[run->program->convention->stack];
+    if (stack.part == run->stack_pointer
+            ? (int64_t)stack.constant <= 0
+            : witness_value(run, stack) <= lw_path_value(run->space.path, run->stack_pointer))
+        return true;
+    return lw_end_path(run, LW_END_LEFT, NULL);
+}
+
+lw_answer lw_decide_equal(lw_run *run, lw_term *a, lw_term *b)
+{
+    size_t open_forks = run->outcome->rest.forks.count;
+    lw_answer answer = lw_decide(run, lw_eq(run->terms, a, b));
+    run->outcome->rest.forks.count = open_forks;
+    return answer;
+}
+
+/* A pointer into a global, such as a pool, stays free to be any of its elements. */
+bool lw_fix_distance(lw_run *run, const lw_area *a, const lw_area *b)
+{
+    if (!run->state || !run->following || a->kind == LW_AREA_REGION || b->kind == LW_AREA_REGION)
+        return true;
+    uint64_t distance = lw_path_value(run->space.path, lw_sub(run->terms, a->base, b->base));
+    lw_term *there = lw_binary_const(run->terms, LW_OP_ADD, b->base, distance);
+    return lw_decide_equal(run, a->base, there) != LW_NO_RESULT;
+}
+
+/* The code of the program that is at an address of the process, or NULL. */
+static const lw_global *code_at(lw_run *run, uint64_t address, int64_t *offset)
+{
+    for (uint32_t i = 0; i < run->program->regions.count; i++) {
+        uint64_t start = run->state->real->regions[i];
+        *offset = (int64_t)(address - start);
+        const lw_global *global = start || run->program->regions.items[i].fixed
+                                      ? lw_library_global(run->library, i, *offset)
+                                      : NULL;
+        if (global && global->kind == LW_GLOBAL_CODE)
+            return global;
+    }
+    return NULL;
+}
+
+static bool end_outside_program(lw_run *run, uint64_t address)
+{
+    lw_memory_rights rights = rights_at(run, address);
+    if (!rights.is_executable)
+        return crash(run, "run", address);
+    return lw_end_path(run, LW_END_MISSING_CODE,
+                       lw_arena_format(&run->outcome->arena, "code in %s",
+                                       rights.name[0] ? rights.name : "anonymous memory"));
+}
+
+/* Off the state's own path, the solver may have made the value up, so only a function will do. */
+bool lw_fix_target(lw_run *run, lw_value *target)
+{
+    uint64_t address = witness_value(run, *target);
+    int64_t offset;
+    const lw_global *code = code_at(run, address, &offset);
+    if (!run->following && (!code || code->offset != (uint64_t)offset))
+        return true;
+    lw_term *term = lw_value_term(run->terms, *target, 64);
+    if (!code && address >= LW_ADDRESS_LOW)
+        return lw_heed(run, lw_binary_const(run->terms, LW_OP_EQ, term, address), true) &&
+               end_outside_program(run, address);
+
+    lw_term *fixed = code ? lw_region_address(run->terms, run->program, code->region, offset)
+                          : lw_const(run->terms, address, 64);
+    lw_answer answer = lw_decide_equal(run, term, fixed);
+    if (answer == LW_YES)
+        *target = lw_value_of(fixed);
+    return answer != LW_NO_RESULT;
+}

@@ -1,0 +1,1 @@
+lw_folder(snapshot USES load explore x86)
