@@ -11,7 +11,8 @@ target_compile_options(runtime_objects PUBLIC -O2 -fno-sanitize=all -fvisibility
 
 add_library(runtime SHARED hooks/interpose.c)
 target_link_libraries(runtime PRIVATE runtime_objects)
-set_target_properties(runtime PROPERTIES LINK_OPTIONS "LINKER:-z,now,-z,nodelete,-z,defs")
+set_target_properties(runtime PROPERTIES LINK_OPTIONS
+                      "LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions")
 add_library(runtime_static STATIC $<TARGET_OBJECTS:runtime_objects>)
 set_target_properties(runtime runtime_static PROPERTIES OUTPUT_NAME linewise-rt LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")

@@ -93,22 +93,13 @@ static bool put_wide(wide_shadow *shadow, const void *block, lw_alloc_entry entr
     return slot;
 }
 
-static uint32_t *make_region(uint32_t **link)
-{
-    size_t size = LW_REGION_GRANULES * sizeof(uint32_t);
-    uint32_t *region = install((void **)link, size);
-    int saved = errno;
-    if (region)
-        madvise(region, size, MADV_HUGEPAGE);
-    errno = saved;
-    return region;
-}
-
 static bool put_heap(const void *block, lw_alloc_entry entry)
 {
     if (lw_heap != LW_HEAP_SEEN_GLIBC || entry > UINT32_MAX)
         return put_wide(&heap_blocks, block, entry);
-    uint32_t **link = lw_narrow_region(block), *region = *link ? *link : make_region(link);
+    /* Huge pages would save TLB misses, but clearing the first can take a short run longer. */
+    uint32_t **link = lw_narrow_region(block);
+    uint32_t *region = *link ? *link : install((void **)link, LW_REGION_GRANULES * sizeof *region);
     if (region)
         region[lw_granule(block)] = (uint32_t)entry;
     return region;
@@ -208,15 +199,6 @@ void lw_alloc_restore(const void *block, lw_alloc_entry entry)
 {
     if (entry && put_heap(block, entry))
         lw_count_return(entry & LW_SITE_ID_MASK, entry >> LW_SITE_ID_BITS);
-}
-
-void lw_alloc_resize(const void *old, lw_alloc_entry removed, const void *block, size_t size,
-                     lw_site *site)
-{
-    if (LW_LIKELY(block))
-        add_fresh(block, size, site);
-    else if (size)
-        lw_alloc_restore(old, removed);
 }
 
 void lw_alloc_add_own(const void *block, size_t size, lw_site *site)

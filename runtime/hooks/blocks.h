@@ -41,7 +41,4 @@ static inline size_t lw_granule(const void *block)
 /* Whether `new` and `delete` are those of a shared standard library. Not in the archive. */
 __attribute__((weak, visibility("hidden"))) bool lw_has_standard_operators(void);
 
-/* Gives a block back the entry that lw_alloc_remove() took. */
-void lw_alloc_restore(const void *block, lw_alloc_entry entry);
-
 #endif

@@ -108,6 +108,12 @@ static unsigned id_for(const lw_site *site, const lw_log_module *module)
     return id;
 }
 
+static void watch_frees(void)
+{
+    if (lw_interpose && kinds[LW_SITE_ALLOC].count)
+        lw_interpose();
+}
+
 static void add_site(lw_site *site, const lw_log_module *module)
 {
     site->id = module ? id_for(site, module) : 0;
@@ -120,6 +126,7 @@ static void add_sites(const lw_codetag_array *array)
     lw_codetag *tag;
     for (size_t i = 0; (tag = lw_codetag_at(array, i)); i++)
         add_site(lw_container_of(tag, lw_site, tag), module);
+    watch_frees();
 }
 
 /* No site may be added between the copying of the log for a child and the fork itself. */
@@ -147,8 +154,6 @@ static void start_once(void)
     static lw_codetag_watcher watcher = {.type = "lw_site", .loaded = add_sites};
     lw_log_open();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
-    if (lw_interpose_start)
-        lw_interpose_start();
     lw_counters_start();
     lw_mappings_start();
     lw_fault_start();
@@ -170,11 +175,14 @@ unsigned lw_site_add_early(lw_site *site)
     /* Before libc has an environment, the log's name is not known. */
     if (is_starting || !environ)
         return 0;
+    int saved = errno;
     lw_sites_start();
     is_starting = true;
     lw_codetag_iterator lock = lw_codetag_begin("lw_site");
     add_site(site, lw_log_add_module(site));
+    watch_frees();
     lw_codetag_end(&lock);
     is_starting = false;
+    errno = saved;
     return site->id;
 }

@@ -53,13 +53,15 @@ static inline void lw_raise(uint64_t *maximum, uint64_t value)
 
 /* What each application does once the log is open, and in a forked child so that it counts
  * nothing twice. */
-__attribute__((weak, visibility("hidden"))) void lw_interpose_start(void); /* not in the archive */
 void lw_counters_start(void);
 void lw_mappings_start(void);
 void lw_fault_start(void);
 void lw_counters_after_fork(void);
 void lw_latency_after_fork(void);
 void lw_errors_after_fork(void);
+
+/* Arranges to see the frees of the modules that are loaded. It is not in the archive. */
+__attribute__((weak, visibility("hidden"))) void lw_interpose(void);
 
 /* Applies the fault rules to a site that has its id. */
 void lw_fault_arm(lw_site *site);

@@ -36,6 +36,7 @@ substitutions = {
     "%plugin": f"{build}/lib/linewise/linewise.so",
     "%{pass-plugin}": f"{build}/lib/linewise/linewise-passes.so",
     "%{runtime-archive}": f"{build}/lib/linewise/liblinewise-rt.a",
+    "%{runtime-library}": f"{build}/lib/linewise/liblinewise-rt.so",
     "%clangxx": f"{llvm}/clang++",
     "%clang": f"{llvm}/clang",
     "%opt": f"{llvm}/opt",

@@ -7,6 +7,10 @@ foreach(suite explore openssl lwip zlib csmith tangle)
   add_test(NAME real.${suite} COMMAND ${run} --jobs 1 ${suite})
   set_tests_properties(real.${suite} PROPERTIES LABELS real)
 endforeach()
+add_test(NAME real.allocations
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/allocations.py" zlib
+                 --linewise $<TARGET_FILE:linewise> --optimisation=-O0)
+set_tests_properties(real.allocations PROPERTIES LABELS real)
 add_custom_target(real-full COMMAND ${run} --full USES_TERMINAL)
 
 add_executable(corrupt corrupt.c)

@@ -59,11 +59,12 @@ static void warn_of_missed_frees(lw_report *report)
     LW_EACH (site, report->sites[LW_SITE_ALLOC])
         count += (*site)->may_miss_frees && (*site)->live_blocks > 0;
     if (count)
-        LW_PUSH(report->warnings,
-                lw_arena_format(&report->arena,
-                                "the live blocks of %zu site%s are an upper bound: only wrapped "
-                                "frees were seen, as the runtime is not in front of the allocator",
-                                count, count == 1 ? "" : "s"));
+        LW_PUSH(
+            report->warnings,
+            lw_arena_format(&report->arena,
+                            "the live blocks of %zu site%s are an upper bound: the runtime was not "
+                            "in front of the allocator, and may have missed frees",
+                            count, count == 1 ? "" : "s"));
 }
 
 static bool has_leaks(const lw_report *report)

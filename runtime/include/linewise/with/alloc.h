@@ -23,9 +23,8 @@ LW_API void lw_alloc_add(const void *block, __SIZE_TYPE__ size, lw_site *site);
 LW_API void lw_alloc_add_new(const void *block, __SIZE_TYPE__ size, lw_site *site);
 LW_API lw_alloc_entry lw_alloc_remove(const void *block);
 LW_API void lw_alloc_remove_new(const void *block);
-/* After a realloc() of `old`, which was removed before it. */
-LW_API void lw_alloc_resize(const void *old, lw_alloc_entry removed, const void *block,
-                            __SIZE_TYPE__ size, lw_site *site);
+/* Gives a block back the entry that was removed. */
+LW_API void lw_alloc_restore(const void *block, lw_alloc_entry entry);
 
 /* Blocks of the program's own allocators, which may lie inside those of the heap. */
 LW_API void lw_alloc_add_own(const void *block, __SIZE_TYPE__ size, lw_site *site);
@@ -55,6 +54,7 @@ __attribute__((__constructor__(101))) static void lw_start_alloc(void)
 #endif
 }
 
+#define LW_IS_UNSEEN(what) __builtin_expect(!lw_##what##_are_seen, 0)
 #define LW_SIZE(index) ((__SIZE_TYPE__)__callsite_Arg(index))
 #define LW_BLOCK(index) ((const void *)__callsite_Arg(index))
 
@@ -84,17 +84,17 @@ LW_WRAPPER(lw_alloc_posix_memalign, __always_inline__)
     return lw_status;
 }
 
-/* A block is removed before it is freed, since another thread may get its address at once. */
+/* A block is removed before it is freed, since another thread may get its address at once. With a
+ * size of 0 it is freed, and with one that overflows it is not. */
 #define LW_REALLOCATOR(name, count, size)                                                          \
     LW_WRAPPER(name, __always_inline__)                                                            \
     {                                                                                              \
         LW_SITE(LW_SITE_ALLOC);                                                                    \
-        __SIZE_TYPE__ lw_size;                                                                     \
-        lw_alloc_entry lw_removed = LW_BLOCK(0) ? lw_alloc_remove(LW_BLOCK(0)) : 0;                \
+        lw_alloc_entry lw_removed = LW_IS_UNSEEN(frees) ? lw_alloc_remove(LW_BLOCK(0)) : 0;        \
         __callsite_ReturnT lw_block = LW_CALL;                                                     \
-        if (__builtin_mul_overflow(count, size, &lw_size))                                         \
-            lw_size = __SIZE_MAX__;                                                                \
-        lw_alloc_resize(LW_BLOCK(0), lw_removed, lw_block, lw_size, &lw_here);                     \
+        lw_alloc_add_fresh((const void *)lw_block, (count) * (size), &lw_here);                    \
+        if (__builtin_expect(!lw_block, 0) && (count) != 0 && (size) != 0)                         \
+            lw_alloc_restore(LW_BLOCK(0), lw_removed);                                             \
         return lw_block;                                                                           \
     }
 
@@ -103,21 +103,21 @@ LW_REALLOCATOR(lw_alloc_reallocarray, LW_SIZE(1), LW_SIZE(2))
 
 LW_WRAPPER(lw_alloc_free, __always_inline__)
 {
-    if (__builtin_expect(!lw_frees_are_seen, 0))
+    if (LW_IS_UNSEEN(frees))
         lw_alloc_remove(LW_BLOCK(0));
     return LW_CALL;
 }
 
 LW_WRAPPER(lw_alloc_delete, __always_inline__)
 {
-    if (__builtin_expect(!lw_deletes_are_seen, 0))
+    if (LW_IS_UNSEEN(deletes))
         lw_alloc_remove_new(LW_BLOCK(0));
     return LW_CALL;
 }
 
 LW_WRAPPER(lw_alloc_munmap, __always_inline__)
 {
-    if (!lw_frees_are_seen)
+    if (LW_IS_UNSEEN(frees))
         lw_alloc_unmap(LW_BLOCK(0), LW_SIZE(1));
     return LW_CALL;
 }

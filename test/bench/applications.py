@@ -1,0 +1,119 @@
+"""What --with=alloc costs, beside heaptrack, and what the other wrappers add to one call.
+
+The plain and the profiled program run in turn, many times, and the growth is the median of the
+pairs' ratios of CPU time. The range is that median's 95% confidence interval. The benchmark fails
+if a growth passes its limit, or a disarmed fault site runs more than a comparison and a branch.
+"""
+
+import argparse
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from compile_time import TESTS, output_of
+from wrappers import count
+
+import projects  # noqa: E402 (compile_time has put it on the path)
+
+# Name, rounds, and the limit of the growth.
+CASES = [("table", 100, 0.10), ("churn", 500, None), ("lua", 200, 0.03), ("sqlite", 100, 0.03)]
+THREADS = [1, 4]
+CALLS = 1_000_000
+
+
+def run(command, log):
+    """The CPU seconds of a command and its children, and what it prints."""
+    with subprocess.Popen(command, env={**os.environ, "LINEWISE_LOG": log}, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        output = process.stdout.read()
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode:
+        sys.exit(f"{command} failed")
+    return usage.ru_utime + usage.ru_stime, output
+
+
+def build(name, linewise, work):
+    """The plain program and the profiled one."""
+    clang = output_of(linewise, "cc", "-print-prog-name=clang").strip()
+    kinds = {"plain": [[clang], [clang, "--driver-mode=g++"]],
+             "alloc": projects.compilers(linewise, "--with=alloc")}
+    if name in projects.PROJECTS:
+        return [projects.Build(name, work / f"{name}-{kind}", compilers, "-O2").workload
+                for kind, compilers in kinds.items()]
+    for kind, (compiler, _) in kinds.items():
+        output_of(*compiler, "-O2", projects.WORKLOADS / f"{name}.c", "-o", work / f"{name}-{kind}")
+    return [work / f"{name}-{kind}" for kind in kinds]
+
+
+def time_pair(commands, log, is_reversed):
+    runs = {index: run(commands[index], log) for index in ((1, 0) if is_reversed else (0, 1))}
+    if runs[0][1] != runs[1][1]:
+        sys.exit(f"{commands} print different results")
+    return runs[0][0], runs[1][0]
+
+
+def measure(name, programs, arguments, options, scratch):
+    """Prints a row, and returns the growth."""
+    commands, log = [[program, *map(str, arguments)] for program in programs], f"{scratch}/log"
+    pairs = [time_pair(commands, log, turn % 2) for turn in range(options.pairs)]
+    report = json.loads(output_of(options.linewise, "report", log, "--format", "json"))
+    calls = sum(site["calls"] for site in report["allocations"])
+    growths = sorted(profiled / plain - 1 for plain, profiled in pairs)
+    low = max(0, int(len(growths) / 2 - 0.98 * math.sqrt(len(growths))))
+    plain, growth = statistics.median(plain for plain, _ in pairs), statistics.median(growths)
+    peer = run(["heaptrack", "--raw", "-o", f"{scratch}/trace", *commands[0]], log)[0]
+    print(f"{name:8}{arguments[0]:8}{plain:9.3f} s{1e9 * plain / calls:14.0f}{growth:+9.1%}"
+          f"{growths[low]:+9.1%} to {growths[-1 - low]:+6.1%}{peer / plain - 1:+11.0%}", flush=True)
+    return growth
+
+
+def compare_calls(linewise, scratch):
+    """Returns the instructions that a disarmed fault site adds to a call."""
+    print(f"\n{'Added to a call':16}{'instructions':>13}{'ns':>7}")
+    # Valgrind 3.19 gives up on Clang's DWARF 5.
+    runtime = linewise.parents[1] / "lib/linewise/liblinewise-rt.so"
+    output_of("strip", "--strip-debug", runtime, "-o", f"{scratch}/{runtime.name}")
+    os.environ["LD_LIBRARY_PATH"] = scratch
+    costs = {}
+    for name in ("codetags", "fault:called", "errors:called", "latency:called"):
+        program = f"{scratch}/calls"
+        output_of(linewise, "cc", f"--with={name}", "-O2", TESTS / "bench/wrappers/calls.c",
+                  "-o", program)
+        costs[name] = ((count([program, str(CALLS)])[0] - count([program, "0"])[0]) / CALLS,
+                       min(run([program, str(10 * CALLS)], "")[0] for _ in range(5)) * 1e8 / CALLS)
+    plain = costs.pop("codetags")
+    for name, cost in costs.items():
+        print(f"{name.partition(':')[0]:16}{cost[0] - plain[0]:13.1f}{cost[1] - plain[1]:7.1f}")
+    return round(costs["fault:called"][0] - plain[0])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="CASE", help=", ".join(c[0] for c in CASES))
+    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
+                        default=TESTS.parent / "build/bin/linewise")
+    parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
+    parser.add_argument("--pairs", type=int, default=41, help="default: %(default)s")
+    options = parser.parse_args()
+    misses = 0
+    print(f"{'':8}{'threads':>8}{'plain':>11}{'ns an alloc.':>14}{'growth':>9}{'range':>19}"
+          f"{'heaptrack':>11}")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, rounds, limit in CASES:
+            if options.names and name not in options.names:
+                continue
+            programs = build(name, options.linewise, (options.work or Path(scratch)).resolve())
+            for threads in THREADS:
+                growth = measure(name, programs, [threads, rounds], options, scratch)
+                misses += limit is not None and growth > limit
+        misses += not options.names and compare_calls(options.linewise, scratch) > 2
+    return int(misses > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
