@@ -36,7 +36,7 @@ static const struct argp_option options[] = {
     {"cflags", OPTION_CFLAGS, "FLAGS", 0, "How to compile sources (default: -O2 -g)", 0},
     {"assume", OPTION_ASSUME, "EXPR", 0, "A C expression that holds on entry; may be repeated", 0},
     {"guide", OPTION_GUIDE, "FILE", 0, "Assumptions, stubs, targets, bounds; may be repeated", 0},
-    {"loops", OPTION_LOOPS, "HOW", 0, "summarise them where that is exact, or unroll them all", 0},
+    {"loops", OPTION_LOOPS, "HOW", 0, "summarise long ones, always, or unroll", 0},
     {"expand", OPTION_EXPAND, NULL, 0, "Also find the paths next to those that were taken", 0},
     {"snapshot", OPTION_SNAPSHOT, NULL, 0, "Run the command after --, and start from its call of F",
      0},
@@ -60,6 +60,15 @@ static double parse_seconds(struct argp_state *state, const char *option, const 
     if (*end || !(seconds > 0))
         argp_error(state, "%s takes a positive number of seconds, not '%s'", option, text);
     return seconds;
+}
+
+static void parse_loops(struct argp_state *state, const char *how, lw_explore_options *explore)
+{
+    explore->summarises_short = strcmp(how, "always") == 0;
+    explore->summarises = strcmp(how, "unroll") != 0;
+    if (explore->summarises && !explore->summarises_short && strcmp(how, "summarise") != 0 &&
+        strcmp(how, "summarize") != 0)
+        argp_error(state, "--loops takes summarise, always or unroll, not '%s'", how);
 }
 
 static error_t parse_budget(int key, char *value, struct argp_state *state)
@@ -158,10 +167,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         subject->load.level = strcmp(value, "ir") == 0 ? LW_LOAD_IR : LW_LOAD_MACHINE;
         return 0;
     case OPTION_LOOPS:
-        subject->explore.summarises = strcmp(value, "unroll") != 0;
-        if (subject->explore.summarises && strcmp(value, "summarise") != 0 &&
-            strcmp(value, "summarize") != 0)
-            argp_error(state, "--loops takes summarise or unroll, not '%s'", value);
+        parse_loops(state, value, &subject->explore);
         return 0;
     case OPTION_EXPAND:
         subject->explore.expands = true;

@@ -4,7 +4,8 @@
  * and its preconditions, provided that
  *  - every symbol is in its range, and every access but a prefetch is in the address space;
  *  - no byte that is written through one base is later read through another, unless an alias event
- *    for those two bases comes before the read. */
+ *    for those two bases comes before the read. A base that a repeat moves, such as the node of a
+ *    list, is another base on each trip. */
 #ifndef LINEWISE_DISTILLATE_DISTILLATE_H
 #define LINEWISE_DISTILLATE_DISTILLATE_H
 

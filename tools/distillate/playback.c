@@ -51,8 +51,8 @@ static void assign(lw_playback *playback, const lw_repeat *repeat, const lw_lap 
         LW_PUSH(playback->next, lw_playback_value(playback, lw_variable_value(repeat, lap, i)));
     for (size_t i = 0; i < repeat->variable_count; i++)
         *lw_map_at(&playback->symbols, repeat->variables[i].symbol->id) = playback->next.items[i];
-    uint64_t *counter = lw_map_at(&playback->symbols, repeat->counter->id);
-    *counter = lap ? *counter + 1 : 0;
+    playback->trip = lap ? playback->trip + 1 : 0;
+    *lw_map_at(&playback->symbols, repeat->counter->id) = playback->trip;
 
     while (playback->moving.count)
         lw_walk_forget(&playback->evaluator.walk, LW_POP(playback->moving));
@@ -72,7 +72,7 @@ static bool start_trip(lw_playback *playback)
 {
     const lw_repeat *repeat = playback->repeat;
     assign(playback, repeat, playback->lap);
-    if (lw_map_get(&playback->symbols, repeat->counter->id) == LW_MOST_TRIPS)
+    if (playback->trip == LW_MOST_TRIPS)
         return false;
     for (size_t i = 0; i < repeat->lap_count; i++) {
         if (is_taken(playback, &repeat->laps[i])) {

@@ -24,6 +24,7 @@ typedef struct lw_playback {
     uint32_t node;
     const lw_repeat *repeat; /* the one that is running, or NULL */
     const lw_lap *lap;
+    uint64_t trip; /* from 0 */
 
     lw_trace rest, rest_of_lap;
     lw_evaluator evaluator;

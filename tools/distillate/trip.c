@@ -42,6 +42,15 @@ void lw_substitution_free(lw_substitution *substitution)
     lw_copier_free(&substitution->copier);
 }
 
+lw_term *lw_traced_back(lw_terms *terms, const lw_repeat *repeat, const lw_lap *lap, lw_term *term)
+{
+    lw_substitution substitution = {.terms = terms};
+    lw_substitution_advance(&substitution, repeat, lap);
+    term = lw_substitute(&substitution, term);
+    lw_substitution_free(&substitution);
+    return term;
+}
+
 lw_term *lw_lap_taken(lw_terms *terms, const lw_lap *lap)
 {
     lw_term *all = lw_const(terms, 1, 1);
@@ -103,6 +112,21 @@ void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *rep
     lw_substitution_free(&last);
 }
 
+static bool has_variable(const lw_repeat *repeat, lw_walk *walk, lw_term *term)
+{
+    lw_walk_restart(walk);
+    lw_walk_from(walk, term);
+    for (size_t i = 0; i < repeat->variable_count; i++)
+        if (lw_walk_visited(walk, repeat->variables[i].symbol))
+            return true;
+    return false;
+}
+
+bool lw_repeat_moves(const lw_repeat *repeat, lw_walk *walk, lw_term *term)
+{
+    return has_variable(repeat, walk, term) || lw_walk_visited(walk, repeat->counter);
+}
+
 lw_term *lw_repeat_stride(lw_terms *terms, const lw_repeat *repeat, lw_term *term)
 {
     lw_substitution next = {.terms = terms};
@@ -112,11 +136,7 @@ lw_term *lw_repeat_stride(lw_terms *terms, const lw_repeat *repeat, lw_term *ter
     lw_substitution_free(&next);
 
     lw_walk walk = {0};
-    lw_walk_from(&walk, stride);
-    bool varies = lw_walk_visited(&walk, repeat->counter);
-    lw_walk_from(&walk, term);
-    for (size_t i = 0; i < repeat->variable_count; i++)
-        varies |= lw_walk_visited(&walk, repeat->variables[i].symbol);
+    bool varies = has_variable(repeat, &walk, term) || lw_repeat_moves(repeat, &walk, stride);
     lw_walk_free(&walk);
     return varies ? NULL : stride;
 }

@@ -21,6 +21,9 @@ void lw_substitution_advance(lw_substitution *substitution, const lw_repeat *rep
                              const lw_lap *lap);
 void lw_substitution_free(lw_substitution *substitution);
 
+/* A term in the symbols of the trip before, which took `lap`; with no lap, on the first trip. */
+lw_term *lw_traced_back(lw_terms *terms, const lw_repeat *repeat, const lw_lap *lap, lw_term *term);
+
 /* That all the conditions of a lap hold, and that those of some lap do. */
 lw_term *lw_lap_taken(lw_terms *terms, const lw_lap *lap);
 lw_term *lw_repeat_goes_on(lw_terms *terms, const lw_repeat *repeat);
@@ -29,6 +32,9 @@ lw_term *lw_repeat_goes_on(lw_terms *terms, const lw_repeat *repeat);
  * last trips. They say nothing of the trips between. */
 void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *repeat,
                            lw_term_list *conditions);
+
+/* Whether `term` has one of the repeat's symbols in it. `walk` is for scratch. */
+bool lw_repeat_moves(const lw_repeat *repeat, lw_walk *walk, lw_term *term);
 
 /* What `term` gains from one trip to the next, if that is always the same: 0 for a term that the
  * repeat does not move, and NULL for one that moves in another way, as `p->next` and `a[b[k]]` do.

@@ -83,10 +83,12 @@ lw_value lw_read_lane(lw_run *run, lw_lane *lane, int64_t offset, unsigned size)
         return (lw_value){0};
     if (lw_is_read_only(lane->global))
         return lw_pin(run, lw_read_constant(run, lane, offset, size));
-    lw_term *lost =
-        run->at.summary_count || run->trial ? lw_smeared(run, lane, offset, size) : NULL;
-    if (lost)
-        return lw_value_of(lost);
+    if (run->at.summaries || run->trial) {
+        lw_check_kin(run, lane, offset, size);
+        lw_term *lost = lw_smeared(run, lane, offset, size);
+        if (lost)
+            return lw_value_of(lost);
+    }
     lw_value value = lw_store_read(&run->store, lane, offset, size);
     return lw_pin(run, run->synonyms.count ? lw_meaning_of(run, value) : value);
 }

@@ -110,24 +110,12 @@ static bool update_places(lw_run *run, lw_summary *summary)
     return true;
 }
 
-/* Writes through a pointer that changes cannot be placed, so they wait for it to get a stride. */
-static bool update_smears(lw_run *run, lw_summary *summary, bool *writes_anywhere)
+static bool update_smears(lw_summary *summary)
 {
-    bool changed = false;
-    *writes_anywhere = false;
-    LW_EACH (found, summary->found_smears) {
-        if (lw_taint(run, found->area->base) >= summary->number) {
-            *writes_anywhere = true;
-            continue;
-        }
-        bool is_known = false;
-        LW_EACH (known, summary->smears)
-            is_known |= known->area == found->area && lw_interval_holds(known->bytes, found->bytes);
-        if (!is_known)
-            LW_PUSH(summary->smears, *found);
-        changed |= !is_known;
-    }
-    return changed;
+    size_t count = summary->smears.count;
+    LW_EACH (found, summary->found_smears)
+        lw_note_bytes(&summary->smears, *found);
+    return summary->smears.count > count;
 }
 
 /* What every lap adds to the low `width` bits, clearing any others; or NULL. */
@@ -194,24 +182,66 @@ static bool update_forms(lw_run *run, lw_summary *summary)
     return changed;
 }
 
-bool lw_find_induction(lw_run *run, lw_summary *summary, bool *first_trip_forks)
+/* Two laps part at a fork: the one where its test holds comes first. */
+static int by_side(const void *a, const void *b)
 {
-    bool is_classified = false, writes_anywhere;
+    lw_term *const *first = ((const lw_lap *)a)->conditions;
+    for (lw_term *const *second = ((const lw_lap *)b)->conditions; *first == *second; second++)
+        first++;
+    return lw_negated(*first) ? 1 : -1;
+}
+
+static void add_variable(lw_terms *terms, lw_summary *summary, const lw_carried *carried)
+{
+    lw_repeat *repeat = &summary->repeat;
+    lw_term *origin =
+        carried->kind == LW_CARRIED_CURSOR ? carried->initial : lw_const(terms, 0, carried->width);
+    for (size_t i = 0; i < summary->lap_count; i++)
+        summary->laps[i].next[repeat->variable_count] = lw_sub(terms, carried->next[i], origin);
+    repeat->variables[repeat->variable_count++] =
+        (lw_loop_variable){carried->symbol, lw_sub(terms, carried->initial, origin)};
+}
+
+/* The summary in a distillate's terms. This puts its laps in their final order. */
+static void describe(lw_run *run, lw_summary *summary)
+{
+    lw_arena *arena = &run->outcome->arena;
+    lw_repeat *repeat = &summary->repeat;
+    repeat->variables = LW_ARENA_NEW(arena, lw_loop_variable, summary->carried.count);
+    for (size_t i = 0; i < summary->lap_count; i++)
+        summary->laps[i].next = LW_ARENA_NEW(arena, lw_term *, summary->carried.count);
+    LW_EACH (carried, summary->carried)
+        if (carried->kind == LW_CARRIED_FREE || carried->kind == LW_CARRIED_CURSOR)
+            add_variable(run->terms, summary, carried);
+    qsort(summary->laps, summary->lap_count, sizeof(lw_lap), by_side);
+    repeat->laps = lw_arena_copy(arena, summary->laps, summary->lap_count * sizeof(lw_lap));
+    repeat->lap_count = summary->lap_count;
+    summary->goes_on = lw_repeat_goes_on(run->terms, repeat);
+}
+
+bool lw_find_induction(lw_run *run, lw_summary *summary)
+{
+    bool is_classified = false;
     for (unsigned trials = 0; trials < MOST_TRIALS; trials++) {
         lw_try_trip(run, summary);
-        if (summary->has_failed || (summary->branches && !summary->asks))
-            return false; /* a loop that runs on numbers alone is quick to unroll */
+        if (summary->branches && !summary->asks) { /* it runs on numbers alone */
+            summary->refusal = LW_REFUSAL_DECIDED;
+            return false;
+        }
+        if (summary->refusal)
+            return false;
         if (trials == 0)
-            *first_trip_forks = summary->lap_count + summary->exit_count > 1;
+            summary->first_trip_forks = summary->lap_count + summary->exit_count > 1;
         if (update_places(run, summary))
             continue;
         if (!is_classified) {
             LW_EACH (carried, summary->carried)
                 classify(run, summary, carried);
             is_classified = true;
-        } else if (!update_smears(run, summary, &writes_anywhere) && !update_forms(run, summary)) {
-            return !writes_anywhere;
+        } else if (!update_smears(summary) && !update_forms(run, summary)) {
+            describe(run, summary);
+            return true;
         }
     }
-    return false;
+    return lw_refuse(summary, LW_REFUSAL_TANGLED);
 }

@@ -1,54 +1,144 @@
-/* The trip count of a counted loop: guessed from a comparison that is linear in the counter, and
- * then proved, since the arithmetic may wrap. */
+/* The trip count of a counted loop, from a comparison that is linear in the counter.
+ *
+ * Dividing the distance by the step is right only if nothing wraps. The solver is slow to prove a
+ * division, so it is asked only the side conditions of the algebra, which are comparisons. */
 #include "explore/summary.h"
 
 enum {
-    MOST_COUNTDOWNS = 3
+    MOST_COUNTDOWNS = 4
 };
 
-/* A condition for going on, as `distance` less `step` for each trip. */
-typedef struct {
+/* A condition for going on, which holds for `distance` / `step` trips. */
+typedef struct countdown {
     lw_term *condition, *distance;
     uint64_t step;
+    bool is_only_exit;
+    /* For an inequality, that the counter starts on the near side of its limit, and that its last
+     * step does not wrap. NULL if the loop waits for equality. */
+    lw_term *starts_near, *stops_short;
 } countdown;
 
-static bool is_counter(const lw_summary *summary, lw_term *atom)
+/* What `term` gains on each trip, or 0 if that is no number. */
+static int64_t step_of(lw_run *run, const lw_summary *summary, lw_term *term)
 {
-    return atom == summary->counter ||
-           (atom->op == LW_OP_EXTRACT && !atom->immediate && atom->operands[0] == summary->counter);
+    lw_term *stride = lw_repeat_stride(run->terms, &summary->repeat, term);
+    int64_t step = stride && lw_is_const(stride) ? lw_signed(stride->value, stride->width) : 0;
+    return step == INT64_MIN ? 0 : step;
 }
 
-static bool as_countdown(lw_run *run, const lw_summary *summary, lw_term *condition, countdown *found)
+static lw_term *at_first(lw_run *run, const lw_summary *summary, lw_term *term)
+{
+    return lw_on_trip(run, summary, term, lw_const(run->terms, 0, 64));
+}
+
+static bool count_to_equality(lw_run *run, const lw_summary *summary, lw_term *test,
+                              countdown *found)
+{
+    lw_term *difference = lw_sub(run->terms, test->operands[0], test->operands[1]);
+    int64_t step = step_of(run, summary, difference);
+    lw_term *first = at_first(run, summary, difference);
+    found->distance = step > 0 ? lw_neg(run->terms, first) : first;
+    found->step = (uint64_t)llabs(step);
+    return step;
+}
+
+static bool count_to_limit(lw_run *run, const lw_summary *summary, lw_term *test, countdown *found)
 {
     lw_terms *terms = run->terms;
-    lw_term *inverse = lw_negated(condition), *test = inverse ? inverse : condition;
-    if (test->op != LW_OP_ULT && test->op != LW_OP_SLT && (test->op != LW_OP_EQ || !inverse))
+    bool is_strict = test == found->condition, is_signed = test->op == LW_OP_SLT;
+    lw_term *lesser = test->operands[!is_strict], *greater = test->operands[is_strict];
+    bool rises = lw_taint(run, greater) < summary->number;
+    int64_t step = rises ? step_of(run, summary, lesser) : -step_of(run, summary, greater);
+    if (step <= 0 || (!rises && lw_taint(run, lesser) >= summary->number))
         return false;
-    lw_term *difference = lw_sub(terms, test->operands[0], test->operands[1]);
-    lw_linear sum = lw_linear_of(difference);
-    for (const lw_summand *part = sum.summands; part < sum.summands + sum.count; part++) {
-        if (!is_counter(summary, part->atom))
-            continue;
-        lw_term *rest =
-            lw_sub(terms, difference, lw_binary_const(terms, LW_OP_MUL, part->atom, part->coefficient));
-        int64_t step = lw_signed(part->coefficient, sum.width);
-        *found = (countdown){condition, step > 0 ? lw_neg(terms, rest) : rest,
-                             step > 0 ? (uint64_t)step : -(uint64_t)step};
-        /* Round up for <, and add a trip for <=. */
-        if (test->op != LW_OP_EQ)
-            found->distance = lw_binary_const(terms, LW_OP_ADD, found->distance,
-                                              found->step - (inverse ? 0 : 1));
-        return lw_taint(run, rest) < summary->number;
-    }
-    return false;
+
+    lesser = at_first(run, summary, lesser);
+    greater = at_first(run, summary, greater);
+    uint64_t overshoot = (uint64_t)step - is_strict;
+    uint64_t least = is_signed ? lw_sign_bit(lesser->width) : 0;
+    uint64_t most = (least - 1) & lw_mask(lesser->width);
+    found->distance = lw_binary_const(terms, LW_OP_ADD, lw_sub(terms, greater, lesser), overshoot);
+    found->step = (uint64_t)step;
+    found->starts_near = (is_signed ? lw_sle : lw_ule)(terms, lesser, greater);
+    found->stops_short = rises ? lw_within(terms, greater, least, most - overshoot)
+                               : lw_within(terms, lesser, least + overshoot, most);
+    return true;
 }
 
-/* The distance divided term by term, which reads better but is right only if nothing wraps. */
-static lw_term *divide_summands(lw_terms *terms, countdown count)
+static bool as_countdown(lw_run *run, const lw_summary *summary, lw_term *condition,
+                         countdown *found)
 {
-    lw_linear sum = lw_linear_of(count.distance);
-    int64_t step = (int64_t)count.step, constant = lw_signed(sum.constant, sum.width);
-    if (step <= 0)
+    lw_term *test = lw_negated(condition) ? lw_negated(condition) : condition;
+    const lw_term_list *exits = &summary->exit_conditions;
+    *found = (countdown){
+        .condition = condition,
+        .is_only_exit = lw_is_among(lw_not(run->terms, condition), exits->items, exits->count)};
+    if (test->op == LW_OP_EQ)
+        return test != condition && count_to_equality(run, summary, test, found);
+    return (test->op == LW_OP_ULT || test->op == LW_OP_SLT) &&
+           count_to_limit(run, summary, test, found);
+}
+
+bool lw_is_in_every_lap(const lw_summary *summary, lw_term *condition)
+{
+    for (size_t i = 0; i < summary->lap_count; i++)
+        if (!lw_is_among(condition, summary->laps[i].conditions, summary->laps[i].condition_count))
+            return false;
+    return true;
+}
+
+typedef struct countdowns {
+    countdown items[MOST_COUNTDOWNS];
+    size_t count;
+} countdowns;
+
+/* One branch may test several things, as IR does for `&&`. */
+static void add_countdowns(lw_run *run, const lw_summary *summary, lw_term *condition,
+                           countdowns *found)
+{
+    if (condition->op == LW_OP_AND) {
+        add_countdowns(run, summary, condition->operands[0], found);
+        add_countdowns(run, summary, condition->operands[1], found);
+    } else if (found->count < MOST_COUNTDOWNS) {
+        found->count += as_countdown(run, summary, condition, &found->items[found->count]);
+    }
+}
+
+static countdowns find_countdowns(lw_run *run, const lw_summary *summary)
+{
+    countdowns found = {0};
+    const lw_lap *lap = &summary->laps[0];
+    for (size_t i = 0; i < lap->condition_count; i++)
+        if (lw_is_in_every_lap(summary, lap->conditions[i]))
+            add_countdowns(run, summary, lap->conditions[i], &found);
+    return found;
+}
+
+static lw_term *quotient(lw_terms *terms, const countdown *count)
+{
+    return lw_binary_const(terms, LW_OP_UDIV, count->distance, count->step);
+}
+
+lw_estimate lw_estimate_trips(lw_run *run, const lw_summary *summary)
+{
+    countdowns found = find_countdowns(run, summary);
+    lw_estimate estimate = {UINT64_MAX, UINT64_MAX, found.count, false};
+    LW_EACH (count, found) {
+        lw_range range = lw_facts_range(&run->facts, quotient(run->terms, count));
+        estimate.fixed = range.span ? estimate.fixed : LW_MIN(estimate.fixed, range.low);
+        estimate.most = LW_MIN(estimate.most, lw_range_umax(range, count->distance->width));
+        estimate.only_counts |= count->is_only_exit;
+    }
+    return estimate;
+}
+
+/* The distance divided summand by summand, which reads better: `n`, and not `8*n / 8`. NULL unless
+ * the step divides them all, or all but the constant of an inequality. */
+static lw_term *divide_summands(lw_terms *terms, const countdown *count)
+{
+    lw_linear sum = lw_linear_of(count->distance);
+    int64_t step = (int64_t)count->step, constant = lw_signed(sum.constant, sum.width);
+    if (!sum.count || (constant % step && !count->starts_near))
         return NULL;
     sum.constant = (uint64_t)(constant / step - (constant % step < 0)) & lw_mask(sum.width);
     for (lw_summand *part = sum.summands; part < sum.summands + sum.count; part++) {
@@ -60,105 +150,76 @@ static lw_term *divide_summands(lw_terms *terms, countdown count)
     return lw_linear_term(terms, &sum);
 }
 
-static lw_term *quotient(lw_terms *terms, countdown count)
+/* Whether the path implies `condition`. If it only allows it, `remedy` becomes the prerequisite,
+ * unless that is NULL. */
+static bool establish(lw_run *run, lw_summary *summary, lw_term *condition, lw_term *remedy)
 {
-    return lw_zext(terms, lw_binary_const(terms, LW_OP_UDIV, count.distance, count.step), 64);
+    lw_range truth = lw_facts_range(&run->facts, condition);
+    if (!truth.span || summary->prerequisite)
+        return truth.ones;
+    lw_verdict fails = lw_consider(run, lw_not(run->terms, condition));
+    if (fails == LW_UNSATISFIABLE)
+        return !lw_path_was_restricted(run->space.path);
+    if (fails == LW_SATISFIABLE && remedy && lw_facts_range(&run->facts, remedy).span &&
+        lw_consider(run, remedy) == LW_SATISFIABLE)
+        summary->prerequisite = remedy;
+    return false;
 }
 
-static bool is_impossible(lw_run *run, lw_term *a, lw_term *b)
+/* A loop with no other way out would wrap around, and run past any limit on trips. So what rules
+ * that out is assumed, except for a narrow counter, which might come to an end after all. */
+static bool assume(lw_run *run, lw_summary *summary, const countdown *count, lw_term *condition,
+                   lw_term *remedy)
 {
-    return lw_consider(run, lw_and(run->terms, a, b)) == LW_UNSATISFIABLE &&
-           !lw_path_was_restricted(run->space.path);
+    bool may_assume = count->is_only_exit && count->distance->width >= 32;
+    bool holds = establish(run, summary, condition, may_assume ? remedy : NULL);
+    summary->assumes_prerequisite = summary->prerequisite;
+    return holds;
 }
 
-/* Whether `condition` holds on every trip before `bound`, and no lap is taken there. */
-static bool proves(lw_run *run, const lw_summary *summary, lw_term *bound, lw_term *condition)
+static lw_term *divided(lw_run *run, lw_summary *summary, const countdown *count)
 {
     lw_terms *terms = run->terms;
-    return is_impossible(run, lw_ult(terms, summary->counter, bound), lw_not(terms, condition)) &&
-           is_impossible(run, lw_eq(terms, summary->counter, bound), summary->goes_on);
-}
-
-static lw_term *proved_bound(lw_run *run, const lw_summary *summary, countdown count,
-                             lw_term *condition)
-{
-    lw_term *neat = divide_summands(run->terms, count), *exact = quotient(run->terms, count);
-    neat = neat ? lw_zext(run->terms, neat, 64) : exact;
-    if (proves(run, summary, neat, condition))
-        return neat;
-    return exact != neat && proves(run, summary, exact, condition) ? exact : NULL;
-}
-
-static lw_term *zero_for_counter(void *run, lw_term *unknown)
-{
-    lw_run *self = run;
-    bool is_counter = unknown->op == LW_OP_SYMBOL && unknown->symbol->kind == LW_SYMBOL_LOOP &&
-                      lw_taint(self, unknown) > self->at.summary_count;
-    return is_counter ? lw_const(self->terms, 0, 64) : NULL;
-}
-
-/* The condition on the first trip, unless the facts decide it. */
-static lw_term *open_at_first(lw_run *run, lw_term *condition)
-{
-    lw_copier first = {.to = run->terms, .replace = zero_for_counter, .context = run};
-    condition = lw_copy(&first, condition);
-    lw_copier_free(&first);
-    return lw_facts_range(&run->facts, condition).span ? condition : NULL;
-}
-
-static size_t find_countdowns(lw_run *run, const lw_summary *summary, countdown *found)
-{
-    size_t count = 0;
-    const lw_lap *lap = &summary->laps[0];
-    for (size_t i = 0; i < lap->condition_count && count < MOST_COUNTDOWNS; i++)
-        count += as_countdown(run, summary, lap->conditions[i], &found[count]);
-    return count;
-}
-
-bool lw_fixed_bound(lw_run *run, const lw_summary *summary, uint64_t *trips)
-{
-    countdown counts[MOST_COUNTDOWNS];
-    size_t count = find_countdowns(run, summary, counts);
-    *trips = UINT64_MAX;
-    for (size_t i = 0; i < count; i++) {
-        lw_range range = lw_facts_range(&run->facts, quotient(run->terms, counts[i]));
-        *trips = range.span ? *trips : LW_MIN(*trips, range.low);
+    lw_term *neat = divide_summands(terms, count);
+    if (count->step == 1)
+        return count->distance;
+    if (neat) {
+        uint64_t most = lw_mask(neat->width) / count->step - 1;
+        lw_term *few = lw_within(terms, neat, 0, LW_MOST_TRIPS);
+        bool may_narrow = neat->width == 64 && most >= LW_MOST_TRIPS;
+        if (assume(run, summary, count, lw_within(terms, neat, 0, most), may_narrow ? few : NULL))
+            return neat;
     }
-    return *trips != UINT64_MAX;
+    lw_term *rest = lw_binary_const(terms, LW_OP_UREM, count->distance, count->step);
+    lw_term *divides = lw_binary_const(terms, LW_OP_EQ, rest, 0);
+    bool arrives = count->starts_near || assume(run, summary, count, divides, divides);
+    return arrives && !summary->prerequisite ? quotient(terms, count) : NULL;
 }
 
-/* A loop that waits for equality never ends if it steps over it. */
-static lw_term *open_divisibility(lw_run *run, countdown count)
+static lw_term *trips_of(lw_run *run, lw_summary *summary, const countdown *count)
 {
-    lw_term *inverse = lw_negated(count.condition);
-    if (!inverse || inverse->op != LW_OP_EQ)
+    if (count->starts_near &&
+        (!establish(run, summary, count->starts_near, at_first(run, summary, count->condition)) ||
+         !assume(run, summary, count, count->stops_short, count->stops_short)))
         return NULL;
-    lw_term *divides = lw_binary_const(
-        run->terms, LW_OP_EQ, lw_binary_const(run->terms, LW_OP_UREM, count.distance, count.step), 0);
-    bool is_open = lw_facts_range(&run->facts, divides).span &&
-                   lw_consider(run, divides) == LW_SATISFIABLE;
-    return is_open ? divides : NULL;
+    return divided(run, summary, count);
 }
 
 void lw_find_bound(lw_run *run, lw_summary *summary)
 {
-    countdown counts[MOST_COUNTDOWNS];
-    size_t count = find_countdowns(run, summary, counts);
-    for (size_t i = 0; i < count; i++) {
-        summary->bound = proved_bound(run, summary, counts[i], summary->goes_on);
-        if (summary->bound) {
-            summary->exhausted = lw_const(run->terms, 1, 1);
+    lw_terms *terms = run->terms;
+    lw_repeat *repeat = &summary->repeat;
+    countdowns found = find_countdowns(run, summary);
+    LW_EACH (count, found) {
+        lw_term *trips =
+            repeat->bound && !count->is_only_exit ? NULL : trips_of(run, summary, count);
+        if (summary->prerequisite)
             return;
-        }
+        if (!trips)
+            continue;
+        summary->countdown = count->condition;
+        repeat->bound = lw_zext(terms, trips, 64);
+        repeat->exhausted = count->is_only_exit ? lw_const(terms, 1, 1)
+                                                : lw_eq(terms, repeat->counter, repeat->bound);
     }
-    for (size_t i = 0; i < count && !summary->bound; i++)
-        summary->bound = proved_bound(run, summary, counts[i], counts[i].condition);
-    if (summary->bound)
-        summary->exhausted = lw_eq(run->terms, summary->counter, summary->bound);
-    if (count <= (summary->bound ? 1 : 0))
-        return;
-    summary->prerequisite = open_divisibility(run, counts[0]);
-    summary->assumes_prerequisite = summary->prerequisite;
-    if (!summary->prerequisite) /* a guess is often wrong only for a loop that is never entered */
-        summary->prerequisite = open_at_first(run, counts[0].condition);
 }

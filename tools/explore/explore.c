@@ -33,8 +33,7 @@ typedef struct {
     lw_tree tree;
     lw_end stop;
     size_t contradiction;
-    bool starts_again; /* with the loop at `bad_head` unrolled */
-    lw_location bad_head;
+    lw_outcome *setback; /* one with a bad summary: the exploration has to start again */
 } scheduler;
 
 static void enqueue(scheduler *all, const lw_route *route, size_t first, size_t end)
@@ -79,8 +78,8 @@ static void graft(scheduler *all, entry *done)
         done->outcome = lw_task_run(&all->campaign, &done->task);
     }
     if (done->outcome->has_bad_summary) {
-        all->starts_again = true;
-        all->bad_head = done->outcome->bad_head;
+        all->setback = done->outcome;
+        done->outcome = NULL;
         all->stop = LW_END_INTERRUPTED;
         return;
     }
@@ -103,8 +102,7 @@ static void graft(scheduler *all, entry *done)
  * worker would not have found it. */
 static bool is_full(const scheduler *all)
 {
-    return all->starts_again || all->stop == LW_END_PATH_BUDGET ||
-           all->stop == LW_END_MEMORY_BUDGET ||
+    return all->setback || all->stop == LW_END_PATH_BUDGET || all->stop == LW_END_MEMORY_BUDGET ||
            all->tree.paths >= all->campaign.options->budgets.paths;
 }
 
@@ -165,13 +163,15 @@ static lw_distillate *grow_tree(scheduler *all)
         free_entry(*left);
     all->helpers.count = all->queue.count = all->started = all->grafted = 0;
 
-    if (!all->starts_again) {
+    if (!all->setback) {
         lw_tree_prune(&all->tree, all->stop);
         return lw_tree_finish(&all->tree);
     }
     lw_distillate_free(lw_tree_finish(&all->tree));
-    *lw_map_at(&all->campaign.unrolled, all->bad_head) = true;
-    all->campaign.cancelled = all->starts_again = false;
+    lw_campaign_demote(&all->campaign, all->setback->bad_loop, all->setback->met_kin);
+    lw_outcome_free(all->setback);
+    all->setback = NULL;
+    all->campaign.cancelled = false;
     all->stop = LW_END_RETURN;
     return NULL;
 }

@@ -22,6 +22,7 @@ typedef struct lw_explore_options {
     lw_budgets budgets;
     unsigned jobs;
     bool summarises;             /* loops, where it can; otherwise all are unrolled */
+    bool summarises_short;       /* even those that unrolling would soon be done with */
     bool expands;                /* with leads: also find the paths that leave theirs at one fork */
     const lw_guidance *guidance; /* optional */
     const atomic_bool *interrupted; /* optional: stop, and keep the paths found so far */

@@ -16,13 +16,6 @@ typedef struct follower {
     bool starts_again; /* with another loop unrolled */
 } follower;
 
-static void unroll(follower *all, lw_location head)
-{
-    uint64_t *is_unrolled = lw_map_at(&all->campaign.unrolled, head);
-    all->starts_again |= !*is_unrolled;
-    *is_unrolled = true;
-}
-
 static lw_outcome *run_task(follower *all, lw_task *task)
 {
     const lw_explore_options *options = all->campaign.options;
@@ -40,7 +33,8 @@ static lw_outcome *run_task(follower *all, lw_task *task)
     else if (lw_tree_bytes(&all->tree) > options->budgets.memory / 2)
         all->stop = LW_END_MEMORY_BUDGET;
     if (outcome->has_bad_summary) {
-        unroll(all, outcome->bad_head);
+        all->starts_again |=
+            lw_campaign_demote(&all->campaign, outcome->bad_loop, outcome->met_kin);
         all->stop = LW_END_INTERRUPTED;
     }
     if (options->progress)
@@ -141,8 +135,11 @@ static lw_distillate *grow_tree(follower *all, const lw_leads *leads)
 
     for (size_t i = 0; i < followed && distillate->repeats.count && !all->starts_again; i++) {
         lw_location head;
-        if (lw_find_unfit_loop(distillate, leads->at(leads->context, i)->state, &head))
-            unroll(all, head);
+        const lw_loop *loop =
+            lw_find_unfit_loop(distillate, leads->at(leads->context, i)->state, &head)
+                ? lw_library_loop(&all->campaign.library, head)
+                : NULL;
+        all->starts_again = loop && lw_campaign_demote(&all->campaign, loop->first, false);
     }
     if (!all->starts_again)
         return distillate;

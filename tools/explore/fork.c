@@ -130,7 +130,8 @@ static bool is_over_trips(lw_run *run, lw_term *other_side)
         return false;
     if (lw_consider(run, other_side) == LW_UNSATISFIABLE)
         return false;
-    lw_end_path(run, bound ? LW_END_RULED_OUT : LW_END_TRIP_BUDGET, bound ? bound->place : NULL);
+    lw_end_path(run, bound ? LW_END_RULED_OUT : LW_END_TRIP_BUDGET,
+                bound ? bound->place : lw_name_refusal(run->at.stay.refusal));
     return true;
 }
 

@@ -9,6 +9,8 @@
 typedef struct deed {
     lw_event event;
     lw_term *part;
+    const lw_repeat *repeat;
+    uint64_t trip;
 } deed;
 
 typedef struct instance {
@@ -17,6 +19,8 @@ typedef struct instance {
     lw_substitution substitution;
     const uint64_t *trips;   /* of the repeats to come */
     const uint32_t *planned; /* the laps of the trips to come, or NULL */
+    const lw_repeat *repeat; /* the one that is making trip number `trip`, or NULL */
+    uint64_t trip;
     LW_VECTOR(deed) deeds;
     bool has_chosen; /* among laps */
 } instance;
@@ -50,7 +54,7 @@ static void touch(instance *instance, lw_event event)
     lw_access access = instance->distillate->accesses.items[event.index];
     uint64_t offset = 0;
     lw_term *part = lw_substitute(&instance->substitution, access.part);
-    LW_PUSH(instance->deeds, {event, part});
+    LW_PUSH(instance->deeds, {event, part, instance->repeat, instance->trip});
     access.part = part ? lw_split_constant(part, &offset) : NULL;
     access.base = base_now(instance, access.base);
     access.object = lw_substitute(&instance->substitution, access.object);
@@ -61,7 +65,7 @@ static void alias(instance *instance, lw_event event)
 {
     lw_term *const *bases = instance->distillate->aliases.items[event.index].bases;
     lw_alias now = {{base_now(instance, bases[0]), base_now(instance, bases[1])}};
-    LW_PUSH(instance->deeds, {event, NULL});
+    LW_PUSH(instance->deeds, {.event = event});
     if (now.bases[0] != now.bases[1])
         lw_placer_alias(&instance->placer, &now);
 }
@@ -95,10 +99,12 @@ static void follow_repeat(instance *instance, const lw_repeat *repeat)
         const lw_lap *lap = choose_lap(instance, repeat, trip + instance->placer.space.placement);
         if (!lap)
             return;
+        instance->repeat = repeat;
+        instance->trip = trip;
         follow_trace(instance, lap->trace);
         lw_substitution_advance(substitution, repeat, lap);
     }
-    require(instance, lw_not(terms, lw_repeat_goes_on(terms, repeat)));
+    instance->repeat = NULL;
 }
 
 static void follow_trace(instance *instance, lw_trace rest)
@@ -130,6 +136,30 @@ static void require_constants(instance *instance, uint32_t leaf)
     free((void *)conditions.items);
 }
 
+/* A lap's later conditions may read through a null pointer, so they stay out of the witness. */
+static void rule_out(instance *instance, const lw_lap *lap)
+{
+    lw_terms *terms = instance->distillate->terms;
+    lw_term *so_far = lw_const(terms, 1, 1);
+    for (size_t i = 0; i < lap->condition_count; i++) {
+        so_far = lw_and(terms, so_far, lw_substitute(&instance->substitution, lap->conditions[i]));
+        if (!lw_path_value(instance->placer.space.path, so_far))
+            break;
+    }
+    require(instance, lw_not(terms, so_far));
+}
+
+/* This comes last, when the path has said which way each loop is left. */
+static void end_repeats(instance *instance, uint32_t leaf)
+{
+    lw_passage_list passages = {0};
+    lw_distillate_passages(instance->distillate, leaf, &passages);
+    LW_EACH (passage, passages)
+        for (size_t i = 0; i < passage->repeat->lap_count && instance->placer.is_possible; i++)
+            rule_out(instance, &passage->repeat->laps[i]);
+    free(passages.items);
+}
+
 static void follow_route(instance *instance, uint32_t leaf)
 {
     lw_node_list route = {0};
@@ -156,7 +186,7 @@ static bool meets_proviso(instance *instance)
         }
         uint64_t part = deed.part ? lw_path_value(instance->placer.space.path, deed.part) : 0;
         meets = lw_proviso_access(&proviso, &distillate->accesses.items[deed.event.index],
-                                  part + (uint64_t)deed.event.offset);
+                                  part + (uint64_t)deed.event.offset, deed.repeat, deed.trip);
     }
     lw_proviso_free(&proviso);
     return meets;
@@ -173,6 +203,7 @@ static bool attempt(instance *instance, lw_program *program, const lw_instance_r
     lw_query_allow(instance->placer.space.query, LW_INSTANCE_SECONDS);
     require_constants(instance, request->leaf);
     follow_route(instance, request->leaf);
+    end_repeats(instance, request->leaf);
     bool found = lw_placer_finish(&instance->placer, arena, witness) && meets_proviso(instance);
     lw_placer_close(&instance->placer);
     lw_substitution_free(&instance->substitution);

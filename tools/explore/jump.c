@@ -17,8 +17,7 @@ static uint32_t instruction_index(lw_run *run, lw_location location)
 
 static const lw_loop *loop_to_summarise(lw_run *run, lw_location head)
 {
-    const lw_loop *loop =
-        lw_map_get(&run->campaign->unrolled, head) ? NULL : lw_library_loop(run->library, head);
+    const lw_loop *loop = lw_library_loop(run->library, head);
     return loop && !lw_is_bounded(run, loop) ? loop : NULL;
 }
 

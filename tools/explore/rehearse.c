@@ -85,7 +85,8 @@ bool lw_find_unfit_loop(const lw_distillate *distillate, const lw_state *state, 
             lw_proviso_alias(&proviso, &distillate->aliases.items[event.index]);
         else if (event.kind == LW_EVENT_ACCESS)
             fits = lw_proviso_access(&proviso, &distillate->accesses.items[event.index],
-                                     lw_playback_address(&playback, event));
+                                     lw_playback_address(&playback, event), playback.repeat,
+                                     playback.trip);
     }
     lw_proviso_free(&proviso);
     lw_playback_free(&playback);

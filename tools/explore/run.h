@@ -17,6 +17,30 @@ enum {
     LW_STACK_SIZE = 8 << 20
 };
 
+/* Why a loop is unrolled. */
+typedef enum lw_refusal {
+    LW_REFUSAL_NONE,
+    LW_REFUSAL_DECIDED, /* no trip has forked so far */
+    LW_REFUSAL_SHORT,
+    LW_REFUSAL_ARITHMETIC,
+    LW_REFUSAL_TANGLED,
+    LW_REFUSAL_OUTSIDE,
+    LW_REFUSAL_KIN,
+    LW_REFUSAL_LOST,
+    LW_REFUSAL_UNSOLVED,
+    LW_REFUSAL_COUNT
+} lw_refusal;
+
+/* A path's time in its innermost loop. */
+typedef struct lw_stay {
+    const lw_loop *loop;
+    uint32_t trips; /* that forked */
+    uint32_t depth; /* at the start of this trip */
+    lw_refusal refusal;
+    bool is_due; /* for an attempt to summarise it */
+    bool is_endless;
+} lw_stay;
+
 /* An operation, with what this run remembers about it. */
 typedef struct lw_step {
     lw_uop uop;
@@ -36,6 +60,7 @@ typedef struct lw_code {
     lw_location first;   /* of its instructions */
     const lw_loop *loop; /* that it is a head of, if that may be summarised */
     uint64_t entries;    /* into that loop */
+    uint64_t verdict;    /* of the latest failure */
     unsigned failures;   /* to summarise it, in a row */
     lw_step steps[];
 } lw_code;
@@ -62,10 +87,10 @@ typedef struct lw_cursor {
     uint32_t depth, occasions, fresh_count;
     unsigned effects;
 
-    const lw_loop *loop;        /* the one that it is in, and has tried to summarise */
-    const lw_loop *endless;     /* one that it never leaves */
-    struct lw_summary *summary; /* recorded, but not yet applied */
-    uint32_t summary_count, lost_count;
+    lw_stay stay;
+    const struct lw_summary *summaries; /* the latest on the path */
+    struct lw_summary *summary;         /* the same, until it has been applied */
+    uint32_t lost_count;
 } lw_cursor;
 
 typedef struct lw_checkpoint {
@@ -163,6 +188,12 @@ lw_checkpoint lw_restore(lw_run *run);
 
 /* summary.c: the operation at a loop's head. */
 bool lw_do_loop(lw_run *run);
+
+/* For the end of a path that spends its budget in the loop. NULL if there is nothing to say. */
+const char *lw_name_refusal(lw_refusal refusal);
+
+/* kin.c: gives a summary up if this read shows that it assumes too much. */
+void lw_check_kin(lw_run *run, lw_lane *lane, int64_t offset, unsigned size);
 
 /* trial.c: what a running trial is told. */
 bool lw_trial_at_head(lw_run *run);

@@ -113,8 +113,9 @@ static void enter(lw_run *run, lw_code *code)
     LW_RESERVE(run->temporaries, code->block->temporary_count);
     if (run->facts.pinned)
         pin_slots(run);
-    if (run->at.loop && code->instruction_count && lw_loop_excludes(run->at.loop, code->first))
-        run->at.loop = run->at.endless = NULL;
+    const lw_loop *loop = run->at.stay.loop;
+    if (loop && code->instruction_count && lw_loop_excludes(loop, code->first))
+        run->at.stay = (lw_stay){0};
     if (run->trial)
         lw_trial_enter(run);
     if (run->work >= run->next_check)

@@ -33,8 +33,8 @@ uint32_t lw_taint(lw_run *run, lw_term *term)
 lw_term *lw_lost_value(lw_run *run, const lw_loop *loop, unsigned width)
 {
     char name[32];
-    snprintf(name, sizeof name, "lost%" PRIx64, loop->head);
-    lw_symbol lost = {LW_SYMBOL_LOCAL, run->at.lost_count++, name, NULL, loop->head};
+    snprintf(name, sizeof name, "lost%" PRIx64, loop->first);
+    lw_symbol lost = {LW_SYMBOL_LOCAL, run->at.lost_count++, name, NULL, loop->first};
     return lw_symbol_term(run->terms, &lost, width);
 }
 

@@ -19,7 +19,7 @@ void lw_campaign_open(lw_campaign *campaign, lw_program *program, const lw_explo
 
 void lw_campaign_close(lw_campaign *campaign)
 {
-    lw_map_free(&campaign->unrolled);
+    lw_map_free(&campaign->setbacks);
     lw_library_close(&campaign->library);
 }
 
@@ -129,7 +129,7 @@ lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task)
     search(&run);
     run.outcome->has_bad_summary = run.space.lost;
     if (run.space.lost)
-        run.outcome->bad_head = run.space.lost->symbol->extent;
+        run.outcome->bad_loop = run.space.lost->symbol->extent;
     if (run.checkpoints.count && !task->lead)
         keep_rest(&run);
     close_run(&run);

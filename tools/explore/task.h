@@ -70,8 +70,9 @@ typedef struct lw_outcome {
     uint64_t paths;
     lw_route rest;
     lw_end stop;          /* why no more should be explored, or LW_END_RETURN */
-    bool has_bad_summary; /* the loop at `bad_head` has to be unrolled after all */
-    lw_location bad_head;
+    bool has_bad_summary; /* of the loop that starts at `bad_loop`, so all has to be done again */
+    bool met_kin;         /* that is why, and unrolling a trip or two may do */
+    lw_location bad_loop;
     size_t contradiction; /* 1 + the first assumption that cannot hold, or 0 */
 } lw_outcome;
 
@@ -80,7 +81,7 @@ typedef struct lw_campaign {
     lw_library library;
     const lw_explore_options *options;
     double deadline;
-    lw_map unrolled; /* the heads of loops that are not to be summarised */
+    lw_map setbacks; /* by the start of a loop: the trips to unroll before it is summarised */
     atomic_bool cancelled;
 } lw_campaign;
 
@@ -88,6 +89,10 @@ typedef struct lw_campaign {
 void lw_campaign_open(lw_campaign *campaign, lw_program *program,
                       const lw_explore_options *options);
 void lw_campaign_close(lw_campaign *campaign);
+
+/* Gives up a summary of the loop that starts at `first`, for the next start. If it `may_peel`, it
+ * is tried again a trip later. False if it was given up already. No task may be running. */
+bool lw_campaign_demote(lw_campaign *campaign, lw_location first, bool may_peel);
 
 lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task);
 void lw_outcome_free(lw_outcome *outcome);

@@ -3,6 +3,7 @@
  * comments, and in identifiers made of ASCII letters, digits and underscores. */
 #include "show/python.h"
 
+#include "distillate/trip.h"
 #include "show/show.h"
 #include "support/bits.h"
 #include "support/hash.h"
@@ -71,6 +72,28 @@ const char *lw_python_base(lw_python *python, lw_term *base)
         lw_map_put_pointer(&python->base_names, (uintptr_t)base, name);
     }
     return name;
+}
+
+size_t lw_python_write_moves(lw_python *python, const lw_repeat *repeat, const lw_lap *lap,
+                             FILE *file)
+{
+    lw_walk walk = {0};
+    lw_map listed = {0};
+    lw_trace rest = lap->trace;
+    for (lw_event event; lw_event_take(&rest, &event);) {
+        if (event.kind != LW_EVENT_ACCESS)
+            continue;
+        const lw_access *access = &python->distillate->accesses.items[event.index];
+        if (access->kind == LW_ACCESS_READ || !lw_repeat_moves(repeat, &walk, access->base) ||
+            (*lw_map_at(&listed, access->base->id))++ || !file)
+            continue;
+        fputs(listed.count > 1 ? ", " : "", file);
+        lw_write_quoted(file, lw_python_base(python, access->base));
+    }
+    size_t count = listed.count;
+    lw_map_free(&listed);
+    lw_walk_free(&walk);
+    return count;
 }
 
 void lw_python_write_alias(lw_python *python, const lw_alias *alias, FILE *file)

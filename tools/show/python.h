@@ -37,6 +37,11 @@ const char *lw_python_base(lw_python *python, lw_term *base);
 void lw_python_write_alias(lw_python *python, const lw_alias *alias, FILE *file);
 void lw_python_write_end(lw_python *python, uint32_t leaf, FILE *file);
 
+/* Lists the bases that a lap writes through and that its repeat moves, unless `file` is NULL.
+ * Returns how many there are. */
+size_t lw_python_write_moves(lw_python *python, const lw_repeat *repeat, const lw_lap *lap,
+                             FILE *file);
+
 /* An expression that can be an operand without parentheses if it `is_atom`. */
 typedef struct lw_expression {
     const char *text;

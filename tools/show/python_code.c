@@ -291,6 +291,16 @@ static void write_assignment(code *code, const lw_repeat *repeat, const lw_lap *
     write_line(code, LW_NAMES_FORMAT(code->names, "%s = %s", left, right));
 }
 
+static void write_moves(code *code, const lw_repeat *repeat, const lw_lap *lap)
+{
+    if (!lw_python_write_moves(code->python, repeat, lap, NULL))
+        return;
+    start_line(code);
+    fputs("run.move(", code->body);
+    lw_python_write_moves(code->python, repeat, lap, code->body);
+    fputs(")\n", code->body);
+}
+
 static void write_trace(code *code, lw_trace rest, const lw_instruction *latest);
 
 /* Its terms go out of scope with it, so each trip computes them afresh, as does what follows. */
@@ -304,6 +314,7 @@ static void write_lap(code *code, const lw_repeat *repeat, const lw_lap *lap)
         write_test(code, lap->conditions[i], true);
     write_trace(code, lap->trace, NULL);
     write_assignment(code, repeat, lap);
+    write_moves(code, repeat, lap);
     write_line(code, "continue");
     code->depth = depth;
     leave_scope(code, outer);

@@ -103,7 +103,7 @@ static void write_list(lw_term *const *terms, size_t count, FILE *file)
     fputc(']', file);
 }
 
-static void write_repeat(const lw_repeat *repeat, FILE *file)
+static void write_repeat(lw_python *python, const lw_repeat *repeat, FILE *file)
 {
     fprintf(file, "[%" PRIu32 ",[", repeat->counter->id);
     for (size_t i = 0; i < repeat->variable_count; i++)
@@ -117,7 +117,9 @@ static void write_repeat(const lw_repeat *repeat, FILE *file)
         lw_write_base64(file, lap->trace.bytes, lap->trace.size);
         fputc(',', file);
         write_list(lap->next, repeat->variable_count, file);
-        fputc(']', file);
+        fputs(",[", file);
+        lw_python_write_moves(python, repeat, lap, file);
+        fputs("]]", file);
     }
     fputc(']', file);
 }
@@ -151,7 +153,7 @@ void lw_python_write_packed(lw_python *python, FILE *file)
     fputs("],[", file);
     for (size_t i = 0; i < python->distillate->repeats.count; i++) {
         fputs(separator(i), file);
-        write_repeat(&python->distillate->repeats.items[i], file);
+        write_repeat(python, &python->distillate->repeats.items[i], file);
     }
     fputs("],[", file);
     write_nodes(python, file);

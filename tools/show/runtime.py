@@ -290,7 +290,9 @@ class Run(Arithmetic):
         self.accesses: list[Access] = []
         self.gaps: list[str] = []
         self.instructions: list[Instruction] = []
-        self.writers: dict[int, str] = {}  # the pointer through which each byte was last written
+        # The pointer through which each byte was last written, and how often that had moved.
+        self.writers: dict[int, tuple[str, int]] = {}
+        self.moves: dict[str, int] = {}
         self.aliases: set[tuple[str, str]] = set()
 
     def piece(self, where: int | str, contents: int | bytes) -> tuple[int, bytes]:
@@ -327,12 +329,19 @@ class Run(Arithmetic):
         is_kernels = address >= 2**64 - space.stop or pointer == "1"  # or spelt out, and low
         if not is_kernels and not space.start <= address <= space.stop - size:
             raise PreconditionError(f"{address:#x}, reached through {pointer}, is not an address")
+        identity = pointer, self.moves.get(pointer, 0)
         for byte in range(address, address + size):
-            writer = self.writers.get(byte, pointer)
-            if writer != pointer and kind != "w" and (writer, pointer) not in self.aliases:
-                raise PreconditionError(f"{writer} and {pointer} overlap at {byte:#x}")
+            writer = self.writers.get(byte, identity)
+            if writer != identity and kind != "w" and (writer[0], pointer) not in self.aliases:
+                earlier = "an earlier " if writer[0] == pointer else ""
+                raise PreconditionError(f"{earlier}{writer[0]} and {pointer} overlap at {byte:#x}")
             if kind != "r":
-                self.writers[byte] = pointer
+                self.writers[byte] = identity
+
+    def move(self, *pointers: str) -> None:
+        """A trip ends, and from now on these point at other objects."""
+        for pointer in pointers:
+            self.moves[pointer] = self.moves.get(pointer, 0) + 1
 
     def alias(self, first: str, second: str) -> None:
         self.aliases |= {(first, second), (second, first)}
@@ -411,18 +420,19 @@ class PackedPaths:
     def repeat(
         self, run: Run, values: dict[int, int], counter: int, variables: list[Any], *laps: Any
     ) -> None:
-        """A variable is [symbol, initial value], and a lap [conditions, trace, next values]."""
+        """A variable is [symbol, initial value]; a lap, [conditions, trace, next values, moves]."""
         state = {symbol: self.value(run, values, initial) for symbol, initial in variables}
         trips, outer = 0, len(values)
         while True:
             while len(values) > outer:  # forget what the last trip computed
                 values.popitem()
             values |= state | {counter: trips}
-            for conditions, trace, following in laps:
+            for conditions, trace, following, moves in laps:
                 if all(self.value(run, values, condition) for condition in conditions):
                     self.replay(run, values, trace)
                     state = {s: self.value(run, values, term) for s, term in zip(state, following)}
                     trips = run.next_trip(trips)
+                    run.move(*moves)
                     break
             else:
                 return

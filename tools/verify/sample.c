@@ -101,7 +101,8 @@ static bool admits_access(sampler *sampler, const lw_access *access, uint64_t ad
     lw_space *space = &sampler->scene->space;
     if (!(lw_space_touch(space, address, access->size) & (writes ? PROT_WRITE : PROT_READ)))
         return false;
-    return lw_proviso_access(&sampler->proviso, access, address) &&
+    return lw_proviso_access(&sampler->proviso, access, address, sampler->playback->repeat,
+                             sampler->playback->trip) &&
            (!writes || !lw_space_is_constant(space, address, access->size));
 }
 
