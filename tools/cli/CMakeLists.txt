@@ -4,7 +4,7 @@ target_compile_definitions(linewise PRIVATE LW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linewise PRIVATE lw_llvm_settings)
 add_dependencies(linewise clang_plugin pass_plugin runtime runtime_static)
 
-target_link_libraries(linewise PRIVATE lw_layout)
+target_link_libraries(linewise PRIVATE lw_hitmiss lw_layout)
 
 # LLVM must not come in through these: it is behind a module.
 foreach(folder cache host log record image load distillate show explore solver guide project verify

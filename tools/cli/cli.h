@@ -55,6 +55,7 @@ int lw_command_merge(int argc, char **argv);
 int lw_command_show(int argc, char **argv);
 int lw_command_verify(int argc, char **argv);
 int lw_command_scale(int argc, char **argv);
+int lw_command_hitmiss(int argc, char **argv);
 int lw_command_layout(int argc, char **argv);
 
 #endif

@@ -22,6 +22,7 @@ static const command commands[] = {
     {"verify", lw_command_verify, "Check a distillate against native execution"},
 
     {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
+    {"hitmiss", lw_command_hitmiss, "Count hits and misses by path, and for a workload"},
     {"layout", lw_command_layout, "Map a struct by cache line, and propose a better order"},
 
     {"run", lw_command_run, "Run an instrumented program and keep its log"},

@@ -8,6 +8,7 @@
 
 enum {
     MOST_RANGES = 3, /* of paths, for one field */
+    WIDEST = 40,     /* of a field's name */
     MOST_UNUSED = 3, /* members that one row names */
 };
 
@@ -94,8 +95,12 @@ static const char *paths_text(lw_report *report, const lw_node_list *paths, doub
 
 static const char *row_name(lw_report *report, const row *row)
 {
-    if (row->field)
-        return row->field->name;
+    if (row->field) {
+        const char *name = row->field->name;
+        size_t length = strlen(name);
+        return length > WIDEST ? LW_TEXT(report, "...%s", name + length - WIDEST + strlen("..."))
+                               : name;
+    }
     if (!row->units)
         return "(hole)";
     const char *text = lw_unit_name(row->units, &report->arena);
@@ -127,7 +132,6 @@ static void write_row(lw_report *report, const row *row, const char *line, int w
 
 static void write_map(const lw_layout *layout, lw_report *report)
 {
-    const size_t widest = 40;
     row_list rows = {0};
     size_t width = strlen("field");
     add_unused(layout, &rows);
@@ -135,7 +139,7 @@ static void write_map(const lw_layout *layout, lw_report *report)
         LW_PUSH(rows, {.extent = *hole});
     LW_EACH (field, layout->survey.fields) {
         LW_PUSH(rows, {field->extent, .field = field});
-        width = LW_MAX(width, LW_MIN(strlen(field->name), widest));
+        width = LW_MAX(width, LW_MIN(strlen(field->name), WIDEST));
     }
     LW_SORT(rows, compare_rows);
 

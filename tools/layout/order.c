@@ -31,19 +31,17 @@ typedef struct search {
     uint64_t seed, effort;
 } search;
 
-/* Evenly by weight, so that each heavy footprint is in it. */
 static void take_sample(search *search)
 {
     const lw_survey *survey = search->ruler->survey;
     double total = 0;
     LW_EACH (footprint, survey->footprints)
         total += footprint->weight;
-    double step = survey->footprints.count > MOST_FOOTPRINTS ? total / MOST_FOOTPRINTS : 0;
     LW_EACH (footprint, survey->footprints) {
-        double due = (double)(lw_random(&search->seed) >> 11) * 0x1p-53 * step;
-        if (footprint->weight > due)
-            LW_PUSH(search->sample,
-                    {footprint->spots, footprint->count, LW_MAX(footprint->weight, step)});
+        double weight = lw_sampled_weight(footprint->weight, total, survey->footprints.count,
+                                          MOST_FOOTPRINTS, &search->seed);
+        if (weight > 0)
+            LW_PUSH(search->sample, {footprint->spots, footprint->count, weight});
     }
 }
 

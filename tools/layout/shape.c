@@ -11,15 +11,6 @@ static bool is_record(const lw_type *type)
     return type && (type->kind == LW_TYPE_STRUCT || type->kind == LW_TYPE_UNION);
 }
 
-/* Code may go past the end of a flexible array, and of an old-style one with a single element. */
-static bool is_open_ended(const lw_type *type)
-{
-    if (type && type->kind == LW_TYPE_ARRAY)
-        return !type->size || (type->target && type->size == type->target->size);
-    return is_record(type) && type->member_count &&
-           is_open_ended(type->members[type->member_count - 1].type);
-}
-
 static bool is_undeclared(const lw_member *member)
 {
     return member->name ? strncmp(member->name, "_vptr", strlen("_vptr")) == 0 : !member->spelling;
@@ -87,7 +78,7 @@ bool lw_shape_of(const lw_type *type, const char *keep, lw_shape *shape, lw_erro
     const lw_member *first = type->members, *last = first + type->member_count - 1;
     shape->first_free = LW_MAX(shape->undeclared, (size_t)(first->name && is_record(first->type)));
     shape->after_free =
-        type->kind == LW_TYPE_UNION ? 0 : shape->units.count - is_open_ended(last->type);
+        type->kind == LW_TYPE_UNION ? 0 : shape->units.count - lw_type_is_open_ended(last->type);
     bool is_kept = !keep || keep_through(shape, keep, error);
     shape->after_free = LW_MAX(shape->after_free, shape->first_free);
     return is_kept;

@@ -44,6 +44,14 @@ const lw_type *lw_type_scalar_at(const lw_type *type, uint64_t offset)
     return NULL;
 }
 
+bool lw_type_is_open_ended(const lw_type *type)
+{
+    if (type && type->kind == LW_TYPE_ARRAY)
+        return !type->size || (type->target && type->size == type->target->size);
+    return type && type->member_count &&
+           lw_type_is_open_ended(type->members[type->member_count - 1].type);
+}
+
 static uint64_t record_alignment(const lw_type *type, bool *is_packed)
 {
     uint64_t natural = 1, asked = 1;

@@ -45,6 +45,9 @@ const lw_type *lw_type_scalar_at(const lw_type *type, uint64_t offset);
 /* Whether a member only marks a place before others, as Linux's `u8 begin[0]` does. */
 bool lw_type_is_marker(const lw_type *record, const lw_member *member);
 
+/* Whether code may go past its end: it ends in a flexible array, or in one of a single element. */
+bool lw_type_is_open_ended(const lw_type *type);
+
 /* Whether a struct has a member, or an end, where only packing could have put it. */
 bool lw_type_is_packed(const lw_type *type);
 

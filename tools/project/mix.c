@@ -1,6 +1,8 @@
 /* Reads a list of paths and weights. */
 #include "project/mix.h"
 
+#include "support/hash.h"
+
 #include <ctype.h>
 #include <math.h>
 
@@ -113,6 +115,25 @@ void lw_mix_normalise(lw_mix *mix)
         share->weight = total > 0 ? share->weight / total : 1.0 / (double)mix->paths.count;
     if (total == 0)
         mix->weighting = LW_WEIGHTS_EQUAL;
+}
+
+double lw_sampled_weight(double weight, double total, size_t count, size_t size, uint64_t *seed)
+{
+    double step = count > size ? total / (double)size : 0;
+    return weight > (double)(lw_random(seed) >> 11) * 0x1p-53 * step ? LW_MAX(weight, step) : 0;
+}
+
+lw_mix lw_mix_sample(const lw_mix *mix, size_t size)
+{
+    lw_mix sample = {mix->distillate, .all_paths = mix->all_paths, .weighting = mix->weighting};
+    uint64_t seed = 0;
+    LW_EACH (share, mix->paths) {
+        double weight = lw_sampled_weight(share->weight, 1, mix->paths.count, size, &seed);
+        if (weight > 0)
+            LW_PUSH(sample.paths, {share->leaf, share->number, weight});
+    }
+    lw_mix_normalise(&sample);
+    return sample;
 }
 
 bool lw_mix_is_complete(const lw_mix *mix)

@@ -30,6 +30,14 @@ bool lw_mix_of(const lw_distillate *distillate, const char *list, lw_mix *mix, l
 /* Scales the weights to a sum of 1. If all are 0, they become equal. */
 void lw_mix_normalise(lw_mix *mix);
 
+/* A mix of about `size` paths at the most that stands for a larger one. It has every heavy path,
+ * and none of weight 0. The caller frees its `paths`. */
+lw_mix lw_mix_sample(const lw_mix *mix, size_t size);
+
+/* The weight in such a sample of one of `count` things, whose weights make `total`: 0 if it is left
+ * out. */
+double lw_sampled_weight(double weight, double total, size_t count, size_t size, uint64_t *seed);
+
 static inline bool lw_share_is_complete(const lw_mix *mix, const lw_share *share)
 {
     return lw_end_is_complete(mix->distillate->nodes.items[share->leaf].end);

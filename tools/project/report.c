@@ -1,6 +1,7 @@
 /* Lines, numbers and paths, worded alike by every projector. */
 #include "project/report.h"
 
+#include "project/example.h"
 #include "show/json.h"
 
 #include <inttypes.h>
@@ -51,6 +52,15 @@ void lw_say_doubts(lw_report *report, const lw_mix *mix)
     if (distillate->gaps.count)
         lw_say(report, "Not counted: what %s%s touched, which was not recorded.",
                distillate->gaps.items[0], distillate->gaps.count > 1 ? " and other code" : "");
+}
+
+void lw_say_unsolved(lw_report *report, size_t paths)
+{
+    if (paths)
+        lw_say_in(report, LW_STYLE_WARNING,
+                  "Incomplete: %s left out, for want of an input that takes %s in under %d steps.",
+                  lw_name_count(report->names, paths, "path is", "paths are"),
+                  paths == 1 ? "it" : "them", LW_MOST_CALL_EVENTS);
 }
 
 const char *lw_mean_text(lw_report *report, double mean)
@@ -113,6 +123,15 @@ size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_REPORT_ROWS])
         places[count++] = i;
     }
     return count;
+}
+
+void lw_json_number(FILE *file, const char *before, double number)
+{
+    fputs_unlocked(before, file);
+    if (number >= 0 && number < 0x1p53 && number == (double)(uint64_t)number)
+        fprintf(file, "%" PRIu64, (uint64_t)number);
+    else
+        fprintf(file, "%.9g", number);
 }
 
 void lw_json_open_mix(FILE *file, const lw_mix *mix, bool is_complete)

@@ -33,6 +33,9 @@ void lw_say_more(lw_report *report, size_t rows);
 /* What is not known of a mix: its incomplete paths, and code whose accesses are not known. */
 void lw_say_doubts(lw_report *report, const lw_mix *mix);
 
+/* Says that so many paths were left out for want of an input, if any were. */
+void lw_say_unsolved(lw_report *report, size_t paths);
+
 /* `3`, `2.5` or `0.04`: no more decimals than an average needs. */
 const char *lw_mean_text(lw_report *report, double mean);
 
@@ -58,6 +61,9 @@ static inline const char *lw_json_joint(size_t index)
 {
     return index ? ",\n  " : "\n  ";
 }
+
+/* Writes `before` and a number. Whole numbers, which most are, take a quicker way. */
+void lw_json_number(FILE *file, const char *before, double number);
 
 /* These open an object, and leave it for more members. */
 void lw_json_open_mix(FILE *file, const lw_mix *mix, bool is_complete);

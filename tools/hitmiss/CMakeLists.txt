@@ -1,0 +1,1 @@
+lw_folder(hitmiss USES cache project LINKS m)

@@ -1,0 +1,302 @@
+/* Sorts a script's references by how they move with the symbol, and moves them. */
+#include "hitmiss/cast.h"
+
+#include "support/bits.h"
+#include "support/hash.h"
+#include "support/search.h"
+
+enum {
+    LONGEST_GAP = 1 << 20 /* between two values of the symbol that the paths allow */
+};
+
+static bool find_shared(lw_cast *cast, const char *name, lw_error *error)
+{
+    const lw_distillate *distillate = cast->scribe->examples->state->distillate;
+    lw_quantity pointer;
+    bool is_found =
+        lw_quantity_find(distillate, cast->scribe->fields->names, name, &pointer, error);
+    for (size_t id = 0; is_found && id < pointer.dependence.count; id++)
+        if (pointer.dependence.items[id])
+            *lw_map_at(&cast->shared, id) = true;
+    lw_quantity_free(&pointer);
+    return is_found;
+}
+
+static uint64_t value_of(void *context, lw_term *unknown, uint64_t address);
+
+bool lw_cast_open(lw_cast *cast, const lw_workload *workload, lw_scribe *scribe, lw_error *error)
+{
+    *cast = (lw_cast){workload, scribe, .evaluator = {value_of, cast, .walk.stop_at_reads = true}};
+    if (!lw_quantity_find(scribe->examples->state->distillate, scribe->fields->names,
+                          workload->symbol, &cast->quantity, error))
+        return false;
+    if (cast->quantity.aggregate)
+        return LW_FAIL(error,
+                       "--workload: %s has no values to take; name the index or the pointer "
+                       "that chooses a part of it",
+                       workload->symbol);
+    LW_EACH (name, workload->shared)
+        if (!find_shared(cast, *name, error))
+            return false;
+    return true;
+}
+
+void lw_cast_free(lw_cast *cast)
+{
+    LW_EACH (actor, cast->actors) {
+        lw_script_free(&actor->script);
+        free(actor->motions.items);
+        free(actor->variables.items);
+        free(actor->moving.items);
+    }
+    free(cast->actors.items);
+    lw_quantity_free(&cast->quantity);
+    lw_map_free(&cast->shared);
+    free(cast->values.items);
+    lw_evaluator_free(&cast->evaluator);
+    free(cast->shifts.items);
+}
+
+static lw_dependence dependence_of(const lw_cast *cast, lw_term *term)
+{
+    return term && term->id < cast->quantity.dependence.count &&
+                   !lw_map_get(&cast->shared, term->id)
+               ? lw_dependence_of(&cast->quantity, term)
+               : LW_INDEPENDENT;
+}
+
+/* While a script is being cast. */
+typedef struct casting {
+    lw_cast *cast;
+    lw_actor *actor;
+    uint32_t leaf;
+    lw_copier copier;
+    lw_map motions; /* by object and part */
+} casting;
+
+/* A variable stays as it is, address and all. Every other unknown becomes its value. */
+static lw_term *variable_or_value(void *context, lw_term *unknown)
+{
+    casting *casting = context;
+    lw_scribe *scribe = casting->cast->scribe;
+    const lw_entry_state *state = scribe->examples->state;
+    uint64_t value = lw_playback_value(&scribe->examples->playback, unknown);
+    if (!dependence_of(casting->cast, unknown) || !lw_is_index(state->uses, unknown) ||
+        lw_is_loop_symbol(unknown))
+        return lw_const(casting->copier.to, value, unknown->width);
+    LW_PUSH(casting->actor->variables,
+            {unknown, lw_rule_for(scribe, casting->leaf, unknown), value});
+    return unknown;
+}
+
+static uint64_t stride_of(const lw_cast *cast, const lw_object *object)
+{
+    const lw_type *type = lw_type_of(&cast->scribe->fields->places, object->base);
+    if (cast->workload->stride && dependence_of(cast, object->base) == LW_ITSELF)
+        return cast->workload->stride;
+    /* Only a struct's size tells how much is there. */
+    const lw_type *target = type && type->kind == LW_TYPE_POINTER ? type->target : NULL;
+    if (cast->workload->is_scattered || !target || !target->member_count ||
+        lw_type_is_open_ended(target))
+        return 0;
+    return lw_align_up(target->size, UINT64_C(1) << object->kept_bits);
+}
+
+static lw_motion motion_of(casting *casting, uint32_t object, lw_term *part)
+{
+    const lw_object *objects = casting->actor->script.objects.items;
+    lw_motion motion = {.object = object};
+    const lw_object *leader = &objects[objects[object].leader];
+    motion.is_own = leader->kept_bits < 64 && dependence_of(casting->cast, leader->base);
+    if (motion.is_own)
+        motion.stride = stride_of(casting->cast, leader);
+    lw_term *index = part ? lw_copy(&casting->copier, part) : NULL;
+    if (index && !lw_is_const(index)) {
+        motion.index = index;
+        motion.scripted = lw_playback_value(&casting->cast->scribe->examples->playback, part);
+    }
+    return motion;
+}
+
+static void cast_reference(casting *casting, lw_reference *reference)
+{
+    lw_actor *actor = casting->actor;
+    const lw_access *accesses = casting->cast->scribe->examples->state->distillate->accesses.items;
+    lw_term *part = reference->kind == LW_REFERENCE_CODE ? NULL : accesses[reference->access].part;
+    part = dependence_of(casting->cast, part) ? part : NULL;
+    uint64_t key = (uint64_t)reference->object << 32 | (part ? part->id + 1 : 0);
+    if (!lw_map_get(&casting->motions, key)) {
+        LW_PUSH(actor->motions, motion_of(casting, reference->object, part));
+        *lw_map_at(&casting->motions, key) = actor->motions.count;
+    }
+    reference->object = (uint32_t)lw_map_get(&casting->motions, key) - 1;
+    const lw_motion *motion = &actor->motions.items[reference->object];
+    if (motion->is_own || motion->index)
+        LW_PUSH(actor->moving, *reference);
+}
+
+void lw_cast_add(lw_cast *cast, const lw_share *share, uint64_t seed)
+{
+    lw_actor actor = {.weight = share->weight};
+    casting casting = {cast, &actor, share->leaf,
+                       .copier = {cast->scribe->examples->state->distillate->terms,
+                                  variable_or_value, .context = &casting}};
+    lw_write_script(cast->scribe, share->leaf, seed, &actor.script);
+    LW_EACH (reference, actor.script.references)
+        cast_reference(&casting, reference);
+    LW_PUSH(cast->actors, actor);
+    lw_copier_free(&casting.copier);
+    lw_map_free(&casting.motions);
+}
+
+static int compare_actors(const void *first, const void *second)
+{
+    const lw_actor *a = first, *b = second;
+    return LW_COMPARE(b->weight, a->weight);
+}
+
+/* The same for the same bytes of a value, on any path. */
+static uint64_t key_of(const lw_cast *cast, const lw_actor *actor, const lw_reference *reference)
+{
+    const lw_motion *motion = &actor->motions.items[reference->object];
+    const lw_object *object = &actor->script.objects.items[motion->object];
+    lw_term *part =
+        cast->scribe->examples->state->distillate->accesses.items[reference->access].part;
+    uint64_t offset = reference->address - (motion->index ? motion->scripted : object->start);
+    return lw_hash_mix(lw_hash_mix(object->key + reference->size, part ? part->hash : 0), offset);
+}
+
+bool lw_cast_close(lw_cast *cast)
+{
+    lw_map first_makers = {0}, latest_makers = {0};
+    bool has_moving = false;
+    LW_SORT(cast->actors, compare_actors);
+    LW_EACH (actor, cast->actors) {
+        LW_EACH (reference, actor->moving) {
+            uint64_t *maker = lw_map_at(&first_makers, key_of(cast, actor, reference));
+            *maker = *maker ? *maker : (uintptr_t)actor;
+            uint64_t *latest = lw_map_at(&latest_makers, *maker);
+            if (*latest != (uintptr_t)actor)
+                ((lw_actor *)(uintptr_t)*maker)->news += actor->weight;
+            *latest = (uintptr_t)actor;
+            has_moving = true;
+        }
+    }
+    lw_map_free(&first_makers);
+    lw_map_free(&latest_makers);
+    return has_moving;
+}
+
+/* The symbol itself, if it is an index on the actor's path. */
+static const lw_variable *symbol_in(const lw_cast *cast, const lw_actor *actor)
+{
+    LW_EACH (variable, actor->variables)
+        if (dependence_of(cast, variable->unknown) == LW_ITSELF)
+            return variable;
+    return NULL;
+}
+
+static bool is_allowed(lw_cast *cast, uint64_t value)
+{
+    LW_EACH (actor, cast->actors) {
+        const lw_variable *symbol = actor->weight > 0 ? symbol_in(cast, actor) : NULL;
+        if (symbol && lw_rule_admits(cast->scribe, symbol->rule, symbol->unknown, value))
+            return true;
+    }
+    return false;
+}
+
+static bool find_next_value(lw_cast *cast)
+{
+    for (uint64_t end = cast->next_value + LONGEST_GAP / cast->actors.count;
+         cast->next_value != end;) {
+        uint64_t value = cast->next_value++;
+        if (is_allowed(cast, value)) {
+            LW_PUSH(cast->values, value);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Values go up from 0, or if none is near that, from one that a path is known to allow. */
+uint64_t lw_cast_count_values(lw_cast *cast, uint64_t wanted)
+{
+    const lw_variable *symbol = NULL;
+    LW_EACH (actor, cast->actors)
+        symbol = symbol ? symbol : symbol_in(cast, actor);
+    if (!symbol)
+        return wanted;
+    if (!cast->values.count && !find_next_value(cast)) {
+        LW_PUSH(cast->values, symbol->scripted);
+        cast->next_value = symbol->scripted + 1;
+    }
+    while (cast->values.count < wanted && !cast->has_no_more_values)
+        cast->has_no_more_values = !find_next_value(cast);
+    return LW_MIN(wanted, cast->values.count);
+}
+
+void lw_cast_place(lw_cast *cast, uint64_t seed)
+{
+    cast->seed = seed;
+    LW_EACH (actor, cast->actors) {
+        LW_EXTEND(cast->shifts, actor->script.objects.count + actor->motions.count);
+        lw_script_shifts(&actor->script, seed, cast->shifts.items);
+        LW_EACH (motion, actor->motions)
+            motion->shift = cast->shifts.items[motion->object];
+    }
+}
+
+bool lw_cast_admits(lw_cast *cast, const lw_actor *actor, uint64_t rank)
+{
+    const lw_variable *symbol = symbol_in(cast, actor);
+    return !symbol || cast->actors.count == 1 ||
+           lw_rule_admits(cast->scribe, symbol->rule, symbol->unknown, cast->values.items[rank]);
+}
+
+static uint64_t value_of(void *context, lw_term *unknown, uint64_t address)
+{
+    (void)address;
+    lw_cast *cast = context;
+    const lw_variable *variable = cast->playing->variables.items;
+    while (variable->unknown != unknown)
+        variable++;
+    if (dependence_of(cast, unknown) == LW_ITSELF)
+        return cast->values.items[cast->rank];
+    return lw_fit_index(cast->scribe, variable->rule, unknown, cast->rank, variable->scripted);
+}
+
+static uint64_t shift_of(lw_cast *cast, const lw_motion *motion)
+{
+    uint64_t shift = motion->shift + cast->rank * motion->stride;
+    if (motion->is_own && !motion->stride) {
+        const lw_object *objects = cast->playing->script.objects.items;
+        const lw_object *leader = &objects[objects[motion->object].leader];
+        shift = lw_object_place(leader, cast->seed + cast->rank) - leader->start;
+    }
+    return motion->index ? shift + lw_evaluate(&cast->evaluator, motion->index) - motion->scripted
+                         : shift;
+}
+
+static void play(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter,
+                 const lw_reference *references, size_t count)
+{
+    cast->playing = actor;
+    cast->rank = rank;
+    lw_evaluator_restart(&cast->evaluator);
+    uint64_t *shifts = cast->shifts.items;
+    for (size_t i = 0; i < actor->motions.count; i++)
+        shifts[i] = shift_of(cast, &actor->motions.items[i]);
+    for (size_t i = 0; i < count; i++)
+        lw_meter_play(meter, &references[i], references[i].address + shifts[references[i].object]);
+}
+
+void lw_cast_play(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter)
+{
+    play(cast, actor, rank, meter, actor->script.references.items, actor->script.references.count);
+}
+
+void lw_cast_play_moving(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter)
+{
+    play(cast, actor, rank, meter, actor->moving.items, actor->moving.count);
+}

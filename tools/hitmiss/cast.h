@@ -1,0 +1,81 @@
+/* The scripts of a workload, each of which can be played for any of the symbol's values. Values are
+ * known by their rank, from 0.
+ *
+ * A pointer that depends on the symbol leads to an object of the value's own. An index that does is
+ * given the value, or the rank if it is read from memory, and its addresses are worked out again.
+ */
+#ifndef LINEWISE_HITMISS_CAST_H
+#define LINEWISE_HITMISS_CAST_H
+
+#include "hitmiss/meter.h"
+#include "hitmiss/workload.h"
+#include "project/quantity.h"
+
+/* An index that changes with the value, and what the path requires of it. */
+typedef struct lw_variable {
+    lw_term *unknown, *rule;
+    uint64_t scripted; /* its value in the script */
+} lw_variable;
+
+/* What references that move together share. */
+typedef struct lw_motion {
+    uint32_t object;
+    bool is_own;       /* each value has such an object, */
+    uint64_t stride;   /* this far from the last, or anywhere if that is 0 */
+    lw_term *index;    /* their address's part, with all but the variables known; or NULL */
+    uint64_t scripted; /* its value in the script */
+    uint64_t shift;    /* of the object, or of the first value's, under the present placement */
+} lw_motion;
+
+typedef struct lw_actor {
+    double weight;
+    lw_script script; /* each reference's `object` is now the number of its motion */
+    LW_VECTOR(lw_motion) motions;
+    LW_VECTOR(lw_variable) variables;
+    LW_VECTOR(lw_reference) moving; /* the references that change with the value */
+    /* If no heavier actor makes one of those: the weight of all that do. Otherwise 0. */
+    double news;
+} lw_actor;
+
+typedef struct lw_cast {
+    const lw_workload *workload;
+    lw_scribe *scribe;
+    lw_quantity quantity;
+    lw_map shared;              /* the ids of those pointers */
+    LW_VECTOR(lw_actor) actors; /* the heaviest first */
+
+    LW_VECTOR(uint64_t) values; /* by rank, if the symbol is an index */
+    uint64_t next_value;
+    bool has_no_more_values;
+
+    uint64_t seed;
+    const lw_actor *playing;
+    uint64_t rank;
+    lw_evaluator evaluator;
+    LW_VECTOR(uint64_t) shifts;
+} lw_cast;
+
+/* Finds the workload's symbols. The cast is to be freed either way. */
+bool lw_cast_open(lw_cast *cast, const lw_workload *workload, lw_scribe *scribe, lw_error *error);
+void lw_cast_free(lw_cast *cast);
+
+/* Adds the path of the scribe's latest example. */
+void lw_cast_add(lw_cast *cast, const lw_share *share, uint64_t seed);
+
+/* Ends the additions. False if no address changes with the symbol. */
+bool lw_cast_close(lw_cast *cast);
+
+/* `wanted`, or as many values as the paths allow if that is fewer. */
+uint64_t lw_cast_count_values(lw_cast *cast, uint64_t wanted);
+
+void lw_cast_place(lw_cast *cast, uint64_t seed);
+
+/* Whether a call with this value can take the actor's path. */
+bool lw_cast_admits(lw_cast *cast, const lw_actor *actor, uint64_t rank);
+
+void lw_cast_play(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter);
+
+/* The same for its `moving` references alone. */
+void lw_cast_play_moving(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter);
+
+#endif

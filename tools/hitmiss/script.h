@@ -1,0 +1,84 @@
+/* One call as a flat list of references to memory, which can be played against a cache many times
+ * and with its objects anywhere. The addresses are those of one input; moving an object adds the
+ * same number to all of its own, so the call stays on its path. */
+#ifndef LINEWISE_HITMISS_SCRIPT_H
+#define LINEWISE_HITMISS_SCRIPT_H
+
+#include "project/example.h"
+#include "project/fields.h"
+#include "runtime/cache/model.h"
+
+typedef enum lw_reference_kind {
+    LW_REFERENCE_CODE = LW_CACHE_L1I,
+    LW_REFERENCE_DATA = LW_CACHE_L1D,
+    LW_REFERENCE_PREFETCH, /* goes through the cache, and is not counted */
+} lw_reference_kind;
+
+typedef struct lw_reference {
+    uint64_t address;
+    uint32_t size, object;
+    uint32_t access, site; /* in the distillate's accesses and the scribe's sites; not for code */
+    uint32_t instruction;
+    uint8_t kind;
+} lw_reference;
+
+/* A region, the stack, or what an unknown pointer points at. */
+typedef struct lw_object {
+    lw_term *base;  /* NULL for a region */
+    uint64_t start; /* the base's value */
+    uint64_t key;   /* the same on every path */
+    uint64_t alignment;
+    unsigned kept_bits; /* of `start`, which the path may depend on; 64 if it cannot move */
+    uint32_t leader;    /* the object that it moves with, which is mostly itself */
+} lw_object;
+
+typedef struct lw_script {
+    LW_VECTOR(lw_reference) references;
+    LW_VECTOR(lw_object) objects;
+    uint64_t trips; /* of all its summarised loops */
+} lw_script;
+
+void lw_script_free(lw_script *script);
+
+/* The references of one source line to one field. */
+typedef struct lw_site {
+    const lw_instruction *instruction; /* NULL if none had run */
+    uint32_t field;
+} lw_site;
+
+/* Writes scripts. Set the first two in a zeroed lw_scribe. */
+typedef struct lw_scribe {
+    lw_examples *examples;
+    lw_fields *fields;
+    LW_VECTOR(lw_site) sites;
+
+    lw_map site_numbers, by_start, by_home, by_region, ordinals;
+    lw_term_list conditions;
+    lw_evaluator evaluator; /* for lw_fit_index() */
+} lw_scribe;
+
+void lw_scribe_free(lw_scribe *scribe);
+
+/* Writes the script of the latest example, which takes the path to `leaf`. With a `seed` other than
+ * 0, its free indices get random values. False if it had none, so that any seed gives this script.
+ */
+bool lw_write_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script *script);
+
+/* The conditions of a path that speak of `unknown` alone, as one. */
+lw_term *lw_rule_for(lw_scribe *scribe, uint32_t leaf, lw_term *unknown);
+
+/* Whether `value` is in the unknown's range and meets its rule. */
+bool lw_rule_admits(lw_scribe *scribe, lw_term *rule, lw_term *unknown, uint64_t value);
+
+/* As many of the low bits of `wish` as the rule admits, alone or added to `known`, which it does.
+ */
+uint64_t lw_fit_index(lw_scribe *scribe, lw_term *rule, lw_term *unknown, uint64_t wish,
+                      uint64_t known);
+
+/* A place for an object that `seed` chooses. */
+uint64_t lw_object_place(const lw_object *object, uint64_t seed);
+
+/* What to add to the addresses in each object, for the places that `seed` chooses. */
+void lw_script_shifts(const lw_script *script, uint64_t seed, uint64_t *shifts);
+
+#endif

@@ -1,0 +1,179 @@
+/* Random calls would have to be many times as many as the values before every line that fits had
+ * been brought in. But in a settled stream, the time since something was last used is exponential,
+ * with its rate of use. So the cache is filled by drawing those times, and touching each value's
+ * lines once, the oldest first. A few unmeasured calls then settle the small levels. */
+#include "hitmiss/stream.h"
+
+#include "support/hash.h"
+#include "support/search.h"
+
+#include <math.h>
+
+enum {
+    REFERENCES = 1 << 21, /* that are measured, roughly */
+    FEWEST_CALLS = 1 << 10,
+    MOST_CALLS = 1 << 16,
+    AGE_BITS = 16, /* of a float, by which ages are sorted */
+    MOST_DRAWS = 64,
+};
+
+void lw_stream_free(lw_stream *stream)
+{
+    free(stream->popularity.items);
+    free(stream->weights.items);
+}
+
+/* Above 0, and up to 1. */
+static double fraction_of(uint64_t random)
+{
+    return (double)((random >> 11) + 1) * 0x1p-53;
+}
+
+static size_t draw(lw_stream *stream, const double *sums, size_t count)
+{
+    double target = fraction_of(lw_random(&stream->seed)) * sums[count - 1];
+    size_t index;
+    LW_PARTITION(index, count - 1, sums[index] < target);
+    return index;
+}
+
+static void prepare(lw_stream *stream, uint64_t values)
+{
+    const lw_cast *cast = stream->cast;
+    for (size_t i = stream->weights.count; i < cast->actors.count; i++)
+        LW_PUSH(stream->weights, (i ? LW_LAST(stream->weights) : 0) + cast->actors.items[i].weight);
+    if (cast->workload->popularity != LW_POPULARITY_ZIPF)
+        return;
+    for (size_t i = stream->popularity.count; i < values; i++)
+        LW_PUSH(stream->popularity, (i ? LW_LAST(stream->popularity) : 0) +
+                                        pow((double)(i + 1), -cast->workload->exponent));
+}
+
+static uint32_t age_of(const lw_stream *stream, const lw_actor *actor, uint64_t rank)
+{
+    const double *sums = stream->popularity.items;
+    double rate = actor->news * (sums ? sums[rank] - (rank ? sums[rank - 1] : 0) : 1);
+    uint64_t random =
+        lw_hash_mix(stream->seed + (uint64_t)(actor - stream->cast->actors.items), rank);
+    float age = fabsf(logf((float)fraction_of(random)) / (float)LW_MAX(rate, 1e-30));
+    uint32_t bits;
+    memcpy(&bits, &age, sizeof bits);
+    return bits >> (32 - AGE_BITS);
+}
+
+typedef struct use {
+    uint32_t actor, rank;
+} use;
+
+/* A counting sort: the first pass counts the uses of each age, and the second places them. */
+static void sort_uses(const lw_stream *stream, uint64_t values, size_t *ends, use *uses)
+{
+    const lw_cast *cast = stream->cast;
+    for (uint32_t actor = 0; actor < cast->actors.count; actor++) {
+        for (uint32_t rank = 0; cast->actors.items[actor].news > 0 && rank < values; rank++) {
+            size_t *end = &ends[age_of(stream, &cast->actors.items[actor], rank)];
+            if (uses)
+                uses[--*end] = (use){actor, rank};
+            else
+                ++*end;
+        }
+    }
+}
+
+static void fill(lw_stream *stream, uint64_t values)
+{
+    lw_cast *cast = stream->cast;
+    size_t *ends = LW_NEW(size_t, 1 << AGE_BITS);
+    sort_uses(stream, values, ends, NULL);
+    for (size_t age = 1; age < 1 << AGE_BITS; age++)
+        ends[age] += ends[age - 1];
+    size_t count = ends[(1 << AGE_BITS) - 1];
+    use *uses = LW_NEW(use, count);
+    sort_uses(stream, values, ends, uses);
+    while (count--) {
+        const lw_actor *actor = &cast->actors.items[uses[count].actor];
+        if (lw_cast_admits(cast, actor, uses[count].rank))
+            lw_cast_play_moving(cast, actor, uses[count].rank, &stream->meter);
+    }
+    free(uses);
+    free(ends);
+}
+
+/* A value takes only the paths that allow it. */
+static const lw_actor *draw_actor(lw_stream *stream, uint64_t rank)
+{
+    lw_cast *cast = stream->cast;
+    for (unsigned i = 0; i < MOST_DRAWS; i++) {
+        const lw_actor *actor =
+            &cast->actors.items[draw(stream, stream->weights.items, cast->actors.count)];
+        if (lw_cast_admits(cast, actor, rank))
+            return actor;
+    }
+    LW_EACH (actor, cast->actors)
+        if (lw_cast_admits(cast, actor, rank))
+            return actor;
+    return cast->actors.items;
+}
+
+static void make_calls(lw_stream *stream, uint64_t values, uint64_t calls)
+{
+    lw_popularity popularity = stream->cast->workload->popularity;
+    for (uint64_t call = 0; call < calls; call++) {
+        uint64_t rank = popularity == LW_POPULARITY_ZIPF
+                            ? draw(stream, stream->popularity.items, values)
+                        : popularity == LW_POPULARITY_CYCLIC ? call % values
+                                                             : lw_random(&stream->seed) % values;
+        lw_cast_play(stream->cast, draw_actor(stream, rank), rank, &stream->meter);
+    }
+}
+
+static uint64_t calls_to_measure(const lw_stream *stream)
+{
+    double references = 1;
+    LW_EACH (actor, stream->cast->actors)
+        references += actor->weight * (double)actor->script.references.count;
+    return LW_MAX(LW_MIN((uint64_t)(REFERENCES / references), MOST_CALLS), FEWEST_CALLS);
+}
+
+lw_counts lw_stream_measure(lw_stream *stream, uint64_t values, lw_site_counts *sites)
+{
+    lw_cast *cast = stream->cast;
+    uint64_t calls = calls_to_measure(stream), settling = calls / 4;
+    if (cast->workload->popularity == LW_POPULARITY_CYCLIC) {
+        settling = values;
+        calls = (calls + values - 1) / values * values;
+    }
+    prepare(stream, values);
+    stream->seed = lw_hash_mix(cast->seed, values);
+    lw_cache_empty(stream->meter.cache);
+    fill(stream, values);
+    LW_EACH (actor, cast->actors)
+        lw_cast_play(cast, actor, 0, &stream->meter);
+    make_calls(stream, values, settling);
+    lw_meter_take(&stream->meter);
+
+    stream->meter.sites = sites;
+    stream->meter.weight = 1.0 / (double)calls;
+    make_calls(stream, values, calls);
+    stream->meter.sites = NULL;
+    lw_counts all = lw_meter_take(&stream->meter), mean = {0};
+    lw_counts_add(&mean, &all, stream->meter.weight);
+    return mean;
+}
+
+double lw_stream_lines_per_value(lw_stream *stream, uint64_t values)
+{
+    const uint64_t samples = LW_MIN(values, 64);
+    double lines = 0;
+    lw_meter_take(&stream->meter);
+    LW_EACH (actor, stream->cast->actors) {
+        for (uint64_t rank = 0; rank < samples; rank++) {
+            lw_cache_empty(stream->meter.cache);
+            lw_cast_play_moving(stream->cast, actor, rank, &stream->meter);
+        }
+        lw_counts counts = lw_meter_take(&stream->meter);
+        lines +=
+            actor->weight * counts.served[LW_REFERENCE_DATA][LW_CACHE_MEMORY] / (double)samples;
+    }
+    return lines;
+}

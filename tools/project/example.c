@@ -1,0 +1,122 @@
+/* Tries an instance of the loops, the leaf's witness, and the solver, and plays each to check it.
+ */
+#include "project/example.h"
+
+#include "distillate/trip.h"
+#include "explore/instance.h"
+
+lw_examples lw_examples_new(const lw_mix *mix, uint64_t trips)
+{
+    lw_entry_state *state = lw_entry_state_new(mix->distillate);
+    lw_examples examples = {
+        .state = state,
+        .playback = {.distillate = mix->distillate,
+                     .unknown = lw_entry_state_value,
+                     .context = state},
+        .trips = trips ? trips : LW_USUAL_TRIPS,
+        .progress = lw_distillate_progress(mix->distillate),
+    };
+    size_t looping = 0;
+    LW_EACH (share, mix->paths)
+        looping += examples.progress[share->leaf].repeats != 0;
+    examples.plans_trips = trips || looping <= LW_MOST_PLANNED_PATHS;
+    return examples;
+}
+
+void lw_examples_free(lw_examples *examples)
+{
+    lw_entry_state_free(examples->state);
+    lw_playback_free(&examples->playback);
+    free(examples->progress);
+    if (examples->query)
+        lw_query_free(examples->query);
+    lw_arena_free(&examples->arena);
+}
+
+bool lw_playback_is_valid(lw_playback *playback, lw_event event)
+{
+    return event.kind != LW_EVENT_ASSUME ||
+           lw_playback_value(playback,
+                             playback->distillate->preconditions.items[event.index].condition);
+}
+
+static bool takes_path(lw_examples *examples, lw_witness witness, uint32_t leaf)
+{
+    lw_playback *playback = &examples->playback;
+    lw_entry_state_load(examples->state, examples->latest = witness);
+    lw_playback_restart(playback);
+    lw_event event;
+    for (uint64_t left = LW_MOST_CALL_EVENTS; lw_playback_next(playback, &event);)
+        if (!left-- || !lw_playback_is_valid(playback, event))
+            return false;
+    return playback->node == leaf;
+}
+
+static bool instantiate(lw_examples *examples, uint32_t leaf, uint64_t wish)
+{
+    const lw_distillate *distillate = examples->state->distillate;
+    size_t count = examples->progress[leaf].repeats;
+    uint64_t *trips = LW_ARENA_NEW(&examples->arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        trips[i] = wish;
+    lw_program program = {.regions = {distillate->regions.items, distillate->regions.count, 0}};
+    lw_witness witness;
+    return count && lw_plan_trips(distillate, leaf, trips) &&
+           lw_instantiate(distillate, &program, &(lw_instance_request){leaf, trips, 0},
+                          &examples->arena, &witness) &&
+           takes_path(examples, witness, leaf);
+}
+
+static lw_term_list conditions_with_pins(const lw_entry_state *state, uint32_t leaf)
+{
+    lw_term_list conditions = {0};
+    lw_passage_list passages = {0};
+    LW_EACH (pin, state->pinned)
+        LW_PUSH(conditions,
+                lw_binary_const(state->distillate->terms, LW_OP_EQ, pin->unknown, pin->value));
+    lw_distillate_conditions(state->distillate, leaf, &conditions);
+    if (state->distillate->repeats.count)
+        lw_distillate_passages(state->distillate, leaf, &passages);
+    LW_EACH (passage, passages)
+        lw_repeat_conclusions(state->distillate, passage->repeat, &conditions);
+    free(passages.items);
+    return conditions;
+}
+
+/* Moves the witness's other values to suit the pins. */
+static lw_verdict solve(lw_examples *examples, uint32_t leaf)
+{
+    const lw_distillate *distillate = examples->state->distillate;
+    lw_witness witness = distillate->nodes.items[leaf].witness;
+    if (!examples->query)
+        examples->query = lw_query_new(distillate->terms, LW_INSTANCE_SECONDS);
+    lw_binding *bindings =
+        lw_arena_copy(&examples->arena, witness.bindings, witness.count * sizeof *bindings);
+    for (size_t i = 0; i < witness.count; i++)
+        lw_query_set(examples->query, bindings[i].unknown, bindings[i].value);
+    lw_term_list conditions = conditions_with_pins(examples->state, leaf);
+    lw_verdict verdict = lw_query_solve(examples->query, conditions.items, conditions.count);
+    free((void *)conditions.items);
+    if (verdict != LW_SATISFIABLE)
+        return verdict;
+    for (size_t i = 0; i < witness.count; i++)
+        bindings[i].value = lw_query_get(examples->query, bindings[i].unknown);
+    return takes_path(examples, (lw_witness){bindings, witness.count, 0}, leaf) ? verdict
+                                                                                : LW_UNDECIDED;
+}
+
+lw_verdict lw_find_example(lw_examples *examples, uint32_t leaf)
+{
+    const lw_node *node = &examples->state->distillate->nodes.items[leaf];
+    bool has_pins = examples->state->pinned.count;
+    lw_arena_free(&examples->arena);
+    if (node->has_witness && !has_pins && !examples->progress[leaf].repeats) {
+        lw_entry_state_load(examples->state, examples->latest = node->witness);
+        return LW_SATISFIABLE;
+    }
+    if ((examples->plans_trips && instantiate(examples, leaf, examples->trips)) ||
+        takes_path(examples, node->witness, leaf))
+        return LW_SATISFIABLE;
+    lw_verdict verdict = has_pins ? solve(examples, leaf) : LW_UNDECIDED;
+    return verdict == LW_UNDECIDED && instantiate(examples, leaf, 0) ? LW_SATISFIABLE : verdict;
+}
