@@ -26,16 +26,24 @@ static int64_t sum_of_highs(unsigned site)
     return sum;
 }
 
+/* A sum during which another thread settled mixes two moments, so it is made again. */
+static void raise_peak(unsigned site)
+{
+    lw_site_state *state = lw_site_at(LW_SITE_ALLOC, site);
+    uint64_t before = __atomic_load_n(&state->settlements, __ATOMIC_ACQUIRE);
+    int64_t sum;
+    do
+        sum = sum_of_highs(site);
+    while (!__atomic_compare_exchange_n(&state->settlements, &before, before + 1, false,
+                                        __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
+    if (sum > 0)
+        lw_raise(&state->record->peak, (uint64_t)sum);
+}
+
 void lw_counter_settle(lw_alloc_counter *counter, unsigned site)
 {
-    if (site) {
-        /* A sum during which another thread settled mixes two moments. That thread has its own. */
-        lw_site_state *state = lw_site_at(LW_SITE_ALLOC, site);
-        uint64_t before = __atomic_load_n(&state->settlements, __ATOMIC_ACQUIRE);
-        int64_t sum = sum_of_highs(site);
-        if (__atomic_fetch_add(&state->settlements, 1, __ATOMIC_ACQ_REL) == before && sum > 0)
-            lw_raise(&state->record->peak, (uint64_t)sum);
-    }
+    if (site)
+        raise_peak(site);
     counter->high -= counter->slack;
     counter->slack = 0;
 }

@@ -18,11 +18,14 @@ unsigned long lw_errors_begin(void)
     return last_serial;
 }
 
-static int64_t read_signed(const void *result, size_t size)
+/* A wide unsigned type may carry a negative code, as (size_t)-1 does. A byte of 255 is a number. */
+static int64_t read_result(const lw_site *site, const void *result)
 {
     uint64_t bits = 0;
-    size = size < sizeof bits ? size : sizeof bits;
+    size_t size = site->result_size < sizeof bits ? site->result_size : sizeof bits;
     memcpy(&bits, result, size);
+    if (site->result_class == LW_RESULT_UNSIGNED && size < sizeof(int))
+        return (int64_t)bits;
     return (int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size);
 }
 
@@ -122,7 +125,7 @@ void lw_errors_end(lw_site *site, unsigned long mark, const void *result)
         MAX_ERRNO = 4095 /* as in Linux's ERR_PTR(), which takes in MAP_FAILED */
     };
     bool is_truth = site->result_class == LW_RESULT_POINTER || site->result_class == LW_RESULT_BOOL;
-    int64_t value = is_truth || is_integer(site) ? read_signed(result, site->result_size) : 0;
+    int64_t value = is_truth || is_integer(site) ? read_result(site, result) : 0;
     if (is_truth && !value)
         end(site, mark, true, sentinel(0));
     else
@@ -133,7 +136,7 @@ void lw_errors_end(lw_site *site, unsigned long mark, const void *result)
 
 void lw_errors_end_nonzero(lw_site *site, unsigned long mark, const void *result)
 {
-    int64_t value = is_integer(site) ? read_signed(result, site->result_size) : 0;
+    int64_t value = is_integer(site) ? read_result(site, result) : 0;
     end_with_number(site, mark, value, value != 0);
 }
 

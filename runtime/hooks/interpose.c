@@ -25,10 +25,11 @@ static _Thread_local volatile bool was_called; /* with a null pointer */
 
 static bool is_behind_glibc, has_sanitizer;
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 LW_EXPORT __attribute__((weak)) int
 __sanitizer_install_malloc_and_free_hooks(void (*allocated)(const void *, size_t),
                                           void (*freeing)(const void *));
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void sanitizer_allocated(const void *block, size_t size)
 {
