@@ -84,7 +84,7 @@ typedef struct lw_cursor {
     int64_t offset;
     uint64_t time;  /* blocks entered */
     uint64_t steps; /* instructions */
-    uint32_t depth, occasions, fresh_count;
+    uint32_t depth, occasions, fresh_count, system_calls;
     unsigned effects;
 
     lw_stay stay;

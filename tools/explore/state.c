@@ -23,6 +23,14 @@ static uint64_t input_value(const lw_state *state, uint32_t index)
     return state->real->inputs[index];
 }
 
+/* What the kernel would have said to another state is not known. */
+static bool outside_value(const lw_state *state, lw_term *symbol, uint64_t *value)
+{
+    const lw_real *real = state->real;
+    uint64_t number = state->change_count ? 0 : lw_map_get(real->outside, symbol->hash);
+    return number && real->system_call(real->context, number - 1, value);
+}
+
 bool lw_state_value(const lw_state *state, lw_term *unknown, uint64_t address, uint64_t *value)
 {
     *value = 0;
@@ -39,7 +47,7 @@ bool lw_state_value(const lw_state *state, lw_term *unknown, uint64_t address, u
         *value = state->real->stack_pointer;
         return true;
     default:
-        return false;
+        return outside_value(state, unknown, value);
     }
 }
 

@@ -4,6 +4,7 @@
 #define LINEWISE_EXPLORE_STATE_H
 
 #include "explore/explore.h"
+#include "support/map.h"
 
 /* What a process has at an address. */
 typedef struct lw_memory_rights {
@@ -18,7 +19,10 @@ typedef struct lw_real {
     uint64_t stack_pointer;
     bool (*read)(void *context, uint64_t address, void *bytes, size_t size);
     lw_memory_rights (*rights)(void *context, uint64_t address);
+    /* The result of the call's system call number `index`, from 0. False if it does not come. */
+    bool (*system_call)(void *context, size_t index, uint64_t *result);
     void *context;
+    lw_map *outside; /* for the explorer: which of those each symbol is, by its hash, from 1 */
 } lw_real;
 
 /* A value in place of the real one. */

@@ -20,14 +20,23 @@ static bool is_from_outside(lw_term *term)
            (term->symbol->kind == LW_SYMBOL_FRESH || term->symbol->kind == LW_SYMBOL_RESULT);
 }
 
+/* The process runs what a guide stubs, so its system calls would be other ones. */
+void lw_note_fresh(lw_run *run, lw_term *symbol)
+{
+    if (run->state && run->following && !run->state->change_count &&
+        !run->library->guidance->stubs.count && strcmp(symbol->symbol->name, "syscall") == 0)
+        *lw_map_at(run->state->real->outside, symbol->hash) = run->at.system_calls;
+}
+
 bool lw_heed(lw_run *run, lw_term *condition, bool is_fork)
 {
     if (!run->state || !run->following)
         return true;
     if (run->at.fresh_count) {
         lw_walk_from(&run->heeded, condition);
+        uint64_t value;
         LW_EACH (term, run->heeded.order)
-            if (is_from_outside(*term))
+            if (is_from_outside(*term) && !lw_state_value(run->state, *term, 0, &value))
                 return lw_end_path(run, LW_END_UNFORESEEN, (*term)->symbol->name);
     }
     lw_lead *lead = run->task->lead;

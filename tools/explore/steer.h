@@ -7,7 +7,10 @@
 /* state.c */
 lw_lead lw_lead_for(const lw_state *state);
 
-/* steer.c: these return false if they have forked or ended the path. The first three do nothing
+/* steer.c: remembers which system call a new value from outside is the result of, if any. */
+void lw_note_fresh(lw_run *run, lw_term *symbol);
+
+/* These return false if they have forked or ended the path. The first three do nothing
  * unless the run is on a state's own path, and the others need a state. */
 
 /* Comes before a condition joins the path: the side of a fork that is taken,

@@ -1,5 +1,5 @@
 /* The interpreter. Numbers, and pointers that move by numbers, never become terms here. */
-#include "explore/run.h"
+#include "explore/steer.h"
 
 typedef lw_value *banks[LW_BANK_CONSTANT + 1];
 
@@ -70,7 +70,9 @@ static lw_value region_address(lw_run *run, lw_step *step)
 static lw_value fresh_value(lw_run *run, const lw_uop *uop)
 {
     lw_symbol symbol = {.kind = LW_SYMBOL_FRESH, .index = run->at.fresh_count++, .name = uop->text};
-    return (lw_value){lw_symbol_term(run->terms, &symbol, uop->operation.width), 0};
+    lw_term *fresh = lw_symbol_term(run->terms, &symbol, uop->operation.width);
+    lw_note_fresh(run, fresh);
+    return (lw_value){fresh, 0};
 }
 
 static void open_frame(lw_run *run, lw_value top, const lw_frame *frame)
@@ -259,6 +261,7 @@ static void run_block(lw_run *run)
             break;
         case LW_UOP_EFFECT:
             run->at.effects |= uop->operation.immediate;
+            run->at.system_calls += uop->operation.immediate == LW_EFFECT_SYSTEM_CALL;
             break;
         case LW_UOP_FRAME:
             open_frame(run, *operand(bank, uop->a), uop->frame);

@@ -123,7 +123,8 @@ bool lw_trial_at_head(lw_run *run)
         return true;
     if (trial->summary->lap_count == LW_MOST_LAPS || run->at.window != trial->start.window)
         fail(run, LW_REFUSAL_TANGLED);
-    else if (run->at.fresh_count != trial->start.fresh_count)
+    else if (run->at.fresh_count != trial->start.fresh_count ||
+             run->at.system_calls != trial->start.system_calls)
         fail(run, LW_REFUSAL_OUTSIDE);
     else
         note_lap(run);

@@ -8,12 +8,22 @@ enum {
     PAGE = 4096
 };
 
+bool lw_process_memory_move(lw_process_memory *memory, pid_t thread, lw_error *error)
+{
+    const char *path = lw_arena_format(&memory->maps.arena, "/proc/%d/mem", thread);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return LW_FAIL(error, "cannot read %s: %m", path);
+    if (memory->descriptor >= 0)
+        close(memory->descriptor);
+    memory->descriptor = descriptor;
+    return true;
+}
+
 bool lw_process_memory_open(lw_process_memory *memory, pid_t thread, lw_error *error)
 {
-    *memory = (lw_process_memory){0};
-    const char *path = lw_arena_format(&memory->maps.arena, "/proc/%d/mem", thread);
-    memory->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    return (memory->descriptor >= 0 || LW_FAIL(error, "cannot read %s: %m", path)) &&
+    *memory = (lw_process_memory){.descriptor = -1};
+    return lw_process_memory_move(memory, thread, error) &&
            lw_maps_read(&memory->maps, thread, error);
 }
 

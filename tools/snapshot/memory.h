@@ -16,6 +16,9 @@ typedef struct lw_process_memory {
 bool lw_process_memory_open(lw_process_memory *memory, pid_t thread, lw_error *error);
 void lw_process_memory_close(lw_process_memory *memory);
 
+/* Reads what it has not read yet from another process, which has the same memory. */
+bool lw_process_memory_move(lw_process_memory *memory, pid_t thread, lw_error *error);
+
 /* False unless the process could read all of these bytes. */
 bool lw_process_read(lw_process_memory *memory, uint64_t address, void *bytes, size_t size);
 

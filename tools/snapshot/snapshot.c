@@ -4,17 +4,23 @@
 #include "load/input.h"
 #include "load/load.h"
 #include "snapshot/launch.h"
-#include "snapshot/memory.h"
+#include "snapshot/onward.h"
 #include "snapshot/registers.h"
 #include "support/bits.h"
 #include "support/hash.h"
 #include "term/linear.h"
 #include "term/walk.h"
 
+enum {
+    PATIENCE = 5 /* seconds: a system call may be waiting for a thread that is stopped */
+};
+
 struct lw_snapshot {
     lw_tracer *tracer;
     lw_process_memory memory;
     lw_registers registers;
+    lw_onward onward;
+    lw_map outside;
     lw_real real;
 };
 
@@ -35,6 +41,11 @@ static lw_memory_rights rights_at(void *context, uint64_t address)
     bool will_grow =
         top - address < stack_size && strcmp(rights_at(context, top).name, "[stack]") == 0;
     return (lw_memory_rights){will_grow, will_grow, false, ""};
+}
+
+static bool system_call_result(void *context, size_t index, uint64_t *result)
+{
+    return lw_onward_result(&((lw_snapshot *)context)->onward, index, result);
 }
 
 typedef LW_VECTOR(lw_origin) origin_list;
@@ -138,6 +149,8 @@ static lw_program *open_program(lw_snapshot *snapshot, const char *function, con
                                .stack_pointer = view.stack_pointer,
                                .read = read_memory,
                                .rights = rights_at,
+                               .system_call = system_call_result,
+                               .outside = &snapshot->outside,
                                .context = snapshot};
     add_notes(snapshot, program);
     return program;
@@ -151,6 +164,9 @@ lw_snapshot *lw_snapshot_take(const lw_wanted_call *call, lw_program **program, 
         return NULL;
     lw_snapshot *snapshot = LW_NEW(lw_snapshot, 1);
     snapshot->tracer = tracer;
+    snapshot->onward = (lw_onward){.thread = stop.thread,
+                                   .memory = &snapshot->memory,
+                                   .seconds = LW_MIN(call->seconds, PATIENCE)};
     if (lw_process_memory_open(&snapshot->memory, stop.thread, error) &&
         lw_registers_read(&snapshot->registers, stop.thread, error) &&
         (*program = open_program(snapshot, call->function, stop.site.path, error)))
@@ -184,7 +200,9 @@ void lw_snapshot_free(lw_snapshot *snapshot)
     if (!snapshot)
         return;
     lw_process_memory_close(&snapshot->memory);
+    lw_onward_free(&snapshot->onward);
     lw_tracer_free(snapshot->tracer);
+    lw_map_free(&snapshot->outside);
     free((void *)snapshot->real.regions);
     free((void *)snapshot->real.inputs);
     free(snapshot);
