@@ -16,3 +16,9 @@ add_custom_target(real-full COMMAND ${run} --full USES_TERMINAL)
 add_executable(corrupt corrupt.c)
 target_link_libraries(corrupt PRIVATE lw_distillate)
 set_target_properties(corrupt PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+set(leaks "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/leaks.py" --linewise $<TARGET_FILE:linewise>
+          --clang "${LW_LLVM_BINDIR}/clang" --work "${CMAKE_CURRENT_BINARY_DIR}/leaks")
+add_test(NAME real.leaks COMMAND ${leaks})
+set_tests_properties(real.leaks PROPERTIES LABELS real)
+add_custom_target(real-leaks COMMAND ${leaks} --full USES_TERMINAL)

@@ -2,6 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(linewise ${sources})
 target_compile_definitions(linewise PRIVATE LW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linewise PRIVATE lw_llvm_settings)
+target_link_libraries(linewise PRIVATE lw_leaks)
 add_dependencies(linewise clang_plugin pass_plugin runtime runtime_static)
 
 target_link_libraries(linewise PRIVATE lw_hitmiss lw_layout)

@@ -21,6 +21,8 @@ static const command commands[] = {
 
     {"verify", lw_command_verify, "Check a distillate against native execution"},
 
+    {"leaks", lw_command_leaks, "Find branches, addresses and divisions that depend on a secret"},
+
     {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
     {"hitmiss", lw_command_hitmiss, "Count hits and misses by path, and for a workload"},
     {"layout", lw_command_layout, "Map a struct by cache line, and propose a better order"},

@@ -235,19 +235,23 @@ static lw_distillate *explore_with(const lw_subject *subject, const lw_explore_o
     return lw_explore(subject->program, settings, contradiction);
 }
 
-/* The first Ctrl-C stops the exploration, and a second one the process. */
+const atomic_bool *lw_subject_catch_interrupt(struct sigaction *old)
+{
+    struct sigaction handler = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &handler, old);
+    return &interrupted;
+}
+
 static lw_distillate *explore(const lw_subject *subject, size_t *contradiction)
 {
     const double patience = 0.5;
     progress_line line = {lw_now() + patience, false};
     lw_explore_options settings = subject->explore;
-    settings.interrupted = &interrupted;
     settings.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     settings.context = &line;
 
-    struct sigaction handler = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
-                     old;
-    sigaction(SIGINT, &handler, &old);
+    struct sigaction old;
+    settings.interrupted = lw_subject_catch_interrupt(&old);
     lw_distillate *distillate = explore_with(subject, &settings, contradiction);
     sigaction(SIGINT, &old, NULL);
     if (line.is_shown)

@@ -9,6 +9,8 @@
 #include "record/recording.h"
 #include "snapshot/snapshot.h"
 
+#include <signal.h>
+
 typedef struct lw_subject {
     LW_VECTOR(const char *) inputs;
     LW_VECTOR(const char *) functions; /* each --function; `load` has the one to open */
@@ -42,6 +44,9 @@ void lw_subject_reset(lw_subject *subject);
 
 /* Sets `log`, once, and takes the logs out of `inputs`. */
 bool lw_subject_read_logs(lw_subject *subject, lw_error *error);
+
+/* The first Ctrl-C then sets the flag, and a second one ends the process. Restore `old` after. */
+const atomic_bool *lw_subject_catch_interrupt(struct sigaction *old);
 
 bool lw_subject_was_interrupted(void);
 void lw_subject_close(lw_subject *subject);

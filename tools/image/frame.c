@@ -122,9 +122,12 @@ const lw_frame *image_frame_of(image *image, image_debug *debug, const lw_global
     frame->saved = lw_x86_saved_bytes(function->bytes, function->size);
     frame_reader reader = {.debug = debug};
     Dwarf_Die die;
-    if (image_function_at(debug, lw_location_at(function->region, function->offset), &die) &&
-        find_base(&die, function, frame->saved, &reader.base))
-        read_scope(&reader, &die, 0);
+    if (image_function_at(debug, lw_location_at(function->region, function->offset), &die)) {
+        const lw_type *result = image_type_of(debug, &die);
+        frame->result_size = result ? result->size : 0;
+        if (find_base(&die, function, frame->saved, &reader.base))
+            read_scope(&reader, &die, 0);
+    }
     LW_SORT(reader.variables, compare_variables);
     frame->variable_count = merge(reader.variables.items, reader.variables.count, frame->saved);
     frame->variables = lw_arena_copy(&image->arena, reader.variables.items,

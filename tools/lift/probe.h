@@ -26,6 +26,10 @@ typedef enum lw_probe_kind {
                          a */
     LW_PROBE_RETURNS, /* the function returns; if it is the outermost, the stream must be over */
     LW_PROBE_UNWINDS, /* the function is left; if it is the outermost, so is the path */
+
+    /* These are in machine code, for a program that `is_watched`. They give nothing. */
+    LW_PROBE_OPERAND, /* the time that the instruction takes depends on a */
+    LW_PROBE_PUBLIC,  /* the source declares the b bytes at a public */
 } lw_probe_kind;
 
 typedef struct lw_probe {

@@ -59,6 +59,7 @@ typedef struct lw_frame {
         uint64_t size;
     } *variables;
     size_t variable_count;
+    uint64_t result_size; /* of what the function returns; 0 if that is not known */
 } lw_frame;
 
 typedef enum lw_global_kind {
@@ -167,7 +168,8 @@ struct lw_program {
     LW_VECTOR(lw_region) regions;
     LW_VECTOR(const char *) notes; /* preconditions in words, such as which memcpy is followed */
     LW_VECTOR(const char *) enabled;
-    bool loads_low; /* it holds 32-bit absolute addresses */
+    bool is_watched; /* for leaks, so that its lifter adds probes; see lift/probe.h */
+    bool loads_low;  /* it holds 32-bit absolute addresses */
 
     /* The state on entry. */
     lw_terms *terms;

@@ -100,7 +100,10 @@ static void make(const lw_space *space, lw_page *page)
     page->made = space->run;
     page->rights = PROT_NONE;
     page->has_constants = page->has_stray_data = false;
-    fill_with_noise(page, space->seed);
+    if (space->is_blank)
+        memset(page->initial, 0, LW_PAGE_SIZE);
+    else
+        fill_with_noise(page, space->seed);
     if (page->address < LW_ADDRESS_LOW || page->address >= LW_ADDRESS_END)
         return;
 

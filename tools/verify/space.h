@@ -30,6 +30,7 @@ typedef struct lw_space {
     lw_program *program;
     const uint64_t *regions; /* the address of each */
     uint64_t seed, run;
+    bool is_blank;        /* zeros take the place of noise */
     const char *obstacle; /* once set, why this run means nothing */
     LW_VECTOR(lw_page *) pages;
     lw_map by_address; /* a page's place in `pages`, from 1 */

@@ -28,6 +28,13 @@ bool x86_fetch(lw_program *program, lw_location location, x86_instruction *instr
 /* Where a jump, branch or call goes, if the instruction itself says. */
 bool x86_direct_target(const x86_instruction *instruction, lw_location *target);
 
+/* Whether it has a `rep` prefix that it heeds, and so is a loop of its own. */
+static inline bool x86_repeats(const x86_instruction *instruction)
+{
+    return instruction->info.attributes &
+           (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
+}
+
 /* The instruction in Intel syntax. */
 void x86_disassemble(const x86_instruction *instruction, char *text, size_t size);
 

@@ -4,8 +4,6 @@
 
 void lw_x86_find_jumps(lw_program *program, const lw_global *function, lw_jump_list *jumps)
 {
-    const ZydisInstructionAttributes repeats =
-        ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
     lw_location start = lw_location_at(function->region, function->offset), target;
     x86_instruction instruction;
     for (lw_location at = start;
@@ -13,7 +11,7 @@ void lw_x86_find_jumps(lw_program *program, const lw_global *function, lw_jump_l
          at = instruction.next) {
         ZydisInstructionCategory category = instruction.info.meta.category;
         bool is_branch = category == ZYDIS_CATEGORY_COND_BR;
-        if (instruction.info.attributes & repeats)
+        if (x86_repeats(&instruction))
             LW_PUSH(*jumps, {at, at, true});
         else if (category == ZYDIS_CATEGORY_RET)
             LW_PUSH(*jumps, {at, LW_NOWHERE, false});

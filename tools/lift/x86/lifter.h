@@ -85,6 +85,11 @@ void x86_jump(x86_lifter *x, lw_location target);
 void x86_branch(x86_lifter *x, lw_term *condition, lw_location taken);
 void x86_stop(x86_lifter *x, lw_end end, const char *detail);
 
+/* watch.c: probes, which only a watched program gets. The first is for an operand on which the
+ * instruction's time depends, and the second for an instruction that may be a marker. */
+void x86_watch_operand(x86_lifter *x, lw_term *value);
+void x86_watch_marker(x86_lifter *x);
+
 /* Terms that many families need. */
 
 static inline lw_term *x86_like(lw_terms *terms, lw_term *model, uint64_t value)

@@ -120,21 +120,22 @@ static pair divide_signed(x86_lifter *x, pair dividend, lw_term *divisor)
                   lw_binary(t, LW_OP_SDIV, dividend.low, divisor)};
 }
 
-static void lift_divide_unsigned(x86_lifter *x)
+static void lift_divide(x86_lifter *x)
 {
-    set_accumulator(x, divide_unsigned(x, get_accumulator(x, x86_width(x, 0)), x86_read(x, 0)));
-}
-
-static void lift_divide_signed(x86_lifter *x)
-{
-    set_accumulator(x, divide_signed(x, get_accumulator(x, x86_width(x, 0)), x86_read(x, 0)));
+    pair dividend = get_accumulator(x, x86_width(x, 0));
+    lw_term *divisor = x86_read(x, 0);
+    x86_watch_operand(x, dividend.high);
+    x86_watch_operand(x, dividend.low);
+    x86_watch_operand(x, divisor);
+    set_accumulator(
+        x, (x->rule->op == LW_OP_SDIV ? divide_signed : divide_unsigned)(x, dividend, divisor));
 }
 
 const x86_rule x86_multiply_rules[] = {
     X86_RULE(IMUL, lift_multiply, .op = LW_OP_SMUL_HIGH),
     X86_RULE(MUL, lift_multiply, .op = LW_OP_UMUL_HIGH),
     X86_RULE(MULX, lift_multiply_without_flags, .op = LW_OP_UMUL_HIGH),
-    X86_RULE(DIV, lift_divide_unsigned),
-    X86_RULE(IDIV, lift_divide_signed),
+    X86_RULE(DIV, lift_divide, .op = LW_OP_UDIV),
+    X86_RULE(IDIV, lift_divide, .op = LW_OP_SDIV),
     {0},
 };

@@ -9,12 +9,9 @@ enum {
     PORT = 4,        /* takes the place of the accumulator */
 };
 
-static const ZydisInstructionAttributes repeat_prefixes =
-    ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
-
 static bool repeats(const x86_lifter *x)
 {
-    return x->instruction.info.attributes & repeat_prefixes;
+    return x86_repeats(&x->instruction);
 }
 
 static lw_term *get_pointer(x86_lifter *x, lw_x86_slot slot)

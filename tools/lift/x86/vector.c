@@ -115,6 +115,10 @@ void x86_write_vector(x86_lifter *x, unsigned operand, x86_vector value)
 static lw_term *combine(x86_lifter *x, lw_term *a, lw_term *b)
 {
     const x86_rule *rule = x->rule;
+    if (rule->op == LW_OP_FDIV) {
+        x86_watch_operand(x, a);
+        x86_watch_operand(x, b);
+    }
     return rule->combine ? rule->combine(x->terms, a, b) : lw_binary(x->terms, rule->op, a, b);
 }
 

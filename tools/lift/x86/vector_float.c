@@ -51,6 +51,7 @@ static void map_lanes(x86_lifter *x, lw_term *(*function)(x86_lifter *, lw_term 
 
 static lw_term *square_root(x86_lifter *x, lw_term *a)
 {
+    x86_watch_operand(x, a);
     return lw_unary(x->terms, LW_OP_FSQRT, a);
 }
 

@@ -45,6 +45,7 @@ static void lift_instruction(x86_lifter *x, lw_location location)
     lw_block_instruction(x->block, location);
     if (x->instruction.info.attributes & ZYDIS_ATTRIB_IS_PRIVILEGED)
         lw_block_effect(x->block, LW_EFFECT_PRIVILEGED);
+    x86_watch_marker(x);
     x->rule->lift(x);
 }
 

@@ -126,6 +126,12 @@ static void lift_conditional_move(x86_lifter *x)
               lw_extended_ite(x->terms, condition, get_stack(x, named_depth(x)), get_stack(x, 0)));
 }
 
+static void watch(x86_lifter *x, lw_extended operand)
+{
+    x86_watch_operand(x, operand.significand);
+    x86_watch_operand(x, operand.exponent);
+}
+
 static void lift_arithmetic(x86_lifter *x)
 {
     static lw_extended (*const operations[])(lw_terms *, lw_extended, lw_extended, lw_term *) = {
@@ -136,6 +142,8 @@ static void lift_arithmetic(x86_lifter *x)
     };
     bool to_named = !x86_is_memory(x, 0) && x86_operand(x, 0)->reg.value != ZYDIS_REGISTER_ST0;
     lw_extended operands[] = {get_stack(x, 0), read_named(x)};
+    for (unsigned i = 0; x->rule->op == LW_OP_FDIV && i < LW_COUNT(operands); i++)
+        watch(x, operands[i]);
     bool first = to_named != ((x->rule->variant & REVERSED) != 0);
     set_stack(x, to_named ? named_depth(x) : 0,
               operations[x->rule->op](x->terms, operands[first], operands[!first], rounding(x)));
@@ -154,6 +162,7 @@ static void lift_absolute(x86_lifter *x)
 
 static void lift_square_root(x86_lifter *x)
 {
+    watch(x, get_stack(x, 0));
     set_stack(x, 0, lw_extended_square_root(x->terms, get_stack(x, 0), rounding(x)));
 }
 

@@ -1,0 +1,171 @@
+/* The `leaks` command: the branches, addresses and divisions that depend on a secret. */
+#include "subject.h"
+
+#include "leaks/report.h"
+
+#include <signal.h>
+
+enum {
+    OPTION_SECRET = 0x100,
+    OPTION_PUBLIC,
+    OPTION_OBSERVER,
+    OPTION_FORMAT,
+};
+
+typedef enum report_format {
+    TEXT,
+    JSON,
+    SARIF,
+} report_format;
+
+typedef struct options {
+    lw_subject subject;
+    LW_VECTOR(const char *) secrets, publics;
+    lw_policy policy;
+    report_format format;
+} options;
+
+static unsigned one_of(struct argp_state *state, const char *option, const char *text,
+                       const char *const choices[3])
+{
+    for (unsigned i = 0; i < 3; i++)
+        if (strcmp(text, choices[i]) == 0)
+            return i;
+    argp_error(state, "%s takes %s, %s or %s, not '%s'", option, choices[0], choices[1], choices[2],
+               text);
+    return 0;
+}
+
+static void check_options(const options *options, struct argp_state *state)
+{
+    const lw_subject *subject = &options->subject;
+    if (subject->is_recorded || subject->is_snapshot)
+        argp_error(state,
+                   "a proof is about every input, so it cannot start from a run log or a snapshot");
+    if (!subject->load.function)
+        argp_error(state,
+                   "give the code and not a distillate, and name the function with --function");
+    if (!options->secrets.count)
+        argp_error(state,
+                   "--secret is missing: name a parameter or some memory, as in 'key[0:16]'");
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->subject;
+        return 0;
+    case OPTION_SECRET:
+        LW_PUSH(options->secrets, value);
+        return 0;
+    case OPTION_PUBLIC:
+        LW_PUSH(options->publics, value);
+        return 0;
+    case OPTION_OBSERVER:
+        options->policy.observer =
+            one_of(state, "--observer", value, (const char *[]){"byte", "line", "page"});
+        return 0;
+    case OPTION_FORMAT:
+        options->format =
+            one_of(state, "--format", value, (const char *[]){"text", "json", "sarif"});
+        return 0;
+    case ARGP_KEY_END:
+        check_options(options, state);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"secret", OPTION_SECRET, "DATA", 0,
+             "A parameter, a field, a global, or elements such as 'key[0:16]'; may be repeated", 0},
+            {"public", OPTION_PUBLIC, "WHAT", 0,
+             "A part of a secret, the result of 'function()', or what file.c:LINE shows; may be "
+             "repeated",
+             0},
+            {"observer", OPTION_OBSERVER, "WHO", 0,
+             "What is seen of an address: its byte (the default), cache line or page", 0},
+            {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or sarif", 0},
+            {0}},
+    .parser = parse_option,
+    .children = (const struct argp_child[]){{.argp = &lw_subject_parser}, {0}},
+    .args_doc = "INPUT... --function NAME --secret DATA",
+    .doc =
+        "Finds the branches, addresses and divisions in machine code that depend on a secret, and "
+        "shows each with two inputs that it has run. Exits with 0 only if it proves that there are "
+        "none."
+        "\vExample:\n"
+        "  linewise leaks aes.c --function aes_encrypt --secret 'key[0:16]'",
+};
+
+/* An exploration of no steps loads the program, and checks that the assumptions can hold. */
+static bool open_program(lw_subject *subject, lw_error *error)
+{
+    uint64_t steps = subject->explore.budgets.steps;
+    subject->explore.budgets.steps = 0;
+    bool is_open = lw_subject_open(subject, error);
+    subject->explore.budgets.steps = steps;
+    return is_open && (subject->program->level == LW_LEVEL_MACHINE ||
+                       LW_FAIL(error, "leaks are in machine code, since the back end adds branches "
+                                      "to IR: give a source or an object, without --level ir"));
+}
+
+static bool read_policy(options *options, lw_error *error)
+{
+    lw_subject *subject = &options->subject;
+    LW_EACH (text, options->secrets)
+        if (!lw_policy_add_secret(&options->policy, subject->guide, *text, error))
+            return false;
+    LW_EACH (text, options->publics)
+        if (!lw_policy_add_public(&options->policy, subject->guide, subject->program, *text, error))
+            return false;
+    return true;
+}
+
+static lw_status report(const lw_leaks *leaks, report_format format)
+{
+    if (format == TEXT)
+        lw_leaks_write_text(leaks, &(lw_page){stdout, lw_cli_use_colour(stdout)});
+    else if (format == JSON)
+        lw_leaks_write_json(leaks, stdout);
+    else
+        lw_leaks_write_sarif(leaks, LW_VERSION, stdout);
+    if (leaks->leaks.count)
+        return LW_STATUS_FINDING;
+    return lw_leaks_is_complete(leaks) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
+}
+
+static lw_status search(options *options)
+{
+    lw_subject *subject = &options->subject;
+    lw_explore_options settings = subject->explore;
+    struct sigaction old;
+    settings.interrupted = lw_subject_catch_interrupt(&old);
+    lw_leaks leaks;
+    lw_error error;
+    bool is_done = lw_find_leaks(subject->program, &options->policy, &settings, &leaks, &error);
+    sigaction(SIGINT, &old, NULL);
+    lw_status status = is_done ? report(&leaks, options->format) : lw_cli_fail(&error);
+    lw_leaks_free(&leaks);
+    return status;
+}
+
+int lw_command_leaks(int argc, char **argv)
+{
+    options options = {0};
+    lw_cli_parse(&parser, argc, argv, &options);
+    lw_error error;
+    lw_status status = open_program(&options.subject, &error) && read_policy(&options, &error)
+                           ? search(&options)
+                           : lw_cli_fail(&error);
+    lw_policy_free(&options.policy);
+    free((void *)options.secrets.items);
+    free((void *)options.publics.items);
+    lw_subject_close(&options.subject);
+    return status;
+}

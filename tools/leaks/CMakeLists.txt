@@ -1,0 +1,1 @@
+lw_folder(leaks USES explore guide show solver verify x86)

@@ -1,0 +1,14 @@
+/* Writes what a search for leaks found. */
+#ifndef LINEWISE_LEAKS_REPORT_H
+#define LINEWISE_LEAKS_REPORT_H
+
+#include "leaks/leaks.h"
+#include "show/page.h"
+
+void lw_leaks_write_text(const lw_leaks *leaks, const lw_page *page);
+void lw_leaks_write_json(const lw_leaks *leaks, FILE *file);
+
+/* SARIF 2.1.0. Files under the current folder get relative names, as code scanning wants. */
+void lw_leaks_write_sarif(const lw_leaks *leaks, const char *version, FILE *file);
+
+#endif
