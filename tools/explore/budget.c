@@ -42,7 +42,8 @@ void lw_check_budgets(lw_run *run)
 
 lw_verdict lw_solve(lw_run *run, lw_term *condition)
 {
-    double left = run->campaign->deadline - lw_now();
+    double left =
+        (run->attempt_deadline ? run->attempt_deadline : run->campaign->deadline) - lw_now();
     lw_query_allow(run->space.query, LW_MIN(left, run->campaign->options->budgets.solver_seconds));
     uint64_t before = lw_query_effort(run->space.query);
     lw_verdict verdict = lw_path_require(run->space.path, condition);

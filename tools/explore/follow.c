@@ -62,8 +62,11 @@ static void follow(follower *all, lw_lead *lead)
     LW_EACH (fork, outcome->rest.forks)
         if (all->campaign.options->expands && fork->depth >= all->joiner.first_new_fork)
             LW_PUSH(task.route.forks, *fork);
-    if (task.route.forks.count)
+    if (task.route.forks.count) {
+        LW_EACH (choice, outcome->rest.choices)
+            LW_PUSH(task.route.choices, *choice);
         LW_PUSH(all->expansions, task);
+    }
     lw_outcome_free(outcome);
 }
 

@@ -242,7 +242,7 @@ lw_answer lw_assume(lw_run *run, lw_term *condition, lw_assumption reason)
 uint64_t lw_choose(lw_run *run, uint64_t value)
 {
     uint32_t occasion = run->at.occasions++;
-    if (run->replaying && !run->following) {
+    if (run->replaying && (!run->following || run->state)) {
         const lw_route *route = &run->task->route;
         size_t next = run->choices.count;
         bool logged =

@@ -128,10 +128,11 @@ typedef struct lw_run {
     bool replaying; /* on the way to the task's forks */
     bool following; /* on the path of the task's lead */
     bool ended;
-    const lw_state *state;  /* the lead's, if it has one; see steer.h */
-    lw_walk heeded;         /* terms whose values that state holds */
-    struct lw_trial *trial; /* see summary.h */
-    size_t twig_start;      /* in the outcome's trace */
+    const lw_state *state;   /* the lead's, if it has one; see steer.h */
+    lw_walk heeded;          /* terms whose values that state holds */
+    struct lw_trial *trial;  /* see summary.h */
+    double attempt_deadline; /* for the solver, if not 0: see hurried_attempt() */
+    size_t twig_start;       /* in the outcome's trace */
     uint64_t work, next_check, quantum;
 
     lw_map codes;               /* by location */

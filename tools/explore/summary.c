@@ -2,6 +2,7 @@
 #include "explore/summary.h"
 
 #include "explore/steer.h"
+#include "host/host.h"
 #include "support/hash.h"
 
 enum {
@@ -115,6 +116,25 @@ static uint64_t follow_attempt(lw_run *run, lw_summary *summary)
     return fits ? verdict : verdict_for(LW_REFUSAL_DECIDED);
 }
 
+/* The path is known without a summary, so none is worth losing it for. Quick attempts are free. */
+static uint64_t hurried_attempt(lw_run *run, lw_summary *summary)
+{
+    const double quick = 0.01, share = 0.1, microseconds = 1e6;
+    lw_campaign *campaign = run->campaign;
+    const lw_budgets *budgets = &campaign->options->budgets;
+    double spent = (double)lw_map_get(&campaign->time_spent, summary->loop->first) / microseconds;
+    double start = lw_now();
+    run->attempt_deadline = LW_MIN(start + share * budgets->solver_seconds - spent,
+                                   campaign->deadline - budgets->seconds / 2);
+    uint64_t verdict = start < run->attempt_deadline ? follow_attempt(run, summary)
+                                                     : verdict_for(LW_REFUSAL_UNSOLVED);
+    run->attempt_deadline = 0;
+    if (lw_now() - start > quick)
+        *lw_map_at(&campaign->time_spent, summary->loop->first) +=
+            (uint64_t)((lw_now() - start) * microseconds);
+    return verdict;
+}
+
 static uint64_t first_attempt(lw_run *run, lw_summary *summary)
 {
     lw_code *code = run->at.code;
@@ -125,7 +145,7 @@ static uint64_t first_attempt(lw_run *run, lw_summary *summary)
     if ((!run->at.stay.trips && code->entries++ & lw_mask(2 * rarity)) ||
         summary->number > MOST_SUMMARIES)
         return code->verdict;
-    uint64_t verdict = (run->following ? follow_attempt : attempt)(run, summary);
+    uint64_t verdict = (run->following ? hurried_attempt : attempt)(run, summary);
     code->verdict = refusal_in(verdict) ? verdict : 0;
     code->failures = refusal_in(verdict) ? code->failures + 1 : 0;
     return verdict;
@@ -138,9 +158,9 @@ static uint64_t replay_attempt(lw_run *run, lw_summary *summary)
     if (refusal_in(expected))
         return expected;
     run->replaying = false;
-    uint64_t verdict = attempt(run, summary);
+    uint64_t verdict = (run->following ? follow_attempt : attempt)(run, summary);
     run->replaying = true;
-    if (verdict == expected && lw_space_reseed(&run->space))
+    if (verdict == expected && (run->following || lw_space_reseed(&run->space)))
         return verdict;
     /* The solver answered differently this time. Unless time is up, unroll the loop. */
     if (lw_undecided_end(run) == LW_END_SOLVER_BUDGET)
@@ -201,9 +221,8 @@ static bool try_summary(lw_run *run)
                           .number = earlier ? earlier->number + 1 : 1,
                           .earlier = earlier};
     summary.repeat.counter = lw_loop_symbol(run, &summary, 0, 64);
-    uint64_t verdict = run->replaying && !run->following
-                           ? replay_attempt(run, &summary)
-                           : lw_choose(run, first_attempt(run, &summary));
+    uint64_t verdict = run->replaying ? replay_attempt(run, &summary)
+                                      : lw_choose(run, first_attempt(run, &summary));
     lw_refusal refusal = refusal_in(verdict);
     bool is_done = refusal ? !run->ended : act_on(run, &summary);
     if (is_done)

@@ -20,6 +20,7 @@ void lw_campaign_open(lw_campaign *campaign, lw_program *program, const lw_explo
 void lw_campaign_close(lw_campaign *campaign)
 {
     lw_map_free(&campaign->setbacks);
+    lw_map_free(&campaign->time_spent);
     lw_library_close(&campaign->library);
 }
 
@@ -92,8 +93,6 @@ static void keep_rest(lw_run *run)
     lw_route *rest = &run->outcome->rest;
     LW_EACH (checkpoint, run->checkpoints)
         LW_PUSH(rest->forks, checkpoint->fork);
-    LW_EACH (choice, run->choices)
-        LW_PUSH(rest->choices, *choice);
     LW_EACH (term, *lw_path_terms(run->space.path))
         if (lw_is_unknown(*term))
             LW_PUSH(rest->seeds, {(*term)->hash, lw_query_get(run->space.query, *term)});
@@ -130,6 +129,8 @@ lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task)
     run.outcome->has_bad_summary = run.space.lost;
     if (run.space.lost)
         run.outcome->bad_loop = run.space.lost->symbol->extent;
+    LW_EACH (choice, run.choices)
+        LW_PUSH(run.outcome->rest.choices, *choice);
     if (run.checkpoints.count && !task->lead)
         keep_rest(&run);
     close_run(&run);

@@ -82,6 +82,8 @@ typedef struct lw_campaign {
     const lw_explore_options *options;
     double deadline;
     lw_map setbacks; /* by the start of a loop: the trips to unroll before it is summarised */
+    lw_map
+        time_spent; /* by loop, on the paths of states: microseconds, in trying to summarise it */
     atomic_bool cancelled;
 } lw_campaign;
 
