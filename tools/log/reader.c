@@ -137,7 +137,7 @@ bool lw_run_log_read(lw_run_log *log, const char *path, lw_error *error)
     FILE *file = open_regular(path, &size, error);
     if (!file)
         return false;
-    lw_log_header header;
+    lw_log_header header = {0};
     bool is_log = read_header(log, &header, fread(&header, 1, sizeof header, file), error);
     if (is_log) {
         /* A running program may have added to the file since its size was taken. */
