@@ -46,7 +46,7 @@ void lw_symbols_name_after(lw_symbols *symbols, LLVMValueRef value, LLVMValueRef
 {
     const lw_llvm_variable *kept = variable_of(symbols, address);
     if (kept)
-        add_variable(symbols, &(lw_llvm_variable){value, kept->name, false, kept->is_signed});
+        add_variable(symbols, &(lw_llvm_variable){value, kept->name, .is_signed = kept->is_signed});
 }
 
 /* Two unknowns never share a name, nor does one hide a global: the second `p` is `p.1`. */

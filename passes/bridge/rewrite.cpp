@@ -240,6 +240,11 @@ void lw_llvm_promote(LLVMValueRef *allocas, unsigned count)
     PromoteMemToReg(variables, dominators);
 }
 
+void lw_llvm_set_zeroed_section(LLVMValueRef variable, const char *name)
+{
+    unwrap<GlobalVariable>(variable)->addAttribute("bss-section", name);
+}
+
 static Function *make_caller(Function *callee, Value *argument)
 {
     Function *caller =

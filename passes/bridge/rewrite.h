@@ -68,6 +68,9 @@ void lw_llvm_forward_call(LLVMBuilderRef builder, LLVMValueRef callee);
 /* Turns allocas that are only loaded and stored into values. */
 void lw_llvm_promote(LLVMValueRef *allocas, unsigned count);
 
+/* Puts a zeroed variable in a section of this name, which takes no room in the file. */
+void lw_llvm_set_zeroed_section(LLVMValueRef variable, const char *name);
+
 /* Has the module call these with `argument`: before its other constructors, and after its other
  * destructors. */
 void lw_llvm_call_on_load(LLVMValueRef on_load, LLVMValueRef on_unload, LLVMValueRef argument);

@@ -13,6 +13,7 @@ typedef struct lw_llvm_variable {
     const char *name;   /* lives as long as the LLVM context */
     bool in_memory;     /* the value is the variable's address */
     bool is_signed;
+    LLVMMetadataRef type, declaration;
 } lw_llvm_variable;
 
 /* Reports, in the order of the code, each value that is a whole variable or the address of one. */

@@ -1,9 +1,32 @@
-/* Small pieces of IR. */
-#include "instrument/writer.h"
+#include "instrument/emit.h"
+
+#include "annotate/annotate.h"
 
 enum {
     MOST_ARGUMENTS = 3
 };
+
+lw_unit_writer lw_begin_unit(LLVMModuleRef module)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    return (lw_unit_writer){
+        .module = module,
+        .context = context,
+        .layout = LLVMGetModuleDataLayout(module),
+        .builder = LLVMCreateBuilderInContext(context),
+        .byte = LLVMInt8TypeInContext(context),
+        .word = LLVMInt64TypeInContext(context),
+        .pointer = LLVMPointerTypeInContext(context, 0),
+        .hash = lw_embed_module(module, module),
+    };
+}
+
+void lw_end_unit(lw_unit_writer *unit)
+{
+    LLVMDisposeBuilder(unit->builder);
+    lw_map_free(&unit->twins);
+    lw_map_free(&unit->targets);
+}
 
 LLVMValueRef lw_emit_word(const lw_unit_writer *unit, uint64_t value)
 {
@@ -59,6 +82,13 @@ static void add_attribute(const lw_unit_writer *unit, LLVMValueRef function, con
                             LLVMCreateEnumAttribute(unit->context, kind, 0));
 }
 
+LLVMValueRef lw_runtime_function(const lw_unit_writer *unit, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMAddFunction(unit->module, name, type);
+    add_attribute(unit, function, "nonlazybind");
+    return function;
+}
+
 /* Calls the runtime's function `name`, and saves the registers that it may change. */
 static LLVMValueRef make_thunk(const lw_unit_writer *unit, const char *name, const char *own_name,
                                LLVMTypeRef type)
@@ -68,8 +98,7 @@ static LLVMValueRef make_thunk(const lw_unit_writer *unit, const char *name, con
     LLVMSetFunctionCallConv(thunk, LLVMPreserveMostCallConv);
     add_attribute(unit, thunk, "noinline");
     add_attribute(unit, thunk, "nounwind");
-    LLVMValueRef target = LLVMAddFunction(unit->module, name, type);
-    add_attribute(unit, target, "nonlazybind");
+    LLVMValueRef target = lw_runtime_function(unit, name, type);
 
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, thunk, ""));

@@ -1,22 +1,10 @@
-/* Which modules are recorded, and which of their functions are entries. */
+/* Which of a module's functions are entries. */
 #include "instrument/record.h"
 
 #include "bridge/rewrite.h"
 #include "ir/recorded.h"
 
 #include <string.h>
-
-#define REQUEST "linewise.record"
-
-void lw_record_request(LLVMModuleRef module)
-{
-    LLVMGetOrInsertNamedMetadata(module, REQUEST, strlen(REQUEST));
-}
-
-bool lw_record_is_requested(LLVMModuleRef module)
-{
-    return LLVMGetNamedMetadata(module, REQUEST, strlen(REQUEST));
-}
 
 static unsigned attribute_kind(const char *name)
 {

@@ -2,7 +2,6 @@
  * globals are. */
 #include "instrument/record.h"
 
-#include "annotate/annotate.h"
 #include "instrument/writer.h"
 
 #include <llvm-c/Comdat.h>
@@ -147,33 +146,11 @@ static void announce(const lw_unit_writer *unit, tables *lists)
     free((void *)fields.items);
 }
 
-static bool suits_target(LLVMModuleRef module)
-{
-    const char *triple = LLVMGetTarget(module);
-    return (strncmp(triple, "x86_64-", strlen("x86_64-")) == 0 ||
-            strncmp(triple, "aarch64-", strlen("aarch64-")) == 0) &&
-           LLVMPointerSize(LLVMGetModuleDataLayout(module)) == sizeof(uint64_t);
-}
-
 void lw_record_instrument(LLVMModuleRef module, void (*refuse)(LLVMModuleRef, const char *why))
 {
-    if (!suits_target(module)) {
-        refuse(module, "--mode=record is for x86-64 and AArch64");
-        return;
-    }
     lw_value_list functions = {0};
     choose_functions(module, &functions, refuse);
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    lw_unit_writer unit = {
-        .module = module,
-        .context = context,
-        .layout = LLVMGetModuleDataLayout(module),
-        .builder = LLVMCreateBuilderInContext(context),
-        .byte = LLVMInt8TypeInContext(context),
-        .word = LLVMInt64TypeInContext(context),
-        .pointer = LLVMPointerTypeInContext(context, 0),
-        .hash = lw_embed_module(module, module),
-    };
+    lw_unit_writer unit = lw_begin_unit(module);
     tables lists = {0};
     list_globals(&unit, &lists);
     LW_EACH (function, functions)
@@ -182,8 +159,6 @@ void lw_record_instrument(LLVMModuleRef module, void (*refuse)(LLVMModuleRef, co
         write_function(&unit, &lists, *function);
     announce(&unit, &lists);
 
-    LLVMDisposeBuilder(unit.builder);
-    lw_map_free(&unit.twins);
-    lw_map_free(&unit.targets);
+    lw_end_unit(&unit);
     free((void *)functions.items);
 }

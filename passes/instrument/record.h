@@ -12,10 +12,6 @@ LLVM_C_EXTERN_C_BEGIN
 /* What `__attribute__((annotate(...)))` says of an entry function. */
 #define LW_ENTRY_ANNOTATION "linewise.entry"
 
-/* Says in the module itself that it is to be recorded, which another process may come to do. */
-void lw_record_request(LLVMModuleRef module);
-bool lw_record_is_requested(LLVMModuleRef module);
-
 /* Before the optimiser: keeps it from inlining, merging or removing calls of entry functions. */
 void lw_record_protect_entries(LLVMModuleRef module);
 

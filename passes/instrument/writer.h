@@ -2,11 +2,9 @@
 #ifndef LINEWISE_INSTRUMENT_WRITER_H
 #define LINEWISE_INSTRUMENT_WRITER_H
 
-#include "bridge/rewrite.h"
+#include "instrument/emit.h"
 #include "ir/recorded.h"
 #include "runtime/record/abi.h"
-#include "support/map.h"
-#include "support/vector.h"
 
 #include <stddef.h>
 
@@ -15,19 +13,6 @@
          block_ = LLVMGetNextBasicBlock(block_))                                                   \
         for (LLVMValueRef instruction = LLVMGetFirstInstruction(block_); instruction;              \
              instruction = LLVMGetNextInstruction(instruction))
-
-typedef LW_VECTOR(LLVMValueRef) lw_value_list;
-
-typedef struct lw_unit_writer {
-    LLVMModuleRef module;
-    LLVMContextRef context;
-    LLVMTargetDataRef layout;
-    LLVMBuilderRef builder;
-    LLVMTypeRef byte, word, pointer;
-    uint64_t hash;  /* of the embedded IR */
-    lw_map twins;   /* by function */
-    lw_map targets; /* by function and signature: the variable that remembers the twin */
-} lw_unit_writer;
 
 /* One function that is being made to record. */
 typedef struct lw_writer {
@@ -45,33 +30,7 @@ typedef struct lw_writer {
     bool makes_calls, appends;
 } lw_writer;
 
-/* emit.c: these build at the builder's position. */
-
-LLVMValueRef lw_emit_word(const lw_unit_writer *unit, uint64_t value);
-LLVMValueRef lw_emit_global(const lw_unit_writer *unit, LLVMValueRef value, const char *name);
-LLVMValueRef lw_emit_intrinsic(const lw_unit_writer *unit, const char *name, LLVMTypeRef overload,
-                               LLVMValueRef *arguments, unsigned count);
-
-/* The address of one of the runtime's thread-local pointers. */
-LLVMValueRef lw_emit_thread_local(const lw_unit_writer *unit, const char *name);
-LLVMValueRef lw_emit_stack_pointer(const lw_unit_writer *unit);
-
-/* Calls the runtime, in a way that costs the code around it no registers. */
-LLVMValueRef lw_emit_runtime_call(const lw_unit_writer *unit, const char *name, LLVMTypeRef result,
-                                  LLVMValueRef *arguments, unsigned count);
-
-/* Goes on in a block that runs, rarely, if `condition` holds. lw_emit_rejoin() ends it. */
-typedef struct lw_detour {
-    LLVMBasicBlockRef from, rest;
-} lw_detour;
-
-lw_detour lw_emit_detour(const lw_unit_writer *unit, LLVMValueRef condition, LLVMValueRef before);
-
-/* Returns `usual`, or `unusual` if the detour was taken. Both may be NULL. */
-LLVMValueRef lw_emit_rejoin(const lw_unit_writer *unit, lw_detour detour, LLVMValueRef usual,
-                            LLVMValueRef unusual);
-
-/* stream.c: the same. */
+/* stream.c: these build at the builder's position. */
 
 LLVMValueRef lw_stream_cursor(const lw_writer *writer);
 LLVMValueRef lw_stream_hash(const lw_writer *writer);

@@ -32,11 +32,11 @@ bool shows_ir(const CompilerInstance &compiler)
            (action == frontend::EmitBC && !compiler.getCodeGenOpts().PrepareForLTO);
 }
 
-void add_passes(const CompilerInstance &compiler, bool records, llvm::PassBuilder &builder)
+void add_passes(const CompilerInstance &compiler, lw_mode mode, llvm::PassBuilder &builder)
 {
     const CodeGenOptions &options = compiler.getCodeGenOpts();
-    if (records)
-        linewise::add_recording(builder);
+    if (mode != LW_MODE_ANNOTATE)
+        linewise::add_request(builder, mode);
     if (!options.DisableLLVMPasses) {
         linewise::add_embedding(builder);
         if (shows_ir(compiler))
@@ -84,10 +84,10 @@ class LinewiseAction : public PluginASTAction
                                                    StringRef /*file*/) override
     {
         compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-            [&compiler, records = options.records](llvm::PassBuilder &builder) {
-                add_passes(compiler, records, builder);
+            [&compiler, mode = options.mode](llvm::PassBuilder &builder) {
+                add_passes(compiler, mode, builder);
             });
-        define_entry_macro(compiler.getPreprocessor(), options.records);
+        define_entry_macro(compiler.getPreprocessor(), options.mode == LW_MODE_RECORD);
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
         consumers.push_back(linewise::make_wrapping_consumer(compiler, std::move(options.wrapped)));
         if (!options.kept.empty())

@@ -35,7 +35,8 @@ static void read_functions(StringRef list, std::vector<std::string> &functions)
 
 Error linewise::Options::check() const
 {
-    return entries.empty() || records ? Error::success() : refuse("'entry' is for mode=record");
+    return entries.empty() || mode == LW_MODE_RECORD ? Error::success()
+                                                     : refuse("'entry' is for mode=record");
 }
 
 Error linewise::Options::read(StringRef argument)
@@ -50,11 +51,8 @@ Error linewise::Options::read(StringRef argument)
                       "': the options are mode, entry, keep, wrap, wrap-calls and try-calls");
     if (value.empty())
         return refuse("the option '" + name + "' needs a value");
-    if (name == "mode" && value != "annotate" && value != "record")
-        return refuse("there is no mode '" + value +
-                      "' in this version: the modes are annotate and record");
-    if (name == "mode")
-        records = value == "record";
+    if (name == "mode" && !lw_read_mode(value.str().c_str(), &mode))
+        return refuse("there is no mode '" + value + "': the modes are " LW_MODE_NAMES);
     if (name == "entry")
         read_functions(value, entries);
     if (name == "keep")

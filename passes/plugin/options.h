@@ -3,6 +3,7 @@
 #define LINEWISE_PLUGIN_OPTIONS_H
 
 #include "callsite/callsite.h"
+#include "support/mode.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
@@ -16,7 +17,7 @@ namespace linewise
 struct Options {
     std::vector<std::string> kept; // functions to emit even if they are unused or always inlined
     std::vector<WrapRule> wrapped;
-    bool records = false;
+    lw_mode mode = LW_MODE_ANNOTATE;
     std::vector<std::string> entries;
 
     // Takes in one NAME=VALUE.

@@ -3,6 +3,8 @@
 
 #include "annotate/annotate.h"
 #include "instrument/record.h"
+#include "instrument/request.h"
+#include "watch/watch.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -67,12 +69,16 @@ struct Embed {
     {
         if (!needs_embedding(module))
             return false;
-        bool records = lw_record_is_requested(wrap(&module));
-        if (records)
+        lw_mode mode = lw_requested_mode(wrap(&module));
+        if (mode == LW_MODE_ANNOTATE)
+            lw_embed_module(wrap(&module), wrap(&module));
+        else if (!lw_can_instrument(wrap(&module)))
+            refuse(wrap(&module), "this mode is for x86-64 and AArch64");
+        else if (mode == LW_MODE_RECORD)
             lw_record_instrument(wrap(&module), refuse);
         else
-            lw_embed_module(wrap(&module), wrap(&module));
-        return records;
+            lw_watch_instrument(wrap(&module), mode);
+        return mode != LW_MODE_ANNOTATE;
     }
 };
 
@@ -81,29 +87,31 @@ struct ProtectEntries {
 
     static bool apply(Module &module)
     {
-        bool records = lw_record_is_requested(wrap(&module));
+        bool records = lw_requested_mode(wrap(&module)) == LW_MODE_RECORD;
         if (records)
             lw_record_protect_entries(wrap(&module));
         return records;
     }
 };
 
-struct RequestRecording {
-    static constexpr StringLiteral name = "linewise-request-recording";
+template <lw_mode mode> struct Request {
+    static constexpr StringLiteral name = "linewise-request-mode";
 
     static bool apply(Module &module)
     {
-        lw_record_request(wrap(&module));
+        lw_request_mode(wrap(&module), mode);
         return ProtectEntries::apply(module);
     }
 };
 
-struct Record {
-    static constexpr StringLiteral name = "linewise-record";
+template <lw_mode mode> struct Instrument {
+    static constexpr StringRef name = mode == LW_MODE_RECORD  ? StringRef("linewise-record")
+                                      : mode == LW_MODE_CACHE ? StringRef("linewise-cache")
+                                                              : StringRef("linewise-sharing");
 
     static bool apply(Module &module)
     {
-        RequestRecording::apply(module);
+        Request<mode>::apply(module);
         Embed::apply(module);
         return true;
     }
@@ -192,7 +200,9 @@ void linewise::register_names(PassBuilder &builder)
 {
     register_name<Required<Annotate>>(builder);
     register_name<Required<Embed>>(builder);
-    register_name<Required<Record>>(builder);
+    register_name<Required<Instrument<LW_MODE_RECORD>>>(builder);
+    register_name<Required<Instrument<LW_MODE_CACHE>>>(builder);
+    register_name<Required<Instrument<LW_MODE_SHARING>>>(builder);
 }
 
 void linewise::add_embedding(PassBuilder &builder)
@@ -206,17 +216,23 @@ void linewise::add_metadata(PassBuilder &builder)
     add_last<Required<Annotate>>(builder);
 }
 
-void linewise::add_recording(PassBuilder &builder)
+void linewise::add_request(PassBuilder &builder, lw_mode mode)
 {
-    add_first<Required<RequestRecording>>(builder);
-    before_writing(builder, [](Module &module) { lw_record_request(wrap(&module)); });
+    if (mode == LW_MODE_RECORD)
+        add_first<Required<Request<LW_MODE_RECORD>>>(builder);
+    else if (mode == LW_MODE_CACHE)
+        add_first<Required<Request<LW_MODE_CACHE>>>(builder);
+    else
+        add_first<Required<Request<LW_MODE_SHARING>>>(builder);
+    before_writing(builder, [mode](Module &module) { lw_request_mode(wrap(&module), mode); });
 }
 
 void linewise::add_early_embedding(PassBuilder &builder, unsigned speed, unsigned size)
 {
     before_writing(builder, [&builder, speed, size](Module &module) {
-        if (lw_record_is_requested(wrap(&module)))
-            refuse(wrap(&module), "to record under -save-temps, use the flags of `linewise flags`");
+        if (lw_requested_mode(wrap(&module)) != LW_MODE_ANNOTATE)
+            refuse(wrap(&module),
+                   "to instrument under -save-temps, use the flags of `linewise flags`");
         else if (needs_embedding(module))
             embed_optimized_copy(builder, optimization_level(speed, size), module);
     });

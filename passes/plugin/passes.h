@@ -3,6 +3,8 @@
 #ifndef LINEWISE_PLUGIN_PASSES_H
 #define LINEWISE_PLUGIN_PASSES_H
 
+#include "support/mode.h"
+
 namespace llvm
 {
 class PassBuilder;
@@ -11,14 +13,14 @@ class PassBuilder;
 namespace linewise
 {
 
-// Makes linewise-annotate, linewise-embed and linewise-record known to -passes.
+// Makes linewise-annotate, linewise-embed and a linewise-MODE for each other mode known to -passes.
 void register_names(llvm::PassBuilder &builder);
 
 // Embeds the IR and the site table, unless the module has them already.
 void add_embedding(llvm::PassBuilder &builder);
 
-// Has the embedding instrument the module for recording, in this process or in the next.
-void add_recording(llvm::PassBuilder &builder);
+// Has the embedding instrument the module, in this process or in the next.
+void add_request(llvm::PassBuilder &builder, lw_mode mode);
 
 // Attaches the sites as metadata, which is of use only where the output is IR.
 void add_metadata(llvm::PassBuilder &builder);

@@ -206,6 +206,22 @@ static inline uint64_t tag_of(const lw_cache *cache, uint64_t address)
     return address | (cache->geometry.line_size - 1);
 }
 
+bool lw_cache_holds(const lw_cache *cache, uint64_t address)
+{
+    uint64_t tag = tag_of(cache, address);
+    for (lw_cache_place place = LW_CACHE_L1D; place < LW_CACHE_LL; place++) {
+        const lw_cache_level *level = &cache->levels[place];
+        if (level->sets && way_of(level, set_of(cache, level, tag), tag) < level->ways)
+            return true;
+    }
+    return false;
+}
+
+void lw_cache_forget(lw_cache *cache, uint64_t address)
+{
+    evict_inside(cache, tag_of(cache, address));
+}
+
 static void prefetch(lw_cache *cache, uint64_t address)
 {
     const lw_cache_level *first = &cache->levels[LW_CACHE_L1D];

@@ -54,6 +54,11 @@ void lw_cache_empty(lw_cache *cache);
 lw_cache_place lw_cache_look_up(lw_cache *cache, lw_cache_place first, uint64_t address,
                                 uint64_t size, uint64_t site);
 
+/* Whether L1d or L2 has a line, and taking it out of the levels before the last. Another thread may
+ * ask the first, if it can bear a wrong answer while the line's set is changing. */
+bool lw_cache_holds(const lw_cache *cache, uint64_t address);
+void lw_cache_forget(lw_cache *cache, uint64_t address);
+
 /* Whether the access is a hit that changes nothing. Inline code can leave out the first test if the
  * access is no longer than a line and there are two sets or more: the set is that of the first
  * byte, and the tag that of the last. */

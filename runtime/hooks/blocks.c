@@ -25,16 +25,6 @@ static enum {
     OPERATORS_OTHER
 } operators;
 
-static void *install(void **link, size_t size)
-{
-    void *present = NULL, *made = lw_reserve_pages(size);
-    if (!made || __atomic_compare_exchange_n(link, &present, made, false, __ATOMIC_ACQ_REL,
-                                             __ATOMIC_ACQUIRE))
-        return made;
-    munmap(made, size);
-    return present;
-}
-
 static void *find_node(void **link)
 {
     return __atomic_load_n(link, __ATOMIC_ACQUIRE);
@@ -43,7 +33,7 @@ static void *find_node(void **link)
 static void *make_node(void **link)
 {
     void *node = find_node(link);
-    return node ? node : install(link, NODE_SIZE);
+    return node ? node : lw_install_pages(link, NODE_SIZE);
 }
 
 static inline lw_alloc_entry *wide_slot(wide_shadow *shadow, const void *block,
@@ -99,7 +89,8 @@ static bool put_heap(const void *block, lw_alloc_entry entry)
         return put_wide(&heap_blocks, block, entry);
     /* Huge pages would save TLB misses, but clearing the first can take a short run longer. */
     uint32_t **link = lw_narrow_region(block);
-    uint32_t *region = *link ? *link : install((void **)link, LW_REGION_GRANULES * sizeof *region);
+    uint32_t *region =
+        *link ? *link : lw_install_pages((void **)link, LW_REGION_GRANULES * sizeof *region);
     if (region)
         region[lw_granule(block)] = (uint32_t)entry;
     return region;

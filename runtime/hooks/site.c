@@ -23,15 +23,6 @@ static lw_site_state *buckets[BUCKETS];
 /* Starting may call the program's own malloc(), which may have sites. */
 static _Thread_local volatile bool is_starting;
 
-void *lw_reserve_pages(size_t size)
-{
-    int saved = errno;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    errno = saved;
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
 lw_site_state *lw_site_at(enum lw_site_kind kind, unsigned id)
 {
     return &kinds[kind].states[id];

@@ -4,6 +4,7 @@
 
 #include "format.h"
 #include "log/log.h"
+#include "support/pages.h"
 
 #define LW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
@@ -38,9 +39,6 @@ typedef struct lw_site_names {
 } lw_site_names;
 
 lw_site_names lw_site_names_of(const lw_log_site *record);
-
-/* Zeroed memory that costs nothing until it is touched, or NULL. errno is left alone. */
-void *lw_reserve_pages(size_t size);
 
 /* Sets `*maximum` to `value` if that is greater, among threads. */
 static inline void lw_raise(uint64_t *maximum, uint64_t value)

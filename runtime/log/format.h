@@ -38,6 +38,13 @@ typedef enum lw_log_type {
     LW_LOG_LATENCY,
     LW_LOG_ERROR_COUNT,
     LW_LOG_HELD_ERRORS,
+    LW_LOG_WATCHED_FUNCTION = 32, /* watch/format.h */
+    LW_LOG_WATCHED_PROCESS,
+    LW_LOG_SHARING_PARTY = 40,  /* sharing/format.h */
+    LW_LOG_CACHE_GEOMETRY = 48, /* cache/format.h */
+    LW_LOG_CACHE_COUNTERS,
+    LW_LOG_CACHE_SAMPLE,
+    LW_LOG_CACHE_SLICE,
 } lw_log_type;
 
 /* Comes before each payload. One record names another by the offset of its payload in the file. */

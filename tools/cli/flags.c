@@ -6,6 +6,7 @@
 #include "host/host.h"
 #include "show/escape.h"
 #include "support/arena.h"
+#include "support/mode.h"
 #include "support/vector.h"
 
 #include <errno.h>
@@ -24,7 +25,7 @@ enum {
 
 /* What the options that `flags`, `cc` and `c++` share have asked for. */
 typedef struct build_request {
-    bool records;
+    lw_mode mode;
     lw_word_list entries, wrappers;
 } build_request;
 
@@ -39,11 +40,8 @@ static error_t parse_build_option(int key, char *value, struct argp_state *state
     build_request *build = state->input;
     switch (key) {
     case OPTION_MODE:
-        build->records = strcmp(value, "record") == 0;
-        if (!build->records && strcmp(value, "annotate") != 0)
-            argp_error(state,
-                       "there is no mode '%s' in this version: the modes are annotate and record",
-                       value);
+        if (!lw_read_mode(value, &build->mode))
+            argp_error(state, "there is no mode '%s': the modes are " LW_MODE_NAMES, value);
         return 0;
     case OPTION_ENTRY:
         if (!value[strspn(value, ", ")])
@@ -51,7 +49,7 @@ static error_t parse_build_option(int key, char *value, struct argp_state *state
         LW_PUSH(build->entries, value);
         return 0;
     case ARGP_KEY_END:
-        if (build->entries.count && !build->records)
+        if (build->entries.count && build->mode != LW_MODE_RECORD)
             argp_error(state, "--entry is for --mode=record");
         return 0;
     case OPTION_WITH:
@@ -66,7 +64,8 @@ static error_t parse_build_option(int key, char *value, struct argp_state *state
 static const struct argp_option build_options[] = {
     {"mode", OPTION_MODE, "MODE", 0,
      "annotate (the default): embed the IR and its symbolic addresses, and change no code; record: "
-     "also log the paths of entry functions",
+     "also log the paths of entry functions; cache: count cache misses; sharing: find false "
+     "sharing",
      0},
     {"entry", OPTION_ENTRY, "F[,G]", 0,
      "The functions to record, besides those marked LINEWISE_ENTRY", 0},
@@ -86,8 +85,9 @@ static void add_compile_flags(const build_request *build, lw_word_list *words, l
     char *path = lw_install_path("linewise.so");
     LW_PUSH(*words, lw_arena_format(arena, "-fplugin=%s", path));
     LW_PUSH(*words, lw_arena_format(arena, "-fpass-plugin=%s", path));
-    if (build->records)
-        LW_PUSH(*words, "-fplugin-arg-linewise-mode=record");
+    if (build->mode != LW_MODE_ANNOTATE)
+        LW_PUSH(*words,
+                lw_arena_format(arena, "-fplugin-arg-linewise-mode=%s", lw_mode_name(build->mode)));
     LW_EACH (entry, build->entries)
         LW_PUSH(*words, lw_arena_format(arena, "-fplugin-arg-linewise-entry=%s", *entry));
     if (build->wrappers.count)
@@ -99,7 +99,7 @@ static void add_compile_flags(const build_request *build, lw_word_list *words, l
  * --as-needed and -static. */
 static void add_link_flags(const build_request *build, lw_word_list *words, lw_arena *arena)
 {
-    if (!build->records && !build->wrappers.count)
+    if (build->mode == LW_MODE_ANNOTATE && !build->wrappers.count)
         return;
     char *folder = lw_install_path("");
     LW_PUSH(*words, lw_arena_format(arena, "-L%s", folder));

@@ -74,10 +74,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {"cache", OPTION_CACHE, "LIST", 0,
-             "Changes to the host's caches: L1i, L1d, L2 and LL=SIZE:WAYS, line=BYTES, "
-             "policy=lru|plru, inclusive=yes, prefetch=next-line|stride|both",
-             0},
+            {"cache", OPTION_CACHE, "LIST", 0, LW_CACHE_HELP, 0},
             {"workload", OPTION_WORKLOAD, "LIST", 0,
              "A symbol that takes many values: SYMBOL, SYMBOL=N or SYMBOL=A..B, and then any of "
              "uniform, zipf[=S], cyclic, stride=BYTES, scattered, shared=POINTER",

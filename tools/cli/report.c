@@ -20,6 +20,11 @@ static void write_text(FILE *file, const lw_report *report)
     lw_report_write_text(&(lw_page){file, lw_cli_use_colour(file)}, report);
 }
 
+static void write_cachegrind(FILE *file, const lw_report *report)
+{
+    lw_misses_write_cachegrind(file, &report->misses);
+}
+
 static writer *writer_named(const char *name)
 {
     static const struct {
@@ -27,6 +32,7 @@ static writer *writer_named(const char *name)
         writer *write;
     } formats[] = {{"text", write_text},
                    {"json", lw_report_write_json},
+                   {"cachegrind", write_cachegrind},
                    {"allocinfo", lw_report_write_allocinfo}};
     for (size_t i = 0; i < LW_COUNT(formats); i++)
         if (strcmp(name, formats[i].name) == 0)
@@ -48,7 +54,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     switch (key) {
     case OPTION_FORMAT:
         if (!(given->write = writer_named(value)))
-            argp_error(state, "unknown format '%s': use text, json or allocinfo", value);
+            argp_error(state, "unknown format '%s': use text, json, cachegrind or allocinfo",
+                       value);
         return 0;
     case OPTION_FAIL_ON:
         if (!is_finding(value))
@@ -76,9 +83,11 @@ static bool read_logs(const arguments *given, lw_report *report, lw_error *error
         fprintf(stderr, "linewise: warning: %s\n", *warning);
     if (given->write == lw_report_write_allocinfo && !report->sites[LW_SITE_ALLOC].count)
         return LW_FAIL(error, "there are no allocation sites: build the program with --with=alloc");
+    if (given->write == write_cachegrind && !report->misses.is_present)
+        return LW_FAIL(error, "there are no cache counts: build the program with --mode=cache");
     if (lw_report_is_empty(report))
-        fputs("linewise: there is nothing to report: no call was wrapped by --with. Recorded paths "
-              "are for `linewise distill`\n",
+        fputs("linewise: there is nothing to report: build the program with --mode=cache, "
+              "--mode=sharing or --with. Recorded paths are for `linewise distill`\n",
               stderr);
     return true;
 }
@@ -96,16 +105,20 @@ static int judge(const arguments *given, const lw_report *report)
 int lw_command_report(int argc, char **argv)
 {
     static const struct argp_option options[] = {
-        {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or allocinfo", 0},
+        {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json, cachegrind or allocinfo",
+         0},
         {"fail-on", OPTION_FAIL_ON, "FINDING", 0,
-         "Exit with 1 if there is such a finding. leaks: a block is still live", 0},
+         "Exit with 1 if there is such a finding. bad-fs: false sharing; leaks: a block is still "
+         "live",
+         0},
         {0},
     };
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
         .args_doc = "LOG...",
-        .doc = "Prints the allocations, faults, latencies and errors of each call site. The "
+        .doc = "Prints cache misses, false sharing, and the allocations, faults, latencies and "
+               "errors of each call site. The "
                "program may still be running. Several logs are added up."
                "\vExample:\n"
                "  linewise cc --with=alloc -o app app.c\n"

@@ -1,9 +1,11 @@
 /* `linewise run`: runs an instrumented program with its log where the user wants it. */
 #include "cli.h"
+#include "size.h"
 
 #include "host/host.h"
 #include "log/export.h"
 #include "log/reader.h"
+#include "runtime/cache/format.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,9 +20,14 @@ enum {
     STATUS_SIGNALLED = 128 /* plus the signal, as in a shell */
 };
 
+enum {
+    OPTION_CACHE = 0x100
+};
+
 typedef struct {
     const char *output;
     char **command;
+    lw_cache_geometry geometry;
 } arguments;
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -29,6 +36,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     switch (key) {
     case 'o':
         given->output = value;
+        return 0;
+    case OPTION_CACHE:
+        lw_cli_cache(state, value, &given->geometry);
+        setenv(LW_CACHE_VARIABLE, lw_cache_geometry_text(&given->geometry).text, 1);
         return 0;
     default:
         return lw_cli_parse_program(key, state, &given->command);
@@ -150,6 +161,7 @@ int lw_command_run(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"output", 'o', "FILE", 0, "Where to write the log (default: run.lwlog)", 0},
+        {"cache", OPTION_CACHE, "LIST", 0, LW_CACHE_HELP, 0},
         {0},
     };
     static const struct argp parser = {
@@ -161,7 +173,7 @@ int lw_command_run(int argc, char **argv)
                "\vExample:\n"
                "  linewise run -o server.lwlog -- ./server --port 8080",
     };
-    arguments given = {.output = "run.lwlog"};
+    arguments given = {.output = "run.lwlog", .geometry = lw_cache_host_geometry()};
     lw_cli_parse(&parser, argc, argv, &given);
     destination log = {0};
     int status = run(&given, &log);

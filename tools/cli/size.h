@@ -10,6 +10,10 @@
 /* Exits through argp_error() if `text` is not a size. */
 uint64_t lw_cli_size(struct argp_state *state, const char *option, const char *text);
 
+#define LW_CACHE_HELP                                                                              \
+    "Changes to the host's caches: L1i, L1d, L2 and LL=SIZE:WAYS, line=BYTES, "                    \
+    "policy=lru|plru, inclusive=yes, prefetch=next-line|stride|both"
+
 /* Changes `geometry` by the value of --cache, or exits through argp_error(). */
 void lw_cli_cache(struct argp_state *state, const char *text, lw_cache_geometry *geometry);
 

@@ -140,6 +140,7 @@ void image_debug_close(image_debug *debug)
     lw_map_free(&debug->spellings);
     lw_map_free(&debug->records);
     lw_map_free(&debug->definitions);
+    lw_map_free(&debug->by_place);
     dwarf_end(debug->dwarf);
     free(debug);
 }

@@ -58,6 +58,8 @@ typedef struct image_debug {
     lw_map spellings;    /* by the address of the type's DIE */
     lw_map records;      /* the hash of a declared struct's full name, by the address of its DIE */
     lw_map definitions;  /* image_named, by that hash */
+    lw_map by_place;     /* image_named: records, by name, line and size */
+    size_t next_placed;  /* the records of the sources before it are in that */
 } image_debug;
 
 /* debug.c: NULL if the unit has none, or is NULL. */
@@ -81,6 +83,7 @@ bool image_die_reference(Dwarf_Die *die, unsigned name, Dwarf_Die *target);
          more_ = dwarf_siblingof(child, child) == 0)
 
 /* index.c */
+void image_index_source(image_debug *debug, image_source *source);
 bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *function);
 image_named *image_variable_at(image_debug *debug, lw_location location);
 image_named *image_declaration_of(image_debug *debug, const char *name);

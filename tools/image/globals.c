@@ -35,8 +35,8 @@ const char *image_piece_name(image *image, const image_section *section, const i
 
 static bool entry_function(image *image, Dwarf_Die *function)
 {
-    return image_function_at(image_debug_of(image, image->entry->unit), image->program.entry,
-                             function);
+    return image->entry && image_function_at(image_debug_of(image, image->entry->unit),
+                                             image->program.entry, function);
 }
 
 static lw_location entry_static(image *image, const char *name)
@@ -72,6 +72,7 @@ static void describe_variable(image *image, const image_symbol *symbol, lw_globa
     if (!variable)
         return;
     global->type = image_type_of(debug, &variable->die);
+    global->alignment = image_die_number(&variable->die, DW_AT_alignment, 0);
     const char *name = static_name(image, variable, location);
     global->name = name ? name : global->name;
 }

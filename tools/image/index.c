@@ -137,7 +137,7 @@ static void index_scope(image_debug *debug, image_source *source, Dwarf_Die *sco
     }
 }
 
-static void index_source(image_debug *debug, image_source *source)
+void image_index_source(image_debug *debug, image_source *source)
 {
     if (source->indexed)
         return;
@@ -154,7 +154,7 @@ bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *func
     image_source *source = debug ? image_source_at(debug, location) : NULL;
     if (!source)
         return false;
-    index_source(debug, source);
+    image_index_source(debug, source);
     const image_span *span = image_span_at(&source->functions, location);
     if (!span || span->start != location)
         return false;
@@ -165,7 +165,7 @@ bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *func
 image_named *image_variable_at(image_debug *debug, lw_location location)
 {
     while (!lw_map_get(&debug->variables, location) && debug->next_source < debug->sources.count)
-        index_source(debug, &debug->sources.items[debug->next_source++]);
+        image_index_source(debug, &debug->sources.items[debug->next_source++]);
     return lw_map_get_pointer(&debug->variables, location);
 }
 
@@ -175,7 +175,7 @@ static bool index_whole(image_debug *debug)
     if (!debug || debug->sources.count > MAX_SOURCES_SEARCHED)
         return false;
     while (debug->next_source < debug->sources.count)
-        index_source(debug, &debug->sources.items[debug->next_source++]);
+        image_index_source(debug, &debug->sources.items[debug->next_source++]);
     return true;
 }
 
@@ -237,7 +237,7 @@ static bool enumerator_in(image_debug *debug, image_source *source, const char *
 {
     Dwarf_Die enumerator;
     Dwarf_Attribute attribute;
-    index_source(debug, source);
+    image_index_source(debug, source);
     if (!find_named(&source->contents, DW_TAG_enumerator, name, 0, &enumerator) ||
         !dwarf_attr(&enumerator, DW_AT_const_value, &attribute))
         return false;
@@ -260,7 +260,7 @@ static bool type_in(image_debug *debug, image_source *source, const char *name, 
 {
     int tag;
     name = lw_split_type_name(name, &tag);
-    index_source(debug, source);
+    image_index_source(debug, source);
     IMAGE_EACH_CHILD (type, &source->contents) {
         int found = dwarf_tag(type) == DW_TAG_class_type ? DW_TAG_structure_type : dwarf_tag(type);
         const char *found_name = found == tag ? dwarf_diename(type) : NULL;

@@ -82,6 +82,8 @@ typedef struct lw_global {
     const lw_fixup *fixups; /* those that overlap it, by offset */
     size_t fixup_count;
     const lw_frame *frame; /* of a function */
+
+    uint64_t alignment; /* 0 unless the source asks for one; not kept either */
 } lw_global;
 
 /* A symbol with a value on entry. A struct passed by value is an input for each part. */

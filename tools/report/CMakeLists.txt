@@ -1,1 +1,1 @@
-lw_folder(report USES log show)
+lw_folder(report USES log misses sharing show)

@@ -4,10 +4,8 @@
 #include "show/escape.h"
 
 static const lw_report_section *const sections[] = {
-    &lw_allocation_section,
-    &lw_fault_section,
-    &lw_latency_section,
-    &lw_error_section,
+    &lw_cache_section, &lw_sharing_section, &lw_allocation_section,
+    &lw_fault_section, &lw_latency_section, &lw_error_section,
 };
 
 bool lw_report_add(lw_report *report, const char *path, lw_error *error)

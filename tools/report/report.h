@@ -4,7 +4,9 @@
 #define LINEWISE_REPORT_REPORT_H
 
 #include "log/reader.h"
+#include "misses/misses.h"
 #include "runtime/hooks/format.h"
+#include "sharing/sharing.h"
 #include "show/page.h"
 #include "support/arena.h"
 #include "support/map.h"
@@ -52,6 +54,8 @@ typedef struct lw_thread_error {
 typedef struct lw_report {
     lw_site_list sites[LW_SITE_KINDS];
     LW_VECTOR(lw_thread_error) thread_errors;
+    lw_miss_profile misses;
+    lw_sharing sharing;
     LW_VECTOR(const char *) warnings;
     lw_map places; /* the hash of a place → its site */
     lw_arena arena;

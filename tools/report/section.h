@@ -32,7 +32,7 @@ typedef struct lw_report_section {
 } lw_report_section;
 
 extern const lw_report_section lw_allocation_section, lw_fault_section, lw_latency_section,
-    lw_error_section;
+    lw_error_section, lw_cache_section, lw_sharing_section;
 
 /* The rest is for sections that list sites. */
 

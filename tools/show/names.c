@@ -1,6 +1,8 @@
 /* The words for terms, conditions, instructions and numbers. */
 #include "show/naming.h"
 
+#include "show/page.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -163,16 +165,9 @@ const char *lw_name_level(lw_level level)
     return level == LW_LEVEL_IR ? "ir" : "machine";
 }
 
-static const char *grouped(lw_names *names, uint64_t number)
-{
-    if (number < 1000)
-        return LW_NAMES_FORMAT(names, "%" PRIu64, number);
-    return LW_NAMES_FORMAT(names, "%s,%03" PRIu64, grouped(names, number / 1000), number % 1000);
-}
-
 const char *lw_name_count(lw_names *names, uint64_t count, const char *one, const char *many)
 {
-    return LW_NAMES_FORMAT(names, "%s %s", grouped(names, count), count == 1 ? one : many);
+    return LW_NAMES_FORMAT(names, "%s %s", lw_group_digits(count).digits, count == 1 ? one : many);
 }
 
 lw_progress lw_names_progress(lw_names *names, uint32_t node)

@@ -1,6 +1,8 @@
 /* The terminal's codes for each style. */
 #include "show/page.h"
 
+#include <inttypes.h>
+
 void lw_page_write(const lw_page *page, lw_style style, const char *text)
 {
     static const char *const codes[] = {
@@ -14,4 +16,13 @@ void lw_page_write(const lw_page *page, lw_style style, const char *text)
     lw_write_visible(page->file, text);
     if (styled)
         fputs_unlocked("\033[0m", page->file);
+}
+
+lw_digits lw_group_digits(uint64_t number)
+{
+    lw_digits text = number < 1000 ? (lw_digits){""} : lw_group_digits(number / 1000);
+    size_t length = strlen(text.digits);
+    snprintf(text.digits + length, sizeof text.digits - length, length ? ",%03" PRIu64 : "%" PRIu64,
+             number % 1000);
+    return text;
 }

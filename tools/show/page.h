@@ -22,4 +22,11 @@ typedef struct lw_page {
 /* Writes any text, escaped as by lw_write_visible(). */
 void lw_page_write(const lw_page *page, lw_style style, const char *text);
 
+typedef struct lw_digits {
+    char digits[sizeof "18,446,744,073,709,551,615"];
+} lw_digits;
+
+/* 1,234,567, whatever the locale. */
+lw_digits lw_group_digits(uint64_t number);
+
 #endif

@@ -120,9 +120,9 @@ lw_term *lw_simplify_xor(lw_terms *terms, lw_term *term)
         return a;
     if (a == b)
         return lw_const(terms, 0, term->width);
-    if (partner(a, LW_OP_XOR, b))
+    if (a->op == LW_OP_XOR && (a->operands[0] == b || a->operands[1] == b))
         return partner(a, LW_OP_XOR, b);
-    if (partner(b, LW_OP_XOR, a))
+    if (b->op == LW_OP_XOR && (b->operands[0] == a || b->operands[1] == a))
         return partner(b, LW_OP_XOR, a);
     return simplify_bitwise(terms, term);
 }

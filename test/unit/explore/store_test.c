@@ -29,7 +29,7 @@ static uint64_t input(void *context, lw_term *term, uint64_t address)
     if (term->op == LW_OP_SYMBOL)
         return self->inputs[term->symbol->index];
     uint64_t value = 0;
-    memcpy(&value, self->initial + address - self->inputs[INDICES + 1], term->width / 8);
+    memcpy(&value, self->initial + (address - self->inputs[INDICES + 1]), term->width / 8);
     return value;
 }
 

@@ -1,0 +1,1 @@
+lw_folder(watch USES instrument)

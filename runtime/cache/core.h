@@ -1,0 +1,57 @@
+/* --mode=cache: each seat is a core, with private caches in front of one shared last level. */
+#ifndef LINEWISE_RUNTIME_CACHE_CORE_H
+#define LINEWISE_RUNTIME_CACHE_CORE_H
+
+#include "format.h"
+#include "model.h"
+#include "watch/thread.h"
+
+enum {
+    LW_TLB_ENTRIES = 2048
+};
+
+typedef struct lw_core {
+    lw_cache *cache;
+    bool can_filter;     /* false if a hit can change the model, or a miss another set */
+    uint32_t burst;      /* accesses that are still to be sampled */
+    uint32_t miss_delay; /* misses until the next is */
+    uint64_t transfers;  /* seen, and not yet matched by one that was expected */
+    uint64_t last_tick, next_slice;
+    uint64_t tlb[LW_TLB_ENTRIES];
+    lw_cache_view view;
+} lw_core;
+
+static inline lw_log_cache_counters *lw_counters_around(int64_t *left)
+{
+    return (lw_log_cache_counters *)((char *)left - offsetof(lw_log_cache_counters, left));
+}
+
+/* One access, or a part of a range. */
+typedef struct lw_cache_step {
+    uint64_t address, size;
+    const lw_watch_site *site;
+    lw_log_cache_counters *counters;
+} lw_cache_step;
+
+/* simulate.c */
+void lw_simulate_range(lw_thread *thread, uint64_t address, uint64_t size,
+                       const lw_watch_site *site);
+
+/* coherence.c */
+
+/* When the second core appears: says that the first has what is in its caches. */
+void lw_start_coherence(const lw_core *first);
+
+/* Gets the line at `address` from the other cores, as far as the step needs it. */
+void lw_claim_line(const lw_thread *thread, const lw_cache_step *step, uint64_t address);
+
+/* samples.c */
+void lw_sample_access(lw_thread *thread, const lw_cache_step *step);
+void lw_sample_miss(lw_thread *thread, const lw_cache_step *step, lw_cache_place found);
+
+/* counters.c */
+void lw_start_slices(void);
+void lw_log_slice(const lw_thread *thread);
+void lw_counters_of_cache_after_fork(void);
+
+#endif

@@ -1,0 +1,285 @@
+/* Each line has a cell with room for two short uses: enough for one thread's reads and writes, or
+ * for two readers, of whom at least one is not the writer who may come. A line gets a list instead
+ * once it is hot, or is busy and has a rival. Each page has a lock. */
+#include "lines.h"
+
+#include "support/spin.h"
+#include "uses.h"
+#include "watch/order.h"
+#include "watch/shadow.h"
+#include "watch/sites.h"
+
+#include <string.h>
+
+enum {
+    COUNT_BITS = 32 - LW_SEAT_BITS - 2,
+    MOST_COUNTED = (1 << COUNT_BITS) - 1,
+    /* A line is hot after this many accesses, and as many again for each HOT_LINES_A_STEP that are
+     * hot already. So the lists' memory grows with the square root of the program's time. */
+    HOT_ACCESSES = 2048,
+    HOT_LINES_A_STEP = 16,
+    LINES_OF_A_PAGE = LW_PAGE_SIZE / LW_LINE_SIZE,
+};
+
+typedef struct __attribute__((packed, aligned(4))) short_use {
+    uint64_t bytes; /* 0 if there is none */
+    uint32_t epoch;
+    uint32_t site : LW_SITE_BITS, sample : LW_LINE_BITS;
+    uint32_t seat : LW_SEAT_BITS, unpaired : COUNT_BITS, writes : 1, is_locked : 1;
+} short_use;
+
+typedef union cell {
+    short_use uses[2];
+    lw_use *list;
+} cell;
+
+typedef struct page {
+    uint64_t hot;  /* a bit for each line that has a list */
+    uint32_t born; /* lw_memory_clock, when it got its owner */
+    lw_spin lock;
+    bool is_used;
+} page;
+
+static lw_shadow shadows[2];
+static const lw_shadow_shape cells = {&shadows[0], LW_LINE_BITS, sizeof(cell)};
+static const lw_shadow_shape pages = {&shadows[1], LW_PAGE_BITS, sizeof(page)};
+
+uint32_t lw_memory_clock;
+static uint32_t hot_lines;
+
+static uint64_t bit_of(uint64_t address)
+{
+    return UINT64_C(1) << (address / LW_LINE_SIZE % LINES_OF_A_PAGE);
+}
+
+static lw_user short_user(const short_use *use, uint64_t address)
+{
+    return (lw_user){.address = address - address % LW_LINE_SIZE + use->sample,
+                     .bytes = use->bytes,
+                     .site = use->site,
+                     .seat = use->seat,
+                     .epoch = use->epoch,
+                     .lock = use->is_locked ? LW_SOME_LOCK : 0,
+                     .writes = use->writes};
+}
+
+static lw_user batch_user(const lw_thread *thread, const lw_batch *batch)
+{
+    return (lw_user){
+        batch->address, batch->bytes, batch->site, thread->seat, thread->clock[thread->seat],
+        batch->lock,    batch->writes};
+}
+
+static void make_hot(page *home, cell *line, uint64_t address)
+{
+    cell old = *line;
+    line->list = NULL;
+    for (const short_use *use = old.uses; use < old.uses + 2; use++) {
+        lw_user user = short_user(use, address);
+        if (use->bytes)
+            lw_add_use(&line->list, &user, use->unpaired);
+    }
+    home->hot |= bit_of(address);
+    __atomic_fetch_add(&hot_lines, 1, __ATOMIC_RELAXED);
+}
+
+/* A busy neighbour's lock is not waited for, since its holder may want ours. */
+static void pair_with_neighbour(const lw_thread *thread, page *home, lw_use *use, lw_clash side)
+{
+    uint64_t address = use->user.address + (side == LW_CLASH_ABOVE ? LW_LINE_SIZE : -LW_LINE_SIZE);
+    page *other = lw_shadow_find(pages, address);
+    if (!other || !(other->hot & bit_of(address)) || (other != home && !lw_spin_try(&other->lock)))
+        return;
+    const cell *line = lw_shadow_find(cells, address);
+    if (line && other->hot & bit_of(address))
+        lw_pair_across(thread, use, line->list, side);
+    if (other != home)
+        lw_spin_unlock(&other->lock);
+}
+
+__attribute__((noinline)) static uint64_t merge_hot(lw_thread *thread, page *home, cell *line,
+                                                    const lw_batch *batch)
+{
+    uint64_t paired = 0;
+    lw_use *use = lw_merge_use(thread, &line->list, batch_user(thread, batch), batch, &paired);
+    if (use && lw_process->watches_sharing) {
+        pair_with_neighbour(thread, home, use, LW_CLASH_BELOW);
+        pair_with_neighbour(thread, home, use, LW_CLASH_ABOVE);
+    }
+    return paired;
+}
+
+static inline bool is_rival(const lw_thread *thread, const lw_batch *batch, const short_use *use)
+{
+    return lw_is_concurrent(thread, use->seat, use->epoch) && use->bytes &&
+           (use->writes || batch->writes);
+}
+
+/* The line would go from one thread to the other once in any case. */
+static uint32_t pair_briefly(const lw_thread *thread, const lw_batch *batch, short_use *rival)
+{
+    lw_user own = batch_user(thread, batch), other = short_user(rival, batch->address);
+    uint32_t pairs = lw_share_lock(&own, &other) ? batch->turns : batch->count;
+    pairs = pairs < rival->unpaired ? pairs : rival->unpaired;
+    if (pairs < 2)
+        return 0;
+    rival->unpaired -= pairs;
+    lw_charge_party(lw_party_of_object(&own, thread->number), LW_CLASH_FALSE, pairs - 1, pairs);
+    lw_charge_party(lw_party_of_object(&other, lw_thread_in(other.seat)->number), LW_CLASH_FALSE,
+                    pairs - 1, pairs);
+    return pairs;
+}
+
+/* A few accesses to the same bytes are how threads hand data on, and no cost to be saved. */
+static uint32_t pair_cold(const lw_thread *thread, cell *line, const lw_batch *batch)
+{
+    short_use *best = NULL;
+    for (short_use *use = line->uses; use < line->uses + 2; use++) {
+        if (!is_rival(thread, batch, use))
+            continue;
+        if (use->bytes & batch->bytes)
+            return 0;
+        best = !best || use->unpaired > best->unpaired ? use : best;
+    }
+    return best ? pair_briefly(thread, batch, best) : 0;
+}
+
+/* How much is lost if a use is replaced by one of this thread's. */
+static inline uint32_t worth(const lw_thread *thread, const short_use *use)
+{
+    bool is_current = use->seat == thread->seat ? use->epoch == thread->clock[use->seat]
+                                                : lw_is_concurrent(thread, use->seat, use->epoch);
+    return use->bytes && is_current ? 1 + 2 * use->unpaired + use->writes : 0;
+}
+
+static inline bool is_continued(const lw_thread *thread, const lw_batch *batch,
+                                const short_use *use)
+{
+    return (use->seat == thread->seat) & (use->epoch == thread->clock[thread->seat]) &
+           (use->writes == batch->writes) & (use->bytes != 0);
+}
+
+/* Returns the use's count. */
+static inline uint32_t keep_cold(const lw_thread *thread, cell *line, const lw_batch *batch,
+                                 uint64_t count)
+{
+    uint64_t bytes = batch->bytes;
+    short_use *kept = &line->uses[is_continued(thread, batch, &line->uses[1])];
+    if (is_continued(thread, batch, kept)) {
+        bytes |= kept->bytes;
+        count += kept->unpaired;
+    } else {
+        kept = &line->uses[worth(thread, &line->uses[1]) < worth(thread, &line->uses[0])];
+    }
+    *kept = (short_use){.bytes = bytes,
+                        .epoch = thread->clock[thread->seat],
+                        .site = batch->site,
+                        .sample = batch->address % LW_LINE_SIZE,
+                        .seat = thread->seat,
+                        .unpaired = count < MOST_COUNTED ? count : MOST_COUNTED,
+                        .writes = batch->writes,
+                        .is_locked = batch->lock != 0};
+    return kept->unpaired;
+}
+
+static inline bool is_hot(uint32_t count)
+{
+    return count == MOST_COUNTED ||
+           (count >= HOT_ACCESSES && count / HOT_ACCESSES > hot_lines / HOT_LINES_A_STEP);
+}
+
+static inline uint64_t merge(lw_thread *thread, page *home, cell *line, const lw_batch *batch)
+{
+    if (home->hot & bit_of(batch->address))
+        return merge_hot(thread, home, line, batch);
+    bool has_rival =
+        is_rival(thread, batch, &line->uses[0]) || is_rival(thread, batch, &line->uses[1]);
+    if ((has_rival && batch->sample_size) || batch->count >= MOST_COUNTED) {
+        make_hot(home, line, batch->address);
+        return merge_hot(thread, home, line, batch);
+    }
+    uint32_t paired = has_rival ? pair_cold(thread, line, batch) : 0;
+    if (is_hot(keep_cold(thread, line, batch, batch->count - paired)))
+        make_hot(home, line, batch->address);
+    return paired;
+}
+
+uint64_t lw_merge_batch(lw_thread *thread, const lw_batch *batch)
+{
+    page *home = lw_shadow_make(pages, batch->address);
+    cell *line = lw_shadow_make(cells, batch->address);
+    if (!home || !line) {
+        lw_count_loss();
+        return 0;
+    }
+    uint64_t paired = 0;
+    lw_spin_lock(&home->lock);
+    /* A thread can still have accesses to report when the memory is freed and used again. */
+    if ((int32_t)(batch->began - home->born) >= 0 || !home->born) {
+        home->is_used = true;
+        paired = merge(thread, home, line, batch);
+    }
+    lw_spin_unlock(&home->lock);
+    return paired;
+}
+
+void lw_expect_batch(uint64_t address)
+{
+    const char *line = lw_shadow_find(cells, address);
+    if (line) {
+        __builtin_prefetch(line, 1);
+        __builtin_prefetch(line + sizeof(cell) - 1, 1);
+        __builtin_prefetch(lw_shadow_find(pages, address), 1);
+    }
+}
+
+static void forget_bytes(const lw_thread *owner, page *home, uint64_t address, uint64_t bytes)
+{
+    cell *line = lw_shadow_find(cells, address);
+    if (line && !(home->hot & bit_of(address))) {
+        for (short_use *use = line->uses; use < line->uses + 2; use++)
+            if (use->bytes & bytes && (!owner || use->seat != owner->seat))
+                use->bytes &= ~bytes;
+    } else if (line) {
+        lw_strip_uses(&line->list, owner, bytes);
+        if (line->list)
+            return;
+        memset(line, 0, sizeof *line);
+        home->hot &= ~bit_of(address);
+        __atomic_fetch_sub(&hot_lines, 1, __ATOMIC_RELAXED);
+    }
+}
+
+static void forget_in_page(const lw_thread *owner, page *home, uint64_t address, uint64_t end)
+{
+    lw_spin_lock(&home->lock);
+    home->is_used = end - address < LW_PAGE_SIZE;
+    for (; address < end; address = (address | (LW_LINE_SIZE - 1)) + 1)
+        forget_bytes(owner, home, address, lw_bytes_at(address, end - address));
+    lw_spin_unlock(&home->lock);
+}
+
+void lw_forget_lines(const lw_thread *owner, uint64_t address, uint64_t size)
+{
+    uint32_t now =
+        size >= LW_PAGE_SIZE ? __atomic_add_fetch(&lw_memory_clock, 1, __ATOMIC_RELAXED) : 0;
+    for (uint64_t end = address + size, next; address < end; address = next) {
+        next = (address | (LW_PAGE_SIZE - 1)) + 1;
+        next = next < end ? next : end;
+        bool is_whole = next - address == LW_PAGE_SIZE;
+        page *home = is_whole ? lw_shadow_make(pages, address) : lw_shadow_find(pages, address);
+        if (home && is_whole)
+            home->born = now;
+        if (home && home->is_used)
+            forget_in_page(is_whole ? NULL : owner, home, address, next);
+    }
+}
+
+void lw_lines_after_fork(void)
+{
+    lw_shadow_clear(cells);
+    lw_shadow_clear(pages);
+    hot_lines = 0;
+    lw_uses_after_fork();
+    lw_parties_after_fork();
+}

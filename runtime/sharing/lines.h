@@ -1,0 +1,45 @@
+/* What the threads have done to each line, and how much of it could collide.
+ *
+ * How threads happened to interleave says little: on one core, they hardly do. So every access is
+ * paired with one by another thread that could run at the same time, if one of the two is a write
+ * and neither has been paired before. A pair is one time that the line can change hands. */
+#ifndef LINEWISE_RUNTIME_SHARING_LINES_H
+#define LINEWISE_RUNTIME_SHARING_LINES_H
+
+#include "watch/thread.h"
+
+/* Accesses of one kind that a thread made to one line, in the epoch that it is in. */
+typedef struct lw_batch {
+    uint64_t address; /* of one of them, which came from `site` while the thread held `lock` */
+    uint64_t bytes;
+    uint32_t count;
+    uint32_t site;
+    uint32_t lock;
+    uint32_t turns;      /* how many critical sections began meanwhile */
+    uint32_t began;      /* lw_memory_clock, before the first */
+    uint8_t sample_size; /* if that one was chosen at random from many, its size; otherwise 0 */
+    bool writes;
+} lw_batch;
+
+/* Ticks whenever whole pages get a new owner. */
+extern LW_HIDDEN uint32_t lw_memory_clock;
+
+/* Returns how many of the batch's accesses were paired in its own line. */
+uint64_t lw_merge_batch(lw_thread *thread, const lw_batch *batch);
+
+/* Starts fetching what a merge will need. */
+void lw_expect_batch(uint64_t address);
+
+/* The memory is `owner`'s now, or nobody's: what others did to it cannot collide with what comes.
+ */
+void lw_forget_lines(const lw_thread *owner, uint64_t address, uint64_t size);
+
+void lw_lines_after_fork(void);
+
+/* The bits of `size` bytes at `address`, as far as its line goes. */
+static inline uint64_t lw_bytes_at(uint64_t address, uint64_t size)
+{
+    return (size < LW_LINE_SIZE ? (UINT64_C(1) << size) - 1 : UINT64_MAX) << address % LW_LINE_SIZE;
+}
+
+#endif

@@ -1,0 +1,225 @@
+/* A thread's table, in which the inline code gathers accesses. An entry becomes a batch when
+ * another line needs its place, when its budget is spent, and when the thread's clock is about to
+ * change. So a process that is killed loses no more than a budget for each line. */
+#include "lines.h"
+
+#include "support/pages.h"
+#include "watch/order.h"
+#include "watch/sites.h"
+
+enum {
+    FIRST_BUDGET = 128, /* more than one pass over a line takes */
+    LATER_BUDGET = 1024,
+    ALL_ENTRIES = 2 * LW_ENTRIES,
+    DELAY = 16, /* batches that wait while their cells are fetched */
+    ACCESSES_A_REPORT = 1 << 20,
+};
+
+/* What the inline code does not need of an entry. */
+typedef struct note {
+    uint32_t site : LW_SITE_BITS, sample : LW_LINE_BITS;
+    uint32_t lock, began;
+    uint16_t sections, budget;
+} note;
+
+typedef struct table {
+    lw_sharing_view view;
+    note notes[ALL_ENTRIES];
+    uint16_t taken[ALL_ENTRIES];
+    uint32_t taken_count;
+    lw_batch waiting[DELAY]; /* those with a count */
+    uint32_t next_waiting;
+    uint64_t accesses_logged;
+} table;
+
+LW_EXPORT _Thread_local lw_sharing_view *lw_sharing_self;
+
+/* For the code of threads that are not watched. No tag ever matches in it. */
+static lw_sharing_view idle_view;
+
+static lw_sharing_entry *entry_at(table *own, uint32_t index)
+{
+    return (lw_sharing_entry *)&own->view + index;
+}
+
+static uint32_t tag_of(uint64_t address)
+{
+    return (uint32_t)(address >> LW_TAG_SHIFT);
+}
+
+static uint32_t index_of(uint64_t address, const lw_watch_site *site)
+{
+    uint64_t skewed = address / LW_LINE_SIZE + LW_TAG_SKEW * tag_of(address);
+    return (site->kind != LW_WATCH_READ) * LW_ENTRIES + skewed % LW_ENTRIES;
+}
+
+static inline uint32_t count_at(table *own, uint32_t index)
+{
+    return (uint32_t)(own->notes[index].budget - entry_at(own, index)->budget);
+}
+
+static inline lw_batch batch_of(const lw_thread *thread, table *own, uint32_t index)
+{
+    const lw_sharing_entry *entry = entry_at(own, index);
+    note kept = own->notes[index];
+    uint64_t line =
+        (uint64_t)entry->tag << LW_ENTRY_BITS | (index - LW_TAG_SKEW * entry->tag) % LW_ENTRIES;
+    uint32_t count = count_at(own, index), turns = (uint16_t)(thread->sections - kept.sections);
+    return (lw_batch){.address = line * LW_LINE_SIZE + kept.sample,
+                      .bytes = entry->bytes,
+                      .count = count,
+                      .site = kept.site,
+                      .lock = kept.lock,
+                      .turns = turns < count ? turns : count,
+                      .began = kept.began,
+                      .writes = index >= LW_ENTRIES};
+}
+
+static inline void send_later(lw_thread *thread, table *own, uint32_t index)
+{
+    thread->accesses += count_at(own, index);
+    if (lw_is_alone())
+        return;
+    lw_batch *place = &own->waiting[own->next_waiting++ % DELAY];
+    if (place->count)
+        lw_merge_batch(thread, place);
+    *place = batch_of(thread, own, index);
+    lw_expect_batch(place->address);
+}
+
+static void log_accesses(const lw_thread *thread, table *own)
+{
+    __atomic_fetch_add(&lw_process->accesses, thread->accesses - own->accesses_logged,
+                       __ATOMIC_RELAXED);
+    own->accesses_logged = thread->accesses;
+}
+
+static void flush(lw_thread *thread)
+{
+    table *own = thread->view;
+    if (!own->taken_count)
+        return;
+    for (uint32_t i = 0; i < own->taken_count; i++) {
+        send_later(thread, own, own->taken[i]);
+        entry_at(own, own->taken[i])->tag = 0;
+    }
+    own->taken_count = 0;
+    for (uint32_t i = 0; i < DELAY; i++) {
+        if (own->waiting[i].count)
+            lw_merge_batch(thread, &own->waiting[i]);
+        own->waiting[i].count = 0;
+    }
+    log_accesses(thread, own);
+}
+
+static inline void renew(lw_thread *thread, table *own, uint32_t index, uint64_t address,
+                         const lw_watch_site *site, uint32_t budget)
+{
+    own->notes[index] = (note){.site = lw_watch_site_id(site),
+                               .sample = address % LW_LINE_SIZE,
+                               .lock = thread->lock,
+                               .began = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED),
+                               .sections = (uint16_t)thread->sections,
+                               .budget = (uint16_t)budget};
+    *entry_at(own, index) = (lw_sharing_entry){0, tag_of(address), (int32_t)budget};
+}
+
+/* The access that spends a budget is a random sample of the batch. */
+__attribute__((noinline)) static void send_sample(lw_thread *thread, uint64_t address,
+                                                  uint64_t size, const lw_watch_site *site)
+{
+    table *own = thread->view;
+    uint32_t index = index_of(address, site);
+    lw_batch batch = batch_of(thread, own, index);
+    batch.address = address;
+    batch.site = lw_watch_site_id(site);
+    batch.lock = thread->lock;
+    batch.sample_size = (uint8_t)size;
+    if (!lw_is_alone())
+        lw_merge_batch(thread, &batch);
+    thread->accesses += batch.count;
+    if (thread->accesses - own->accesses_logged >= ACCESSES_A_REPORT)
+        log_accesses(thread, own);
+    renew(thread, own, index, address, site, lw_jitter(thread, LATER_BUDGET));
+}
+
+/* As the inline code does, for bytes of one line. */
+__attribute__((always_inline)) static inline void
+add_access(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_site *site)
+{
+    table *own = thread->view;
+    uint32_t index = index_of(address, site);
+    lw_sharing_entry *entry = entry_at(own, index);
+    if (entry->tag != tag_of(address)) {
+        if (entry->tag)
+            send_later(thread, own, index);
+        else
+            own->taken[own->taken_count++] = (uint16_t)index;
+        renew(thread, own, index, address, site, lw_jitter(thread, FIRST_BUDGET));
+    }
+    entry->bytes |= lw_bytes_at(address, size);
+    if (--entry->budget < 0)
+        send_sample(thread, address, size, site);
+}
+
+/* The lowest addresses have the tag of an empty entry, and are about to fault. */
+static void add_range(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_site *site)
+{
+    for (uint64_t end = address + size, next; address < end && tag_of(address); address = next) {
+        next = (address | (LW_LINE_SIZE - 1)) + 1;
+        add_access(thread, address, (next < end ? next : end) - address, site);
+    }
+}
+
+static bool begin(lw_thread *thread)
+{
+    if (!thread->view)
+        thread->view = lw_reserve_pages(sizeof(table));
+    lw_sharing_self = thread->view;
+    return thread->view;
+}
+
+static void end(lw_thread *thread)
+{
+    (void)thread;
+    lw_sharing_self = NULL;
+}
+
+static void after_fork(void)
+{
+    for (uint32_t seat = 0; seat < lw_seat_count(); seat++) {
+        lw_thread *thread = lw_thread_in(seat);
+        if (thread->view)
+            lw_clear_pages(thread->view, sizeof(table));
+        thread->accesses = thread->accesses_at_poll = thread->accesses_at_release = 0;
+    }
+}
+
+static const lw_watch_mode mode = {true, begin, end, flush, add_range, after_fork};
+
+LW_EXPORT void lw_sharing_start(const void *module)
+{
+    lw_watch_start(&mode, module);
+}
+
+LW_EXPORT lw_sharing_view *lw_sharing_enter(void)
+{
+    if (lw_watch_mode_in_use() == &mode)
+        lw_adopt_thread();
+    return lw_sharing_self ? lw_sharing_self : &idle_view;
+}
+
+LW_EXPORT void lw_sharing_access(uint64_t address, const lw_watch_site *site)
+{
+    lw_thread *thread = lw_sharing_self && tag_of(address) ? lw_enter_runtime() : NULL;
+    if (!thread)
+        return;
+    const lw_sharing_entry *entry = entry_at(thread->view, index_of(address, site));
+    if (address % LW_LINE_SIZE + site->size > LW_LINE_SIZE)
+        add_range(thread, address, site->size, site);
+    else if (entry->tag == tag_of(address) && entry->budget < 0)
+        send_sample(thread, address, site->size, site);
+    else
+        add_access(thread, address, site->size, site);
+    lw_leave_runtime(thread);
+}

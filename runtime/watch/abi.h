@@ -1,0 +1,106 @@
+/* What code that is built in --mode=cache or --mode=sharing reads, writes and calls. */
+#ifndef LINEWISE_RUNTIME_WATCH_ABI_H
+#define LINEWISE_RUNTIME_WATCH_ABI_H
+
+#include "format.h"
+
+#include <stdbool.h>
+
+enum {
+    LW_LINE_BITS = 6,
+    LW_LINE_SIZE = 1 << LW_LINE_BITS,
+    LW_NAMED_VARIABLES = 1024
+};
+
+/* What the runtime knows of a function. It starts as zero. */
+typedef struct lw_watch_state {
+    uint32_t id;        /* of its first byte in the log, as if that were a site */
+    uint32_t number;    /* its place in lw_cache_view's `counters` */
+    uint32_t variables; /* how many it has announced; it stops at LW_NAMED_VARIABLES */
+} lw_watch_state;
+
+/* What the program is about to do, or in the past tense what it has just done. */
+typedef enum lw_watch_event {
+    LW_EVENT_NONE,
+    LW_EVENT_SPAWN,
+    LW_EVENT_SPAWNED, /* the object is the new thread's pthread_t */
+    LW_EVENT_JOIN,    /* the same, of the thread that is waited for */
+    LW_EVENT_JOINED,
+    LW_EVENT_ARRIVE, /* at a barrier; the object is 0 for that of the thread's OpenMP team */
+    LW_EVENT_PASSED,
+    LW_EVENT_WAIT, /* on a condition variable */
+    LW_EVENT_WOKE,
+    LW_EVENT_SIGNAL,
+    LW_EVENT_BROADCAST,
+    LW_EVENT_POST, /* to a semaphore */
+    LW_EVENT_TOOK,
+    LW_EVENT_LOCKED,
+    LW_EVENT_UNLOCK,
+    LW_EVENT_RELEASE, /* an atomic store or update */
+    LW_EVENT_POLLED,  /* an atomic load */
+    LW_EVENT_FORK,    /* the object is the function that is an OpenMP parallel region */
+    LW_EVENT_FORKED,
+    LW_EVENT_ENTERED, /* that function */
+    LW_EVENT_LEAVE,
+    LW_EVENT_FREE,
+} lw_watch_event;
+
+void lw_watch_notice(lw_watch_event event, uint64_t object);
+void lw_watch_range(uint64_t address, uint64_t size, const lw_watch_site *site);
+void lw_watch_string(const char *text, const lw_watch_site *site);
+void lw_watch_object(uint64_t address, uint64_t size, const lw_watch_site *site);
+void lw_watch_unload(const void *module);
+
+/* --mode=sharing. A thread gathers its accesses to each line in a direct-mapped table. */
+
+enum {
+    LW_ENTRY_BITS = 13,
+    LW_ENTRIES = 1 << LW_ENTRY_BITS,
+    LW_TAG_SHIFT = LW_LINE_BITS + LW_ENTRY_BITS,
+    LW_TAG_SKEW = 4 /* keeps arrays that are a power of two apart out of each other's entries */
+};
+
+/* A line's entry is number (line + LW_TAG_SKEW * tag) % LW_ENTRIES. */
+typedef struct lw_sharing_entry {
+    uint64_t bytes;
+    uint32_t tag;   /* address >> LW_TAG_SHIFT */
+    int32_t budget; /* each access takes one */
+} lw_sharing_entry;
+
+typedef struct lw_sharing_view {
+    lw_sharing_entry entries[2][LW_ENTRIES]; /* for reads, and for writes */
+} lw_sharing_view;
+
+void lw_sharing_start(const void *module);
+
+/* For a thread whose lw_sharing_self is still NULL. */
+lw_sharing_view *lw_sharing_enter(void);
+
+/* For an access that found another tag, that crosses a line, or that spent its entry's budget. */
+void lw_sharing_access(uint64_t address, const lw_watch_site *site);
+
+/* --mode=cache. A thread skips the model for lines whose use would change nothing in it. */
+
+enum {
+    LW_FILTER_SIZE = 256,
+    LW_MAX_FUNCTIONS = 1 << 20
+};
+
+typedef struct lw_cache_view {
+    uint64_t filters[2][LW_FILTER_SIZE]; /* lines, by their low bits: for reads, and for writes */
+    /* By function, or NULL: a counter for each block, from which each run takes one. */
+    int64_t *counters[LW_MAX_FUNCTIONS];
+} lw_cache_view;
+
+void lw_cache_start(const void *module);
+
+/* For a function that has no counters in this thread. It may change lw_cache_self. */
+int64_t *lw_cache_enter(const lw_watch_function *function);
+
+/* For an access that the filter does not have. */
+void lw_cache_simulate(uint64_t address, const lw_watch_site *site, int64_t *counters);
+
+/* For an entry block or a loop's head whose counter has gone below zero. */
+void lw_cache_tick(int64_t *counters, uint64_t block);
+
+#endif

@@ -1,0 +1,340 @@
+/* What each event does to the clocks. A thread's accesses are flushed before its clock changes, so
+ * the clock that it has is always the one that they were made under. */
+#include "order.h"
+
+#include "meeting.h"
+#include "support/spin.h"
+
+#include <pthread.h>
+
+enum {
+    /* An atomic store hands over a turn if it follows this many accesses and no other such store.
+     * More frequent ones are a queue's or a lock's, whose users run side by side. */
+    SHORTEST_TURN = 1 << 15,
+    /* A thread that does more between two loads is not waiting, but looking now and then. */
+    MOST_BETWEEN_POLLS = 1 << 11,
+};
+
+/* One object can be the place of several meetings. */
+typedef enum purpose {
+    BIRTH = 1,
+    DEATH,
+    BARRIER,
+    SIGNAL,
+    TEAM_START,
+    TEAM_END,
+} purpose;
+
+int32_t lw_companions;
+static int32_t spawning; /* calls that have not yet said which thread they made */
+static uint32_t handoffs;
+
+static uint64_t key_of(purpose kind, uint64_t object)
+{
+    return (uint64_t)kind << 56 ^ object;
+}
+
+static void flush(lw_thread *thread)
+{
+    lw_watch_mode_in_use()->flush(thread);
+}
+
+static void give(lw_thread *thread, uint32_t *clock)
+{
+    lw_join_clocks(clock, thread->clock);
+    thread->clock[thread->seat]++;
+}
+
+static void release(lw_thread *thread, purpose kind, uint64_t object)
+{
+    flush(thread);
+    lw_meeting *meeting = lw_open_meeting(key_of(kind, object));
+    if (meeting) {
+        give(thread, meeting->released);
+        lw_close_meeting(meeting);
+    }
+}
+
+static void acquire(lw_thread *thread, purpose kind, uint64_t object)
+{
+    flush(thread);
+    lw_meeting *meeting = lw_reopen_meeting(key_of(kind, object));
+    if (meeting) {
+        lw_join_clocks(thread->clock, meeting->released);
+        lw_close_meeting(meeting);
+    }
+}
+
+static void add(int32_t *counter, int32_t amount)
+{
+    __atomic_fetch_add(counter, amount, __ATOMIC_ACQ_REL);
+}
+
+static uint32_t next_number(void)
+{
+    return __atomic_fetch_add(&lw_process->threads, 1, __ATOMIC_RELAXED);
+}
+
+static void note_birth(lw_thread *parent, uint64_t child)
+{
+    lw_meeting *birth = lw_open_meeting(key_of(BIRTH, child));
+    if (birth) {
+        lw_clear_clock(birth->released);
+        give(parent, birth->released);
+        birth->count = next_number() + 1;
+        lw_close_meeting(birth);
+    }
+    add(&spawning, -1);
+}
+
+/* Takes the note that a thread's creator left, if it is still there. */
+static lw_origin take_birth(uint64_t thread)
+{
+    lw_meeting *birth = lw_reopen_meeting(key_of(BIRTH, thread));
+    if (!birth)
+        return (lw_origin){0};
+    lw_origin origin = {birth->count ? birth->released : NULL, birth->count - 1};
+    birth->count = 0;
+    lw_close_meeting(birth);
+    return origin;
+}
+
+/* The thread can run before the call that made it has returned. */
+lw_origin lw_find_origin(void)
+{
+    for (int naps = 0; naps < LW_NAPS_OF_PATIENCE; naps++) {
+        bool may_come = __atomic_load_n(&spawning, __ATOMIC_ACQUIRE) > 0;
+        lw_origin origin = take_birth(pthread_self());
+        if (origin.clock)
+            return origin;
+        if (!may_come)
+            break;
+        lw_nap();
+    }
+    lw_origin stranger = {.number = next_number()};
+    add(&lw_companions, stranger.number > 0);
+    return stranger;
+}
+
+void lw_order_begin(lw_thread *thread, lw_origin origin)
+{
+    thread->number = origin.number;
+    if (origin.clock)
+        lw_join_clocks(thread->clock, origin.clock);
+}
+
+void lw_order_end(lw_thread *thread)
+{
+    release(thread, DEATH, pthread_self());
+}
+
+static uint64_t *team_of(lw_thread *thread)
+{
+    return &thread->teams[thread->team_depth % LW_TEAM_DEPTH];
+}
+
+static uint64_t barrier_key(lw_thread *thread, uint64_t barrier)
+{
+    return key_of(BARRIER, barrier ? barrier : *team_of(thread));
+}
+
+static void arrive(lw_thread *thread, uint64_t barrier)
+{
+    flush(thread);
+    lw_meeting *meeting = lw_open_meeting(barrier_key(thread, barrier));
+    if (meeting) {
+        give(thread, meeting->gathered);
+        thread->generation = meeting->count;
+        lw_close_meeting(meeting);
+    }
+}
+
+/* The first to leave may be back before the last has woken, so it sets aside what they all get. */
+static void pass(lw_thread *thread, uint64_t barrier)
+{
+    lw_meeting *meeting = lw_reopen_meeting(barrier_key(thread, barrier));
+    if (!meeting)
+        return;
+    if (meeting->count == thread->generation) {
+        lw_join_clocks(meeting->released, meeting->gathered);
+        meeting->count++;
+    }
+    lw_join_clocks(thread->clock, meeting->released);
+    lw_close_meeting(meeting);
+}
+
+static void wait_for_signal(lw_thread *thread, uint64_t condition)
+{
+    flush(thread);
+    lw_meeting *meeting = lw_open_meeting(key_of(SIGNAL, condition));
+    if (meeting) {
+        give(thread, meeting->gathered);
+        meeting->count++;
+        lw_close_meeting(meeting);
+    }
+}
+
+static void wake(lw_thread *thread, uint64_t condition)
+{
+    lw_meeting *meeting = lw_reopen_meeting(key_of(SIGNAL, condition));
+    if (meeting) {
+        lw_join_clocks(thread->clock, meeting->released);
+        meeting->count -= meeting->count > 0;
+        lw_close_meeting(meeting);
+    }
+    thread->sections++;
+}
+
+static bool has_waiters(uint64_t condition)
+{
+    lw_meeting *meeting = lw_reopen_meeting(key_of(SIGNAL, condition));
+    bool found = meeting && meeting->count;
+    if (meeting)
+        lw_close_meeting(meeting);
+    return found;
+}
+
+/* Programs build barriers of it, so those who wait for a broadcast come before it too. */
+static void broadcast(lw_thread *thread, uint64_t condition)
+{
+    if (!has_waiters(condition))
+        return;
+    flush(thread);
+    lw_meeting *meeting = lw_reopen_meeting(key_of(SIGNAL, condition));
+    if (meeting) {
+        lw_join_clocks(thread->clock, meeting->gathered);
+        give(thread, meeting->released);
+        lw_close_meeting(meeting);
+    }
+}
+
+static void store_atomically(lw_thread *thread, uint64_t flag)
+{
+    if (thread->accesses - thread->accesses_at_release >= SHORTEST_TURN && !lw_is_alone()) {
+        release(thread, SIGNAL, flag);
+        __atomic_fetch_add(&handoffs, 1, __ATOMIC_RELEASE);
+    }
+    thread->accesses_at_release = thread->accesses;
+}
+
+static void load_atomically(lw_thread *thread, uint64_t flag)
+{
+    uint32_t made = __atomic_load_n(&handoffs, __ATOMIC_ACQUIRE);
+    if (made != thread->handoffs_seen && flag == thread->polled &&
+        thread->accesses - thread->accesses_at_poll <= MOST_BETWEEN_POLLS)
+        acquire(thread, SIGNAL, flag);
+    thread->handoffs_seen = made;
+    thread->polled = flag;
+    thread->accesses_at_poll = thread->accesses;
+}
+
+static void take_lock(lw_thread *thread, uint64_t lock)
+{
+    if (thread->depth++ == 0) {
+        thread->lock = (uint32_t)(lock ^ lock >> 32) | 1;
+        thread->sections++;
+    }
+}
+
+static void drop_lock(lw_thread *thread, uint64_t unused)
+{
+    (void)unused;
+    if (thread->depth && --thread->depth == 0)
+        thread->lock = 0;
+}
+
+static void spawn(lw_thread *thread, uint64_t unused)
+{
+    (void)unused;
+    flush(thread);
+    add(&lw_companions, 1);
+    add(&spawning, 1);
+}
+
+static void join(lw_thread *thread, uint64_t other)
+{
+    thread->joining = other;
+}
+
+/* By now a std::thread has forgotten which thread it was. */
+static void finish_join(lw_thread *thread, uint64_t unused)
+{
+    (void)unused;
+    take_birth(thread->joining);
+    acquire(thread, DEATH, thread->joining);
+    add(&lw_companions, -1);
+}
+
+static void post(lw_thread *thread, uint64_t object)
+{
+    release(thread, SIGNAL, object);
+}
+
+static void take(lw_thread *thread, uint64_t object)
+{
+    acquire(thread, SIGNAL, object);
+}
+
+static void signal_one(lw_thread *thread, uint64_t condition)
+{
+    if (has_waiters(condition))
+        post(thread, condition);
+}
+
+static void fork_team(lw_thread *thread, uint64_t region)
+{
+    release(thread, TEAM_START, region);
+    add(&lw_companions, 1);
+}
+
+static void join_team(lw_thread *thread, uint64_t region)
+{
+    acquire(thread, TEAM_END, region);
+    add(&lw_companions, -1);
+}
+
+static void enter_team(lw_thread *thread, uint64_t region)
+{
+    acquire(thread, TEAM_START, region);
+    thread->team_depth++;
+    *team_of(thread) = region;
+}
+
+static void leave_team(lw_thread *thread, uint64_t region)
+{
+    release(thread, TEAM_END, region);
+    thread->team_depth--;
+}
+
+void lw_order_notice(lw_thread *thread, lw_watch_event event, uint64_t object)
+{
+    static void (*const handlers[])(lw_thread *, uint64_t) = {
+        [LW_EVENT_SPAWN] = spawn,
+        [LW_EVENT_SPAWNED] = note_birth,
+        [LW_EVENT_JOIN] = join,
+        [LW_EVENT_JOINED] = finish_join,
+        [LW_EVENT_ARRIVE] = arrive,
+        [LW_EVENT_PASSED] = pass,
+        [LW_EVENT_WAIT] = wait_for_signal,
+        [LW_EVENT_WOKE] = wake,
+        [LW_EVENT_SIGNAL] = signal_one,
+        [LW_EVENT_BROADCAST] = broadcast,
+        [LW_EVENT_POST] = post,
+        [LW_EVENT_TOOK] = take,
+        [LW_EVENT_LOCKED] = take_lock,
+        [LW_EVENT_UNLOCK] = drop_lock,
+        [LW_EVENT_RELEASE] = store_atomically,
+        [LW_EVENT_POLLED] = load_atomically,
+        [LW_EVENT_FORK] = fork_team,
+        [LW_EVENT_FORKED] = join_team,
+        [LW_EVENT_ENTERED] = enter_team,
+        [LW_EVENT_LEAVE] = leave_team,
+    };
+    handlers[event](thread, object);
+}
+
+void lw_order_after_fork(void)
+{
+    lw_forget_meetings();
+    lw_companions = spawning = 0;
+}

@@ -1,0 +1,17 @@
+/* A linked file on its own, for naming the addresses that a run of it gave. */
+#ifndef LINEWISE_IMAGE_MODULE_H
+#define LINEWISE_IMAGE_MODULE_H
+
+#include "image/image.h"
+
+/* It has no function to start at, so only the methods `global_at` and `describe` are of use. */
+lw_program *lw_image_open_module(const lw_image_file *file, lw_error *error);
+
+/* Where an address is, as the file has it before loading. */
+lw_location lw_module_location(lw_program *module, uint64_t address);
+
+/* The struct, class or union that is declared at `line` and has this name, which may be empty, and
+ * size. NULL if there is none. */
+const lw_type *lw_module_record(lw_program *module, const char *name, uint64_t line, uint64_t size);
+
+#endif

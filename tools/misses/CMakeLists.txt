@@ -1,0 +1,1 @@
+lw_folder(misses USES show watched cache)

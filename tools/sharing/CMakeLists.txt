@@ -1,0 +1,1 @@
+lw_folder(sharing USES show watched)

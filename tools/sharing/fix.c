@@ -1,0 +1,140 @@
+/* The change that parts the threads. Going through a line by address, each place where it passes
+ * from some threads to others is a border, and the first step in which the fields on its two sides
+ * differ says what to align. */
+#include "sharing/line.h"
+
+typedef struct advice {
+    lw_name_set sentences, members, variables;
+    const lw_type *record; /* that has those members */
+    lw_name_set blocks;    /* whose allocation must be aligned too */
+    bool is_by_turns;
+    lw_arena *arena;
+} advice;
+
+static const char *type_name(const lw_type *type)
+{
+    return type && type->name ? type->name : "the struct";
+}
+
+static void align_allocation(advice *given, const lw_run_object *object)
+{
+    if (object->storage == LW_STORAGE_HEAP && object->alignment < LW_SAFE_DISTANCE)
+        lw_add_name(&given->blocks, object->source, given->arena);
+}
+
+static void part_objects(advice *given, const lw_run_object *object)
+{
+    if (object->variable)
+        lw_add_name(&given->variables, object->variable, given->arena);
+    else if (object->storage == LW_STORAGE_HEAP)
+        align_allocation(given, object);
+    else
+        lw_add_name(&given->sentences, "Keep each thread's data 128 bytes from the others'.",
+                    given->arena);
+}
+
+static void part_elements(advice *given, const lw_field_use *touch, unsigned depth)
+{
+    const lw_type *element = touch->field.steps[depth].inner;
+    lw_field_path array = touch->field;
+    array.depth = depth;
+    const char *name = lw_field_place(&touch->object, &array, given->arena);
+    bool is_record = element && element->member_count && depth + 1 < touch->field.depth;
+    lw_add_name(&given->sentences,
+                is_record
+                    ? lw_arena_format(given->arena,
+                                      "Put alignas(128) on the first member of %s, so that each "
+                                      "element has lines of its own.",
+                                      type_name(element))
+                    : lw_arena_format(given->arena,
+                                      "Work in a local variable and store to %s once, or wrap each "
+                                      "element in a struct with alignas(128).",
+                                      name),
+                given->arena);
+    given->is_by_turns = true;
+    if (is_record)
+        align_allocation(given, &touch->object);
+}
+
+static void part(advice *given, const lw_field_use *before, const lw_field_use *after)
+{
+    if (before->object.start != after->object.start || !after->object.start) {
+        part_objects(given, &before->object);
+        part_objects(given, &after->object);
+        return;
+    }
+    for (unsigned depth = 0; depth < LW_MIN(before->field.depth, after->field.depth); depth++) {
+        const lw_field_step *a = &before->field.steps[depth], *b = &after->field.steps[depth];
+        if (a->member == b->member && a->index == b->index)
+            continue;
+        if (!b->member) {
+            part_elements(given, after, depth);
+        } else {
+            given->record = b->outer;
+            lw_add_name(&given->members, b->member->name, given->arena);
+            align_allocation(given, &after->object);
+        }
+        return;
+    }
+}
+
+/* The same for two fields that the same threads use, and that all of them only read. */
+static uint64_t owners_of(const lw_field_use *first, const lw_field_use *end)
+{
+    uint64_t threads = 0;
+    bool is_written = false;
+    for (const lw_field_use *touch = first; touch < end; touch++) {
+        threads |= UINT64_C(1) << touch->party->counts.thread % 64;
+        is_written |= touch->party->counts.writes;
+    }
+    return is_written || !(threads & (threads - 1)) ? threads : 0;
+}
+
+static void find_borders(advice *given, const lw_contention *contention)
+{
+    const lw_field_use *end = contention->touches.items + contention->touches.count, *before = NULL;
+    uint64_t owners_before = 0;
+    for (const lw_field_use *first = contention->touches.items, *next = first; first < end;
+         first = next) {
+        while (next < end && next->address == first->address)
+            next++;
+        uint64_t owners = owners_of(first, next);
+        if (before && owners != owners_before)
+            part(given, before, first);
+        before = first;
+        owners_before = owners;
+    }
+}
+
+static void add_sentence(advice *given, const char *start, const lw_name_set *names,
+                         const char *end)
+{
+    if (names->count)
+        LW_PUSH(given->sentences,
+                lw_arena_format(given->arena, "%s%s%s", start,
+                                lw_list_names(names, names->count, given->arena), end));
+    free((void *)names->items);
+}
+
+const char *lw_suggest_fix(const lw_contention *contention, bool *is_by_turns, lw_arena *arena)
+{
+    *is_by_turns = false;
+    if (contention->kind == LW_SHARING_TRUE)
+        return "Padding will not help. Give each thread a copy, and combine the copies less often.";
+    advice given = {.arena = arena};
+    find_borders(&given, contention);
+    add_sentence(&given,
+                 lw_arena_format(arena, "In %s, put alignas(128) on ", type_name(given.record)),
+                 &given.members, ".");
+    add_sentence(&given, "Put alignas(128) on ", &given.variables, ".");
+    add_sentence(&given, "Allocate with aligned_alloc(128, size rounded up to 128) at ",
+                 &given.blocks, ".");
+    const char *text = given.sentences.count
+                           ? given.sentences.items[0]
+                           : "Keep each thread's data 128 bytes from the others'.";
+    for (size_t i = 1; i < given.sentences.count; i++)
+        text = lw_arena_format(arena, "%s %s", text, given.sentences.items[i]);
+    free((void *)given.sentences.items);
+    *is_by_turns = given.is_by_turns;
+    return text;
+}

@@ -1,0 +1,84 @@
+/* Findings on the lines that threads share: what is in them, what that costs, and how to mend it.
+ */
+#ifndef LINEWISE_SHARING_SHARING_H
+#define LINEWISE_SHARING_SHARING_H
+
+#include "runtime/sharing/format.h"
+#include "show/page.h"
+#include "support/map.h"
+#include "watched/object.h"
+
+typedef LW_VECTOR(const char *) lw_name_set;
+
+typedef enum lw_sharing_kind {
+    LW_SHARING_FALSE,
+    LW_SHARING_TRUE,
+    LW_SHARING_PREDICTED,
+} lw_sharing_kind;
+
+/* What one thread does in a finding's worst line. A predicted one has two lines. */
+typedef struct lw_sharer {
+    uint32_t thread;
+    uint64_t read[2], written[2]; /* a bit for each byte */
+    uint64_t accesses;
+    lw_name_set places, sources;
+} lw_sharer;
+
+/* All the lines of one kind in one object, or in the same few objects. */
+typedef struct lw_finding {
+    lw_sharing_kind kind;
+    const char *object;
+    lw_storage storage;
+    const char *type;      /* of its elements; may be NULL */
+    const char *condition; /* under which a predicted one comes true */
+    bool has_two_writers;
+    lw_name_set fields, sources;
+    uint64_t lines, transfers;
+
+    /* The worst line. */
+    uint64_t worst_transfers;
+    int64_t offset; /* in the object */
+    LW_VECTOR(lw_sharer) sharers;
+    const char *fix;
+    bool is_by_turns; /* threads have elements of an array by turns */
+} lw_finding;
+
+/* A zeroed one is empty. */
+typedef struct lw_sharing {
+    const char *source; /* of the verdict; NULL until a run has been added */
+    uint64_t accesses, threads;
+    LW_VECTOR(lw_finding *) findings; /* the costliest first, and the negligible last */
+    size_t significant_count;
+    lw_map by_key;
+    lw_arena arena;
+} lw_sharing;
+
+/* What one thread did to one line from one place in the code. */
+typedef struct lw_party {
+    lw_log_party counts;
+    lw_run_object object;
+    const char *source;
+} lw_party;
+
+/* Adds the findings among the parties of a run, which this sorts. */
+void lw_sharing_add_parties(lw_sharing *sharing, lw_watched_run *run, lw_party *parties,
+                            size_t count);
+
+/* The same for the parties in the log of --mode=sharing. */
+void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run);
+
+/* Call it after the last run. */
+void lw_sharing_finish(lw_sharing *sharing);
+void lw_sharing_free(lw_sharing *sharing);
+
+bool lw_has_false_sharing(const lw_sharing *sharing);
+
+/* The CPU time that a finding's transfers are likely to take when its threads have a core each. */
+double lw_finding_seconds(const lw_sharing *sharing, const lw_finding *finding);
+
+void lw_sharing_write_text(const lw_page *page, const lw_sharing *sharing);
+
+/* A JSON object. */
+void lw_sharing_write_json(FILE *file, const lw_sharing *sharing);
+
+#endif

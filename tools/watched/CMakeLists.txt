@@ -1,0 +1,1 @@
+lw_folder(watched USES load log)
