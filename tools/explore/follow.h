@@ -8,6 +8,7 @@
 #include "lift/uop.h"
 #include "solver/path.h"
 
+struct lw_lane;
 struct lw_run;
 
 typedef struct lw_lead lw_lead;
@@ -22,6 +23,9 @@ struct lw_lead {
 
     /* Runs an LW_UOP_PROBE, if the program has any. False if it forked or ended the path. */
     bool (*probe)(lw_lead *lead, const lw_uop *uop, lw_value a, lw_value b, lw_value *result);
+
+    /* Optional: reads in place of the store, while it is followed, if it returns true. */
+    bool (*read)(lw_lead *lead, struct lw_lane *lane, int64_t offset, unsigned size, lw_value *value);
 
     /* Optional: all that it knows, if that is everything. Only then are loops summarised. */
     const lw_state *state;

@@ -31,6 +31,9 @@ static inline lw_write *lw_log_at(const lw_store *store, uint32_t number)
 /* Sets `writes` to the latest write through the lane's part to each byte, or 0. */
 void lw_log_find(lw_store *store, lw_lane *lane, int64_t offset, unsigned size, uint32_t *writes);
 
+/* What these bytes held on entry. */
+lw_value lw_log_initial(lw_store *store, const lw_lane *lane, int64_t offset, unsigned size);
+
 /* The value that the read gets from all the writes that may overlap it. */
 lw_value lw_log_merge(lw_store *store, lw_lane *lane, int64_t offset, unsigned size);
 

@@ -91,6 +91,7 @@ static void gather_lane(const reading *read, lw_lane *other)
     if (other->span.part == read->lane->span.part || other->last_write <= read->oldest ||
         !may_reach(read, other, written))
         return;
+    store->effort++;
     lw_term *gap = lw_sub(store->terms, address_part(store->terms, read->lane),
                           address_part(store->terms, other));
     uint64_t count = lw_log_at(store, other->last_write)->ordinal;
@@ -231,21 +232,22 @@ static lw_value overlay_maybe(const reading *read, lw_value under, const lw_sour
     return result;
 }
 
-static lw_value initial_bytes(const reading *read)
+lw_value lw_log_initial(lw_store *store, const lw_lane *lane, int64_t offset, unsigned size)
 {
-    lw_terms *terms = read->store->terms;
-    lw_term *address = lw_join_constant(terms, read->lane->span.part, (uint64_t)read->offset, 64);
-    return (lw_value){lw_read(terms, address, read->lane->object, 8 * read->size), 0};
+    lw_term *address = lw_join_constant(store->terms, lane->span.part, (uint64_t)offset, 64);
+    return (lw_value){lw_read(store->terms, address, lane->object, 8 * size), 0};
 }
 
 lw_value lw_log_merge(lw_store *store, lw_lane *lane, int64_t offset, unsigned size)
 {
     reading read = {store, lane, offset, size, 0};
     gather(&read);
+    LW_EACH (source, store->sources)
+        store->effort += source->gap != NULL;
     lw_value value = {0};
     size_t next = look_up(&read, &value);
     if (!next && !read.oldest)
-        value = initial_bytes(&read);
+        value = lw_log_initial(store, lane, offset, size);
 
     lw_distance distance;
     lw_term *measured = NULL;

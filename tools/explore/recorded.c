@@ -2,12 +2,17 @@
  * the witness's value for that read, and an address is compared with its term. */
 #include "explore/recorded.h"
 
+#include "explore/forward.h"
 #include "explore/sight.h"
 #include "explore/steer.h"
 #include "lift/probe.h"
 #include "runtime/record/format.h"
 
 #include <inttypes.h>
+
+enum {
+    MOST_EFFORT = 1 << 16 /* on one path's exact reads */
+};
 
 /* Paths are followed one at a time, and share this. */
 typedef struct replay {
@@ -18,6 +23,8 @@ typedef struct replay {
     lw_map changed;    /* an address → the unknown that it was last found to hold */
     uint32_t gap_site; /* of the latest gap */
     const char *gap;
+    lw_forwarder forwarder;
+    bool has_forwarded; /* on any path */
 } replay;
 
 typedef struct recorded_lead {
@@ -41,6 +48,17 @@ static void start(lw_lead *lead, lw_run *run)
     now->rest = self->path->stream;
     lw_sight_free(&now->sight);
     lw_map_clear(&now->changed);
+    lw_forwarder_free(&now->forwarder);
+}
+
+static bool read_as_recorded(lw_lead *lead, lw_lane *lane, int64_t offset, unsigned size, lw_value *value)
+{
+    replay *now = ((recorded_lead *)lead)->replay;
+    lw_run *run = now->run;
+    if (run->store.effort <= MOST_EFFORT)
+        return false;
+    *value = lw_forward_read(&now->forwarder, &run->store, run->space.path, lane, offset, size);
+    return now->has_forwarded = true;
 }
 
 static bool reveal(lw_lead *lead, lw_path *path, lw_term *unknown, uint64_t *value)
@@ -352,7 +370,7 @@ lw_distillate *lw_follow_recorded(lw_program *program, const lw_explore_options 
     recorded_lead *leads = LW_NEW(recorded_lead, count);
     lw_lead **list = LW_NEW(lw_lead *, count);
     for (size_t i = 0; i < count; i++) {
-        lw_lead base = {.start = start, .reveal = reveal, .probe = probe, .count = paths[i].count};
+        lw_lead base = {.start = start, .reveal = reveal, .probe = probe, .read = read_as_recorded, .count = paths[i].count};
         leads[i] = (recorded_lead){base, &shared, &paths[i]};
         list[i] = &leads[i].base;
     }
@@ -360,6 +378,9 @@ lw_distillate *lw_follow_recorded(lw_program *program, const lw_explore_options 
     if (distillate->gaps.count)
         LW_PUSH(distillate->notes, "a gap changes no memory that the path reads, unless the "
                                    "recorded call saw it change");
+    if (shared.has_forwarded)
+        LW_PUSH(distillate->notes, "on a path with many writes at computed addresses, a read sees the write that it saw in the recorded call");
+    lw_forwarder_free(&shared.forwarder);
     lw_sight_free(&shared.sight);
     lw_map_free(&shared.changed);
     free((void *)list);
