@@ -115,7 +115,8 @@ void lw_write_call(lw_writer *writer, const lw_planned *planned)
     for (unsigned i = 0; i < lw_ir_fixed_arguments(call); i++)
         if (lw_ir_copied_size(unit->layout, call, i))
             lw_stream_append_bytes(writer, LLVMGetOperand(call, i),
-                                   lw_emit_word(unit, lw_ir_copied_size(unit->layout, call, i)));
+                                   lw_emit_word(unit, lw_ir_copied_size(unit->layout, call, i)),
+                                   call);
     if (planned->is_open_call)
         call_open(writer, call, planned->site);
     else

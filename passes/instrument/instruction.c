@@ -34,10 +34,10 @@ uint64_t lw_appended_bound(LLVMTargetDataRef layout, LLVMValueRef instruction)
     uint64_t bound = sizeof(uint64_t) * lw_ir_recorded_addresses(instruction, operands);
     if (lw_ir_is_copy(instruction)) {
         LLVMValueRef length = LLVMIsAConstantInt(LLVMGetOperand(instruction, 2));
-        bound += LW_MIN(length ? LLVMConstIntGetZExtValue(length) : UINT64_MAX, LW_IR_MOST_COPIED);
+        bound += LW_MIN(length ? LLVMConstIntGetZExtValue(length) : UINT64_MAX, LW_UNCHECKED_COPY);
     }
     for (unsigned i = 0; i < lw_ir_fixed_arguments(instruction); i++)
-        bound += LW_MIN(lw_ir_copied_size(layout, instruction, i), LW_IR_MOST_COPIED);
+        bound += LW_MIN(lw_ir_copied_size(layout, instruction, i), LW_UNCHECKED_COPY);
     bool has_site = lw_ir_is_open_call(instruction) || LLVMIsALandingPadInst(instruction);
     if (has_site || reads(instruction) || LLVMIsAAllocaInst(instruction) ||
         lw_ir_is_opaque(instruction))
@@ -88,7 +88,7 @@ void lw_write_instruction(lw_writer *writer, const lw_planned *planned)
         lw_stream_append(writer, LLVMGetOperand(instruction, planned->addresses[i]));
     if (lw_ir_is_copy(instruction))
         lw_stream_append_bytes(writer, LLVMGetOperand(instruction, 1),
-                               LLVMGetOperand(instruction, 2));
+                               LLVMGetOperand(instruction, 2), instruction);
     mix_choices(writer, instruction);
 
     LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(instruction));

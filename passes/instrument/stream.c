@@ -52,8 +52,11 @@ void lw_stream_append(const lw_writer *writer, LLVMValueRef value)
                    writer->cursor);
 }
 
-void lw_stream_append_bytes(const lw_writer *writer, LLVMValueRef source, LLVMValueRef length)
+void lw_stream_append_bytes(const lw_writer *writer, LLVMValueRef source, LLVMValueRef length,
+                            LLVMValueRef before)
 {
+    bool is_short =
+        LLVMIsAConstantInt(length) && LLVMConstIntGetZExtValue(length) <= LW_UNCHECKED_COPY;
     LLVMBuilderRef builder = writer->builder;
     LLVMValueRef most = lw_emit_word(writer->unit, LW_IR_MOST_COPIED),
                  at = lw_stream_cursor(writer);
@@ -62,6 +65,8 @@ void lw_stream_append_bytes(const lw_writer *writer, LLVMValueRef source, LLVMVa
                              most, "");
     LLVMBuildMemCpy(builder, at, 1, source, 1, length);
     LLVMBuildStore(builder, plus(writer, at, length), writer->cursor);
+    if (!is_short)
+        lw_stream_check(writer, before);
 }
 
 void lw_stream_check(const lw_writer *writer, LLVMValueRef before)

@@ -73,7 +73,7 @@ const char *lw_twin_obstacle(LLVMValueRef function)
             return "it has a musttail call";
         bytes += lw_appended_bound(layout, instruction);
     }
-    return bytes >= LW_RECORD_SLACK / 2 ? "it is too large" : NULL;
+    return bytes >= (LW_RECORD_SLACK - LW_IR_MOST_COPIED) / 2 ? "it is too large" : NULL;
 }
 
 /* Of an inline function's twins the linker keeps the first, as the IR level does of its bodies. */

@@ -42,7 +42,14 @@ LLVMValueRef lw_stream_recorder(const lw_writer *writer, LLVMValueRef cursor);
 LLVMValueRef lw_stream_field(const lw_writer *writer, LLVMValueRef recorder, uint64_t offset);
 
 void lw_stream_append(const lw_writer *writer, LLVMValueRef value);
-void lw_stream_append_bytes(const lw_writer *writer, LLVMValueRef source, LLVMValueRef length);
+
+/* What may be longer than this is followed by a check, just before `before`. */
+enum {
+    LW_UNCHECKED_COPY = 256
+};
+
+void lw_stream_append_bytes(const lw_writer *writer, LLVMValueRef source, LLVMValueRef length,
+                            LLVMValueRef before);
 
 /* Starts the stream again if it is full. `before` is where the builder is. */
 void lw_stream_check(const lw_writer *writer, LLVMValueRef before);
@@ -100,7 +107,8 @@ typedef struct lw_planned {
 
 lw_planned lw_plan_instruction(LLVMValueRef original, LLVMValueRef instruction, uint32_t index);
 
-/* No less than the bytes that an instruction appends, and 0 if it appends none. */
+/* No less than the bytes that an instruction appends and does not check, and 0 if it appends none.
+ */
 uint64_t lw_appended_bound(LLVMTargetDataRef layout, LLVMValueRef instruction);
 
 void lw_write_instruction(lw_writer *writer, const lw_planned *planned);

@@ -158,6 +158,21 @@ void lw_collide_all(lw_space *space)
     }
 }
 
+/* Whether no other area has come near, which spares a long recorded path a search of its spans. */
+static bool stands_alone(lw_space *space, const lw_span *span)
+{
+    lw_area *area = span->area;
+    stretch bytes = stretch_of(space, span->part, span->touched);
+    lw_interval addresses = lw_bytes_at(bytes.address, bytes.size);
+    if (lw_interval_is_empty(area->reached))
+        LW_PUSH(space->reached, area);
+    area->reached = lw_interval_hull(area->reached, addresses);
+    LW_EACH (other, space->reached)
+        if (lw_intervals_overlap((*other)->reached, addresses) && !are_aliases(area, *other))
+            return false;
+    return is_inside(bytes, usable_by(area));
+}
+
 lw_trouble lw_space_cover(lw_space *space, lw_span *span, lw_interval bytes, bool writes)
 {
     if (span->epoch != space->trail->epoch + 1) {
@@ -175,10 +190,13 @@ lw_trouble lw_space_cover(lw_space *space, lw_span *span, lw_interval bytes, boo
     if (writes)
         span->written = lw_interval_hull(span->written, bytes);
 
-    if (strays(space, span)) {
+    bool is_stray = strays(space, span);
+    if (is_stray)
         list_stray(space, span);
+    if (space->is_fixed && stands_alone(space, span))
+        return (lw_trouble){0};
+    if (is_stray)
         return examine_stray(space, span);
-    }
     lw_trouble trouble = {0};
     for (size_t i = 0; i < space->strays.count && !trouble.kind; i++)
         trouble = find_overlap(space, span, space->strays.items[i]);

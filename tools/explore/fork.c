@@ -135,6 +135,16 @@ static bool is_over_trips(lw_run *run, lw_term *other_side)
     return true;
 }
 
+/* A neighbour of a recorded path needs only one way to its end, and its witness may stay in a loop
+ * for ever. So now and then it tries the other side of a branch that it keeps coming to. */
+static bool turns_aside(lw_run *run, lw_term *other_side)
+{
+    const uint32_t patience = 8;
+    const lw_lead *lead = run->task->lead;
+    return lead && !lead->state && !run->following && run->at.step &&
+           run->at.step->trips % patience == 0 && lw_path_prefer(run->space.path, other_side);
+}
+
 static void fork_on(lw_run *run, lw_term *condition)
 {
     lw_term *test = lw_negated(condition) ? lw_negated(condition) : condition;
@@ -142,6 +152,7 @@ static void fork_on(lw_run *run, lw_term *condition)
     bool side = lw_path_value(run->space.path, test);
     if (is_over_trips(run, sides[!side]) || !lw_heed(run, sides[side], true))
         return;
+    side ^= turns_aside(run, sides[!side]);
 
     lw_open_fork fork = {run->at.depth++, (uint32_t)run->outcome->twigs.count - 1, false};
     lw_store_seal(&run->store);

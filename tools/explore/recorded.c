@@ -51,7 +51,8 @@ static void start(lw_lead *lead, lw_run *run)
     lw_forwarder_free(&now->forwarder);
 }
 
-static bool read_as_recorded(lw_lead *lead, lw_lane *lane, int64_t offset, unsigned size, lw_value *value)
+static bool read_as_recorded(lw_lead *lead, lw_lane *lane, int64_t offset, unsigned size,
+                             lw_value *value)
 {
     replay *now = ((recorded_lead *)lead)->replay;
     lw_run *run = now->run;
@@ -161,7 +162,7 @@ static bool take_value(replay *now, const question *asked)
     bool is_unknown = asks_for_unknown(asked);
     if (kind == LW_PROBE_LOADED)
         lw_sight_offer(&now->sight, address, width / 8, value);
-    else if (!is_unknown)
+    if (!is_unknown) /* a load may show what a long copy had moved */
         learn(now, asked->a, value);
     if (kind == LW_PROBE_ARGUMENT || (!is_unknown && agrees(now, asked->a, real, width)))
         return true;
@@ -370,7 +371,11 @@ lw_distillate *lw_follow_recorded(lw_program *program, const lw_explore_options 
     recorded_lead *leads = LW_NEW(recorded_lead, count);
     lw_lead **list = LW_NEW(lw_lead *, count);
     for (size_t i = 0; i < count; i++) {
-        lw_lead base = {.start = start, .reveal = reveal, .probe = probe, .read = read_as_recorded, .count = paths[i].count};
+        lw_lead base = {.start = start,
+                        .reveal = reveal,
+                        .probe = probe,
+                        .read = read_as_recorded,
+                        .count = paths[i].count};
         leads[i] = (recorded_lead){base, &shared, &paths[i]};
         list[i] = &leads[i].base;
     }
@@ -379,7 +384,8 @@ lw_distillate *lw_follow_recorded(lw_program *program, const lw_explore_options 
         LW_PUSH(distillate->notes, "a gap changes no memory that the path reads, unless the "
                                    "recorded call saw it change");
     if (shared.has_forwarded)
-        LW_PUSH(distillate->notes, "on a path with many writes at computed addresses, a read sees the write that it saw in the recorded call");
+        LW_PUSH(distillate->notes, "on a path with many writes at computed addresses, a read sees "
+                                   "the write that it saw in the recorded call");
     lw_forwarder_free(&shared.forwarder);
     lw_sight_free(&shared.sight);
     lw_map_free(&shared.changed);

@@ -107,6 +107,7 @@ void lw_space_close(lw_space *space)
     free((void *)space->loaded.items);
     free((void *)space->spans.items);
     free((void *)space->strays.items);
+    free((void *)space->reached.items);
 }
 
 bool lw_space_reseed(lw_space *space)

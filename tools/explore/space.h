@@ -55,7 +55,8 @@ typedef struct lw_area {
     lw_area_kind kind;
     lw_term *base;
     uint32_t region;
-    uint64_t home; /* 0 if it has none */
+    uint64_t home;       /* 0 if it has none */
+    lw_interval reached; /* the hull of its addresses, for as long as the witness is fixed */
 
     /* On the current path. */
     bool live;
@@ -103,6 +104,8 @@ typedef struct lw_space {
     lw_term_list loaded;        /* the regions and the stack among those */
     LW_VECTOR(lw_span *) spans; /* on the current path */
     LW_VECTOR(lw_span *) strays;
+    bool is_fixed; /* the witness is a recording's, and does not move */
+    LW_VECTOR(lw_area *) reached;
 } lw_space;
 
 /* Why the witness does not suit a span. */

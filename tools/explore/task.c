@@ -40,6 +40,7 @@ static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
     run->outcome->terms = terms;
     lw_space_open(&run->space, run->library, terms, &run->trail, 0);
     run->space.lead = task->lead;
+    run->space.is_fixed = task->lead && !task->lead->state;
     run->state = task->lead ? task->lead->state : NULL;
     if (task->lead && task->lead->start)
         task->lead->start(task->lead, run);
@@ -103,7 +104,7 @@ static void search(lw_run *run)
     lw_outcome *outcome = run->outcome;
     run->quantum = run->task->quantum;
     lw_execute(run);
-    run->following = false;
+    run->following = run->space.is_fixed = false;
     if (run->replaying) {
         run->replaying = false;
         outcome->trace.count = 0;

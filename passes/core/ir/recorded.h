@@ -20,7 +20,7 @@
 #define LW_IR_TWIN_ATTRIBUTE "linewise-twin" /* it has a twin that records what it does */
 
 enum {
-    LW_IR_MOST_COPIED = 4096
+    LW_IR_MOST_COPIED = 1 << 17
 };
 
 bool lw_ir_has_attribute(LLVMValueRef function, const char *name);

@@ -15,7 +15,11 @@
 // RUN: %linewise show merged.distillate | FileCheck %s --check-prefix=TAKEN --implicit-check-not=never
 // TAKEN: route: 4 paths from 5 recorded calls
 
+// A neighbour need not stay in a loop for as long as its first inputs would have it.
+// RUN: %linewise run ./route 1000000 < /dev/null && %linewise distill run.lwlog --expand
+
 #include <stdio.h>
+#include <stdlib.h>
 
 volatile int counts[4];
 
@@ -33,8 +37,16 @@ LINEWISE_ENTRY void route(unsigned port, unsigned length)
         counts[3] = counts[2];
 }
 
-int main(void)
+LINEWISE_ENTRY void drain(int is_open, unsigned left)
 {
+    for (; is_open && left; left -= 1 + counts[0] % 2)
+        counts[1] = 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        drain(0, (unsigned)atoi(argv[1]));
     for (unsigned port, length; scanf("%u %u", &port, &length) == 2;)
         route(port, length);
     return 0;

@@ -1,0 +1,141 @@
+"""Recording real code: lwIP, zlib and Lua from Debian's sources, and Csmith's programs.
+
+Each is built plainly and with --mode=record, and must print the same. Its log must distil
+completely, which checks every address against its term. Where no gap runs, no value may be left
+unexplained. For lwIP, the bytes of the tcp_pcb that the paths touch must be those that Valgrind's
+lackey sees the plain build touch.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import debian
+
+TESTS = Path(__file__).resolve().parents[1]
+LACKEY = ["valgrind", "--tool=lackey", "--trace-mem=yes", "--vex-iropt-level=0",
+          "--vex-guest-chase=no", "--log-fd=1"]
+LONGEST_RUN = 2  # seconds; some of Csmith's programs never end
+
+
+class Subject:
+    """A program, built both ways, run and distilled."""
+
+    def __init__(self, options, entries, sources, arguments=(), driver="cc"):
+        self.options = options
+        for mode, name in (([], "plain"), (["--mode=record", f"--entry={entries}"], "recorded")):
+            self.linewise(driver, *mode, "-w", "-gdwarf-4", "-fverify-intermediate-code",
+                          options.level, *sources, "-o", name)
+        self.expected = self.output_of("./plain", *arguments, timeout=LONGEST_RUN)
+        self.output = self.linewise("run", "./recorded", *arguments)
+        self.summaries = json.loads(self.linewise("distill", "run.lwlog", "--shard=1/1",
+                                                  "--format=json"))
+
+    def output_of(self, *command, timeout=None):
+        result = subprocess.run(command, cwd=self.options.scratch, capture_output=True, text=True,
+                                timeout=timeout)
+        if result.returncode:
+            sys.exit(f"{' '.join(map(str, command))}:\n{result.stdout[:4000]}{result.stderr}")
+        return result.stdout
+
+    def linewise(self, *arguments):
+        return self.output_of(self.options.linewise, *arguments)
+
+    def check(self, name):
+        if re.sub(r"0x\w+", "", self.output) != re.sub(r"0x\w+", "", self.expected):
+            sys.exit(f"{name}: recording changes the output")
+        for summary in self.summaries:
+            tree = self.linewise("show", "--all", summary["output"])
+            if "changed_" in tree and "gaps, whose accesses" not in tree:
+                sys.exit(f"{name}: {summary['function']} loaded a value that its terms do not give")
+            print(f"{name} {self.options.level} {summary['function']}: {summary['calls']} calls, "
+                  f"{summary['path_count']} paths of up to {summary['max_accesses']} accesses")
+
+    def bytes_behind(self, pointer, function):
+        paths = json.loads(self.linewise("show", "--format=json", f"{function}.distillate"))["paths"]
+        return {int(match[1] or 0) + i for path in paths for access in path["data"]
+                if (match := re.fullmatch(pointer + r"(?: \+ (\d+))?", access["address"]))
+                for i in range(access["size"])}
+
+
+def traced_bytes(subject):
+    """Those of the pcb, between each of the driver's marks and the next."""
+    trace = subject.output_of(*LACKEY, "./plain", "1")
+    mark, pcb, size = (int(word, 0) for word in re.search(r"(0x\w+) (0x\w+) (\d+)", trace).groups())
+    stretches = [set()]
+    for address, count in re.findall(r"(?m)^ [LSM] (\w+),(\d+)$", trace):
+        start = int(address, 16)
+        if start == mark:
+            stretches.append(set())
+        elif 0 <= start - pcb < size:
+            stretches[-1].update(range(start - pcb, start - pcb + int(count)))
+    return stretches[1:3]
+
+
+def lwip(options):
+    tree = debian.source("lwip") / "src"
+    subject = Subject(options, "tcp_input,tcp_write,tcp_output",
+                      [f"-I{tree}/include", f"-I{TESTS}/cases/lwip", *tree.glob("core/*.c"),
+                       *tree.glob("core/ipv4/*.c"), TESTS / "cases/lwip/driver.c"], ["1"])
+    subject.check("lwIP")
+    recorded = [subject.bytes_behind("tcp_active_pcbs", "tcp_input"),
+                subject.bytes_behind("pcb", "tcp_write") | subject.bytes_behind("pcb", "tcp_output")]
+    for way, ours, traced in zip(("receive", "send"), recorded, traced_bytes(subject), strict=True):
+        # The back end may widen a load, so only without it are the bytes the same.
+        unit = 1 if options.level == "-O0" else 8
+        if not ours or {at // unit for at in ours} != {at // unit for at in traced}:
+            sys.exit(f"lwIP {way}: lackey differs at bytes {sorted(ours ^ traced)} of the pcb")
+        print(f"lwIP {options.level} {way}: {len(ours)} bytes of the pcb; lackey has {len(traced)}")
+    expanded = json.loads(subject.linewise("distill", "run.lwlog", "--function=tcp_input",
+                                           "--expand", "--format=json"))
+    print(f"lwIP {options.level} tcp_input: {expanded['path_count']} paths with its neighbours")
+
+
+def zlib(options):
+    tree = debian.source("zlib")
+    Subject(options, "deflate,inflate", ["-DHAVE_UNISTD_H", f"-I{tree}", *tree.glob("*.c"),
+                                         TESTS / "real/workloads/zlib.c"], ["2", "2"]).check("zlib")
+
+
+def lua(options):
+    """As C++, in which its errors are exceptions."""
+    tree = debian.source("lua5.4") / "src"
+    Path(options.scratch, "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
+    script = "t = {3, 1, 2} table.sort(t) print(table.concat(t), pcall(string.rep))"
+    files = [file for file in tree.glob("*.c") if file.name != "luac.c"]
+    Subject(options, "luaL_loadbufferx,luaD_throw,luaV_execute",
+            ["-xc++", "-I.", "-DLUA_USE_JUMPTABLE=0", *files], ["-e", script], "c++").check("Lua")
+
+
+def csmith(options):
+    for seed in range(1, options.programs + 1):
+        subprocess.run(["csmith", "--seed", str(seed), "-o", "random.c"], cwd=options.scratch,
+                       check=True)
+        try:
+            subject = Subject(options, "func_1", ["-I/usr/include/csmith", "random.c"])
+        except subprocess.TimeoutExpired:
+            continue
+        subject.check(f"csmith{seed}")
+
+
+def main():
+    suites = {suite.__name__: suite for suite in (lwip, zlib, lua, csmith)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(suites))
+    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
+                        default=TESTS.parent / "build/bin/linewise")
+    parser.add_argument("--levels", default="-O0,-O2", help="default: %(default)s")
+    parser.add_argument("--programs", type=int, default=40, help="of Csmith's: %(default)s")
+    options = parser.parse_args()
+    for name in options.suites or suites:
+        for options.level in options.levels.split(","):
+            with tempfile.TemporaryDirectory() as options.scratch:
+                suites[name](options)
+
+
+if __name__ == "__main__":
+    main()
