@@ -58,5 +58,7 @@ int lw_command_verify(int argc, char **argv);
 int lw_command_scale(int argc, char **argv);
 int lw_command_hitmiss(int argc, char **argv);
 int lw_command_layout(int argc, char **argv);
+int lw_command_diff(int argc, char **argv);
+int lw_command_project(int argc, char **argv);
 
 #endif

@@ -26,6 +26,8 @@ static const command commands[] = {
     {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
     {"hitmiss", lw_command_hitmiss, "Count hits and misses by path, and for a workload"},
     {"layout", lw_command_layout, "Map a struct by cache line, and propose a better order"},
+    {"diff", lw_command_diff, "Tell what a change did to the footprint"},
+    {"project", lw_command_project, "Answer your own question with a Python script"},
 
     {"run", lw_command_run, "Run an instrumented program and keep its log"},
     {"report", lw_command_report, "Print the allocations, latencies and errors in a log"},

@@ -126,6 +126,12 @@ static void check_snapshot(const lw_subject *subject, struct argp_state *state)
         argp_error(state, "name the function to explore with --function");
 }
 
+bool lw_subject_is_to_explore(const lw_subject *subject)
+{
+    return subject->is_recorded || subject->assumptions.count || subject->guides.count ||
+           subject->load.cflags || subject->load.level;
+}
+
 static void check_complete(const lw_subject *subject, struct argp_state *state)
 {
     if (subject->call || subject->freed.count)
@@ -138,8 +144,7 @@ static void check_complete(const lw_subject *subject, struct argp_state *state)
         argp_error(state, "--expand is for a run log or a snapshot");
     if (subject->load.function || subject->takes_many)
         return;
-    if (subject->is_recorded || subject->inputs.count > 1 || subject->assumptions.count ||
-        subject->guides.count || subject->load.cflags || subject->load.level)
+    if (subject->inputs.count > 1 || lw_subject_is_to_explore(subject))
         argp_error(state, "name the function to explore with --function");
 }
 

@@ -48,6 +48,9 @@ bool lw_subject_read_logs(lw_subject *subject, lw_error *error);
 /* The first Ctrl-C then sets the flag, and a second one ends the process. Restore `old` after. */
 const atomic_bool *lw_subject_catch_interrupt(struct sigaction *old);
 
+/* Whether its inputs or options make no sense without a function. */
+bool lw_subject_is_to_explore(const lw_subject *subject);
+
 bool lw_subject_was_interrupted(void);
 void lw_subject_close(lw_subject *subject);
 

@@ -1,6 +1,7 @@
 /* Sorts a script's references by how they move with the symbol, and moves them. */
 #include "hitmiss/cast.h"
 
+#include "distillate/trip.h"
 #include "support/bits.h"
 #include "support/hash.h"
 #include "support/search.h"
@@ -35,6 +36,10 @@ bool lw_cast_open(lw_cast *cast, const lw_workload *workload, lw_scribe *scribe,
                        "--workload: %s has no values to take; name the index or the pointer "
                        "that chooses a part of it",
                        workload->symbol);
+    const lw_entry_state *state = scribe->examples->state;
+    for (size_t id = 0; id < state->term_count; id++)
+        cast->is_index |= cast->quantity.dependence.items[id] == LW_ITSELF &&
+                          lw_is_index(state->uses, lw_terms_at(state->distillate->terms, id));
     LW_EACH (name, workload->shared)
         if (!find_shared(cast, *name, error))
             return false;
@@ -71,6 +76,7 @@ typedef struct casting {
     lw_actor *actor;
     uint32_t leaf;
     lw_copier copier;
+    lw_substitution first_trips;
     lw_map motions; /* by object and part */
 } casting;
 
@@ -92,7 +98,8 @@ static lw_term *variable_or_value(void *context, lw_term *unknown)
 static uint64_t stride_of(const lw_cast *cast, const lw_object *object)
 {
     const lw_type *type = lw_type_of(&cast->scribe->fields->places, object->base);
-    if (cast->workload->stride && dependence_of(cast, object->base) == LW_ITSELF)
+    if (cast->workload->stride &&
+        (dependence_of(cast, object->base) == LW_ITSELF || cast->is_index))
         return cast->workload->stride;
     /* Only a struct's size tells how much is there. */
     const lw_type *target = type && type->kind == LW_TYPE_POINTER ? type->target : NULL;
@@ -110,6 +117,8 @@ static lw_motion motion_of(casting *casting, uint32_t object, lw_term *part)
     motion.is_own = leader->kept_bits < 64 && dependence_of(casting->cast, leader->base);
     if (motion.is_own)
         motion.stride = stride_of(casting->cast, leader);
+    else if (part) /* A loop moves along with where it starts. */
+        part = lw_substitute(&casting->first_trips, part);
     lw_term *index = part ? lw_copy(&casting->copier, part) : NULL;
     if (index && !lw_is_const(index)) {
         motion.index = index;
@@ -135,17 +144,30 @@ static void cast_reference(casting *casting, lw_reference *reference)
         LW_PUSH(actor->moving, *reference);
 }
 
+static void start_loops(casting *casting)
+{
+    const lw_distillate *distillate = casting->cast->scribe->examples->state->distillate;
+    lw_passage_list passages = {0};
+    lw_distillate_passages(distillate, casting->leaf, &passages);
+    casting->first_trips.terms = distillate->terms;
+    LW_EACH (passage, passages)
+        lw_substitution_advance(&casting->first_trips, passage->repeat, NULL);
+    free(passages.items);
+}
+
 void lw_cast_add(lw_cast *cast, const lw_share *share, uint64_t seed)
 {
     lw_actor actor = {.weight = share->weight};
     casting casting = {cast, &actor, share->leaf,
                        .copier = {cast->scribe->examples->state->distillate->terms,
                                   variable_or_value, .context = &casting}};
+    start_loops(&casting);
     lw_write_script(cast->scribe, share->leaf, seed, &actor.script);
     LW_EACH (reference, actor.script.references)
         cast_reference(&casting, reference);
     LW_PUSH(cast->actors, actor);
     lw_copier_free(&casting.copier);
+    lw_substitution_free(&casting.first_trips);
     lw_map_free(&casting.motions);
 }
 
@@ -199,7 +221,7 @@ static const lw_variable *symbol_in(const lw_cast *cast, const lw_actor *actor)
 static bool is_allowed(lw_cast *cast, uint64_t value)
 {
     LW_EACH (actor, cast->actors) {
-        const lw_variable *symbol = actor->weight > 0 ? symbol_in(cast, actor) : NULL;
+        const lw_variable *symbol = symbol_in(cast, actor);
         if (symbol && lw_rule_admits(cast->scribe, symbol->rule, symbol->unknown, value))
             return true;
     }
@@ -223,8 +245,11 @@ static bool find_next_value(lw_cast *cast)
 uint64_t lw_cast_count_values(lw_cast *cast, uint64_t wanted)
 {
     const lw_variable *symbol = NULL;
-    LW_EACH (actor, cast->actors)
-        symbol = symbol ? symbol : symbol_in(cast, actor);
+    LW_EACH (actor, cast->actors) {
+        const lw_variable *own = symbol_in(cast, actor);
+        symbol = symbol ? symbol : own;
+        cast->has_several_rules |= own && own->rule != symbol->rule;
+    }
     if (!symbol)
         return wanted;
     if (!cast->values.count && !find_next_value(cast)) {
@@ -247,11 +272,34 @@ void lw_cast_place(lw_cast *cast, uint64_t seed)
     }
 }
 
+/* Values mostly follow each other, and then their list need not be waited for. */
+static uint64_t value_at(const lw_cast *cast, uint64_t rank)
+{
+    uint64_t first = cast->values.items[0];
+    return LW_LAST(cast->values) - first == cast->values.count - 1 ? first + rank
+                                                                   : cast->values.items[rank];
+}
+
+bool lw_cast_depends_on_placement(const lw_cast *cast, uint64_t line_size)
+{
+    LW_EACH (actor, cast->actors) {
+        LW_EACH (reference, actor->moving) {
+            const lw_motion *motion = &actor->motions.items[reference->object];
+            const lw_object *object = &actor->script.objects.items[motion->object];
+            bool is_scattered = motion->is_own && !motion->stride;
+            if (!is_scattered && object->alignment < line_size &&
+                lw_mask(object->kept_bits) < line_size - 1)
+                return true;
+        }
+    }
+    return false;
+}
+
 bool lw_cast_admits(lw_cast *cast, const lw_actor *actor, uint64_t rank)
 {
     const lw_variable *symbol = symbol_in(cast, actor);
-    return !symbol || cast->actors.count == 1 ||
-           lw_rule_admits(cast->scribe, symbol->rule, symbol->unknown, cast->values.items[rank]);
+    return !symbol || !cast->has_several_rules ||
+           lw_rule_admits(cast->scribe, symbol->rule, symbol->unknown, value_at(cast, rank));
 }
 
 static uint64_t value_of(void *context, lw_term *unknown, uint64_t address)
@@ -262,7 +310,7 @@ static uint64_t value_of(void *context, lw_term *unknown, uint64_t address)
     while (variable->unknown != unknown)
         variable++;
     if (dependence_of(cast, unknown) == LW_ITSELF)
-        return cast->values.items[cast->rank];
+        return value_at(cast, cast->rank);
     return lw_fit_index(cast->scribe, variable->rule, unknown, cast->rank, variable->scripted);
 }
 

@@ -41,12 +41,14 @@ typedef struct lw_cast {
     const lw_workload *workload;
     lw_scribe *scribe;
     lw_quantity quantity;
+    bool is_index;
     lw_map shared;              /* the ids of those pointers */
     LW_VECTOR(lw_actor) actors; /* the heaviest first */
 
     LW_VECTOR(uint64_t) values; /* by rank, if the symbol is an index */
     uint64_t next_value;
     bool has_no_more_values;
+    bool has_several_rules; /* so that some values cannot take some paths */
 
     uint64_t seed;
     const lw_actor *playing;
@@ -67,6 +69,9 @@ bool lw_cast_close(lw_cast *cast);
 
 /* `wanted`, or as many values as the paths allow if that is fewer. */
 uint64_t lw_cast_count_values(lw_cast *cast, uint64_t wanted);
+
+/* Whether placements differ in where in their lines the values' objects begin. */
+bool lw_cast_depends_on_placement(const lw_cast *cast, uint64_t line_size);
 
 void lw_cast_place(lw_cast *cast, uint64_t seed);
 

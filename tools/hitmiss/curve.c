@@ -67,8 +67,8 @@ static void measure_points(sweep *sweep, unsigned placement)
             memset(curve->sites.items, 0, curve->sites.count * sizeof *curve->sites.items);
         LW_PUSH(sweep->counts, lw_stream_measure(&sweep->stream, curve->points.items[i].values,
                                                  placement ? NULL : &curve->sites));
-        lw_outcome_add(&curve->points.items[i].outcome, placement,
-                       sweep->result->question->placements, &LW_LAST(sweep->counts));
+        lw_outcome_add(&curve->points.items[i].outcome, placement, curve->placements,
+                       &LW_LAST(sweep->counts));
     }
 }
 
@@ -115,7 +115,10 @@ bool lw_draw_curve(lw_hitmiss *result, lw_scribe *scribe, lw_cache *cache, lw_er
     if (is_open && lw_cast_close(&cast)) {
         sweep sweep = {result, .stream = {.cast = &cast, .meter.cache = cache}};
         LW_EXTEND(result->curve.sites, scribe->sites.count);
-        for (unsigned placement = 0; placement < result->question->placements; placement++)
+        result->curve.placements = lw_cast_depends_on_placement(&cast, cache->geometry.line_size)
+                                       ? result->question->placements
+                                       : 1;
+        for (unsigned placement = 0; placement < result->curve.placements; placement++)
             sweep_placement(&sweep, placement);
         free(sweep.counts.items);
         lw_stream_free(&sweep.stream);

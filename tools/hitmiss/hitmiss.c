@@ -19,7 +19,7 @@ typedef struct projector {
 
 uint64_t lw_placement_seed(const lw_hitmiss_question *question, unsigned placement)
 {
-    return lw_hash_mix(question->seed, placement) | 1;
+    return lw_hash_mix(question->seed, placement);
 }
 
 static bool read_number(const char *text, uint64_t *number)

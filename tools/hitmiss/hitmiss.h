@@ -41,6 +41,7 @@ typedef struct lw_turn {
 } lw_turn;
 
 typedef struct lw_curve {
+    unsigned placements; /* 1 if they would differ only by which sets are used */
     LW_VECTOR(lw_point) points;
     lw_turn turns[LW_DATA_GAUGES];
     lw_spread lines_per_value;
@@ -72,7 +73,6 @@ bool lw_hitmiss_is_complete(const lw_hitmiss *result);
 /* Whether the geometry and the distillate's level have it. */
 bool lw_hitmiss_has_gauge(const lw_hitmiss *result, const lw_gauge *gauge);
 
-/* The seed of a placement, which is never 0. */
 uint64_t lw_placement_seed(const lw_hitmiss_question *question, unsigned placement);
 
 /* curve.c: sets the result's curve, from its mix. */

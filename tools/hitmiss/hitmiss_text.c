@@ -129,7 +129,7 @@ static void write_turn(const lw_hitmiss *result, lw_report *report, size_t gauge
         range =
             LW_TEXT(report, " (%s to %s, by placement)", number_text(report, turn->values.least),
                     number_text(report, turn->values.most));
-    if (turn->placements && turn->placements < result->question->placements)
+    if (turn->placements && turn->placements < curve->placements)
         range = LW_TEXT(report, "%s, or in some placements outside this curve", range);
     if (turn->placements)
         lw_say(report, "%s turns at %s%s.", level, values_text(report, turn->values.mean), range);
@@ -200,9 +200,7 @@ static void write_curve(const lw_hitmiss *result, lw_report *report)
 void lw_hitmiss_write_text(const lw_hitmiss *result, lw_report *report)
 {
     const lw_hitmiss_question *question = result->question;
-    const lw_distillate *distillate = result->mix.distillate;
-    lw_say_in(report, LW_STYLE_STRONG, "%s (%s level): %s.", distillate->function,
-              lw_name_level(distillate->level), lw_mix_text(report, &result->mix));
+    lw_say_in(report, LW_STYLE_STRONG, "%s", lw_subject_text(report, &result->mix));
     lw_say(report, "Cache: %s", lw_cache_geometry_text(&question->geometry).text);
     if (question->placements > 1)
         lw_say(report,

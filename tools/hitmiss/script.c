@@ -6,7 +6,6 @@
 #include "support/hash.h"
 
 enum {
-    RANDOM_BITS = 24,      /* of an index that nothing bounds */
     MALLOC_ALIGNMENT = 16, /* for memory of no known type */
     NEAR = 1 << 20,        /* two pointers that may overlap, and are this close, do */
 };
@@ -243,7 +242,7 @@ static bool is_free_index(const lw_entry_state *state, lw_term *unknown)
 }
 
 /* A witness leaves them at 0, where all the lookups in a table would share a line. */
-static bool shake_indices(lw_scribe *scribe, uint32_t leaf, uint64_t seed)
+static bool shake_indices(lw_scribe *scribe, uint32_t leaf, uint64_t seed, uint64_t mask)
 {
     lw_entry_state *state = scribe->examples->state;
     lw_witness witness = state->distillate->nodes.items[leaf].witness;
@@ -254,22 +253,27 @@ static bool shake_indices(lw_scribe *scribe, uint32_t leaf, uint64_t seed)
         if (!is_free_index(state, unknown))
             continue;
         has_any = true;
-        uint64_t wish = lw_hash_mix(seed, unknown->hash) & lw_mask(RANDOM_BITS);
+        uint64_t wish = lw_hash_mix(seed, unknown->hash) & mask;
         lw_entry_state_set(state, unknown,
                            lw_fit_index(scribe, lw_rule_for(scribe, leaf, unknown), unknown, wish,
                                         binding->value));
     }
     state->noise = seed;
+    state->noise_mask = mask;
     return has_any;
 }
 
 bool lw_write_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script *script)
 {
-    lw_examples *examples = scribe->examples;
-    bool is_shaken = seed && shake_indices(scribe, leaf, seed);
-    if (!transcribe(scribe, leaf, script) && seed) {
-        lw_entry_state_load(examples->state, examples->latest);
-        transcribe(scribe, leaf, script);
+    /* Large indices may make a pointer invalid. With no bits, the example is as it was found. */
+    static const unsigned widths[] = {64, 16, 4, 0};
+    bool is_shaken = false;
+    for (size_t i = 0; i < LW_COUNT(widths); i++) {
+        if (i)
+            lw_entry_state_load(scribe->examples->state, scribe->examples->latest);
+        is_shaken |= widths[i] && shake_indices(scribe, leaf, seed, lw_mask(widths[i]));
+        if (transcribe(scribe, leaf, script))
+            break;
     }
     return is_shaken;
 }

@@ -59,8 +59,8 @@ typedef struct lw_scribe {
 
 void lw_scribe_free(lw_scribe *scribe);
 
-/* Writes the script of the latest example, which takes the path to `leaf`. With a `seed` other than
- * 0, its free indices get random values. False if it had none, so that any seed gives this script.
+/* Writes the script of the latest example, which takes the path to `leaf`. Its free indices get
+ * random values. False if it had none, so that any seed gives this script.
  */
 bool lw_write_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script *script);
 

@@ -25,7 +25,7 @@ typedef struct lw_workload {
     double exponent; /* of Zipf's law */
 
     /* Where the objects of the values are. */
-    uint64_t stride; /* between those that the symbol points at; 0 for their size */
+    uint64_t stride; /* between those that the symbol points at or indexes; 0 for their size */
     bool is_scattered;
     LW_VECTOR(const char *) shared; /* pointers that lead to one object for all values */
 

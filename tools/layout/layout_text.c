@@ -24,7 +24,6 @@ typedef LW_VECTOR(row) row_list;
 
 static void write_heading(const lw_layout *layout, lw_report *report)
 {
-    const lw_distillate *distillate = layout->mix->distillate;
     uint64_t wasted = 0, touched = 0;
     LW_EACH (hole, layout->holes)
         wasted += hole->size;
@@ -32,8 +31,7 @@ static void write_heading(const lw_layout *layout, lw_report *report)
         touched += *weight > 0;
     lw_say_in(report, LW_STYLE_STRONG, "%s: %" PRIu64 " bytes, %" PRIu64 " of them in holes.",
               layout->shape.type->name, layout->shape.type->size, wasted);
-    lw_say(report, "%s (%s level): %s.", distillate->function, lw_name_level(distillate->level),
-           lw_mix_text(report, layout->mix));
+    lw_say(report, "%s", lw_subject_text(report, layout->mix));
     if (!layout->survey.fields.count) {
         lw_say(report, "No path touches it, as far as the types of pointers tell.");
         return;

@@ -52,6 +52,18 @@ static bool takes_path(lw_examples *examples, lw_witness witness, uint32_t leaf)
     return playback->node == leaf;
 }
 
+/* As much of the program as an instance needs: where its regions and globals are. */
+typedef struct stand_in {
+    lw_program program;
+    const lw_distillate *distillate;
+} stand_in;
+
+static const lw_global *global_at(lw_program *program, lw_location location)
+{
+    return lw_distillate_global(((stand_in *)program)->distillate, lw_location_region(location),
+                                lw_location_offset(location));
+}
+
 static bool instantiate(lw_examples *examples, uint32_t leaf, uint64_t wish)
 {
     const lw_distillate *distillate = examples->state->distillate;
@@ -59,10 +71,13 @@ static bool instantiate(lw_examples *examples, uint32_t leaf, uint64_t wish)
     uint64_t *trips = LW_ARENA_NEW(&examples->arena, uint64_t, count);
     for (size_t i = 0; i < count; i++)
         trips[i] = wish;
-    lw_program program = {.regions = {distillate->regions.items, distillate->regions.count, 0}};
+    static const lw_program_methods methods = {.global_at = global_at};
+    stand_in stand_in = {
+        {&methods, .regions = {distillate->regions.items, distillate->regions.count, 0}},
+        distillate};
     lw_witness witness;
     return count && lw_plan_trips(distillate, leaf, trips) &&
-           lw_instantiate(distillate, &program, &(lw_instance_request){leaf, trips, 0},
+           lw_instantiate(distillate, &stand_in.program, &(lw_instance_request){leaf, trips, 0},
                           &examples->arena, &witness) &&
            takes_path(examples, witness, leaf);
 }
@@ -105,6 +120,23 @@ static lw_verdict solve(lw_examples *examples, uint32_t leaf)
                                                                                 : LW_UNDECIDED;
 }
 
+/* Whether a branch that depends on one pin alone goes another way, which needs no solver. */
+static bool pins_turn_away(lw_examples *examples, uint32_t leaf)
+{
+    const lw_entry_state *state = examples->state;
+    const lw_node *nodes = state->distillate->nodes.items;
+    lw_entry_state_load(examples->state, (lw_witness){0});
+    lw_playback_restart(&examples->playback);
+    for (uint32_t node = leaf; node; node = nodes[node].parent) {
+        const lw_node *fork = &nodes[nodes[node].parent];
+        lw_term *unknown = state->uses[fork->condition->id].unknown;
+        if (unknown && lw_map_get(&state->pins, unknown->id) &&
+            fork->children[lw_playback_value(&examples->playback, fork->condition)] != node)
+            return true;
+    }
+    return false;
+}
+
 lw_verdict lw_find_example(lw_examples *examples, uint32_t leaf)
 {
     const lw_node *node = &examples->state->distillate->nodes.items[leaf];
@@ -114,6 +146,8 @@ lw_verdict lw_find_example(lw_examples *examples, uint32_t leaf)
         lw_entry_state_load(examples->state, examples->latest = node->witness);
         return LW_SATISFIABLE;
     }
+    if (has_pins && pins_turn_away(examples, leaf))
+        return LW_UNSATISFIABLE;
     if ((examples->plans_trips && instantiate(examples, leaf, examples->trips)) ||
         takes_path(examples, node->witness, leaf))
         return LW_SATISFIABLE;

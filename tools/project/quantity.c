@@ -83,20 +83,42 @@ static bool is_named_read(const search *search, lw_term *term)
     return rest && !*rest;
 }
 
+/* Marks the loops' variables that are given a dependent value. False if that is no news. */
+static bool mark_variables(const lw_distillate *distillate, lw_quantity *quantity)
+{
+    bool is_news = false;
+    LW_EACH (repeat, distillate->repeats) {
+        for (size_t i = 0; i < repeat->variable_count; i++) {
+            bool depends = lw_dependence_of(quantity, repeat->variables[i].initial);
+            for (size_t lap = 0; lap < repeat->lap_count; lap++)
+                depends |= lw_dependence_of(quantity, repeat->laps[lap].next[i]) != LW_INDEPENDENT;
+            uint8_t *known = &quantity->dependence.items[repeat->variables[i].symbol->id];
+            is_news |= depends && !*known;
+            *known = depends && !*known ? LW_DEPENDENT : *known;
+        }
+    }
+    return is_news;
+}
+
 /* False if no term is the quantity. */
 static bool mark(const search *search, bool (*is_named)(const struct search *, lw_term *),
                  lw_quantity *quantity)
 {
     bool found = false;
+    uint8_t *marks = quantity->dependence.items;
     for (size_t id = 0; id < quantity->dependence.count; id++) {
-        lw_term *term = lw_terms_at(search->distillate->terms, id);
-        lw_dependence dependence = is_named(search, term) ? LW_ITSELF : LW_INDEPENDENT;
-        found |= dependence == LW_ITSELF;
-        for (unsigned i = 0; !dependence && i < LW_MAX_OPERANDS && term->operands[i]; i++)
-            if (lw_dependence_of(quantity, term->operands[i]))
-                dependence = LW_DEPENDENT;
-        quantity->dependence.items[id] = dependence;
+        marks[id] = is_named(search, lw_terms_at(search->distillate->terms, id)) ? LW_ITSELF
+                                                                                 : LW_INDEPENDENT;
+        found |= marks[id] == LW_ITSELF;
     }
+    do {
+        for (size_t id = 0; id < quantity->dependence.count; id++) {
+            lw_term *term = lw_terms_at(search->distillate->terms, id);
+            for (unsigned i = 0; !marks[id] && i < LW_MAX_OPERANDS && term->operands[i]; i++)
+                if (lw_dependence_of(quantity, term->operands[i]))
+                    marks[id] = LW_DEPENDENT;
+        }
+    } while (mark_variables(search->distillate, quantity));
     return found;
 }
 

@@ -106,6 +106,12 @@ const char *lw_mix_text(lw_report *report, const lw_mix *mix)
                : all;
 }
 
+const char *lw_subject_text(lw_report *report, const lw_mix *mix)
+{
+    return LW_TEXT(report, "%s (%s level): %s.", mix->distillate->function,
+                   lw_name_level(mix->distillate->level), lw_mix_text(report, mix));
+}
+
 size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_REPORT_ROWS])
 {
     size_t count = 0;

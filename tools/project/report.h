@@ -48,6 +48,9 @@ const char *lw_condition_text(lw_report *report, uint32_t leaf);
 /* `4 paths, weighted equally`. */
 const char *lw_mix_text(lw_report *report, const lw_mix *mix);
 
+/* `f (machine level): 4 paths, weighted equally.` */
+const char *lw_subject_text(lw_report *report, const lw_mix *mix);
+
 /* The places in `mix` of its heaviest paths, at most LW_REPORT_ROWS, in order of their numbers. */
 size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_REPORT_ROWS]);
 

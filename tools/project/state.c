@@ -5,10 +5,6 @@
 #include "support/bits.h"
 #include "support/hash.h"
 
-enum {
-    NOISE_BITS = 16
-};
-
 struct lw_known_value {
     uint64_t pass, value;
 };
@@ -75,7 +71,7 @@ static void store(lw_entry_state *state, lw_binding read)
 void lw_entry_state_load(lw_entry_state *state, lw_witness witness)
 {
     state->pass++;
-    state->noise = 0;
+    state->noise_mask = 0;
     lw_map_clear(&state->bytes);
     for (size_t i = 0; i < witness.count; i++)
         lw_entry_state_set(state, witness.bindings[i].unknown, witness.bindings[i].value);
@@ -91,9 +87,9 @@ void lw_entry_state_load(lw_entry_state *state, lw_witness witness)
 
 static uint64_t load(const lw_entry_state *state, lw_term *read, uint64_t address)
 {
-    if (state->noise && read->id < state->term_count && lw_is_index(state->uses, read) &&
+    if (state->noise_mask && read->id < state->term_count && lw_is_index(state->uses, read) &&
         !(state->uses[read->id].roles & LW_ROLE_TIED))
-        return lw_hash_mix(state->noise, address) & lw_mask(NOISE_BITS);
+        return lw_hash_mix(state->noise, address) & state->noise_mask;
     uint64_t value = 0;
     for (unsigned i = 0; state->bytes.count && i < read->width / 8; i++)
         value |= lw_map_get(&state->bytes, address + i) << 8 * i;

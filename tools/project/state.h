@@ -34,7 +34,8 @@ typedef struct lw_entry_state {
     size_t term_count;            /* of `uses` */
     lw_map pins;                  /* by id: a place in `pinned`, from 1 */
     LW_VECTOR(lw_binding) pinned; /* these hold whatever is loaded */
-    uint64_t noise; /* unless 0, it seeds the indices that loops read and do not test */
+    /* Unless the mask is 0, the indices that loops read and do not test are random under it. */
+    uint64_t noise, noise_mask;
 
     struct lw_known_value *values; /* by id */
     uint64_t pass;

@@ -303,17 +303,28 @@ static void python_free(lw_python *python)
     free((void *)python->tables.items);
 }
 
-void lw_show_python(const lw_distillate *distillate, FILE *file)
+static void write_program(const lw_distillate *distillate, bool (*write_code)(lw_python *, FILE *),
+                          FILE *file)
 {
     lw_python python = python_new(distillate);
     const char *mark = strstr(runtime, functions_mark);
     fwrite(runtime, 1, (size_t)(mark - runtime), file);
     write_functions(&python, file);
-    bool is_code = lw_python_write_code(&python, file);
+    bool is_code = write_code && write_code(&python, file);
     fprintf(file, "%s\n\n", mark + strlen(functions_mark));
     if (!is_code)
         lw_python_write_packed(&python, file);
     write_data(&python, file);
     write_remarks(&python, file);
     python_free(&python);
+}
+
+void lw_show_python(const lw_distillate *distillate, FILE *file)
+{
+    write_program(distillate, lw_python_write_code, file);
+}
+
+void lw_show_python_tables(const lw_distillate *distillate, FILE *file)
+{
+    write_program(distillate, NULL, file);
 }

@@ -18,6 +18,9 @@ void lw_show_tree(const lw_distillate *distillate, const lw_show_options *option
 void lw_show_json(const lw_distillate *distillate, const lw_show_options *options, FILE *file);
 void lw_show_python(const lw_distillate *distillate, FILE *file);
 
+/* The same program with its paths as tables, however few they are. */
+void lw_show_python_tables(const lw_distillate *distillate, FILE *file);
+
 /* A few lines: how many paths there are, how long, and the commonest reasons why some are not
  * complete. `saved_as` is the distillate's file, or NULL. */
 void lw_show_summary(const lw_distillate *distillate, const char *saved_as, FILE *file,

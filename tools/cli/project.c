@@ -1,0 +1,63 @@
+/* The `project` command: the user's own question, as a Python script. */
+#include "projector.h"
+
+#include "host/host.h"
+#include "python/projection.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct options {
+    lw_projector projector;
+    const char *script;
+} options;
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    options *options = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = options;
+    const char *suffix = key == ARGP_KEY_ARG ? strrchr(value, '.') : NULL;
+    if (key == ARGP_KEY_SUCCESS && !options->script)
+        argp_error(state, "no script was given: name a file that ends in .py");
+    if (!suffix || strcmp(suffix, ".py") != 0 || options->script)
+        return ARGP_ERR_UNKNOWN;
+    if (access(value, R_OK) != 0 || (lw_is_folder(value) && (errno = EISDIR)))
+        argp_failure(state, LW_STATUS_BAD_INPUT, errno, "cannot read %s", value);
+    options->script = value;
+    return 0;
+}
+
+static const struct argp parser = {
+    .parser = parse_option,
+    .children = lw_projector_children,
+    .args_doc = "SCRIPT.py DISTILLATE\nSCRIPT.py INPUT... --function NAME",
+    .doc =
+        "Calls the script's function project(path) for each path, and prints what it returns. "
+        "A path's accesses have symbolic addresses, which can be subtracted, compared, evaluated "
+        "and turned into SymPy."
+        "\vExample:\n"
+        "  echo 'def project(path): return len(path.accesses)' > count.py\n"
+        "  linewise project count.py tcp.c --function tcp_receive",
+};
+
+static lw_status answer(lw_projector *projector, lw_error *error)
+{
+    lw_report *report = &projector->report;
+    const lw_mix *mix = &projector->mix;
+    bool is_text = projector->format == LW_FORMAT_TEXT;
+    lw_projection projection = {((options *)projector)->script, mix,
+                                is_text ? lw_subject_text(report, mix) : NULL, report->names};
+    if (!lw_projection_run(&projection, error))
+        return LW_STATUS_BAD_INPUT;
+    if (is_text)
+        lw_say_doubts(report, mix);
+    return lw_mix_is_complete(mix) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
+}
+
+int lw_command_project(int argc, char **argv)
+{
+    options options = {0};
+    lw_cli_parse(&parser, argc, argv, &options);
+    return lw_projector_run(&options.projector, answer);
+}

@@ -1,0 +1,1 @@
+lw_folder(diff USES project LINKS m)
