@@ -11,6 +11,11 @@ add_test(NAME real.allocations
          COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/allocations.py" zlib
                  --linewise $<TARGET_FILE:linewise> --optimisation=-O0)
 set_tests_properties(real.allocations PROPERTIES LABELS real)
+add_test(NAME real.lwip-snapshot
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/lwip.py" --connections 10
+                 --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang"
+                 --work "${CMAKE_CURRENT_BINARY_DIR}/lwip")
+set_tests_properties(real.lwip-snapshot PROPERTIES LABELS real)
 add_custom_target(real-full COMMAND ${run} --full USES_TERMINAL)
 
 add_executable(corrupt corrupt.c)

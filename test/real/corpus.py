@@ -140,13 +140,16 @@ def library_jobs(suite, functions, library, sampled_builds):
                                sampled_builds[number % len(sampled_builds)], budgets=BUDGETS)]
 
 
-def lwip():
+def lwip_library():
     tree = debian.source("lwip") / "src"
     names = """def inet_chksum init ip mem memp netif pbuf tcp tcp_in tcp_out timeouts udp
                ipv4/icmp ipv4/ip4 ipv4/ip4_addr ipv4/ip4_frag""".split()
-    library = Library(tuple(tree / "core" / f"{name}.c" for name in names),
-                      (f"-I{tree / 'include'}", f"-I{CASES / 'lwip'}"), (LIBC,))
-    return library_jobs("lwip", LWIP, library, [1, 3])
+    return Library(tuple(tree / "core" / f"{name}.c" for name in names),
+                   (f"-I{tree / 'include'}", f"-I{CASES / 'lwip'}"), (LIBC,))
+
+
+def lwip():
+    return library_jobs("lwip", LWIP, lwip_library(), [1, 3])
 
 
 def zlib():

@@ -7,16 +7,15 @@ The first run spends minutes on the kernels.
 """
 
 import argparse
-import itertools
 import json
 import re
-import resource
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
 import debian
+from lackey import (accesses_of, calls_in, children_seconds, lines_of, output, steps_in, symbols_of,
+                    trace, within)
 
 CASES = Path(__file__).resolve().parent.parent / "cases/linux"
 VERSIONS = ["6.1", "6.12"]
@@ -27,19 +26,7 @@ OBJECTS = [*(f"net/ipv4/{name}.o" for name in ("tcp", "tcp_input", "tcp_output",
 SCENARIOS = {"transmit": "__tcp_push_pending_frames", "ack": "tcp_rcv_established",
              "receive": "tcp_rcv_established"}
 OWNED = ["connection", "socket_file", "outgoing"]
-LACKEY = ["valgrind", "--quiet", "--tool=lackey", "--trace-mem=yes", "--basic-counts=no",
-          "--vex-iropt-level=0", "--vex-guest-chase=no", "--log-fd=1"]
-KINDS = {"L": "r", "S": "w", "M": "rmw"}
-LINE_SIZE = 64
 MOST_SECONDS = 10
-
-
-def output(*command):
-    result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(f"{shlex.join(map(str, command))} exited with {result.returncode}:\n"
-                 f"{result.stdout[-2000:]}{result.stderr}")
-    return result.stdout
 
 
 def kernel_objects(tree):
@@ -70,50 +57,12 @@ def link_driver(tree, work):
     return work / "driver"
 
 
-def symbols_of(program):
-    """The address and size of each symbol that has a size."""
-    rows = map(str.split, output("nm", "--print-size", program).splitlines())
-    return {row[3]: (int(row[0], 16), int(row[1], 16)) for row in rows if len(row) == 4}
-
-
-def steps_of(program):
-    """Each instruction that lackey sees the program run: its address, size and accesses."""
-    steps, log = [], output(*LACKEY, program)
-    for kind, address, size in re.findall(r"(?m)^ ?([ILSM]) +(\w+),(\d+)$", log):
-        place = int(address, 16), int(size)
-        if kind == "I":
-            steps.append((*place, accesses := []))
-            continue
-        if kind == "M" and accesses[-1:] == [("r", *place)]:
-            accesses.pop()  # it reports the load of a locked instruction a second time
-        accesses.append((KINDS[kind], *place))
-    return steps
-
-
-def calls_in(steps, entries):
-    """The accesses of each outermost call of a function that starts at one of `entries`."""
-    calls, return_address = [], None
-    for (before, size, _), (address, _, accesses) in itertools.pairwise(steps):
-        if address == return_address:
-            return_address = None
-        elif not return_address and address in entries:
-            return_address = before + size
-            calls.append([])
-        if return_address:
-            calls[-1] += accesses
-    return calls
-
-
-def within(accesses, start, length):
-    return [(kind, address - start, size) for kind, address, size in accesses
-            if 0 <= address - start < length]
-
-
 def observe(driver):
     """For each scenario in the last round: the accesses to the socket, by offset, and the number
     of lines touched in all that the connection owns."""
     symbols = symbols_of(driver)
-    calls = calls_in(steps_of(driver), {symbols[function][0] for function in SCENARIOS.values()})
+    entries = {symbols[function][0] for function in SCENARIOS.values()}
+    calls = [accesses_of(call) for call in calls_in(steps_in(trace(driver)), entries)]
     return {scenario: (within(call, *symbols["connection"]),
                        sum(len(lines_of(within(call, *symbols[name]))) for name in OWNED))
             for scenario, call in zip(SCENARIOS, calls[-len(SCENARIOS):], strict=True)}
@@ -124,15 +73,6 @@ def socket_accesses(path):
              for access in path["data"] if access["kind"] != "prefetch")
     return [(access["kind"], int(match[1] or 0), access["size"])
             for access, match in found if match]
-
-
-def lines_of(accesses):
-    return {byte // LINE_SIZE for _, start, size in accesses for byte in range(start, start + size)}
-
-
-def children_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def guides_for(version, scenario):

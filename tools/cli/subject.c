@@ -342,7 +342,7 @@ static bool explore_snapshot(lw_subject *subject, lw_error *error)
 {
     if (!read_guidance(subject, error) || !read_freed(subject, error))
         return false;
-    size_t untrue;
+    size_t untrue = 0;
     subject->distillate = explore(subject, &untrue);
     return subject->distillate || LW_FAIL(error, "%s does not hold at this call",
                                           lw_guide_quote(subject->guide, untrue).text);

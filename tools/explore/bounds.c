@@ -153,6 +153,11 @@ bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t 
     if (answer == LW_NO) {
         int64_t actual = (int64_t)lw_choose(run, lw_path_value(run->space.path, offset));
         *bounds = object_at(run, area, actual);
+        /* A real access is no fault of the code, but may be to a variable that we know nothing of.
+         */
+        if (run->state && run->following && area->kind == LW_AREA_STACK &&
+            !lw_interval_holds(bounds->bytes, lw_bytes_at((uint64_t)actual, size)))
+            bounds->bytes = (lw_interval){-LW_STACK_SIZE, ARGUMENT_BYTES};
         answer =
             lw_assume(run, stays_inside(run, offset, size, bounds->bytes), LW_ASSUME_IN_BOUNDS);
     }

@@ -198,11 +198,12 @@ static lw_term *reduce_one(lw_freedom *freedom, lw_term *term, lw_term_list *pro
 {
     if (term->op == LW_OP_SYMBOL)
         return reduce_symbol(freedom, term);
-    lw_term *operands[LW_MAX_OPERANDS] = {0};
+    lw_term **copies = freedom->copies.items, *operands[LW_MAX_OPERANDS] = {0};
+    if (term->op == LW_OP_READ)
+        return reduce_read(freedom, copies[term->operands[0]->id], term->width / 8U, provisos);
     for (unsigned i = 0; i < LW_MAX_OPERANDS && term->operands[i]; i++)
-        operands[i] = freedom->copies.items[term->operands[i]->id];
-    return term->op == LW_OP_READ ? reduce_read(freedom, operands[0], term->width / 8U, provisos)
-                                  : lw_rebuild(freedom->terms, term, operands);
+        operands[i] = copies[term->operands[i]->id];
+    return lw_rebuild(freedom->terms, term, operands);
 }
 
 lw_term *lw_freedom_reduce(lw_freedom *freedom, lw_term *term, lw_term_list *provisos)

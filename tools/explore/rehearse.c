@@ -14,7 +14,8 @@ static lw_playback playback_of(const lw_distillate *distillate, const lw_state *
 static bool play(const lw_run *run, lw_playback *playback, uint64_t *steps)
 {
     for (lw_event event; lw_playback_next(playback, &event);) {
-        if (event.kind == LW_EVENT_INSTRUCTION && (!*steps || !--*steps))
+        *steps -= event.kind == LW_EVENT_INSTRUCTION && *steps;
+        if (!*steps)
             return false;
         if (event.kind == LW_EVENT_ASSUME &&
             !lw_playback_value(playback, run->outcome->preconditions.items[event.index].condition))

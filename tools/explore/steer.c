@@ -64,14 +64,24 @@ bool lw_check_memory(lw_run *run, lw_value address, uint64_t size, bool writes)
     return true;
 }
 
-bool lw_check_frame(lw_run *run)
+/* How far the stack pointer is above where it was on entry. */
+static int64_t stack_height(lw_run *run)
 {
     lw_value stack = run->slots.items[run->program->convention->stack];
-    if (stack.part == run->stack_pointer
-            ? (int64_t)stack.constant <= 0
-            : witness_value(run, stack) <= lw_path_value(run->space.path, run->stack_pointer))
-        return true;
-    return lw_end_path(run, LW_END_LEFT, NULL);
+    return (int64_t)(witness_value(run, stack) -
+                     lw_path_value(run->space.path, run->stack_pointer));
+}
+
+bool lw_check_frame(lw_run *run)
+{
+    return stack_height(run) <= 0 || lw_end_path(run, LW_END_LEFT, NULL);
+}
+
+/* After a caught exception, the stack pointer is what the unwinder has computed. */
+static bool is_return(lw_run *run, uint64_t address)
+{
+    return stack_height(run) == sizeof address &&
+           address == lw_path_value(run->space.path, run->return_address);
 }
 
 lw_answer lw_decide_equal(lw_run *run, lw_term *a, lw_term *b)
@@ -117,23 +127,27 @@ static bool end_outside_program(lw_run *run, uint64_t address)
                                        rights.name[0] ? rights.name : "anonymous memory"));
 }
 
+static bool fix_as(lw_run *run, lw_value *target, lw_term *fixed)
+{
+    lw_answer answer = lw_decide_equal(run, lw_value_term(run->terms, *target, 64), fixed);
+    if (answer == LW_YES)
+        *target = lw_value_of(fixed);
+    return answer != LW_NO_RESULT;
+}
+
 /* Off the state's own path, the solver may have made the value up, so only a function will do. */
 bool lw_fix_target(lw_run *run, lw_value *target)
 {
     uint64_t address = witness_value(run, *target);
+    if (is_return(run, address))
+        return fix_as(run, target, run->return_address);
     int64_t offset;
     const lw_global *code = code_at(run, address, &offset);
     if (!run->following && (!code || code->offset != (uint64_t)offset))
         return true;
-    lw_term *term = lw_value_term(run->terms, *target, 64);
-    if (!code && address >= LW_ADDRESS_LOW)
-        return lw_heed(run, lw_binary_const(run->terms, LW_OP_EQ, term, address), true) &&
-               end_outside_program(run, address);
-
-    lw_term *fixed = code ? lw_region_address(run->terms, run->program, code->region, offset)
-                          : lw_const(run->terms, address, 64);
-    lw_answer answer = lw_decide_equal(run, term, fixed);
-    if (answer == LW_YES)
-        *target = lw_value_of(fixed);
-    return answer != LW_NO_RESULT;
+    if (code)
+        return fix_as(run, target,
+                      lw_region_address(run->terms, run->program, code->region, offset));
+    return fix_as(run, target, lw_const(run->terms, address, 64)) &&
+           (address < LW_ADDRESS_LOW || end_outside_program(run, address));
 }

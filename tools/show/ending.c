@@ -59,6 +59,9 @@ static const char *name_hint(lw_names *names, uint32_t leaf)
     const char *hint = wordings[node->end].hint;
     if (node->end == LW_END_MISSING_CODE && is_name(node->detail))
         return LW_NAMES_FORMAT(names, "%s, or put `stub %s` in a --guide", hint, node->detail);
+    if (node->end == LW_END_MISSING_CODE && names->distillate->level == LW_LEVEL_MACHINE &&
+        names->distillate->coverage != LW_COVERAGE_EXHAUSTIVE) /* a snapshot has all its files */
+        return wordings[LW_END_UNFORESEEN].hint;
     if (node->end == LW_END_UNKNOWN_TARGET && node->target && lw_is_unknown(node->target)) {
         const char *pointer = lw_name_term(names, node->target);
         return LW_NAMES_FORMAT(names, "put `target %s = FUNCTION` or `stub %s` in a --guide",

@@ -138,6 +138,7 @@ const x86_rule x86_move_rules[] = {
 
     X86_RULE(NOP, lift_nothing),
     X86_RULE(ENDBR64, lift_nothing),
+    X86_RULE(RDSSPQ, lift_nothing), /* without a shadow stack; the unwinder asks for one this way */
     X86_RULE(PAUSE, lift_nothing),
     X86_RULE(LFENCE, lift_nothing),
     X86_RULE(SFENCE, lift_nothing),
