@@ -25,7 +25,8 @@ PROVED, LEAKS = 0, 1
 
 BIGNUM = [f"crypto/bn/bn_{name}.c" for name in
           "add asm ctx div exp gcd lib mod mont mul shift sqr word".split()]
-AES, CHACHA, CURVE = "crypto/aes/aes_core.c", "crypto/chacha/chacha_enc.c", "crypto/ec/curve25519.c"
+AES, CHACHA = "crypto/aes/aes_core.c", "crypto/chacha/chacha_enc.c"
+CURVE = ("crypto/ec/curve25519.c", "crypto/cpuid.c")
 SHA256, MD5 = "crypto/sha/sha256.c", "crypto/md5/md5_dgst.c"
 AESNI, CHACHA_ASM = "crypto/aes/asm/aesni-x86_64.pl", "crypto/chacha/asm/chacha-x86_64.pl"
 CURVE_ASM = "crypto/ec/asm/x25519-x86_64.pl"
@@ -58,9 +59,9 @@ OPENSSL = [
     Case("ChaCha20, assembly", "chacha20", 32, (CHACHA_ASM,)),
     Case("ChaCha20, SSSE3", "chacha20_ssse3", 32, (CHACHA_ASM,)),
     Case("ChaCha20, AVX2", "chacha20_avx2", 32, (CHACHA_ASM,)),
-    Case("X25519", "x25519", 32, (CURVE,)),
-    Case("X25519, assembly", "x25519", 32, (CURVE, CURVE_ASM), flags=("-DX25519_ASM",)),
-    Case("X25519, ADX", "x25519_adx", 32, (CURVE, CURVE_ASM), flags=("-DX25519_ASM",)),
+    Case("X25519", "x25519", 32, CURVE),
+    Case("X25519, assembly", "x25519", 32, (*CURVE, CURVE_ASM), flags=("-DX25519_ASM",)),
+    Case("X25519, ADX", "x25519_adx", 32, (*CURVE, CURVE_ASM), flags=("-DX25519_ASM",)),
     Case("RSA, constant time", "rsa_fixed_top", 64, tuple(BIGNUM)),
     Case("RSA, constant time, trimmed", "rsa_consttime", 64, tuple(BIGNUM), LEAKS),
     Case("RSA, plain", "rsa_plain", 64, tuple(BIGNUM), LEAKS),
@@ -125,15 +126,15 @@ def memcheck(program, case):
 
 
 def disassemble(program):
-    """The address of each function, and the function of each integer division by its address."""
-    functions, divisions = {}, {}
+    """The address of each function, and by address the function and text of each instruction."""
+    functions, instructions = {}, {}
     listing = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", program], text=True)
-    for address, label, _ in re.findall(r"(?m)^ *([0-9a-f]+)(?: <(.*)>:|:\s+(i?div))", listing):
+    for address, label, text in re.findall(r"(?m)^ *([0-9a-f]+)(?: <(.*)>:|:\s+(.*))", listing):
         if label:
             functions[function := label] = int(address, 16)
         else:
-            divisions[int(address, 16)] = function
-    return functions, divisions
+            instructions[int(address, 16)] = (function, text)
+    return functions, instructions
 
 
 def sites(entries, functions):
@@ -160,8 +161,13 @@ def examine(linewise, program, case):
     if not result.stdout:
         raise RuntimeError(f"{case.name}: exit {result.returncode}\n{result.stderr}")
     report = json.loads(result.stdout)
-    functions, divisions = disassemble(program)
+    functions, instructions = disassemble(program)
+    divisions = {address: function for address, (function, text) in instructions.items()
+                 if re.match("i?div", text)}
     flagged, memcheck_seconds = memcheck(program, case)
+    # Valgrind carries out `bt` on two registers through the stack, which the processor does not.
+    flagged -= {("address", address) for address, (_, text) in instructions.items()
+                if re.fullmatch(r"bt +%\w+,%\w+", text)}
     return Outcome(result.returncode, report, sites(report["leaks"], functions),
                    sites(report["unproved"], functions), flagged, divisions, seconds,
                    memcheck_seconds)

@@ -154,7 +154,8 @@ static int by_source(const void *a, const void *b)
                       leak_site_key(y->location, second->kind));
 }
 
-/* Where the prover left a gap, it has ruled nothing out. */
+/* Where the prover left a gap, it has ruled nothing out, and what a secret's bits reached in a real
+ * run is suspect too. If it lost its way after a leak, its other suspicions are mostly noise. */
 static void list_sites(leak_search *search)
 {
     lw_leaks *result = search->result;
@@ -163,7 +164,9 @@ static void list_sites(leak_search *search)
         lw_site report = site->report;
         report.possible =
             result->gaps.count ? LW_OBSERVER_COUNT : LW_MAX(report.possible, report.shown);
-        if (result->gaps.count && site->is_tainted && !site->has_cancelled && !report.doubt)
+        if (result->gaps.count && search->leak_count)
+            report.doubt = NULL;
+        if (result->gaps.count && site->is_tainted && !report.doubt)
             report.doubt = "the secret reaches it, but no two inputs were found that show it";
         if (site->obstacle)
             report.doubt = lw_arena_format(
@@ -196,8 +199,8 @@ static void list_preconditions(const leak_search *search, const verdict *verdict
             result, "a stub leaks nothing, and what it may return does not depend on the secret");
     LW_EACH (note, search->program->notes)
         add_precondition(result, *note);
-    LW_EACH (proviso, verdict->provisos)
-        add_precondition(result, *proviso);
+    for (size_t i = 0; !result->gaps.count && i < verdict->provisos.count; i++)
+        add_precondition(result, verdict->provisos.items[i]);
     add_precondition(result,
                      "each pointer that is followed is valid, and stays in an object of its own");
     add_precondition(result, "no other thread writes what the function reads");

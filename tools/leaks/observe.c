@@ -22,7 +22,7 @@ static bool cancels(leak_prover *prover, const leak_state *state, leak_site *sit
 {
     lw_verdict verdict = leak_ask(prover, state->guard, seen);
     if (verdict == LW_UNSATISFIABLE)
-        return site->has_cancelled = true;
+        return true;
     site->questions += verdict == LW_UNDECIDED ? MOST_QUESTIONS : 1;
     if (verdict == LW_SATISFIABLE)
         leak_try(prover->search, leak_make_pair(prover, (leak_recipe){0}), false);

@@ -12,6 +12,8 @@
 enum {
     HOME_BITS = 32,
     LARGEST_QUESTION = 20000, /* terms; a hash or a cipher is beyond any solver */
+    LARGEST_AID = 2000,       /* a question whose answer would only help */
+    MOST_TIME_OUTS = 2,       /* before every question gets no more time than an aid */
 };
 
 uint64_t leak_filling(leak_solver *solver, leak_fill fill)
@@ -155,13 +157,13 @@ static size_t cone_of(leak_solver *solver, lw_term *term)
 
 /* Starts a question with the conditions of a guard, less any that are too large: leaving one out
  * only adds runs. */
-static void begin(leak_solver *solver, const leak_guard *guard, size_t run_count)
+static void begin(leak_solver *solver, const leak_guard *guard, size_t run_count, bool is_aid)
 {
     leak_search *search = solver->prover->search;
-    const double patience_after_a_leak = 0.2;
+    const double patience = 0.25 / (1 + solver->time_outs);
     double seconds = LW_MIN(search->options->budgets.solver_seconds, search->deadline - lw_now());
-    if (search->leak_count || !solver->prover->effort.solves)
-        seconds = LW_MIN(seconds, patience_after_a_leak);
+    if (is_aid || search->leak_count || solver->time_outs >= MOST_TIME_OUTS)
+        seconds = LW_MIN(seconds, patience);
     lw_query_allow(solver->query, LW_MAX(seconds, 0.001));
     search->result->questions++;
     solver->prover->next_check = 0;
@@ -174,7 +176,7 @@ static void begin(leak_solver *solver, const leak_guard *guard, size_t run_count
         LW_PUSH(conditions, guard->condition);
     for (size_t size = 0; conditions.count;) {
         lw_term *condition = LW_POP(conditions);
-        if ((size += cone_of(solver, condition)) > LARGEST_QUESTION)
+        if ((size += cone_of(solver, condition)) > (is_aid ? LARGEST_AID : LARGEST_QUESTION))
             break;
         for (size_t run = 0; run < run_count; run++)
             lw_path_add(solver->path, run ? leak_twin(solver, condition) : condition);
@@ -187,13 +189,14 @@ static lw_verdict conclude(leak_solver *solver, lw_term *condition)
     uint64_t before = lw_query_effort(solver->query);
     lw_verdict verdict = lw_path_require(solver->path, condition);
     solver->prover->work += lw_query_effort(solver->query) - before;
+    solver->time_outs += verdict == LW_UNDECIDED;
     return verdict;
 }
 
 lw_verdict leak_ask(leak_prover *prover, const leak_guard *guard, lw_term *term)
 {
     leak_solver *solver = solver_of(prover);
-    begin(solver, guard, 2);
+    begin(solver, guard, 2, !term);
     if (term && cone_of(solver, term) > LARGEST_QUESTION)
         return LW_UNDECIDED;
     return conclude(solver, term ? lw_ne(prover->terms, term, leak_twin(solver, term))
@@ -203,6 +206,6 @@ lw_verdict leak_ask(leak_prover *prover, const leak_guard *guard, lw_term *term)
 bool leak_is_feasible(leak_prover *prover, const leak_guard *guard)
 {
     leak_solver *solver = solver_of(prover);
-    begin(solver, guard, 1);
+    begin(solver, guard, 1, true);
     return conclude(solver, lw_const(prover->terms, 1, 1)) != LW_UNSATISFIABLE;
 }

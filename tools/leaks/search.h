@@ -13,7 +13,6 @@ typedef struct leak_site {
     const struct leak_guard *guard; /* of the first path that was suspected */
     const char *doubt;
 
-    bool has_cancelled;   /* the solver has proved that, on some path */
     bool is_tainted;      /* a secret's bits reached it in some run */
     const char *obstacle; /* to the native run of a pair that would have shown it */
 } leak_site;

@@ -16,6 +16,7 @@ typedef struct leak_solver {
     lw_map homes;   /* by the id of a pointer */
     leak_fill fill; /* for the unknowns that join the path */
     uint64_t seed;
+    unsigned time_outs;
 
     lw_walk twinned;
     lw_term_list twins; /* by term id */

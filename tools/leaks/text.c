@@ -7,6 +7,7 @@ enum {
     MOST_SETTINGS = 12,
     MOST_DIGITS = 64,
     MOST_UNPROVED = 20,
+    MOST_GAPS = 5,
 };
 
 typedef struct writer {
@@ -122,12 +123,14 @@ static void write_doubts(writer *writer)
     if (leaks->unproved.count > MOST_UNPROVED)
         LINE(writer, LW_STYLE_FAINT, "--format json has %zu more.",
              leaks->unproved.count - MOST_UNPROVED);
-    LW_EACH (gap, leaks->gaps) {
-        lw_ending ending = leak_say_gap(words, gap);
+    for (size_t i = 0; i < LW_MIN(leaks->gaps.count, MOST_GAPS); i++) {
+        lw_ending ending = leak_say_gap(words, &leaks->gaps.items[i]);
         SAY(writer, LW_STYLE_STRONG, "%s: ", ending.source);
         LINE(writer, LW_STYLE_PLAIN, "the proof stops here: %s", ending.reason);
         LINE(writer, LW_STYLE_FAINT, "  to go on, %s", ending.hint);
     }
+    if (leaks->gaps.count > MOST_GAPS)
+        LINE(writer, LW_STYLE_FAINT, "--format json has %zu more.", leaks->gaps.count - MOST_GAPS);
     if (!lw_leaks_is_complete(leaks))
         end_line(writer);
 }

@@ -8,6 +8,8 @@
 
 enum {
     MOST_ATTEMPTS = 100,
+    MOST_CHUNKS = 1 << 14, /* of written memory, beyond which no long loop is unrolled */
+    FEW_TRIPS = 256,
     NARROW = 1 << 16, /* a range that is worth trying before any */
 };
 
@@ -204,7 +206,8 @@ leak_lap leak_at_head(leak_schedule *schedule, leak_trips *trips, leak_runner **
             return LEAK_LAP_FINISH;
     }
     trips->guard = choice;
-    if (trips->undecided < prover->effort.undecided_trips && trips->count < prover->effort.trips)
+    if (trips->undecided < prover->effort.undecided_trips && trips->count < prover->effort.trips &&
+        (prover->chunk_count < MOST_CHUNKS || trips->count < FEW_TRIPS))
         return LEAK_LAP_NEXT;
     prover->has_widened = true;
     trips->entry = &leak_state_copy(state)->runner;

@@ -1,5 +1,6 @@
 /* Constant-time idioms that compilers are known to undo, at some levels and not at others. */
 #include <stdint.h>
+#include <string.h>
 #include <valgrind/memcheck.h>
 
 #define APART __attribute__((noinline))
@@ -43,8 +44,11 @@ APART int check_tag(const uint8_t *tag, const uint8_t *given)
 /* The same as cases for oracle.c. */
 #define CASE(name) void name##_case(uint8_t *out, const uint8_t *in, const uint8_t *secret)
 
+/* Vectorised code has another loop for arrays that overlap. */
 CASE(expand_bits)
 {
+    memcpy(out + 480, secret, 32);
+    expand_bits((int16_t *)out, out + 480);
     expand_bits((int16_t *)out, secret);
 }
 

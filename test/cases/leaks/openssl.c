@@ -25,7 +25,7 @@ enum {
     BMI2_ADX = 1 << 8 | 1 << 19,
 };
 
-unsigned OPENSSL_ia32cap_P[4];
+__attribute__((weak)) unsigned OPENSSL_ia32cap_P[4];
 
 static void pretend(unsigned word1, unsigned word2)
 {

@@ -37,6 +37,10 @@ void CRYPTO_clear_free(void *block, size_t size, const char *file, int line)
 {
 }
 
+void *CRYPTO_secure_zalloc(size_t, const char *, int) __attribute__((alias("CRYPTO_zalloc")));
+void CRYPTO_secure_clear_free(void *, size_t, const char *, int)
+    __attribute__((alias("CRYPTO_clear_free")));
+
 typedef int exponentiation(BIGNUM *result, const BIGNUM *base, const BIGNUM *exponent,
                            const BIGNUM *modulus, BN_CTX *context, BN_MONT_CTX *montgomery);
 
@@ -56,7 +60,6 @@ static void power(exponentiation *method, int flags, uint8_t *out, const uint8_t
     memcpy(base_words, in, sizeof base_words);
     memcpy(exponent_words, secret, sizeof exponent_words);
     base_words[WORDS - 2] |= 1;
-    exponent_words[WORDS - 1] |= (BN_ULONG)1 << 63;
     BIGNUM base = number(base_words, WORDS - 1, 0), exponent = number(exponent_words, WORDS, flags);
     BIGNUM modulus = number(modulus_words, WORDS, 0);
 
