@@ -109,6 +109,11 @@ bool lw_llvm_finish_module(LLVMModuleRef module, char **problem)
            (succeeded(lazy.materializeMetadata(), problem) && verify(lazy, problem));
 }
 
+bool lw_llvm_read_all(LLVMModuleRef module, char **problem)
+{
+    return succeeded(unwrap(module)->materializeAll(), problem) && verify(*unwrap(module), problem);
+}
+
 bool lw_llvm_read_function(LLVMValueRef function, char **problem)
 {
     return succeeded(unwrap<Function>(function)->materialize(), problem);

@@ -16,6 +16,9 @@ LLVMModuleRef lw_llvm_read(LLVMContextRef context, const char *bytes, size_t siz
 /* Reads and verifies what lw_llvm_read() put off, but for the bodies of functions. */
 bool lw_llvm_finish_module(LLVMModuleRef module, char **problem);
 
+/* Reads and verifies all that lw_llvm_read() put off. */
+bool lw_llvm_read_all(LLVMModuleRef module, char **problem);
+
 bool lw_llvm_read_function(LLVMValueRef function, char **problem);
 
 /* Drops a function's debug info first: with it, the verifier would go over the whole module's. */

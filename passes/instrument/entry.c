@@ -3,6 +3,7 @@
 
 #include "bridge/rewrite.h"
 #include "ir/recorded.h"
+#include "ir/source.h"
 
 #include <string.h>
 
@@ -46,25 +47,17 @@ static void protect(LLVMValueRef function)
     add_effect(function);
 }
 
-static bool says_entry(LLVMValueRef text)
+static void protect_if_entry(void *context, LLVMValueRef global, const char *annotation)
 {
-    LLVMValueRef bytes = LLVMIsAGlobalVariable(text) ? LLVMGetInitializer(text) : NULL;
-    size_t size;
-    return LLVMIsAConstantDataSequential(bytes) && LLVMIsConstantString(bytes) &&
-           strncmp(LLVMGetAsString(bytes, &size), LW_ENTRY_ANNOTATION,
-                   sizeof LW_ENTRY_ANNOTATION) == 0;
+    (void)context;
+    if (LLVMIsAFunction(global) && !LLVMIsDeclaration(global) &&
+        strcmp(annotation, LW_ENTRY_ANNOTATION) == 0 &&
+        !lw_ir_has_attribute(global, LW_IR_ENTRY_ATTRIBUTE))
+        protect(global);
 }
 
 /* The list of annotations is itself a use that keeps a function and its type. */
 void lw_record_protect_entries(LLVMModuleRef module)
 {
-    LLVMValueRef list = LLVMGetNamedGlobal(module, "llvm.global.annotations");
-    LLVMValueRef annotations = list ? LLVMGetInitializer(list) : NULL;
-    for (int i = 0; annotations && i < LLVMGetNumOperands(annotations); i++) {
-        LLVMValueRef annotation = LLVMGetOperand(annotations, i);
-        LLVMValueRef function = LLVMIsAFunction(LLVMGetOperand(annotation, 0));
-        if (function && !LLVMIsDeclaration(function) && says_entry(LLVMGetOperand(annotation, 1)) &&
-            !lw_ir_has_attribute(function, LW_IR_ENTRY_ATTRIBUTE))
-            protect(function);
-    }
+    lw_ir_each_annotation(module, protect_if_entry, NULL);
 }

@@ -1,7 +1,7 @@
 # opt and lld cannot load an object that uses Clang's symbols, so there are two.
 add_library(lw_passes OBJECT passes.cpp)
 target_compile_definitions(lw_passes INTERFACE LW_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lw_passes PUBLIC lw_annotate lw_instrument lw_watch)
+target_link_libraries(lw_passes PUBLIC lw_annotate lw_instrument lw_specialize lw_watch)
 
 add_library(pass_plugin MODULE opt.cpp)
 set_target_properties(pass_plugin PROPERTIES OUTPUT_NAME linewise-passes)

@@ -5,6 +5,7 @@
 #include "keep.h"
 #include "options.h"
 #include "passes.h"
+#include "specialize/marked.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -88,6 +89,8 @@ class LinewiseAction : public PluginASTAction
                 add_passes(compiler, mode, builder);
             });
         define_entry_macro(compiler.getPreprocessor(), options.mode == LW_MODE_RECORD);
+        compiler.getPreprocessor().setPredefines(compiler.getPreprocessor().getPredefines() +
+                                                 LW_SPECIALIZE_MACROS);
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
         consumers.push_back(linewise::make_wrapping_consumer(compiler, std::move(options.wrapped)));
         if (!options.kept.empty())

@@ -4,6 +4,7 @@
 #include "annotate/annotate.h"
 #include "instrument/record.h"
 #include "instrument/request.h"
+#include "specialize/marked.h"
 #include "watch/watch.h"
 
 #include <llvm-c/Core.h>
@@ -58,6 +59,15 @@ struct Annotate {
     {
         lw_attach_sites(wrap(&module));
         return false;
+    }
+};
+
+struct Specialize {
+    static constexpr StringLiteral name = "linewise-specialize";
+
+    static bool apply(Module &module)
+    {
+        return lw_specialize_marked(wrap(&module));
     }
 };
 
@@ -199,6 +209,7 @@ void embed_optimized_copy(PassBuilder &builder, OptimizationLevel level, Module 
 void linewise::register_names(PassBuilder &builder)
 {
     register_name<Required<Annotate>>(builder);
+    register_name<Required<Specialize>>(builder);
     register_name<Required<Embed>>(builder);
     register_name<Required<Instrument<LW_MODE_RECORD>>>(builder);
     register_name<Required<Instrument<LW_MODE_CACHE>>>(builder);
@@ -207,6 +218,7 @@ void linewise::register_names(PassBuilder &builder)
 
 void linewise::add_embedding(PassBuilder &builder)
 {
+    add_first<Required<Specialize>>(builder);
     add_first<Required<ProtectEntries>>(builder);
     add_last<Required<Embed>>(builder);
 }

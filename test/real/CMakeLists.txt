@@ -27,3 +27,8 @@ set(leaks "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/leaks.py" --linewise $<
 add_test(NAME real.leaks COMMAND ${leaks})
 set_tests_properties(real.leaks PROPERTIES LABELS real)
 add_custom_target(real-leaks COMMAND ${leaks} --full USES_TERMINAL)
+
+add_test(NAME real.specialize
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/specialize_csmith.py"
+                 --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang")
+set_tests_properties(real.specialize PROPERTIES LABELS real)

@@ -99,3 +99,12 @@ const struct argp lw_format_parser_with_python = {
             {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or python", 0}, {0}},
     .parser = parse_format_with_python,
 };
+
+double lw_cli_seconds(struct argp_state *state, const char *option, const char *text)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds > 0))
+        argp_error(state, "%s takes a positive number of seconds, not '%s'", option, text);
+    return seconds;
+}

@@ -32,6 +32,8 @@ void lw_cli_parse(const struct argp *parser, int argc, char **argv, void *input)
 uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *text,
                       uint64_t most);
 
+double lw_cli_seconds(struct argp_state *state, const char *option, const char *text);
+
 /* The part of a parser that takes `-- PROGRAM ARGUMENT...`. */
 error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command);
 
@@ -54,6 +56,7 @@ int lw_command_faults(int argc, char **argv);
 int lw_command_merge(int argc, char **argv);
 int lw_command_leaks(int argc, char **argv);
 int lw_command_show(int argc, char **argv);
+int lw_command_specialize(int argc, char **argv);
 int lw_command_verify(int argc, char **argv);
 int lw_command_scale(int argc, char **argv);
 int lw_command_hitmiss(int argc, char **argv);

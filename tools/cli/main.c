@@ -34,6 +34,8 @@ static const command commands[] = {
     {"faults", lw_command_faults, "Fail each call site in turn, and list the crashes"},
     {"merge", lw_command_merge, "Join run logs, or distillates"},
 
+    {"specialize", lw_command_specialize, "Evaluate code ahead of time for inputs that are known"},
+
     {"flags", lw_command_flags, "Print the compiler flags that add the plugin to a build"},
     {"cc", lw_command_cc, "Run Clang with the plugin"},
     {"c++", lw_command_cxx, "Run Clang for C++ with the plugin"},

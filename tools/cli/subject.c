@@ -14,6 +14,7 @@ enum {
     OPTION_LEVEL = 0x200,
     OPTION_CFLAGS,
     OPTION_ASSUME,
+    OPTION_KNOWN,
     OPTION_GUIDE,
     OPTION_LOOPS,
     OPTION_EXPAND,
@@ -35,6 +36,8 @@ static const struct argp_option options[] = {
     {"level", OPTION_LEVEL, "LEVEL", 0, "machine (the default, but for IR inputs) or ir", 0},
     {"cflags", OPTION_CFLAGS, "FLAGS", 0, "How to compile sources (default: -O2 -g)", 0},
     {"assume", OPTION_ASSUME, "EXPR", 0, "A C expression that holds on entry; may be repeated", 0},
+    {"known", OPTION_KNOWN, "NAME=VALUE", 0, "Specialise for this first, as IR; may be repeated",
+     0},
     {"guide", OPTION_GUIDE, "FILE", 0, "Assumptions, stubs, targets, bounds; may be repeated", 0},
     {"loops", OPTION_LOOPS, "HOW", 0, "summarise long ones, always, or unroll", 0},
     {"expand", OPTION_EXPAND, NULL, 0, "Also find the paths next to those that were taken", 0},
@@ -52,15 +55,6 @@ static const struct argp_option options[] = {
     {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0, "Memory to use, roughly (2G)", 0},
     {0},
 };
-
-static double parse_seconds(struct argp_state *state, const char *option, const char *text)
-{
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end || !(seconds > 0))
-        argp_error(state, "%s takes a positive number of seconds, not '%s'", option, text);
-    return seconds;
-}
 
 static void parse_loops(struct argp_state *state, const char *how, lw_explore_options *explore)
 {
@@ -80,10 +74,10 @@ static error_t parse_budget(int key, char *value, struct argp_state *state)
         explore->jobs = (unsigned)lw_cli_count(state, "-j", value, MOST_JOBS);
         return 0;
     case OPTION_TIMEOUT:
-        budgets->seconds = parse_seconds(state, "--timeout", value);
+        budgets->seconds = lw_cli_seconds(state, "--timeout", value);
         return 0;
     case OPTION_SOLVER_TIMEOUT:
-        budgets->solver_seconds = parse_seconds(state, "--solver-timeout", value);
+        budgets->solver_seconds = lw_cli_seconds(state, "--solver-timeout", value);
         return 0;
     case OPTION_MAX_PATHS:
         budgets->paths = lw_cli_count(state, "--max-paths", value, 1000000000);
@@ -128,7 +122,7 @@ static void check_snapshot(const lw_subject *subject, struct argp_state *state)
 
 bool lw_subject_is_to_explore(const lw_subject *subject)
 {
-    return subject->is_recorded || subject->assumptions.count || subject->guides.count ||
+    return subject->load.known.count || subject->is_recorded || subject->assumptions.count || subject->guides.count ||
            subject->load.cflags || subject->load.level;
 }
 
@@ -192,10 +186,16 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_ASSUME:
         LW_PUSH(subject->assumptions, value);
         return 0;
+    case OPTION_KNOWN:
+        LW_PUSH(subject->load.known, value);
+        return 0;
     case OPTION_GUIDE:
         LW_PUSH(subject->guides, value);
         return 0;
     case ARGP_KEY_END:
+        if (subject->load.known.count && (subject->is_recorded || subject->is_snapshot ||
+                                          subject->load.level == LW_LOAD_MACHINE))
+            argp_error(state, "--known is for sources or IR, and works at the IR level");
         subject->is_recorded &= !subject->is_snapshot;
         (subject->is_snapshot ? check_snapshot : check_complete)(subject, state);
         return 0;
@@ -426,6 +426,7 @@ void lw_subject_close(lw_subject *subject)
     lw_subject_reset(subject);
     lw_run_log_free(&subject->log);
     free((void *)subject->guides.items);
+    free((void *)subject->load.known.items);
     free((void *)subject->freed.items);
     free(subject->freed_data.items);
     free((void *)subject->functions.items);

@@ -2,6 +2,7 @@
 #include "guide/value.h"
 
 #include "support/bits.h"
+#include "support/escape.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -64,26 +65,10 @@ bool lw_c_number(lw_guide *guide, const lw_token *token, lw_value *value)
     return true;
 }
 
-/* The value of the escape sequence after a backslash, and its end. Above 255 if it has none. */
-static uint64_t escaped(const char *text, const char **end)
-{
-    static const char letters[] = "abefnrtv\\'\"?", meanings[] = "\a\b\033\f\n\r\t\v\\'\"?";
-    bool hexadecimal = *text == 'x';
-    const char *digits = text + hexadecimal;
-    size_t count = strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "01234567");
-    if (count) {
-        *end = digits + (hexadecimal ? count : LW_MIN(count, 3));
-        return strtoull(digits, NULL, hexadecimal ? 16 : 8);
-    }
-    const char *letter = strchr(letters, *text);
-    *end = text + 1;
-    return letter ? (uint64_t)meanings[letter - letters] : UINT64_MAX;
-}
-
 bool lw_c_character(lw_guide *guide, const lw_token *token, lw_value *value)
 {
     const char *text = token->text + 1, *end = text + 1;
-    uint64_t byte = *text == '\\' ? escaped(text + 1, &end) : (unsigned char)*text;
+    uint64_t byte = *text == '\\' ? lw_escaped(text + 1, &end) : (unsigned char)*text;
     if (strcmp(end, "'") != 0)
         return LW_FAIL_AT(&guide->source, token, "a character constant holds exactly one byte");
     if (byte > UINT8_MAX)

@@ -32,6 +32,16 @@ static void add_keep(const char *function, lw_arena *arena, lw_words *command)
     free(plugin);
 }
 
+static void add_specializing(lw_arena *arena, lw_words *command)
+{
+    char *headers = lw_install_path("include");
+    lw_split_words("-fPIC -fno-discard-value-names -Xclang -disable-llvm-passes -Xclang "
+                   "-disable-O0-optnone -include linewise/specialize.h -isystem",
+                   arena, command);
+    LW_PUSH(*command, lw_arena_string(arena, headers));
+    free(headers);
+}
+
 /* Clang would precompile a header, and take a name with a dash for an option. */
 static void add_source(const char *path, lw_arena *arena, lw_words *command)
 {
@@ -41,12 +51,14 @@ static void add_source(const char *path, lw_arena *arena, lw_words *command)
     LW_PUSH(*command, path[0] == '-' ? lw_arena_format(arena, "./%s", path) : path);
 }
 
-static bool run(const lw_words *command, const char *directory, int output, const char *source,
-                lw_error *error)
+static bool run(const lw_words *command, const char *directory, int input, int output,
+                const char *source, lw_error *error)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (input != STDIN_FILENO)
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (directory)
         posix_spawn_file_actions_addchdir_np(&actions, directory);
     pid_t child;
@@ -75,6 +87,8 @@ bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_are
     bool done = add_flags(source, compilation->cflags, arena, &command, &directory, error);
     if (compilation->keep)
         add_keep(compilation->keep, arena, &command);
+    if (compilation->is_for_specializing)
+        add_specializing(arena, &command);
     lw_split_words("-fno-lto -c -o -", arena, &command);
     if (compilation->level == LW_LEVEL_IR)
         LW_PUSH(command, "-emit-llvm");
@@ -82,11 +96,53 @@ bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_are
     LW_PUSH(command, NULL);
 
     int output = memfd_create("object", MFD_CLOEXEC);
-    done = done && run(&command, directory, output, source->file.path, error) &&
+    done = done && run(&command, directory, STDIN_FILENO, output, source->file.path, error) &&
            lw_input_map(source, output, error) &&
            (source->file.size ||
             LW_FAIL(error, "compiling %s gave no output; check --cflags", source->file.path));
     close(output);
     free((void *)command.items);
+    return done;
+}
+
+static bool take_output(lw_specialized *result, int output, lw_error *error)
+{
+    lw_input_file compiled = {.file.path = "the specialised code"};
+    bool done = lw_input_map(&compiled, output, error);
+    if (done) {
+        result->size = compiled.file.size;
+        result->bytes = lw_reallocate(result->bytes, result->size + 1, 1);
+        memcpy(result->bytes, compiled.file.bytes, result->size);
+    }
+    lw_input_close(&compiled);
+    return done;
+}
+
+bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_output_kind kind,
+                            lw_error *error)
+{
+    static const char *const forms[] = {[LW_OUTPUT_OBJECT] = "-c",
+                                        [LW_OUTPUT_BITCODE] = "-c -emit-llvm",
+                                        [LW_OUTPUT_TEXT] = "-S -emit-llvm"};
+    lw_arena arena = {0};
+    lw_words command = {0};
+    LW_PUSH(command, CLANG);
+    lw_split_words("-O2 -Qunused-arguments", &arena, &command);
+    if (result->triple)
+        LW_PUSH(command, lw_arena_format(&arena, "--target=%s", result->triple));
+    lw_split_words(cflags ? cflags : "", &arena, &command);
+    lw_split_words(forms[kind], &arena, &command);
+    lw_split_words("-w -fno-lto -fPIC -fno-discard-value-names -o - -x ir -", &arena, &command);
+    LW_PUSH(command, NULL);
+
+    int input = memfd_create("bitcode", MFD_CLOEXEC), output = memfd_create("object", MFD_CLOEXEC);
+    bool done = (pwrite(input, result->bytes, result->size, 0) == (ssize_t)result->size ||
+                 LW_FAIL(error, "cannot keep the specialised code: %s", strerror(errno))) &&
+                run(&command, NULL, input, output, "the specialised code", error) &&
+                take_output(result, output, error);
+    close(input);
+    close(output);
+    free((void *)command.items);
+    lw_arena_free(&arena);
     return done;
 }

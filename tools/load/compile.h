@@ -3,18 +3,24 @@
 #define LINEWISE_LOAD_COMPILE_H
 
 #include "load/input.h"
+#include "load/specialize.h"
 
 typedef LW_VECTOR(const char *) lw_words;
 
 typedef struct lw_compilation {
-    const char *cflags; /* NULL to look for compile_commands.json */
-    lw_level level;     /* an object, or bitcode */
-    const char *keep;   /* a function to emit even if it is inlined or unused; may be NULL */
+    const char *cflags;       /* NULL to look for compile_commands.json */
+    lw_level level;           /* an object, or bitcode */
+    const char *keep;         /* a function to emit even if it is inlined or unused; may be NULL */
+    bool is_for_specializing; /* bitcode that has not been optimised yet */
 } lw_compilation;
 
 /* Makes the input's bytes what its source compiles to. */
 bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_arena *arena,
                 lw_error *error);
+
+/* Replaces the result's bitcode by what Clang makes of it. */
+bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_output_kind kind,
+                            lw_error *error);
 
 /* database.c: appends the flags that the nearest compile_commands.json has for a source, and sets
  * the directory that they are meant for. Leaves that NULL if there are none. */

@@ -109,16 +109,21 @@ static bool add_embedded(loader *loader, const lw_image_file *file, ir_buffers *
                             file->path));
 }
 
+static bool gather_ir(loader *loader, ir_buffers *buffers, lw_error *error)
+{
+    LW_EACH (input, loader->inputs) {
+        if (input->kind != LW_INPUT_BINARY)
+            LW_PUSH(*buffers, {input->file.path, input->file.bytes, input->file.size});
+        else if (!add_embedded(loader, &input->file, buffers, error))
+            return false;
+    }
+    return true;
+}
+
 static lw_program *open_ir(loader *loader, const char *function, lw_error *error)
 {
     ir_buffers buffers = {0};
-    bool read = true;
-    LW_EACH (input, loader->inputs) {
-        if (input->kind == LW_INPUT_BINARY)
-            read = read && add_embedded(loader, &input->file, &buffers, error);
-        else
-            LW_PUSH(buffers, {input->file.path, input->file.bytes, input->file.size});
-    }
+    bool read = gather_ir(loader, &buffers, error);
     const lw_ir_module *ir = read ? lw_module_open(LW_IR_MODULE, LW_IR_MODULE_SYMBOL, error) : NULL;
     lw_program *program = NULL;
     if (ir && loader->recording)
@@ -187,6 +192,76 @@ static lw_program *open_level(loader *loader, lw_level level, const char *functi
                                 : open_machine_code(loader, function, error);
 }
 
+static bool specialize_inputs(loader *loader, const lw_specialization *wanted,
+                              lw_specialized *result, lw_error *error)
+{
+    ir_buffers buffers = {0};
+    const lw_specialize_module *module =
+        gather_ir(loader, &buffers, error)
+            ? lw_module_open(LW_SPECIALIZE_MODULE, LW_SPECIALIZE_MODULE_SYMBOL, error)
+            : NULL;
+    bool done = module && module->specialize(buffers.items, buffers.count, wanted, result, error);
+    free(buffers.items);
+    return done;
+}
+
+/* A front end leaves out a static or inline function that nothing calls, unless it is told not to.
+ */
+static bool specialize(loader *loader, const char *cflags, const lw_specialization *wanted,
+                       lw_output_kind kind, lw_specialized *result, lw_error *error)
+{
+    lw_compilation compilation = {cflags, LW_LEVEL_IR, .is_for_specializing = true};
+    if (!compile_sources(loader, &compilation, error))
+        return false;
+    bool done = specialize_inputs(loader, wanted, result, error);
+    lw_error ignored;
+    compilation.keep = lw_name_after_file(wanted->function);
+    if (result->lacks_function && first_of_kind(loader, LW_INPUT_SOURCE) &&
+        compile_sources(loader, &compilation, &ignored))
+        done = specialize_inputs(loader, wanted, result, error);
+    return done && lw_compile_specialized(result, cflags, kind, error);
+}
+
+bool lw_specialize_files(const char *const *inputs, size_t count, const char *cflags,
+                         const lw_specialization *wanted, lw_output_kind kind,
+                         lw_specialized *result, lw_error *error)
+{
+    loader *opened = LW_NEW(loader, 1);
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++)
+        done = add_input(opened, inputs[i], error);
+    done = done && specialize(opened, cflags, wanted, kind, result, error);
+    free_loader(opened);
+    return done;
+}
+
+void lw_specialized_free(lw_specialized *result)
+{
+    free(result->bytes);
+    lw_specialize_report_free(&result->report);
+}
+
+static lw_program *open_specialized(loader *loader, const lw_load_options *options, lw_error *error)
+{
+    const lw_specialization wanted = {options->function, options->known, .is_unguarded = true};
+    lw_specialized result = {0};
+    const lw_ir_module *ir =
+        specialize(loader, options->cflags, &wanted, LW_OUTPUT_BITCODE, &result, error)
+            ? lw_module_open(LW_IR_MODULE, LW_IR_MODULE_SYMBOL, error)
+            : NULL;
+    lw_ir_buffer buffer = {options->inputs[0], result.bytes, result.size};
+    lw_program *program = ir ? ir->open(&buffer, 1, result.symbol, error) : NULL;
+    LW_EACH (known, options->known)
+        if (program)
+            LW_PUSH(program->notes, lw_arena_format(&loader->arena, "specialised for %s", *known));
+    LW_EACH (data, result.report.checked)
+        if (program)
+            LW_PUSH(program->notes,
+                    lw_arena_format(&loader->arena, "%s holds its known value", data->name));
+    lw_specialized_free(&result);
+    return program;
+}
+
 /* Sources are compiled as they are first: keeping a function can change its code, as the compiler
  * must then allow for callers that it cannot see. */
 static lw_program *load(loader *loader, const lw_load_options *options, lw_error *error)
@@ -194,6 +269,8 @@ static lw_program *load(loader *loader, const lw_load_options *options, lw_error
     for (size_t i = 0; i < options->input_count; i++)
         if (!add_input(loader, options->inputs[i], error))
             return NULL;
+    if (options->known.count)
+        return open_specialized(loader, options, error);
     lw_compilation compilation = {.cflags = options->cflags};
     if (!choose_level(loader, options->level, &compilation.level, error) ||
         !compile_sources(loader, &compilation, error))

@@ -3,7 +3,7 @@
 #ifndef LINEWISE_LOAD_LOAD_H
 #define LINEWISE_LOAD_LOAD_H
 
-#include "lift/ir/module.h"
+#include "load/specialize.h"
 #include "support/error.h"
 
 typedef enum lw_load_level {
@@ -19,6 +19,7 @@ typedef struct lw_load_options {
     lw_load_level level;
     const char *cflags;         /* for sources; NULL means compile_commands.json, or else -O2 -g */
     lw_ir_recording *recording; /* optional: load at the IR level, to follow its paths */
+    lw_texts known;             /* NAME=VALUE: specialise the function first, at the IR level */
 } lw_load_options;
 
 /* The same inputs give the same program on every run. Clang's diagnostics go to stderr. */

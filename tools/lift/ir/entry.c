@@ -2,8 +2,8 @@
  * name and the type that debug info gives the parameter, or the piece of one, that it carries. */
 #include "lift/ir/body.h"
 
-#include "bridge/debug.h"
 #include "bridge/values.h"
+#include "ir/source.h"
 #include "support/bits.h"
 
 enum {
@@ -16,70 +16,12 @@ typedef struct naming {
     const lw_ir_symbol *function;
     unsigned count;
     lw_llvm_binding *arguments;
-    lw_map index_of;                       /* an argument → 1 + its index */
-    LW_VECTOR(lw_llvm_binding) parameters; /* of the source, by position */
 } naming;
-
-/* An argument keeps its first binding: later ones come from assignments. */
-static void bind(naming *names, LLVMValueRef value, lw_llvm_binding binding)
-{
-    while (LLVMIsAZExtInst(value) || LLVMIsATruncInst(value) || LLVMIsAFPTruncInst(value))
-        value = LLVMGetOperand(value, 0);
-    uint64_t number = lw_map_get(&names->index_of, (uintptr_t)value);
-    if (number && !names->arguments[number - 1].position) {
-        names->arguments[number - 1] = binding;
-        names->parameters.items[binding.position - 1].value = value;
-    }
-}
-
-/* Without optimisation a parameter lives in an alloca, in which the entry block stores it. */
-static void bind_stored(naming *names, const lw_llvm_binding *binding)
-{
-    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(names->function->value);
-    for (LLVMValueRef store = LLVMGetFirstInstruction(entry); store;
-         store = LLVMGetNextInstruction(store)) {
-        int64_t offset;
-        if (!LLVMIsAStoreInst(store) ||
-            lw_llvm_pointer_base(names->function->unit->module, LLVMGetOperand(store, 1),
-                                 &offset) != binding->value)
-            continue;
-        lw_llvm_binding piece = *binding;
-        piece.is_address = false;
-        piece.bit_offset += 8 * offset;
-        bind(names, LLVMGetOperand(store, 0), piece);
-    }
-}
-
-static void visit_binding(void *context, const lw_llvm_binding *binding)
-{
-    naming *names = context;
-    LW_EXTEND(names->parameters, binding->position);
-    lw_llvm_binding *parameter = &names->parameters.items[binding->position - 1];
-    if (!parameter->position)
-        *parameter = (lw_llvm_binding){binding->position, binding->name, .type = binding->type};
-    if (binding->is_address && LLVMIsAAllocaInst(binding->value))
-        bind_stored(names, binding);
-    else
-        bind(names, binding->value, *binding);
-}
-
-/* Where the counts agree, an argument that nothing binds is the parameter in its place. */
-static void bind_by_position(naming *names)
-{
-    LLVMValueRef first = LLVMGetFirstParam(names->function->value);
-    unsigned hidden = first && lw_llvm_is_result_pointer(first);
-    if (names->parameters.count + hidden != names->count)
-        return;
-    for (unsigned i = hidden; i < names->count; i++)
-        if (!names->arguments[i].position && !names->parameters.items[i - hidden].value)
-            names->arguments[i] = names->parameters.items[i - hidden];
-}
 
 static void inspect(void *context)
 {
-    naming *names = context;
-    lw_llvm_each_binding(names->function->value, visit_binding, names);
-    bind_by_position(names);
+    const naming *names = context;
+    lw_ir_bind_arguments(names->function->value, names->arguments);
 }
 
 typedef struct piece {
@@ -210,8 +152,6 @@ bool lw_ir_enter(lw_ir_program *program, lw_ir_symbol *function, lw_error *error
 {
     naming names = {program, function, .count = LLVMCountParams(function->value)};
     names.arguments = LW_ARENA_NEW(&program->arena, lw_llvm_binding, names.count);
-    for (unsigned i = 0; i < names.count; i++)
-        *lw_map_at(&names.index_of, (uintptr_t)LLVMGetParam(function->value, i)) = i + 1;
     program->base.entry = lw_location_at(function->global.region, 0);
     LW_EXTEND(program->base.slots, LW_IR_SLOT_VALUES);
 
@@ -220,7 +160,5 @@ bool lw_ir_enter(lw_ir_program *program, lw_ir_symbol *function, lw_error *error
         entered = add_argument(&names, i, error);
     if (entered)
         fill_convention(program, function);
-    lw_map_free(&names.index_of);
-    free(names.parameters.items);
     return entered;
 }

@@ -1,0 +1,40 @@
+/* Builds values in LLVM's IR. */
+#ifndef LINEWISE_SPECIALIZE_BUILD_H
+#define LINEWISE_SPECIALIZE_BUILD_H
+
+#include "specialize/job.h"
+
+typedef struct pe_builder {
+    pe_job *job;
+    LLVMBuilderRef at;
+    LLVMValueRef function;
+    LLVMTypeRef byte, word, pointer;
+    lw_map places; /* a function and an object → its alloca */
+} pe_builder;
+
+pe_builder pe_builder_new(pe_job *job);
+void pe_builder_free(pe_builder *builder);
+
+LLVMValueRef pe_build_value(pe_builder *builder, pe_value value, LLVMTypeRef type);
+
+/* A scalar of `size` bytes, as whatever type suits it. */
+LLVMValueRef pe_build_scalar(pe_builder *builder, pe_value value, unsigned size);
+
+/* Where the pointer to a real heap block is kept. */
+LLVMValueRef pe_build_slot(pe_builder *builder, uint32_t object);
+
+LLVMValueRef pe_build_data(pe_builder *builder, const uint8_t *bytes, size_t size);
+unsigned pe_alignment_of(const pe_job *job, pe_value pointer);
+
+/* Whether the `size` bytes at an address are not `expected`. */
+LLVMValueRef pe_build_differs(pe_builder *builder, pe_value address, unsigned size,
+                              pe_value expected);
+
+/* Goes to `exit` if the condition holds, and otherwise on in a new block. Returns the branch. */
+LLVMValueRef pe_build_exit(pe_builder *builder, LLVMValueRef condition, LLVMBasicBlockRef exit);
+LLVMBasicBlockRef pe_add_block(pe_builder *builder);
+
+/* Gives what is built next the source position of an instruction of any function, or none. */
+void pe_build_from(pe_builder *builder, LLVMValueRef instruction);
+
+#endif

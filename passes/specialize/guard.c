@@ -1,0 +1,245 @@
+/* The guard on entry to the original function. Parameters are compared first, and then those bytes
+ * of known data that the evaluation relied on. */
+#include "specialize/build.h"
+
+#include "bridge/calls.h"
+#include "bridge/rewrite.h"
+#include "ir/recorded.h"
+
+#include <llvm-c/Comdat.h>
+
+enum {
+    LONGEST_UNROLLED = 64 /* bytes */
+};
+
+typedef struct guard {
+    pe_builder builder;
+    LLVMBasicBlockRef original;
+} guard;
+
+/* Were the optimiser to learn from the guard, it might delete labels that the residual code names.
+ */
+static void leave_if(guard *checking, LLVMValueRef condition)
+{
+    pe_builder *builder = &checking->builder;
+    if (builder->job->root->has_labels) {
+        LLVMTypeRef type = LLVMFunctionType(builder->byte, &builder->byte, 1, false);
+        LLVMValueRef barrier = LLVMGetInlineAsm(type, "", 0, "=r,0", strlen("=r,0"), false, false,
+                                                LLVMInlineAsmDialectATT, false);
+        LLVMValueRef byte = LLVMBuildZExt(builder->at, condition, builder->byte, "");
+        condition = LLVMBuildIsNotNull(
+            builder->at, LLVMBuildCall2(builder->at, type, barrier, &byte, 1, ""), "");
+    }
+    pe_build_exit(builder, condition, checking->original);
+}
+
+/* Floating-point numbers are compared by their bits: 0.0 is not -0.0. */
+static void check_parameter(guard *checking, const lw_known *known)
+{
+    pe_builder *builder = &checking->builder;
+    LLVMValueRef found = LLVMBuildFreeze(builder->at, known->subject, ""), wanted = known->value;
+    if (known->is_contents) {
+        leave_if(checking, LLVMBuildIsNull(builder->at, found, ""));
+        return;
+    }
+    if (LLVMTypeOf(found) != builder->pointer) {
+        LLVMTypeRef bits = LLVMIntTypeInContext(
+            builder->job->context, LLVMSizeOfTypeInBits(builder->job->layout, LLVMTypeOf(found)));
+        found = LLVMBuildBitCast(builder->at, found, bits, "");
+        wanted = LLVMBuildBitCast(builder->at, wanted, bits, "");
+    }
+    leave_if(checking, LLVMBuildICmp(builder->at, LLVMIntNE, found, wanted, ""));
+}
+
+static const pe_page *page_at(const pe_object *object, uint64_t offset)
+{
+    return object->presumption->pages[offset / PE_PAGE];
+}
+
+static bool is_relied_on(const pe_object *object, uint64_t offset)
+{
+    return offset < object->size && object->relied_on[offset / PE_PAGE] >> offset % PE_PAGE & 1;
+}
+
+static bool is_address(const pe_object *object, uint64_t offset)
+{
+    return page_at(object, offset)->address >> offset % PE_PAGE & 1;
+}
+
+static LLVMValueRef load_element(pe_builder *builder, LLVMTypeRef type, LLVMValueRef array,
+                                 LLVMValueRef index)
+{
+    LLVMValueRef element = LLVMBuildLoad2(
+        builder->at, type, LLVMBuildGEP2(builder->at, type, array, &index, 1, ""), "");
+    LLVMSetAlignment(element, 1);
+    return LLVMBuildFreeze(builder->at, element, "");
+}
+
+static void check_in_loop(guard *checking, pe_value start, const uint8_t *bytes, uint64_t count,
+                          unsigned unit)
+{
+    pe_builder *builder = &checking->builder;
+    LLVMTypeRef type = LLVMIntTypeInContext(builder->job->context, 8 * unit);
+    LLVMValueRef found = pe_build_value(builder, start, builder->pointer);
+    LLVMValueRef wanted = pe_build_data(builder, bytes, count * unit);
+    LLVMBasicBlockRef sources[2] = {LLVMGetInsertBlock(builder->at)}, loop = pe_add_block(builder);
+    LLVMBuildBr(builder->at, loop);
+    LLVMPositionBuilderAtEnd(builder->at, loop);
+    LLVMValueRef index = LLVMBuildPhi(builder->at, builder->word, "");
+    leave_if(checking,
+             LLVMBuildICmp(builder->at, LLVMIntNE, load_element(builder, type, found, index),
+                           load_element(builder, type, wanted, index), ""));
+    LLVMValueRef values[] = {
+        LLVMConstNull(builder->word),
+        LLVMBuildAdd(builder->at, index, LLVMConstInt(builder->word, 1, false), "")};
+    sources[1] = LLVMGetInsertBlock(builder->at);
+    LLVMAddIncoming(index, values, sources, 2);
+    pe_build_exit(builder,
+                  LLVMBuildICmp(builder->at, LLVMIntNE, values[1],
+                                LLVMConstInt(builder->word, count, false), ""),
+                  loop);
+}
+
+static void check_numbers(guard *checking, pe_value start, uint64_t size, unsigned unit)
+{
+    const pe_object *object = pe_object_at(checking->builder.job, start.object);
+    uint8_t *bytes = LW_NEW(uint8_t, size);
+    for (uint64_t i = 0; i < size; i++)
+        bytes[i] = page_at(object, start.bits + i)->bytes[(start.bits + i) % PE_PAGE];
+    uint64_t at = size > LONGEST_UNROLLED ? size - size % unit : 0;
+    if (at)
+        check_in_loop(checking, start, bytes, at / unit, unit);
+    for (; at < size; at += unit) {
+        while (unit > size - at)
+            unit /= 2;
+        pe_value wanted = pe_number(0);
+        memcpy(&wanted.bits, bytes + at, unit);
+        leave_if(checking, pe_build_differs(&checking->builder, pe_moved(start, at), unit, wanted));
+    }
+    free(bytes);
+}
+
+static void check_global(guard *checking, uint32_t global)
+{
+    const pe_object *object = pe_object_at(checking->builder.job, global);
+    for (uint64_t at = 0, end; at < object->size; at = end) {
+        end = at + 1;
+        if (!is_relied_on(object, at))
+            continue;
+        if (is_address(object, at)) {
+            const pe_page *page = page_at(object, at);
+            pe_value wanted =
+                pe_address(page->targets[at % PE_PAGE / 8], pe_page_bits(page, at % PE_PAGE, 8));
+            leave_if(checking,
+                     pe_build_differs(&checking->builder, pe_address(global, at), 8, wanted));
+            end = at + 8;
+            continue;
+        }
+        while (is_relied_on(object, end) && !is_address(object, end))
+            end++;
+        check_numbers(checking, pe_address(global, at), end - at, 8);
+    }
+}
+
+/* A string is compared a byte at a time from its start, so a shorter one is not read beyond. */
+static void check_pointee(guard *checking, uint32_t pointee)
+{
+    const pe_object *object = pe_object_at(checking->builder.job, pointee);
+    uint64_t size = object->size;
+    while (size && !is_relied_on(object, size - 1))
+        size--;
+    bool is_string = LLVMGetTypeKind(LLVMTypeOf(object->initial)) == LLVMArrayTypeKind;
+    if (is_string)
+        check_numbers(checking, pe_address(pointee, 0), size, 1);
+    else
+        check_global(checking, pointee);
+}
+
+typedef LW_VECTOR(LLVMValueRef) value_list;
+
+static void find_calls(LLVMValueRef function, LLVMValueRef root, value_list *pending, lw_map *seen,
+                       value_list *calls)
+{
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
+             next = LLVMGetNextInstruction(next)) {
+            LLVMValueRef callee =
+                lw_ir_is_call(next) ? LLVMIsAFunction(LLVMGetCalledValue(next)) : NULL;
+            if (callee == root && !LLVMGetComdat(function))
+                LW_PUSH(*calls, next);
+            else if (callee && !(*lw_map_at(seen, (uintptr_t)callee))++)
+                LW_PUSH(*pending, callee);
+        }
+}
+
+/* Recursive calls go to a copy without the guard, so that a call which fails it does so once. */
+static void spare_recursion(const pe_function *root)
+{
+    value_list pending = {0}, calls = {0};
+    lw_map seen = {0};
+    *lw_map_at(&seen, (uintptr_t)root->origin) = true;
+    LW_PUSH(pending, root->origin);
+    while (pending.count)
+        find_calls(LW_POP(pending), root->origin, &pending, &seen, &calls);
+    if (calls.count && !root->has_labels && !lw_llvm_is_interposable(root->origin)) {
+        LLVMValueRef copy = lw_llvm_copy_function(root->origin, ".original");
+        find_calls(copy, root->origin, &pending, &seen, &calls);
+        LW_EACH (call, calls)
+            LLVMSetOperand(*call, LLVMGetNumOperands(*call) - 1, copy);
+    }
+    free((void *)pending.items);
+    free((void *)calls.items);
+    lw_map_free(&seen);
+}
+
+/* The allocas stay in the entry block, where they are part of the frame. */
+static LLVMBasicBlockRef split_entry(pe_builder *builder)
+{
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(builder->function);
+    value_list allocas = {0};
+    for (LLVMValueRef next = LLVMGetFirstInstruction(entry); next;
+         next = LLVMGetNextInstruction(next))
+        if (LLVMIsAAllocaInst(next) && LLVMIsAConstantInt(LLVMGetOperand(next, 0)))
+            LW_PUSH(allocas, next);
+    LLVMBasicBlockRef body = lw_llvm_split_before(LLVMGetFirstInstruction(entry));
+    LLVMPositionBuilderAtEnd(builder->at, entry);
+    LW_EACH (moved, allocas) {
+        LLVMInstructionRemoveFromParent(*moved);
+        LLVMInsertIntoBuilder(builder->at, *moved);
+    }
+    free((void *)allocas.items);
+    return body;
+}
+
+static void call_residual(pe_builder *builder, LLVMValueRef residual)
+{
+    lw_llvm_forward_call(builder->at, residual);
+    LLVMValueRef call =
+        LLVMGetPreviousInstruction(LLVMGetLastInstruction(LLVMGetInsertBlock(builder->at)));
+    if (builder->job->root->is_variadic)
+        LLVMSetTailCallKind(call, LLVMTailCallKindMustTail);
+    /* Inlining it would give the original its frame, and slow down the calls that fail. */
+    unsigned never = LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"));
+    LLVMAddAttributeAtIndex(residual, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(builder->job->context, never, 0));
+}
+
+void pe_guard_entry(pe_job *job, LLVMValueRef residual)
+{
+    spare_recursion(job->root);
+    guard checking = {.builder = pe_builder_new(job)};
+    pe_builder *builder = &checking.builder;
+    builder->function = job->root->origin;
+    lw_llvm_forget_effects(builder->function);
+    checking.original = split_entry(builder);
+    pe_build_from(builder, NULL);
+    LW_EACH (known, job->request->known)
+        if (LLVMIsAArgument(known->subject))
+            check_parameter(&checking, known);
+    LW_EACH (object, job->presumed)
+        (pe_object_at(job, *object)->kind == PE_PARAMETER ? check_pointee : check_global)(&checking,
+                                                                                          *object);
+    call_residual(builder, residual);
+    pe_builder_free(builder);
+}

@@ -1,0 +1,138 @@
+/* The heap. A block of known size starts out virtual: it is not allocated at all, and if the
+ * residual code needs its bytes they are on the stack. If it escapes, its site becomes real and we
+ * start again. A real block is allocated where the original was, with a guard that this worked. */
+#include "specialize/model.h"
+
+enum {
+    ALIGNMENT = 16,
+    /* The variants. */
+    ZEROED = 1,
+};
+
+/* Allocators align a small block only for what fits in it. */
+static uint64_t alignment_for(uint64_t size)
+{
+    return LW_MIN(ALIGNMENT, UINT64_C(1) << (lw_bit_length(size) - 1));
+}
+
+static bool is_real_site(const pe_job *job)
+{
+    return job->is_heap_real || lw_map_get(&job->real_sites, (uintptr_t)job->machine.op->origin);
+}
+
+static bool can_follow(const pe_job *job, pe_value size)
+{
+    return pe_is_number(size) && size.bits && size.bits <= PE_LARGEST_OBJECT &&
+           !job->machine.is_generic;
+}
+
+static void allocate_really(pe_job *job, pe_value block)
+{
+    pe_op *op = job->machine.op;
+    pe_keep_call(job);
+    pe_value pointer = op->result->value;
+    pe_trace *exit = pe_add_exit(job, (pe_start){op->result, pe_number(0), .edge = op->edges});
+    pe_add_step(job, PE_STEP_NOT_NULL, &pointer, 1)->exit = exit;
+    pe_add_step(job, PE_STEP_BIND, (pe_value[]){block, pointer}, 2);
+}
+
+static pe_value add_block(pe_job *job, uint64_t size)
+{
+    LLVMValueRef site = job->machine.op->origin;
+    bool is_real = is_real_site(job);
+    pe_object model = {.size = size,
+                       .kind = is_real ? PE_HEAP : PE_VIRTUAL,
+                       .alignment = is_real ? alignment_for(size) : ALIGNMENT,
+                       .origin = site};
+    pe_value block = pe_address(pe_named_object(job, site, job->machine.allocations++, model), 0);
+    if (is_real)
+        allocate_really(job, block);
+    else
+        job->machine.trace->removed.allocations++;
+    pe_reset_contents(job, block.object);
+    return block;
+}
+
+static bool allocate(pe_job *job, unsigned variant)
+{
+    pe_value size = pe_operand(job, 0);
+    if (variant & ZEROED && (!can_follow(job, pe_operand(job, 1)) || !can_follow(job, size)))
+        return false;
+    if (variant & ZEROED)
+        size.bits *= pe_operand(job, 1).bits;
+    if (!can_follow(job, size))
+        return false;
+    pe_value block = add_block(job, size.bits);
+    if (variant & ZEROED && !is_real_site(job))
+        pe_fill(job, block, size.bits, 0);
+    return pe_give(job, block);
+}
+
+static bool duplicate(pe_job *job, unsigned variant)
+{
+    (void)variant;
+    pe_text text = {0};
+    bool is_known = pe_read_string(job, pe_operand(job, 0), UINT64_MAX, &text) &&
+                    can_follow(job, pe_number(text.count + 1));
+    if (is_known) {
+        pe_value block = add_block(job, text.count + 1);
+        pe_write_bytes(job, block, text.items, text.count + 1);
+        pe_give(job, block);
+    }
+    free(text.items);
+    return is_known;
+}
+
+static bool is_block(const pe_job *job, pe_value pointer)
+{
+    return pe_is_inside(job, pointer, 0) && !pointer.bits &&
+           pe_object_at(job, pointer.object)->kind >= PE_HEAP;
+}
+
+static void end_block(pe_job *job, uint32_t block)
+{
+    pe_contents *freed = LW_ARENA_NEW(&job->attempt.arena, pe_contents, 1);
+    *freed = (pe_contents){.epoch = job->machine.epoch, .is_freed = true};
+    freed->has_escaped = pe_has_escaped(job, block);
+    pe_set_contents(job, block, freed);
+}
+
+static bool release(pe_job *job, unsigned variant)
+{
+    (void)variant;
+    pe_value pointer = pe_operand(job, 0);
+    if (pe_is_same(pointer, pe_number(0)))
+        return true;
+    if (!is_block(job, pointer)) {
+        pe_escape(job, pointer);
+        return false;
+    }
+    end_block(job, pointer.object);
+    return pe_object_at(job, pointer.object)->kind == PE_VIRTUAL;
+}
+
+static bool reallocate(pe_job *job, unsigned variant)
+{
+    (void)variant;
+    pe_value old = pe_operand(job, 0), size = pe_operand(job, 1);
+    if (pe_is_same(old, pe_number(0)) && can_follow(job, size))
+        return pe_give(job, add_block(job, size.bits));
+    if (!is_block(job, old) || pe_object_at(job, old.object)->kind != PE_VIRTUAL ||
+        is_real_site(job) || !can_follow(job, size)) {
+        pe_escape(job, old);
+        return false;
+    }
+    pe_value block = add_block(job, size.bits);
+    pe_move_bytes(job, block, old, LW_MIN(size.bits, pe_object_at(job, old.object)->size));
+    end_block(job, old.object);
+    return pe_give(job, block);
+}
+
+const pe_model pe_heap_models[] = {
+    {"malloc", "pl", allocate, 0},     {"calloc", "pll", allocate, ZEROED},
+    {"realloc", "ppl", reallocate, 0}, {"strdup", "pp", duplicate, 0},
+    {"free", "vp", release, 0},        {"_Znwm", "pl", allocate, 0},
+    {"_Znam", "pl", allocate, 0},      {"_ZdlPv", "vp", release, 0},
+    {"_ZdaPv", "vp", release, 0},      {"_ZdlPvm", "vpl", release, 0},
+    {"_ZdaPvm", "vpl", release, 0},    {0},
+};

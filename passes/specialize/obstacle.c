@@ -1,0 +1,244 @@
+/* Finds what keeps a function from being copied, or from sharing its caller's frame. */
+#include "specialize/job.h"
+
+#include "bridge/calls.h"
+#include "bridge/rewrite.h"
+#include "bridge/values.h"
+#include "ir/value.h"
+
+static bool has_attribute(LLVMValueRef function, const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    return kind && LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
+}
+
+static LLVMAttributeRef setting(LLVMValueRef function, const char *name)
+{
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+}
+
+bool pe_is_compiled_alike(LLVMValueRef a, LLVMValueRef b)
+{
+    static const char *const flags[] = {
+        "sanitize_address", "sanitize_thread",
+        "sanitize_memory",  "sanitize_hwaddress",
+        "noimplicitfloat",  "null_pointer_is_valid",
+        "safestack",        "speculative_load_hardening",
+    };
+    static const char *const settings[] = {"target-features",         "unsafe-fp-math",
+                                           "no-nans-fp-math",         "no-infs-fp-math",
+                                           "no-signed-zeros-fp-math", "no-builtins"};
+    for (size_t i = 0; i < LW_COUNT(flags); i++)
+        if (has_attribute(a, flags[i]) != has_attribute(b, flags[i]))
+            return false;
+    for (size_t i = 0; i < LW_COUNT(settings); i++)
+        if (setting(a, settings[i]) != setting(b, settings[i]))
+            return false;
+    return true;
+}
+
+uint64_t pe_alloca_size(LLVMValueRef instruction)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    return lw_llvm_constant_limb(LLVMGetOperand(instruction, 0), 0) *
+           LLVMABISizeOfType(layout, LLVMGetAllocatedType(instruction));
+}
+
+bool pe_is_fixed_alloca(LLVMValueRef instruction)
+{
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
+    return block == LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(block)) &&
+           LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
+           lw_llvm_has_fixed_size(LLVMGetAllocatedType(instruction)) &&
+           pe_alloca_size(instruction) <= PE_LARGEST_OBJECT;
+}
+
+unsigned pe_parameter_alignment(LLVMValueRef function, unsigned index)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
+    LLVMAttributeRef alignment = LLVMGetEnumAttributeAtIndex(function, index + 1, kind);
+    return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
+}
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; name && i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The vector type decides how an argument is passed only together with the function's attributes.
+ */
+static bool passes_wide_vector(LLVMValueRef call)
+{
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+    for (int i = -1; i < (int)LLVMGetNumArgOperands(call); i++) {
+        LLVMTypeRef type = LLVMTypeOf(i < 0 ? call : LLVMGetOperand(call, i));
+        if (LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
+            LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(module), type) > 128)
+            return true;
+    }
+    return false;
+}
+
+static void inspect_call(pe_function *function, LLVMValueRef call)
+{
+    static const char *const of_frame[] = {
+        "returnaddress", "addressofreturnaddress", "frameaddress", "localescape",
+        "sponentry",     "eh.sjlj.setjmp",         "eh.dwarf.cfa", "eh.unwind.init"};
+    const char *intrinsic = lw_ir_intrinsic(call);
+    if (lw_llvm_has_call_attribute(call, "returns_twice"))
+        function->obstacle = "it calls setjmp, or another function that returns twice";
+    if (is_among(intrinsic, of_frame, LW_COUNT(of_frame)))
+        function->obstacle = "it looks at its own frame";
+    if (lw_llvm_is_must_tail(call))
+        function->obstacle = "it has a call that must be a tail call";
+    if (lw_llvm_has_call_attribute(call, "noduplicate") ||
+        (LLVMGetNumOperandBundles(call) && !(intrinsic && strcmp(intrinsic, "assume") == 0)))
+        function->obstacle = "it has a call that cannot be copied";
+    if (intrinsic && strcmp(intrinsic, "stacksave") == 0)
+        function->inline_obstacle = "its frame changes size";
+    if (passes_wide_vector(call))
+        function->inline_obstacle = "it passes wide vectors";
+}
+
+static bool is_in_other_space(LLVMValueRef value)
+{
+    LLVMTypeRef type = lw_ir_lane_type(LLVMTypeOf(value));
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind && LLVMGetPointerAddressSpace(type);
+}
+
+static void inspect(pe_function *function, LLVMValueRef instruction)
+{
+    for (int i = -1; i < LLVMGetNumOperands(instruction); i++)
+        if (is_in_other_space(i < 0 ? instruction : LLVMGetOperand(instruction, i)))
+            function->obstacle = "it uses another address space";
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMCall:
+    case LLVMInvoke:
+        inspect_call(function, instruction);
+        break;
+    case LLVMCallBr:
+        function->obstacle = "it has `asm goto`";
+        break;
+    case LLVMCatchSwitch:
+    case LLVMCleanupPad:
+        function->obstacle = "it handles exceptions in funclets";
+        break;
+    case LLVMLandingPad:
+        function->has_pads = true;
+        break;
+    case LLVMAlloca:
+        if (!pe_is_fixed_alloca(instruction))
+            function->inline_obstacle = "its frame changes size";
+        break;
+    case LLVMSwitch:
+        if (LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(instruction, 0))) > 64)
+            function->obstacle = "it has a switch on over 64 bits";
+        break;
+    default:
+        break;
+    }
+}
+
+void pe_find_obstacles(pe_function *function)
+{
+    LLVMValueRef origin = function->origin;
+    if (LLVMIsDeclaration(origin))
+        function->obstacle = "it is not among the inputs";
+    if (has_attribute(origin, "naked") || has_attribute(origin, "presplitcoroutine") ||
+        LLVMGetGC(origin))
+        function->obstacle = "it has no ordinary frame";
+    if (has_attribute(origin, "strictfp") || setting(origin, "denormal-fp-math"))
+        function->obstacle = "it does not use the default floating-point environment";
+    function->is_variadic = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(origin));
+    for (LLVMValueRef next = LLVMGetFirstParam(origin); next; next = LLVMGetNextParam(next))
+        function->takes_copies |= lw_llvm_parameter_by_value(next) != NULL;
+    function->has_labels = lw_llvm_has_labels(origin);
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(origin); block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
+             next = LLVMGetNextInstruction(next))
+            inspect(function, next);
+}
+
+static bool is_own(LLVMValueRef pointer)
+{
+    while (LLVMIsAGetElementPtrInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return LLVMIsAAllocaInst(pointer);
+}
+
+static bool call_writes_by_itself(LLVMValueRef call)
+{
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i);
+        if (LLVMGetTypeKind(lw_ir_lane_type(LLVMTypeOf(argument))) == LLVMPointerTypeKind &&
+            lw_llvm_argument_effects(call, i).writes && !is_own(argument))
+            return true;
+    }
+    return lw_llvm_other_effects(call).writes;
+}
+
+typedef struct call_walk {
+    LW_VECTOR(LLVMValueRef) pending;
+    lw_map seen;
+} call_walk;
+
+static bool instruction_writes(call_walk *walk, LLVMValueRef instruction)
+{
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMStore:
+        return !is_own(LLVMGetOperand(instruction, 1)) || !pe_is_plain_access(instruction);
+    case LLVMLoad:
+        return !pe_is_plain_access(instruction);
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+    case LLVMFence:
+    case LLVMVAArg:
+    case LLVMCallBr:
+        return true;
+    case LLVMCall:
+    case LLVMInvoke:
+        break;
+    default:
+        return false;
+    }
+    LLVMValueRef callee = LLVMGetCalledValue(instruction);
+    if (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee) || lw_llvm_is_interposable(callee))
+        return call_writes_by_itself(instruction);
+    if (!(*lw_map_at(&walk->seen, (uintptr_t)callee))++)
+        LW_PUSH(walk->pending, callee);
+    return false;
+}
+
+static bool find_write(LLVMValueRef function)
+{
+    call_walk walk = {0};
+    LW_PUSH(walk.pending, function);
+    bool writes = false;
+    while (!writes && walk.pending.count)
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(LW_POP(walk.pending)); block;
+             block = LLVMGetNextBasicBlock(block))
+            for (LLVMValueRef next = LLVMGetFirstInstruction(block); next && !writes;
+                 next = LLVMGetNextInstruction(next))
+                writes = instruction_writes(&walk, next);
+    free((void *)walk.pending.items);
+    lw_map_free(&walk.seen);
+    return writes;
+}
+
+bool pe_may_write(pe_job *job, LLVMValueRef function)
+{
+    if (pe_function_of(job, function)->is_pure)
+        return false;
+    if (LLVMIsDeclaration(function) || lw_llvm_is_interposable(function))
+        return true;
+    uint64_t *answer = lw_map_at(&job->writers, (uintptr_t)function);
+    if (!*answer)
+        *answer = 1 + find_write(function);
+    return *answer - 1;
+}

@@ -1,0 +1,286 @@
+/* Decides what is kept apart and what is merged, by trial.
+ *
+ * The first attempt merges everything. If a branch is then unknown only because the values of some
+ * variable were merged, that variable becomes a *key* and we start again. One that indexes known
+ * data, as a program counter does, is preferred, and may have as many values as the data has bytes.
+ * A key that takes too many values, or makes too much code, is rejected. None of this bears on
+ * correctness: any choice of keys gives a residual program that behaves as the original does. */
+#include "specialize/job.h"
+
+#include <time.h>
+
+enum {
+    STEPS_BETWEEN_CHECKS = 1 << 14,
+    MOST_ATTEMPTS = 100,
+    FEWEST_INDEX_VALUES = 256,
+    LARGEST_VIRTUAL = 4 << 10, /* of a heap block that becomes a local */
+    FRAME_ALLOWANCE = 32 << 10,
+};
+
+double pe_processor_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+pe_variable *pe_cell_variable(pe_job *job, pe_value address, unsigned size)
+{
+    uint64_t name = pe_mix(pe_mix(address.object, address.bits), size);
+    pe_variable **cell = (pe_variable **)lw_map_at(&job->cells, name);
+    if (!*cell) {
+        *cell = LW_ARENA_NEW(&job->arena, pe_variable, 1);
+        **cell = (pe_variable){.cell = address, .cell_size = size};
+    }
+    return *cell;
+}
+
+static void reject(pe_job *job, pe_variable *key)
+{
+    key->role = PE_REJECTED;
+    job->attempt.is_stale = true;
+}
+
+uint64_t pe_hash_key(pe_job *job, pe_variable *variable, pe_value value)
+{
+    if (value.kind != PE_SCALAR)
+        return 0;
+    uint64_t hash = pe_mix(pe_mix((uintptr_t)variable, value.object), value.bits);
+    if ((*lw_map_at(&job->attempt.key_values, hash))++ || variable->role != PE_KEY)
+        return hash;
+    const pe_object *object = pe_object_at(job, value.object);
+    bool is_bounded = object->initial && value.bits <= object->size;
+    if (++variable->values > variable->most && !is_bounded)
+        reject(job, variable);
+    return hash;
+}
+
+uint64_t pe_hash_keys(pe_job *job, pe_registers live)
+{
+    uint64_t hash = 0;
+    for (unsigned i = 0; i < live.count; i++)
+        if (live.items[i]->variable->role == PE_KEY)
+            hash = pe_mix(hash, pe_hash_key(job, live.items[i]->variable, live.items[i]->value));
+    return hash;
+}
+
+uint64_t pe_hash_key_cells(pe_job *job)
+{
+    uint64_t hash = 0;
+    LW_EACH (key, job->key_cells) {
+        pe_value value;
+        if ((*key)->role == PE_KEY && pe_peek(job, (*key)->cell, (*key)->cell_size, &value))
+            hash = pe_mix(hash, pe_hash_key(job, *key, value));
+    }
+    return hash;
+}
+
+void pe_make_real(pe_job *job, uint32_t object)
+{
+    *lw_map_at(&job->real_sites, (uintptr_t)pe_object_at(job, object)->origin) = true;
+    job->attempt.is_invalid = true;
+}
+
+/* A key that decides a switch or a callee is what an interpreter is specialised for. */
+static bool is_dispensable(const pe_variable *key, bool is_index)
+{
+    return key->role == PE_KEY && key->is_index == is_index &&
+           (!is_index || (LLVMIsABranchInst(key->culprit) && key->values > PE_PEELED_TRIPS));
+}
+
+static bool reject_largest_keys(pe_job *job, bool are_indexes)
+{
+    uint64_t most = 0;
+    LW_EACH (key, job->keys)
+        if (is_dispensable(*key, are_indexes))
+            most = LW_MAX(most, (*key)->values);
+    LW_EACH (key, job->keys)
+        if (most && is_dispensable(*key, are_indexes) &&
+            (2 * (*key)->values > most || job->is_settled))
+            reject(job, *key);
+    return most;
+}
+
+/* Of the functions that were copied many times over, those that made much of the code. */
+static bool stop_copying(pe_job *job)
+{
+    uint64_t most = 0;
+    bool changes = false;
+    for (int pass = 0; pass < 2; pass++)
+        LW_EACH (next, job->functions) {
+            pe_function *function = *next;
+            if (function->treatment == PE_KEEP || function->calls < 2 ||
+                function->residual < 2 * (uint64_t)function->size)
+                continue;
+            most = LW_MAX(most, function->residual);
+            if (pass && 4 * function->residual >= most) {
+                function->treatment++;
+                changes = true;
+            }
+        }
+    return changes;
+}
+
+static const char *spent_budget(const pe_job *job)
+{
+    if (job->attempt.steps >= job->budgets.steps)
+        return "steps";
+    if (job->attempt.arena.size + job->objects.count * sizeof(pe_object) >= job->budgets.memory)
+        return "memory";
+    if (job->budgets.seconds > 0 && pe_processor_seconds() - job->started >= job->budgets.seconds)
+        return "time";
+    return NULL;
+}
+
+static bool shrinks(pe_job *job)
+{
+    if (job->attempt.size > job->size_limit && reject_largest_keys(job, false))
+        return true;
+    return job->attempt.size > job->budgets.growth && job->attempts < 2 * (uint64_t)MOST_ATTEMPTS &&
+           (reject_largest_keys(job, true) || stop_copying(job));
+}
+
+bool pe_check_budgets(pe_job *job)
+{
+    pe_attempt *attempt = &job->attempt;
+    attempt->next_check = attempt->steps + STEPS_BETWEEN_CHECKS;
+    if (!attempt->exhausted) {
+        attempt->is_abandoned = shrinks(job);
+        if (attempt->is_abandoned)
+            return false;
+        attempt->exhausted = attempt->size > job->budgets.growth ? "growth" : spent_budget(job);
+    }
+    if (attempt->exhausted && !job->machine.is_generic) {
+        pe_add_note(job, PE_NOTE_EXHAUSTED);
+        job->machine.is_generic = true;
+        LW_EACH (frame, job->machine.frames)
+            frame->serial = ++job->serial;
+    }
+    return true;
+}
+
+static void make_key(pe_job *job, const pe_note *note)
+{
+    pe_variable *key = note->cause.variable;
+    pe_function *function =
+        key->function ? key->function : pe_object_at(job, key->cell.object)->function;
+    key->role = PE_KEY;
+    key->is_index = note->cause.table_size;
+    key->culprit = note->op->origin;
+    key->most = 1 + (function ? function->trip_bound : PE_PEELED_TRIPS);
+    if (key->is_index)
+        key->most += LW_MAX(note->cause.table_size, FEWEST_INDEX_VALUES);
+    LW_PUSH(job->keys, key);
+    if (key->function)
+        key->function->has_keys = true;
+    else
+        LW_PUSH(job->key_cells, key);
+}
+
+static bool add_keys(pe_job *job, bool are_indexes)
+{
+    size_t before = job->keys.count;
+    LW_EACH (trace, job->attempt.reached)
+        for (const pe_note *note = (*trace)->notes; note; note = note->next) {
+            pe_cause cause = note->cause;
+            if (cause.variable && cause.variable->role == PE_MERGED &&
+                !(*trace)->state.is_generic && (are_indexes ? cause.table_size : !cause.is_mixed))
+                make_key(job, note);
+        }
+    return job->keys.count > before;
+}
+
+/* Keys that are not indexes only save a test or two, so they may not cost much code. */
+static bool learn_keys(pe_job *job)
+{
+    if (add_keys(job, true)) {
+        job->size_limit = job->budgets.growth;
+        return true;
+    }
+    if (!add_keys(job, false))
+        return false;
+    if (job->size_limit == job->budgets.growth && !job->has_bounds)
+        job->size_limit =
+            LW_MIN(job->budgets.growth - 1, 2 * job->attempt.size + 2 * (uint64_t)PE_PEELED_SIZE);
+    return true;
+}
+
+/* A copy cannot jump to the original's labels, and comparing with each would be slower. */
+static void review_indirect_branches(pe_job *job)
+{
+    LW_EACH (next, job->attempt.reached) {
+        const pe_trace *trace = *next;
+        if (trace->ending != PE_ENDS_IN_CHOICE || trace->chooser->code != PE_INDIRECT ||
+            trace->state.is_generic || trace->arm_count <= 2 || job->attempt.exhausted)
+            continue;
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(trace->chooser->origin);
+        pe_function *function = pe_function_of(job, LLVMGetBasicBlockParent(block));
+        if (function == job->root)
+            job->refusal = "it has a computed goto that does not follow from what is known";
+        job->attempt.is_stale |= function->treatment != PE_KEEP && !job->refusal;
+        function->treatment = PE_KEEP;
+    }
+}
+
+static void count_in_frame(pe_job *job, pe_variant *variant, pe_value value, lw_map *counted)
+{
+    for (unsigned i = 0; value.kind == PE_BUNDLE && i < value.bundle->count; i++)
+        count_in_frame(job, variant, value.bundle->parts[i], counted);
+    const pe_object *object = pe_object_at(job, value.object);
+    if ((object->kind != PE_LOCAL && object->kind != PE_VIRTUAL) ||
+        (*lw_map_at(counted, pe_mix((uintptr_t)variant, value.object)))++ ||
+        (object->function == variant->function && !object->is_recursive))
+        return;
+    bool fits = variant->frame_size + object->size <= FRAME_ALLOWANCE;
+    if (object->kind == PE_VIRTUAL && (!fits || object->size > LARGEST_VIRTUAL)) {
+        pe_make_real(job, value.object);
+    } else if (!fits) {
+        object->function->treatment = LW_MAX(object->function->treatment, PE_OUTLINE);
+        job->attempt.is_invalid = true;
+    } else {
+        variant->frame_size += object->size;
+    }
+}
+
+/* A residual frame must not be so much larger than the original that the stack overflows. */
+static void review_frames(pe_job *job)
+{
+    lw_map counted = {0};
+    LW_EACH (next, job->attempt.reached) {
+        const pe_trace *trace = *next;
+        for (const pe_step *step = trace->first; step; step = step->next)
+            for (unsigned i = 0; i < step->operand_count; i++)
+                count_in_frame(job, trace->variant, step->operands[i], &counted);
+    }
+    lw_map_free(&counted);
+}
+
+static void flush_jumps(pe_job *job)
+{
+    LW_EACH (trace, job->attempt.reached) {
+        if ((*trace)->ending != PE_ENDS_IN_JUMP)
+            continue;
+        job->machine.trace = *trace;
+        pe_resume(job, &(*trace)->exit);
+        pe_flush_for(job, &(*trace)->target->state.memory);
+    }
+}
+
+bool pe_review(pe_job *job)
+{
+    pe_attempt *attempt = &job->attempt;
+    job->spent_steps += attempt->steps;
+    job->is_settled |= job->attempts >= MOST_ATTEMPTS || job->spent_steps >= job->budgets.steps ||
+                       spent_budget(job);
+    job->is_heap_real |= job->is_settled && attempt->is_invalid;
+    if (attempt->is_abandoned || (attempt->is_stale && !job->is_settled))
+        return true;
+    pe_find_reachable(job);
+    if (!job->is_settled && learn_keys(job))
+        return true;
+    attempt->is_stale = false;
+    flush_jumps(job);
+    review_frames(job);
+    review_indirect_branches(job);
+    return attempt->is_stale || attempt->is_invalid;
+}

@@ -1,0 +1,119 @@
+/* Runs attempts until one is the last, and emits that. */
+#include "specialize/job.h"
+
+#include "bridge/modules.h"
+
+static const lw_specialize_budgets default_budgets = {
+    .steps = 2000000000,
+    .growth = 30000,
+    .memory = UINT64_C(1) << 30,
+};
+
+static void end_attempt(pe_job *job)
+{
+    pe_attempt *attempt = &job->attempt;
+    pe_restore_snapshot(job, &(pe_snapshot){0});
+    lw_map_free(&attempt->variant_of);
+    lw_map_free(&attempt->points);
+    lw_map_free(&attempt->shared_frames);
+    lw_map_free(&attempt->key_values);
+    free((void *)attempt->reached.items);
+    free((void *)attempt->arms.items);
+    free((void *)attempt->merges.items);
+    lw_arena_free(&attempt->arena);
+    *attempt = (pe_attempt){0};
+}
+
+static void run_attempt(pe_job *job)
+{
+    end_attempt(job);
+    job->attempts++;
+    LW_EACH (function, job->functions)
+        (*function)->residual = (*function)->variants = (*function)->calls = 0;
+    LW_EACH (key, job->keys)
+        (*key)->values = 0;
+    LW_EACH (presumed, job->presumed) {
+        const pe_object *object = pe_object_at(job, *presumed);
+        memset(object->relied_on, 0, pe_page_count(object) * sizeof *object->relied_on);
+    }
+    job->attempt.root = pe_root_variant(job);
+    for (pe_trace *trace; !job->attempt.is_abandoned && (trace = pe_next_trace(job));)
+        pe_run(job, trace);
+}
+
+static void start_job(pe_job *job, const lw_specialize_request *request)
+{
+    const lw_specialize_budgets *asked = &request->budgets;
+    job->request = request;
+    job->budgets = (lw_specialize_budgets){
+        asked->steps ? asked->steps : default_budgets.steps,
+        asked->growth ? asked->growth : default_budgets.growth,
+        asked->memory ? asked->memory : default_budgets.memory,
+        asked->seconds,
+    };
+    job->size_limit = job->budgets.growth;
+    job->started = pe_processor_seconds();
+    job->module = LLVMGetGlobalParent(request->function);
+    job->context = LLVMGetModuleContext(job->module);
+    job->layout = LLVMGetModuleDataLayout(job->module);
+    job->terms = lw_terms_new();
+    pe_add_object(job, (pe_object){.kind = PE_FOREIGN});
+    lw_llvm_target target = lw_llvm_target_of(job->module);
+    job->is_x86_64 = target.abi == LW_LLVM_ABI_X86_64;
+    if (!target.is_little_endian_64) {
+        job->refusal = "its target is not 64-bit and little-endian";
+        return;
+    }
+    job->root = pe_decoded(job, request->function);
+    job->refusal = job->root->obstacle;
+}
+
+static void end_job(pe_job *job)
+{
+    end_attempt(job);
+    const pe_machine *machine = &job->machine;
+    void *vectors[] = {
+        machine->frames.items, machine->saved.items,          machine->locals.items,
+        machine->visits.items, (void *)machine->chunks.items, machine->chunk_changed.items,
+        job->objects.items,    (void *)job->functions.items,  job->presumed.items,
+        job->passed.items,     (void *)job->keys.items,       (void *)job->key_cells.items,
+        job->scratch.items,    (void *)job->listed.items,
+    };
+    for (size_t i = 0; i < LW_COUNT(vectors); i++)
+        free(vectors[i]);
+    lw_map *maps[] = {&job->function_of, &job->object_of, &job->named_objects, &job->constants,
+                      &job->layouts,     &job->writers,   &job->cells,         &job->real_sites};
+    for (size_t i = 0; i < LW_COUNT(maps); i++)
+        lw_map_free(maps[i]);
+    lw_terms_free(job->terms);
+    lw_arena_free(&job->arena);
+}
+
+static LLVMValueRef run_job(pe_job *job, const lw_specialize_request *request,
+                            lw_specialize_report *report)
+{
+    start_job(job, request);
+    if (!job->refusal) {
+        pe_read_request(job);
+        do
+            run_attempt(job);
+        while (pe_review(job) && !job->refusal);
+    }
+    pe_write_report(job, report);
+    LLVMValueRef residual = job->refusal ? NULL : pe_emit(job);
+    if (residual && job->is_guarded)
+        pe_guard_entry(job, residual);
+    end_job(job);
+    return residual;
+}
+
+LLVMValueRef lw_specialize(const lw_specialize_request *request, lw_specialize_report *report)
+{
+    return run_job(&(pe_job){.is_guarded = true}, request, report);
+}
+
+LLVMValueRef lw_specialize_unguarded(const lw_specialize_request *request,
+                                     lw_specialize_report *report)
+{
+    return run_job(&(pe_job){.is_guarded = false}, request, report);
+}

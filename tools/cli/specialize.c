@@ -1,0 +1,297 @@
+/* linewise specialize: evaluates a function as far as its known inputs allow. */
+#include "cli.h"
+
+#include "host/host.h"
+#include "load/specialize.h"
+#include "program/names.h"
+#include "show/escape.h"
+#include "show/json.h"
+#include "show/page.h"
+#include "size.h"
+
+#include <inttypes.h>
+
+enum {
+    OPTION_KNOWN = 0x2000,
+    OPTION_CFLAGS,
+    OPTION_OPAQUE,
+    OPTION_PURE,
+    OPTION_PRIVATE,
+    OPTION_BOUND,
+    OPTION_MAX_STEPS,
+    OPTION_MAX_GROWTH,
+    OPTION_MAX_MEMORY,
+    OPTION_TIMEOUT,
+    MOST_LOSSES_SHOWN = 12,
+};
+
+typedef struct request {
+    lw_texts inputs;
+    const char *output, *cflags;
+    lw_specialization wanted;
+    lw_output_format format;
+} request;
+
+static const struct argp_option options[] = {
+    {"function", 'f', "F", 0, "The function: a symbol, a C++ name, or file.c:name", 0},
+    {"known", OPTION_KNOWN, "NAME=VALUE", 0,
+     "A parameter or a global, and a C constant, a \"string\" or a global's name; may be repeated",
+     0},
+    {"output", 'o', "FILE", 0, "An object, or IR if its name ends in .ll or .bc", 0},
+    {"cflags", OPTION_CFLAGS, "FLAGS", 0, "How to compile sources and the result (default: -O2 -g)",
+     0},
+    {.doc = "Directives, which may be repeated:", .group = 10},
+    {"opaque", OPTION_OPAQUE, "F", 0, "Do not follow calls of F", 0},
+    {"pure", OPTION_PURE, "F", 0, "A promise that F writes nothing that the code reads", 0},
+    {"private", OPTION_PRIVATE, "GLOBAL", 0, "A promise that no other thread writes it", 0},
+    {"bound", OPTION_BOUND, "F=TRIPS", 0, "Peel the loops of F for up to this many trips", 0},
+    {.doc = "Budgets, past which the original code goes on:", .group = 11},
+    {"max-steps", OPTION_MAX_STEPS, "N", 0, "Instructions to evaluate (2000000000)", 0},
+    {"max-growth", OPTION_MAX_GROWTH, "N", 0, "Instructions of new code (30000)", 0},
+    {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0, "Memory to use, roughly (1G)", 0},
+    {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "Processor time for the analysis (no limit)", 0},
+    {0},
+};
+
+static error_t parse_budget(int key, char *value, struct argp_state *state)
+{
+    lw_specialize_budgets *budgets = &((request *)state->input)->wanted.budgets;
+    switch (key) {
+    case OPTION_MAX_STEPS:
+        budgets->steps = lw_cli_count(state, "--max-steps", value, 1000000000000);
+        return 0;
+    case OPTION_MAX_GROWTH:
+        budgets->growth = lw_cli_count(state, "--max-growth", value, 1000000000);
+        return 0;
+    case OPTION_MAX_MEMORY:
+        budgets->memory = lw_cli_size(state, "--max-memory", value);
+        return 0;
+    case OPTION_TIMEOUT:
+        budgets->seconds = lw_cli_seconds(state, "--timeout", value);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static lw_texts *list_for(lw_specialization *wanted, int key)
+{
+    switch (key) {
+    case OPTION_KNOWN:
+        return &wanted->known;
+    case OPTION_OPAQUE:
+        return &wanted->opaque;
+    case OPTION_PURE:
+        return &wanted->pure;
+    case OPTION_PRIVATE:
+        return &wanted->private;
+    case OPTION_BOUND:
+        return &wanted->bounds;
+    default:
+        return NULL;
+    }
+}
+
+static void check_complete(const request *request, struct argp_state *state)
+{
+    if (!request->inputs.count)
+        argp_error(state, "no input file was given");
+    if (!request->wanted.function)
+        argp_error(state, "name the function to specialise with --function");
+    if (!request->output)
+        argp_error(state, "name the file to write with -o");
+    LW_EACH (input, request->inputs)
+        if (lw_is_same_file(*input, request->output))
+            argp_error(state, "%s is an input, and would be overwritten", request->output);
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    request *request = state->input;
+    lw_texts *list = key == ARGP_KEY_ARG ? &request->inputs : list_for(&request->wanted, key);
+    if (list) {
+        LW_PUSH(*list, value);
+        return 0;
+    }
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &request->format;
+        return 0;
+    case 'f':
+        if (request->wanted.function)
+            argp_error(state, "this command takes one --function");
+        request->wanted.function = value;
+        return 0;
+    case 'o':
+        request->output = value;
+        return 0;
+    case OPTION_CFLAGS:
+        request->cflags = value;
+        return 0;
+    case ARGP_KEY_END:
+        check_complete(request, state);
+        return 0;
+    default:
+        return parse_budget(key, value, state);
+    }
+}
+
+static const struct argp parser = {
+    .options = options,
+    .parser = parse_option,
+    .args_doc = "INPUT... --function F --known NAME=VALUE... -o FILE",
+    .doc = "Does ahead of time all that a function does with the inputs that you know. The output "
+           "replaces the INPUTs in your link. Called with anything else, the function runs its "
+           "original code."
+           "\vExample:\n"
+           "  linewise specialize regex.c --function match --known 'pattern=\"a*b\"' -o regex.o",
+    .children = (const struct argp_child[]){{.argp = &lw_format_parser}, {0}},
+};
+
+static const char *advice_for(lw_arena *arena, const lw_loss *loss)
+{
+    static const char *const remedies[] = {
+        [LW_REMEDY_PURE] = "--pure %s, if it writes nothing that this code reads",
+        [LW_REMEDY_PRIVATE] = "--private %s, if only this thread writes it",
+        [LW_REMEDY_BOUND] = "--bound %s=TRIPS, to peel further",
+        [LW_REMEDY_CONSTANT] = "declaring %s const, if it is",
+        [LW_REMEDY_BUDGET] = "a larger --max-%s, or --opaque for what is not worth following",
+        [LW_REMEDY_TIME] = "more %s, with --timeout",
+    };
+    return loss->remedy ? lw_arena_format(arena, remedies[loss->remedy], loss->subject) : NULL;
+}
+
+static const char *place_of(lw_arena *arena, const lw_loss *loss)
+{
+    return loss->file && loss->line ? lw_arena_format(arena, "%s:%u", loss->file, loss->line)
+                                    : NULL;
+}
+
+static void print_json(const request *request, lw_specialized *result)
+{
+    lw_specialize_report *report = &result->report;
+    printf("{\"specialized\": %s", report->refusal ? "false" : "true");
+    lw_json_member(stdout, "function", result->symbol);
+    lw_json_member(stdout, "output", request->output);
+    lw_json_member(stdout, "refusal", report->refusal);
+    printf(",\n \"removed\": {\"instructions\": %" PRIu64 ", \"branches\": %" PRIu64
+           ", \"calls\": %" PRIu64 ", \"allocations\": %" PRIu64 "}",
+           report->removed.instructions, report->removed.branches, report->removed.calls,
+           report->removed.allocations);
+    printf(",\n \"residual\": {\"instructions\": %" PRIu64 ", \"functions\": %" PRIu64
+           ", \"guards\": %" PRIu64 "}",
+           report->residual_instructions, report->residual_functions, report->guards);
+    printf(",\n \"analysis\": {\"attempts\": %" PRIu64 ", \"steps\": %" PRIu64
+           ", \"seconds\": %.6f},\n \"checked\": [",
+           report->attempts, report->steps, report->seconds);
+    LW_EACH (data, report->checked) {
+        printf("%s{\"bytes\": %" PRIu64, data > report->checked.items ? ", " : "", data->bytes);
+        lw_json_member(stdout, "name", data->name);
+        putchar('}');
+    }
+    fputs("],\n \"losses\": [", stdout);
+    LW_EACH (loss, report->losses) {
+        printf("%s\n  {\"function\": ", loss > report->losses.items ? "," : "");
+        lw_write_quoted(stdout, loss->function);
+        lw_json_member(stdout, "source", place_of(&report->arena, loss));
+        lw_json_member(stdout, "reason", loss->reason);
+        lw_json_member(stdout, "advice", advice_for(&report->arena, loss));
+        putchar('}');
+    }
+    puts("]}");
+}
+
+static void print_losses(const lw_page *page, lw_specialize_report *report)
+{
+    if (report->losses.count)
+        puts("\nWhere knowledge was lost:");
+    for (size_t i = 0; i < LW_MIN(report->losses.count, MOST_LOSSES_SHOWN); i++) {
+        const lw_loss *loss = &report->losses.items[i];
+        const char *place = place_of(&report->arena, loss);
+        fputs("  ", stdout);
+        lw_page_write(page, LW_STYLE_STRONG, place ? place : loss->function);
+        fputs(": ", stdout);
+        lw_page_write(page, LW_STYLE_PLAIN, loss->reason);
+        if (loss->remedy) {
+            fputs("\n    Try ", stdout);
+            lw_page_write(page, LW_STYLE_PLAIN, advice_for(&report->arena, loss));
+        }
+        putchar('\n');
+    }
+    if (report->losses.count > MOST_LOSSES_SHOWN)
+        printf("  and in %zu more places, which --format json lists\n",
+               report->losses.count - MOST_LOSSES_SHOWN);
+}
+
+static const char *counted(lw_specialize_report *report, uint64_t count, const char *noun)
+{
+    const char *ending = count == 1 ? "" : noun[strlen(noun) - 1] == 'h' ? "es" : "s";
+    return lw_arena_format(&report->arena, "%" PRIu64 " %s%s", count, noun, ending);
+}
+
+static void print_text(const request *request, lw_specialized *result)
+{
+    const lw_page page = {stdout, lw_cli_use_colour(stdout)};
+    lw_specialize_report *report = &result->report;
+    lw_page_write(&page, LW_STYLE_STRONG, request->wanted.function);
+    fputs(report->refusal ? " is unchanged in " : " is specialised in ", stdout);
+    lw_page_write(&page, LW_STYLE_PLAIN, request->output);
+    if (report->refusal) {
+        printf(": %s\n", report->refusal);
+        return;
+    }
+    printf("\n  removed  %s: %s, %s, %s\n",
+           counted(report, report->removed.instructions, "instruction"),
+           counted(report, report->removed.branches, "branch"),
+           counted(report, report->removed.calls, "call"),
+           counted(report, report->removed.allocations, "allocation"));
+    printf("  left     %s in %s, with %s\n",
+           counted(report, report->residual_instructions, "instruction"),
+           counted(report, report->residual_functions, "function"),
+           counted(report, report->guards, "guard"));
+    LW_EACH (data, report->checked) {
+        printf("  checked  %s of ", counted(report, data->bytes, "byte"));
+        lw_page_write(&page, LW_STYLE_PLAIN, data->name);
+        putchar('\n');
+    }
+    print_losses(&page, report);
+}
+
+static void write_bytes(FILE *file, const void *context)
+{
+    const lw_specialized *result = context;
+    fwrite(result->bytes, 1, result->size, file);
+}
+
+static lw_output_kind kind_of(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    if (extension && strcmp(extension, ".ll") == 0)
+        return LW_OUTPUT_TEXT;
+    return extension && strcmp(extension, ".bc") == 0 ? LW_OUTPUT_BITCODE : LW_OUTPUT_OBJECT;
+}
+
+static lw_status specialize(const request *request, lw_specialized *result)
+{
+    lw_error error;
+    if (!lw_specialize_files(request->inputs.items, request->inputs.count, request->cflags,
+                             &request->wanted, kind_of(request->output), result, &error) ||
+        !lw_write_whole(request->output, write_bytes, result, &error))
+        return lw_cli_fail(&error);
+    (request->format == LW_FORMAT_JSON ? print_json : print_text)(request, result);
+    return LW_STATUS_OK;
+}
+
+int lw_command_specialize(int argc, char **argv)
+{
+    request request = {0};
+    lw_cli_parse(&parser, argc, argv, &request);
+    lw_specialized result = {0};
+    lw_status status = specialize(&request, &result);
+    lw_specialized_free(&result);
+    for (int key = OPTION_KNOWN; key < OPTION_MAX_STEPS; key++)
+        if (list_for(&request.wanted, key))
+            free((void *)list_for(&request.wanted, key)->items);
+    free((void *)request.inputs.items);
+    return status;
+}

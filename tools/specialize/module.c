@@ -1,0 +1,150 @@
+/* The entry point of specialize.so: from the user's words and IR to specialised bitcode. */
+#include "session.h"
+
+#include "bridge/calls.h"
+#include "bridge/modules.h"
+#include "bridge/rewrite.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Comdat.h>
+
+static bool add_directive(lw_session *session, const char *option, lw_directive_kind kind,
+                          const char *text)
+{
+    lw_directive directive = {.kind = kind};
+    const char *name = text, *equals = strrchr(text, '=');
+    if (kind == LW_DIRECTIVE_BOUND) {
+        char *end = NULL;
+        directive.number = equals ? strtoull(equals + 1, &end, 10) : 0;
+        if (!directive.number || directive.number > UINT32_MAX || *end)
+            return LW_FAIL(session->error, "%s takes FUNCTION=TRIPS, not '%s'", option, text);
+        name = lw_arena_format(&session->arena, "%.*s", (int)(equals - text), text);
+    }
+    bool is_variable = kind == LW_DIRECTIVE_PRIVATE;
+    LLVMValueRef (*is_kind)(LLVMValueRef) = is_variable ? LLVMIsAGlobalVariable : LLVMIsAFunction;
+    directive.subject = lw_find_global(session->module, name, is_kind);
+    LW_PUSH(session->request.directives, directive);
+    return directive.subject || LW_FAIL(session->error, "%s: no one %s is called '%s'%s", option,
+                                        is_variable ? "variable" : "function", name,
+                                        lw_suggest_global(session, name, is_kind));
+}
+
+static bool read_request(lw_session *session)
+{
+    const lw_specialization *wanted = session->wanted;
+    const struct {
+        const char *option;
+        lw_directive_kind kind;
+        const lw_texts *texts;
+    } lists[] = {
+        {"--opaque", LW_DIRECTIVE_OPAQUE, &wanted->opaque},
+        {"--pure", LW_DIRECTIVE_PURE, &wanted->pure},
+        {"--private", LW_DIRECTIVE_PRIVATE, &wanted->private},
+        {"--bound", LW_DIRECTIVE_BOUND, &wanted->bounds},
+    };
+    session->request.budgets = wanted->budgets;
+    session->request.knows_initializers = true;
+    lw_read_directives(session->module, &session->request);
+    for (size_t i = 0; i < LW_COUNT(lists); i++)
+        LW_EACH (text, *lists[i].texts)
+            if (!add_directive(session, lists[i].option, lists[i].kind, *text))
+                return false;
+    LW_EACH (text, wanted->known)
+        if (!lw_session_know(session, *text))
+            return false;
+    return true;
+}
+
+/* The function's name goes to a copy that only calls the residual code, and so still has the
+ * source's parameters. Whatever called the function goes on calling the original. */
+static void stand_in(lw_session *session, LLVMValueRef residual)
+{
+    LLVMValueRef original = session->request.function;
+    LLVMValueRef entry = lw_llvm_copy_function(original, "");
+    const char *symbol = session->result->symbol;
+    const char *other = lw_arena_format(&session->arena, "%s.original", symbol);
+    LLVMSetValueName2(original, other, strlen(other));
+    LLVMSetLinkage(original, LLVMInternalLinkage);
+    LLVMSetComdat(original, NULL);
+    LLVMSetValueName2(entry, symbol, strlen(symbol));
+    LLVMSetLinkage(entry, LLVMExternalLinkage);
+    lw_llvm_forget_effects(entry);
+
+    LLVMBasicBlockRef first = LLVMGetEntryBasicBlock(entry);
+    lw_llvm_split_before(LLVMGetFirstInstruction(first));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(session->context);
+    LLVMPositionBuilderAtEnd(builder, first);
+    lw_llvm_forward_call(builder, residual);
+    LLVMDisposeBuilder(builder);
+}
+
+static bool write_bitcode(lw_session *session)
+{
+    char *complaint = NULL;
+    bool is_broken = LLVMVerifyModule(session->module, LLVMReturnStatusAction, &complaint);
+    if (is_broken)
+        lw_error_set(session->error,
+                     "the specialised code is not valid, which is a fault in "
+                     "Linewise: %s",
+                     complaint);
+    LLVMDisposeMessage(complaint);
+    if (is_broken)
+        return false;
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(session->module);
+    lw_specialized *result = session->result;
+    result->size = LLVMGetBufferSize(bitcode);
+    result->bytes =
+        memcpy(LW_NEW(uint8_t, result->size), LLVMGetBufferStart(bitcode), result->size);
+    LLVMDisposeMemoryBuffer(bitcode);
+    return true;
+}
+
+static void link_inputs(void *context)
+{
+    lw_session *session = context;
+    session->has_succeeded = lw_session_link(session);
+}
+
+static bool specialize_linked(lw_session *session)
+{
+    lw_specialize_prepare(session->module);
+    if (!read_request(session))
+        return false;
+    lw_specialized *result = session->result;
+    bool is_unguarded = session->wanted->is_unguarded;
+    LLVMValueRef residual = (is_unguarded ? lw_specialize_unguarded
+                                          : lw_specialize)(&session->request, &result->report);
+    result->symbol =
+        lw_arena_string(&result->report.arena, lw_ir_name_of(session->request.function));
+    const char *triple = LLVMGetTarget(session->module);
+    result->triple = *triple ? lw_arena_string(&result->report.arena, triple) : NULL;
+    if (is_unguarded && !residual)
+        return LW_FAIL(session->error, "%s cannot be specialised: %s", session->wanted->function,
+                       result->report.refusal);
+    if (is_unguarded)
+        stand_in(session, residual);
+    else
+        lw_llvm_make_position_independent(session->module);
+    return write_bitcode(session);
+}
+
+static bool specialize(const lw_ir_buffer *buffers, size_t count, const lw_specialization *wanted,
+                       lw_specialized *result, lw_error *error)
+{
+    lw_session session = {buffers, count, wanted, result, error, .context = LLVMContextCreate()};
+    char *problem;
+    if (!lw_llvm_run_guarded(link_inputs, &session, &problem)) {
+        lw_error_set(error, "%s", problem);
+        free(problem);
+        return false;
+    }
+    bool is_done = session.has_succeeded && specialize_linked(&session);
+    LLVMContextDispose(session.context);
+    free(session.request.known.items);
+    free(session.request.directives.items);
+    lw_arena_free(&session.arena);
+    return is_done;
+}
+
+const lw_specialize_module lw_specializer = {specialize};
