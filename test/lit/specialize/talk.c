@@ -2,7 +2,7 @@
 // digest of a known string by an unknown algorithm becomes the choice between two constants.
 
 // RUN: %linewise specialize %s -f check_byte --known 'in="LLPE"' -o %t.ll
-// RUN: FileCheck %s --check-prefix=BYTE < %t.ll
+// RUN: grep -v dbg_value %t.ll | FileCheck %s --check-prefix=BYTE
 // BYTE-LABEL: define internal {{.*}} @check_byte.specialized(
 // BYTE-NEXT: [[RESULT:%.*]] = xor i8 %init, 21
 // BYTE-NEXT: ret i8 [[RESULT]]
