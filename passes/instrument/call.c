@@ -71,6 +71,35 @@ static LLVMValueRef find_twin(const lw_unit_writer *unit, LLVMValueRef call)
     return lw_emit_runtime_call(unit, "lw_record_find", unit->pointer, arguments, 2);
 }
 
+static LLVMValueRef load_atomically(const lw_unit_writer *unit, LLVMTypeRef type,
+                                    LLVMValueRef address)
+{
+    LLVMValueRef value = LLVMBuildLoad2(unit->builder, type, address, "");
+    LLVMSetOrdering(value, LLVMAtomicOrderingAcquire);
+    return value;
+}
+
+/* For a computed callee: the first slot of the runtime's search is nearly always the last. */
+static LLVMValueRef find_twin_inline(const lw_unit_writer *unit, LLVMValueRef call)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef callee = LLVMBuildPtrToInt(builder, LLVMGetCalledValue(call), unit->word, "");
+    LLVMValueRef offset =
+        LLVMBuildAnd(builder, callee,
+                     lw_emit_word(unit, (LW_RECORD_TWIN_SLOTS - 1) * sizeof(lw_record_slot)), "");
+    LLVMValueRef slot = LLVMBuildGEP2(builder, unit->byte, lw_emit_import(unit, "lw_record_twins"),
+                                      &offset, 1, "slot");
+    LLVMValueRef key = load_atomically(unit, unit->word, slot);
+    offset = lw_emit_word(unit, offsetof(lw_record_slot, twin));
+    LLVMValueRef twin = load_atomically(unit, unit->pointer,
+                                        LLVMBuildGEP2(builder, unit->byte, slot, &offset, 1, ""));
+    LLVMValueRef wanted =
+        LLVMBuildAdd(builder, callee, lw_emit_word(unit, lw_twin_signature(unit, call)), "");
+    lw_detour elsewhere =
+        lw_emit_detour(unit, LLVMBuildICmp(builder, LLVMIntNE, key, wanted, ""), call);
+    return lw_emit_rejoin(unit, elsewhere, twin, find_twin(unit, call));
+}
+
 /* What a symbol stands for does not change, so it is looked up once. */
 static LLVMValueRef find_twin_once(lw_unit_writer *unit, LLVMValueRef call)
 {
@@ -80,8 +109,7 @@ static LLVMValueRef find_twin_once(lw_unit_writer *unit, LLVMValueRef call)
         variable = lw_emit_global(unit, LLVMConstNull(unit->pointer), "linewise.target");
         lw_map_put_pointer(&unit->targets, key, variable);
     }
-    LLVMValueRef known = LLVMBuildLoad2(unit->builder, unit->pointer, variable, "");
-    LLVMSetOrdering(known, LLVMAtomicOrderingMonotonic);
+    LLVMValueRef known = load_atomically(unit, unit->pointer, variable);
     lw_detour first = lw_emit_detour(unit, LLVMBuildIsNull(unit->builder, known, ""), call);
     LLVMValueRef found = find_twin(unit, call);
     LLVMSetOrdering(LLVMBuildStore(unit->builder, found, variable), LLVMAtomicOrderingMonotonic);
@@ -100,7 +128,7 @@ static void call_open(const lw_writer *writer, LLVMValueRef call, uint32_t site)
         call_gap(writer, call, site);
         return;
     }
-    LLVMValueRef twin = is_named ? find_twin_once(unit, call) : find_twin(unit, call);
+    LLVMValueRef twin = is_named ? find_twin_once(unit, call) : find_twin_inline(unit, call);
     lw_stream_append(writer, twin);
     LLVMValueRef is_gap = LLVMBuildICmp(writer->builder, LLVMIntEQ, twin, none, "gap");
     call_gap(writer, lw_llvm_fork_call(call, is_gap), site);

@@ -60,13 +60,17 @@ LLVMValueRef lw_emit_intrinsic(const lw_unit_writer *unit, const char *name, LLV
                 arguments, count);
 }
 
-LLVMValueRef lw_emit_thread_local(const lw_unit_writer *unit, const char *name)
+LLVMValueRef lw_emit_import(const lw_unit_writer *unit, const char *name)
 {
     LLVMValueRef variable = LLVMGetNamedGlobal(unit->module, name);
-    if (!variable) {
-        variable = LLVMAddGlobal(unit->module, unit->pointer, name);
-        LLVMSetThreadLocalMode(variable, LLVMInitialExecTLSModel);
-    }
+    return variable ? variable
+                    : LLVMAddGlobal(unit->module, LLVMArrayType2(unit->pointer, 0), name);
+}
+
+LLVMValueRef lw_emit_thread_local(const lw_unit_writer *unit, const char *name)
+{
+    LLVMValueRef variable = lw_emit_import(unit, name);
+    LLVMSetThreadLocalMode(variable, LLVMInitialExecTLSModel);
     return lw_emit_intrinsic(unit, "llvm.threadlocal.address", unit->pointer, &variable, 1);
 }
 

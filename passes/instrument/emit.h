@@ -37,7 +37,8 @@ LLVMValueRef lw_emit_global(const lw_unit_writer *unit, LLVMValueRef value, cons
 LLVMValueRef lw_emit_intrinsic(const lw_unit_writer *unit, const char *name, LLVMTypeRef overload,
                                LLVMValueRef *arguments, unsigned count);
 
-/* The address of one of the runtime's thread-local pointers. */
+/* The address of one of the runtime's variables, and of a thread-local one. */
+LLVMValueRef lw_emit_import(const lw_unit_writer *unit, const char *name);
 LLVMValueRef lw_emit_thread_local(const lw_unit_writer *unit, const char *name);
 LLVMValueRef lw_emit_stack_pointer(const lw_unit_writer *unit);
 

@@ -17,6 +17,7 @@ enum {
     LW_RECORD_FULL = 1 << 24,
     /* How much a function and one callee may append between two tests of that bit. */
     LW_RECORD_SLACK = 1 << 21,
+    LW_RECORD_TWIN_SLOTS = 1 << 20,
 };
 
 typedef struct lw_record_counter {
@@ -57,6 +58,15 @@ extern _Thread_local lw_recorder *lw_record_preferred;
 
 void lw_record_add_unit(const lw_record_unit *unit);
 void lw_record_remove_unit(const lw_record_unit *unit);
+
+/* An open-addressed table, in which a search starts at the function's address, in bytes and modulo
+ * the size. Neighbours in the code are neighbours here, so few of its pages are ever touched. */
+typedef struct lw_record_slot {
+    uint64_t key; /* the function plus the signature; 0 if the slot is empty */
+    const void *twin;
+} lw_record_slot;
+
+extern lw_record_slot lw_record_twins[LW_RECORD_TWIN_SLOTS];
 
 /* The twin of a function, if it has one with that signature, or else LW_RECORD_NO_TWIN. */
 const void *lw_record_find(const void *function, uint64_t signature);

@@ -7,42 +7,40 @@
 
 #include <string.h>
 
-enum {
-    TWIN_SLOTS = 1 << 20
-};
+#define NO_TWIN ((const void *)LW_RECORD_NO_TWIN)
 
-/* Neighbours in the code are neighbours here, so few of its pages are ever touched. */
-static struct lw_record_twin twins[TWIN_SLOTS];
+LW_EXPORT lw_record_slot lw_record_twins[LW_RECORD_TWIN_SLOTS];
 static size_t twin_count;
 
-static struct lw_record_twin *slot_of(const void *function)
+/* The slot that has them, or else an empty one. */
+static lw_record_slot *slot_of(const void *function, uint64_t signature, bool *is_found)
 {
-    for (uintptr_t index = (uintptr_t)function / 16;; index++) {
-        struct lw_record_twin *slot = &twins[index % TWIN_SLOTS];
-        const void *held = __atomic_load_n(&slot->function, __ATOMIC_ACQUIRE);
-        if (held == function || !held)
+    for (uintptr_t index = (uintptr_t)function / sizeof(lw_record_slot);; index++) {
+        lw_record_slot *slot = &lw_record_twins[index % LW_RECORD_TWIN_SLOTS];
+        uint64_t key = __atomic_load_n(&slot->key, __ATOMIC_ACQUIRE);
+        *is_found = key != 0;
+        if (!key || key == (uintptr_t)function + signature)
             return slot;
     }
 }
 
 LW_EXPORT const void *lw_record_find(const void *function, uint64_t signature)
 {
-    const struct lw_record_twin *slot = slot_of(function);
-    const void *twin = __atomic_load_n(&slot->twin, __ATOMIC_ACQUIRE);
-    bool fits = twin && slot->function == function && slot->signature == signature;
-    return fits ? twin : (const void *)LW_RECORD_NO_TWIN;
+    bool is_found;
+    const lw_record_slot *slot = slot_of(function, signature, &is_found);
+    return is_found ? __atomic_load_n(&slot->twin, __ATOMIC_RELAXED) : NO_TWIN;
 }
 
 /* Several files may give a twin for one inline function. The first stays until it is unloaded. */
 static void add_twin(struct lw_record_twin pair)
 {
-    struct lw_record_twin *slot = slot_of(pair.function);
-    if (slot->twin || (!slot->function && twin_count == TWIN_SLOTS / 2))
+    bool is_found;
+    lw_record_slot *slot = slot_of(pair.function, pair.signature, &is_found);
+    if (is_found ? slot->twin != NO_TWIN : twin_count == LW_RECORD_TWIN_SLOTS / 2)
         return;
-    twin_count += !slot->function;
-    slot->signature = pair.signature;
-    __atomic_store_n(&slot->function, pair.function, __ATOMIC_RELEASE);
-    __atomic_store_n(&slot->twin, pair.twin, __ATOMIC_RELEASE);
+    twin_count += !is_found;
+    __atomic_store_n(&slot->twin, pair.twin, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->key, (uintptr_t)pair.function + pair.signature, __ATOMIC_RELEASE);
 }
 
 static void log_unit(const lw_record_unit *unit)
@@ -97,8 +95,10 @@ LW_EXPORT void lw_record_add_unit(const lw_record_unit *unit)
 LW_EXPORT void lw_record_remove_unit(const lw_record_unit *unit)
 {
     for (size_t i = 0; twin_count && i < unit->twin_count; i++) {
-        struct lw_record_twin *slot = slot_of(unit->twins[i].function);
+        bool is_found;
+        lw_record_slot *slot =
+            slot_of(unit->twins[i].function, unit->twins[i].signature, &is_found);
         if (slot->twin == unit->twins[i].twin)
-            __atomic_store_n(&slot->twin, NULL, __ATOMIC_RELEASE);
+            __atomic_store_n(&slot->twin, NO_TWIN, __ATOMIC_RELAXED);
     }
 }

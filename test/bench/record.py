@@ -20,8 +20,9 @@ SECONDS_A_RUN = 0.05
 # By program: its entry functions, each of which is a case, and the cases that are outside them.
 PROGRAMS = {
     "lwIP": (["tcp_input"], []),
-    "zlib": (["inflate", "crc32", "adler32"], []),
-    "kernels": (["find_hashed", "find_chained", "find_sorted", "add_up", "count_parity"], []),
+    "zlib": (["inflate", "deflate", "crc32", "adler32"], []),
+    "kernels": (["find_hashed", "find_chained", "find_sorted", "add_up", "run_filters",
+                 "count_parity"], []),
     "Lua": (["luaL_newstate"], ["script"]),
 }
 

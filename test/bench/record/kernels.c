@@ -67,6 +67,25 @@ ENTRY uint32_t add_up(const uint32_t *numbers, size_t count)
     return sum;
 }
 
+static uint32_t count_hit(uint32_t key)
+{
+    return key + items[key % ITEMS].hits++;
+}
+
+static uint32_t translate(uint32_t key)
+{
+    return sorted[key % ITEMS];
+}
+
+uint32_t (*filters[])(uint32_t key) = {translate, count_hit, translate, count_hit, NULL};
+
+ENTRY uint32_t run_filters(uint32_t key)
+{
+    for (size_t i = 0; filters[i]; i++)
+        key = filters[i](key);
+    return key;
+}
+
 int main(int argc, char **argv)
 {
     for (uint32_t i = 0; i < ITEMS; i++) {
@@ -81,5 +100,6 @@ int main(int argc, char **argv)
     CASE("find_chained", find_chained(scrambled(i) % (2 * ITEMS) * 3))
     CASE("find_sorted", find_sorted(scrambled(i) % (3 * ITEMS)))
     CASE("add_up", add_up(sorted + i % 8, 256))
+    CASE("run_filters", run_filters(scrambled(i)))
     return 1;
 }

@@ -1,4 +1,4 @@
-/* zlib on one packet at a time. */
+/* zlib on one packet at a time; deflate has more, to outweigh its set-up. */
 #include "timing.h"
 
 #include <zlib.h>
@@ -7,7 +7,7 @@ enum {
     PACKET = 1500
 };
 
-static Bytef text[1 << 16], packed[1 << 17], unpacked[PACKET];
+static Bytef text[1 << 14], packed[1 << 15], unpacked[PACKET];
 static z_stream stream;
 
 static uLong unpack(uLong size)
@@ -36,6 +36,6 @@ int main(int argc, char **argv)
     CASE("adler32", adler32(i % 256, text, PACKET))
     CASE("crc32", crc32(i, text, PACKET))
     CASE("inflate", unpack(size))
-    CASE("compress", pack(sizeof text))
+    CASE("deflate", pack(sizeof text))
     return 1;
 }
