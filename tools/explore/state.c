@@ -6,11 +6,12 @@ static bool read_memory(const lw_state *state, uint64_t address, unsigned size, 
     uint8_t bytes[sizeof *value] = {0};
     if (!state->real->read(state->real->context, address, bytes, size))
         return false;
-    for (const lw_change *change = state->changes; change < state->changes + state->change_count;
-         change++)
+    for (size_t next = 0; next < state->change_count; next++) {
+        const lw_change *change = &state->changes[next];
         for (unsigned i = 0; i < change->size; i++)
             if (change->place + i - address < size)
                 bytes[change->place + i - address] = (uint8_t)(change->value >> 8 * i);
+    }
     memcpy(value, bytes, sizeof bytes);
     return true;
 }

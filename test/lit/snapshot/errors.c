@@ -13,7 +13,8 @@
 // RUN: %{fails} --function peek --snapshot --level ir -- ./program 2>> err
 // RUN: %{fails} --function peek --snapshot -- ./missing 2>> err
 // RUN: %{fails} --function peek --snapshot -- %t 2>> err
-// RUN: %exits 2 ./no_ptrace %linewise distill --function peek --snapshot -- ./program 2>> err
+// RUN: env ASAN_OPTIONS=detect_leaks=0 %exits 2 ./no_ptrace %linewise distill --function peek \
+// RUN:   --snapshot -- ./program 2>> err
 // RUN: %{fails} --function peek --snapshot -- ./program 2>> err
 // RUN: %{fails} --function peek --snapshot -- ./program abort 2>> err
 // RUN: %{fails} --function peak --snapshot -- ./program 2>> err
