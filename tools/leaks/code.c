@@ -8,7 +8,7 @@ static const leak_flow *flow_of(leak_codes *codes, const lw_global *function)
     const leak_flow *flow = lw_map_get_pointer(&codes->flows, (uintptr_t)function);
     if (!flow) {
         lw_library *library = &codes->library;
-        leak_flow found = leak_find_flow(library->program, function, &library->arena);
+        leak_flow found = leak_find_flow(library->program, function, &codes->seen, &library->arena);
         flow = lw_arena_copy(&library->arena, &found, sizeof found);
         lw_map_put_pointer(&codes->flows, (uintptr_t)function, flow);
     }
@@ -69,6 +69,25 @@ const leak_code *leak_code_at(leak_codes *codes, lw_location location)
     return code;
 }
 
+bool leak_reorder(leak_codes *codes, const leak_code *code, lw_location from, lw_location to)
+{
+    const leak_code *target = leak_code_at(codes, to);
+    if (code->ending != LEAK_GOES_ON || !code->function || target->function != code->function ||
+        target->rank > code->rank)
+        return false;
+    LW_EACH (jump, codes->seen)
+        if (jump->from == from && jump->to == to)
+            return false;
+    LW_PUSH(codes->seen, {from, to, false});
+    return true;
+}
+
+void leak_forget_codes(leak_codes *codes)
+{
+    lw_map_clear(&codes->codes);
+    lw_map_clear(&codes->flows);
+}
+
 bool leak_is_public_line(leak_codes *codes, lw_location instruction)
 {
     if (!codes->policy->lines.count)
@@ -90,5 +109,6 @@ void leak_codes_close(leak_codes *codes)
     lw_map_free(&codes->codes);
     lw_map_free(&codes->flows);
     lw_map_free(&codes->lines);
+    free(codes->seen.items);
     lw_library_close(&codes->library);
 }

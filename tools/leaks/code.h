@@ -26,12 +26,19 @@ typedef struct leak_code {
 typedef struct leak_codes {
     lw_library library;
     const lw_policy *policy;
-    lw_map codes; /* by location */
-    lw_map flows; /* by function */
-    lw_map lines; /* by location: 1 + whether its line is declared public */
+    lw_map codes;      /* by location */
+    lw_map flows;      /* by function */
+    lw_map lines;      /* by location: 1 + whether its line is declared public */
+    lw_jump_list seen; /* computed jumps that went against the order */
 } leak_codes;
 
 const leak_code *leak_code_at(leak_codes *codes, lw_location location);
+
+/* Says that the computed jump at `from`, in `code`, goes to `to`. True if the order is wrong for
+ * that, and will be right after leak_forget_codes(). */
+bool leak_reorder(leak_codes *codes, const leak_code *code, lw_location from, lw_location to);
+void leak_forget_codes(leak_codes *codes);
+
 bool leak_is_public_line(leak_codes *codes, lw_location instruction);
 void leak_codes_close(leak_codes *codes);
 

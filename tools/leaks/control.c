@@ -116,6 +116,13 @@ static bool ends_path(const leak_prover *prover, leak_value target)
                        : target.constant < LW_ADDRESS_LOW;
 }
 
+static void arrive(leak_prover *prover, leak_state *state, lw_location location)
+{
+    prover->is_outdated |=
+        leak_reorder(&prover->search->codes, state->runner.code, prover->instruction, location);
+    leak_go(&prover->schedule, &state->runner, location);
+}
+
 static void dispatch(leak_prover *prover, leak_state *state, lw_term *term, bool is_public,
                      unsigned *fuel)
 {
@@ -127,7 +134,7 @@ static void dispatch(leak_prover *prover, leak_state *state, lw_term *term, bool
         if (ends_path(prover, target))
             break;
         if (find_location(prover, target, &location)) {
-            leak_go(&prover->schedule, &state->runner, location);
+            arrive(prover, state, location);
             return;
         }
         if (!*fuel || !peel(prover, term, 0, &choice)) {
@@ -149,7 +156,7 @@ void leak_jump_to(leak_prover *prover, leak_state *state, leak_value target)
 {
     lw_location location;
     if (!target.blur && !ends_path(prover, target) && find_location(prover, target, &location)) {
-        leak_go(&prover->schedule, &state->runner, location);
+        arrive(prover, state, location);
         return;
     }
     bool is_public = leak_observe(prover, state, LW_LEAK_BRANCH, target, 64);

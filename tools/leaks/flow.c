@@ -172,12 +172,19 @@ static uint32_t visit(builder *builder, uint32_t node)
     return ORDERED;
 }
 
-leak_flow leak_find_flow(lw_program *program, const lw_global *function, lw_arena *arena)
+leak_flow leak_find_flow(lw_program *program, const lw_global *function, const lw_jump_list *seen,
+                         lw_arena *arena)
 {
     builder builder = {.arena = arena};
     lw_location start = lw_location_at(function->region, function->offset);
     LW_PUSH(builder.starts, start);
     sweep(&builder, program, start, function->size);
+    LW_EACH (jump, *seen) {
+        if (jump->from - start < function->size) {
+            LW_PUSH(builder.starts, jump->to);
+            LW_PUSH(builder.edges, {jump->from, jump->to});
+        }
+    }
     make_nodes(&builder);
     connect(&builder);
 

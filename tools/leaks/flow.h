@@ -25,7 +25,9 @@ typedef struct leak_flow {
     size_t count;
 } leak_flow;
 
-leak_flow leak_find_flow(lw_program *program, const lw_global *function, lw_arena *arena);
+/* `seen` has jumps of any function that the code does not spell out. */
+leak_flow leak_find_flow(lw_program *program, const lw_global *function, const lw_jump_list *seen,
+                         lw_arena *arena);
 const leak_node *leak_node_at(const leak_flow *flow, lw_location location);
 
 #endif

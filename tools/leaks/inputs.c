@@ -4,7 +4,8 @@
 #include "support/hash.h"
 
 enum {
-    SMALL = 256,              /* a count that makes for a short run */
+    SMALL = 256, /* a count that makes for a short run */
+    LARGE = 4200,
     LONGEST_SECRET = 1 << 16, /* bytes; any after these are zero in both runs */
     POINTER_NOISE = 0xfff0,
 };
@@ -23,7 +24,7 @@ static bool settle_for(lw_path *path, lw_term *condition)
 }
 
 /* A solver is content with pointers that no process has, and lengths that no run gets through. */
-static void tame(leak_solver *solver)
+static void tame(leak_solver *solver, bool is_long)
 {
     lw_terms *terms = solver->prover->terms;
     const lw_term_list *met = lw_path_terms(solver->path);
@@ -33,6 +34,9 @@ static void tame(leak_solver *solver)
             continue;
         uint64_t home = leak_home_of(solver, unknown);
         if (!home && unknown->width > 16) {
+            if (is_long &&
+                settle_for(solver->path, lw_within(terms, unknown, LARGE, 2 * (uint64_t)LARGE)))
+                continue;
             for (uint64_t most = SMALL; most <= UINT32_MAX; most *= SMALL)
                 if (settle_for(solver->path, lw_within(terms, unknown, 0, most)))
                     break;
@@ -156,7 +160,7 @@ const lw_pair *leak_make_pair(leak_prover *prover, leak_recipe recipe)
     lw_arena *arena = &prover->search->result->arena;
     lw_path_mark mark = lw_path_now(solver->path);
     solver->fill = LEAK_ZEROS;
-    tame(solver);
+    tame(solver, recipe.is_long);
 
     LW_EACH (input, prover->search->program->inputs) {
         solver->fill = input->is_parameter && recipe.data ? LEAK_SMALL : LEAK_ZEROS;

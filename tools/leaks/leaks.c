@@ -18,6 +18,7 @@ static const leak_recipe recipes[] = {
     {LEAK_ZEROS, {LEAK_ZEROS, LEAK_ONES}, .is_free = false},
     {LEAK_ZEROS, {LEAK_ZEROS, LEAK_NEAR}, .is_free = false},
     {LEAK_RANDOM, {LEAK_RANDOM, LEAK_NEAR}, .is_free = true},
+    {LEAK_RANDOM, {LEAK_RANDOM, LEAK_RANDOM}, .is_long = true},
 };
 
 /* What the best pass so far has established. */

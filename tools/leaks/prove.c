@@ -191,9 +191,8 @@ static bool may_go_on(leak_prover *prover, const leak_state *state)
         if (prover->is_exhausted)
             leak_note_gap(prover, state, gap);
     }
-    schedule->is_stopped = prover->is_exhausted ||
-                           prover->wanted_stack_mask != prover->stack_mask ||
-                           prover->search->has_failed;
+    schedule->is_stopped =
+        prover->is_exhausted || prover->is_outdated || prover->search->has_failed;
     if (state->runner.code->ending != LEAK_CALLS || schedule->depth < LEAK_MOST_DEPTH)
         return !schedule->is_stopped;
     leak_note_gap(prover, state,
@@ -258,8 +257,9 @@ static void start_pass(leak_prover *prover)
     lw_map_clear(&prover->confined);
     prover->most_work = UINT64_MAX;
     prover->most_terms = lw_terms_count(prover->terms) + NEW_TERMS;
-    prover->stack_mask = prover->wanted_stack_mask;
-    prover->is_exhausted = prover->has_widened = false;
+    if (prover->is_outdated)
+        leak_forget_codes(&prover->search->codes);
+    prover->is_exhausted = prover->has_widened = prover->is_outdated = false;
 }
 
 /* For the stack pointers that have these low bits. */
@@ -286,14 +286,14 @@ static void prove_case(leak_prover *prover, uint64_t low_bits)
 void leak_prove(leak_prover *prover, leak_effort effort)
 {
     prover->effort = effort;
-    prover->wanted_stack_mask |= STACK_ALIGNMENT - 1;
+    prover->stack_mask |= STACK_ALIGNMENT - 1;
     uint64_t lowest = prover->search->program->stack_pointer->range.ones % STACK_ALIGNMENT;
     do {
         start_pass(prover);
         for (uint64_t bits = lowest; bits <= prover->stack_mask; bits += STACK_ALIGNMENT) {
             prove_case(prover, bits);
-            if (prover->schedule.is_stopped)
+            if (prover->schedule.is_stopped || prover->is_outdated)
                 break;
         }
-    } while (prover->wanted_stack_mask != prover->stack_mask);
+    } while (prover->is_outdated);
 }

@@ -142,7 +142,7 @@ typedef struct leak_prover {
     /* The present pass. */
     leak_effort effort;
     size_t most_terms;
-    uint64_t stack_mask, wanted_stack_mask; /* the bits of the stack pointer that are known */
+    uint64_t stack_mask; /* the bits of the stack pointer that are known */
     lw_location instruction;
     LW_VECTOR(leak_value) temporaries;
     LW_VECTOR(struct leak_frame {
@@ -161,6 +161,7 @@ typedef struct leak_prover {
     uint64_t steps, work, most_work, next_check, time;
     size_t chunk_count;
     bool is_exhausted, has_widened;
+    bool is_outdated; /* by what it has learnt of the code, so that it must start again */
 } leak_prover;
 
 static inline leak_value leak_number(uint64_t number)
@@ -349,6 +350,7 @@ typedef enum leak_fill {
 typedef struct leak_recipe {
     leak_fill data, secrets[2];
     bool is_free; /* it sets even the secret bytes that the answer has values for */
+    bool is_long; /* it likes counts that are large */
 } leak_recipe;
 
 /* Inputs from the latest answer that was LW_SATISFIABLE, in the result's arena. */

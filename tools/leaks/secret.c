@@ -150,9 +150,13 @@ bool leak_declare(leak_prover *prover)
     find_families(prover);
 
     lw_walk_restart(&prover->noted); /* the notes so far were made without these */
-    LW_EACH (secret, prover->secrets)
+    LW_EACH (secret, prover->secrets) {
+        if (is_declared_public(prover, secret->object, secret->bytes))
+            return LW_FAIL(prover->search->error, "'%s' is declared both secret and public",
+                           secret->datum->text);
         if (!has_public_extent(prover, secret))
             return false;
+    }
     LW_EACH (public, prover->publics)
         if (!has_public_extent(prover, public))
             return false;

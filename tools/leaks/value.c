@@ -133,8 +133,10 @@ static leak_value settle_low_bits(leak_prover *prover, leak_value bits, unsigned
         return bits;
     lw_range range = leak_range_of(prover, bits, width);
     uint64_t most = lw_range_umax(range, width);
-    if (range.span && most < limit)
-        prover->wanted_stack_mask |= lw_mask(lw_bit_length(most));
+    if (range.span && most < limit && most > prover->stack_mask) {
+        prover->stack_mask = lw_mask(lw_bit_length(most));
+        prover->is_outdated = true;
+    }
     return range.span ? bits : leak_number(range.low);
 }
 
