@@ -129,7 +129,6 @@ static lw_distillate *grow_tree(follower *all, const lw_leads *leads)
     all->stop = LW_END_RETURN;
     all->starts_again = false;
     all->tree = lw_tree_new(&all->campaign.library);
-    all->tree.is_followed = true;
     lw_joiner_start(&all->joiner, &all->tree);
     size_t followed = follow_leads(all, leads);
     expand_leads(all);

@@ -148,6 +148,7 @@ void lw_join(lw_joiner *joiner, uint32_t root, uint32_t leaf)
 void lw_joiner_start(lw_joiner *joiner, lw_tree *tree)
 {
     *joiner = (lw_joiner){.tree = tree};
+    tree->is_followed = true;
     LW_PUSH(tree->twigs, {0});
 }
 

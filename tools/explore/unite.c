@@ -124,6 +124,15 @@ static bool have_same_inputs(const lw_distillate *first, const lw_distillate *ot
     return same;
 }
 
+/* A snapshot's origins are its process's modules, and the record of how they were linked. */
+static bool have_same_origins(const lw_distillate *first, const lw_distillate *other)
+{
+    bool same = first->origins.count == other->origins.count;
+    for (size_t i = 0; same && i < first->origins.count; i++)
+        same = first->origins.items[i].hash == other->origins.items[i].hash;
+    return same;
+}
+
 const char *lw_unite_obstacle(const lw_distillate *first, const lw_distillate *other)
 {
     if (first->coverage == LW_COVERAGE_EXHAUSTIVE || other->coverage == LW_COVERAGE_EXHAUSTIVE)
@@ -134,6 +143,8 @@ const char *lw_unite_obstacle(const lw_distillate *first, const lw_distillate *o
         return "their build ids differ";
     if (!have_same_regions(first, other) || !have_same_inputs(first, other))
         return "they were made from different files";
+    if (first->level == LW_LEVEL_MACHINE && !have_same_origins(first, other))
+        return "their processes were linked differently";
     return NULL;
 }
 

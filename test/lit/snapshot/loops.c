@@ -14,6 +14,9 @@
 // CHECK:     when v->visit == visit
 // CHECK:     for example {{.*}}k = [[TRIPS]],
 
+// So the two are one path.
+// RUN: %linewise merge short long -o both | grep 'find: 1 path'
+
 // RUN: %linewise distill --loops unroll --snapshot --function find -- ./program 3
 // RUN: %linewise show find.distillate | FileCheck %s --check-prefix=UNROLLED
 // UNROLLED: list->next->next->visit
