@@ -34,7 +34,8 @@ class Program:
         files = [file for file in files if file.name not in ("lua.c", "luac.c")]
         flags = [*flags, *{f"-I{file.parent}" for file in files}]
         self.plain, self.recorded = f"{scratch}/{name}", f"{scratch}/{name}-recorded"
-        common = ["-O2", "-g", "-w", *flags, *files, TESTS / f"bench/record/{name.lower()}.c", "-lm"]
+        driver = TESTS / f"bench/record/{name.lower()}.c"
+        common = ["-O2", "-g", "-w", *flags, *files, driver, "-lm"]
         output_of(linewise, "cc", *common, "-o", self.plain)
         output_of(linewise, "cc", "--mode=record", "--entry=" + ",".join(entries), *common,
                   "-o", self.recorded)

@@ -56,8 +56,8 @@ class Subject:
                   f"{summary['path_count']} paths of up to {summary['max_accesses']} accesses")
 
     def bytes_behind(self, pointer, function):
-        paths = json.loads(self.linewise("show", "--format=json", f"{function}.distillate"))["paths"]
-        return {int(match[1] or 0) + i for path in paths for access in path["data"]
+        shown = json.loads(self.linewise("show", "--format=json", f"{function}.distillate"))
+        return {int(match[1] or 0) + i for path in shown["paths"] for access in path["data"]
                 if (match := re.fullmatch(pointer + r"(?: \+ (\d+))?", access["address"]))
                 for i in range(access["size"])}
 
@@ -82,8 +82,8 @@ def lwip(options):
                       [f"-I{tree}/include", f"-I{TESTS}/cases/lwip", *tree.glob("core/*.c"),
                        *tree.glob("core/ipv4/*.c"), TESTS / "cases/lwip/driver.c"], ["1"])
     subject.check("lwIP")
-    recorded = [subject.bytes_behind("tcp_active_pcbs", "tcp_input"),
-                subject.bytes_behind("pcb", "tcp_write") | subject.bytes_behind("pcb", "tcp_output")]
+    sent = subject.bytes_behind("pcb", "tcp_write") | subject.bytes_behind("pcb", "tcp_output")
+    recorded = [subject.bytes_behind("tcp_active_pcbs", "tcp_input"), sent]
     for way, ours, traced in zip(("receive", "send"), recorded, traced_bytes(subject), strict=True):
         # The back end may widen a load, so only without it are the bytes the same.
         unit = 1 if options.level == "-O0" else 8

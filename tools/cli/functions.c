@@ -78,8 +78,9 @@ static bool add_file(lw_functions *functions, lw_error *error)
     char *line = NULL;
     size_t capacity = 0;
     while (file && getline(&line, &capacity, file) >= 0) {
-        const char *text = line + (strncmp(line, mark, strlen(mark)) == 0 ? strlen(mark) : 0);
-        add_name(functions, text, strcspn(text, "#"));
+        char *rest = line + (strncmp(line, mark, strlen(mark)) == 0 ? strlen(mark) : 0);
+        for (const char *text; (text = strsep(&rest, "\r"));)
+            add_name(functions, text, strcspn(text, "#"));
     }
     bool is_read = (file && !ferror(file)) || LW_FAIL(error, "cannot read %s: %m", functions->file);
     free(line);

@@ -112,8 +112,19 @@ static bool run_program(char **command, int *status, lw_error *error)
     return true;
 }
 
-/* The files NAME.PID that are beside the log. */
-static size_t count_other_logs(const destination *log)
+/* Whether `path` is a log that has kept the name that its process gave it. */
+static bool is_log_of(const char *path, const char *process)
+{
+    lw_run_log log;
+    lw_error ignored;
+    bool is = lw_run_log_read(&log, path, &ignored) && log.header.process &&
+              log.header.process == strtoul(process, NULL, 10);
+    lw_run_log_free(&log);
+    return is;
+}
+
+/* Counts the logs NAME.PID that are beside the log, and does `action` to each if there is one. */
+static size_t visit_other_logs(const destination *log, int (*action)(const char *path))
 {
     DIR *folder = opendir(log->folder);
     if (!folder)
@@ -121,8 +132,12 @@ static size_t count_other_logs(const destination *log)
     size_t count = 0, length = strlen(log->name);
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *suffix = entry->d_name + length;
-        count += strncmp(entry->d_name, log->name, length) == 0 && *suffix == '.' &&
-                 !suffix[strspn(suffix, ".0123456789")];
+        if (strncmp(entry->d_name, log->name, length) != 0 || *suffix != '.' ||
+            suffix[strspn(suffix, ".0123456789")])
+            continue;
+        char *path = lw_format("%s%s", log->path, suffix);
+        count += is_log_of(path, suffix + 1) && (!action || action(path) == 0);
+        free(path);
     }
     closedir(folder);
     return count;
@@ -134,7 +149,7 @@ static int run(const arguments *given, destination *log)
     if (!prepare(log, given, &error))
         return lw_cli_fail(&error);
     lw_log_export_path(log->path);
-    size_t old_logs = count_other_logs(log);
+    visit_other_logs(log, unlink); /* or they would be taken for part of this run */
     int ending;
     if (!run_program(given->command, &ending, &error))
         return lw_cli_fail(&error);
@@ -150,10 +165,10 @@ static int run(const arguments *given, destination *log)
                 given->command[0]);
         return status ? status : LW_STATUS_BAD_INPUT;
     }
-    size_t logs = count_other_logs(log);
-    if (logs > old_logs)
+    size_t logs = visit_other_logs(log, NULL);
+    if (logs)
         fprintf(stderr, "linewise: other processes wrote logs of their own: %zu named %s.PID\n",
-                logs - old_logs, given->output);
+                logs, given->output);
     return status;
 }
 

@@ -1,4 +1,4 @@
-"""damage.py LOG COPY: in the copy, the first address that each path of `lookup` recorded is wrong."""
+"""damage.py LOG COPY: in the copy, the first address of each path of `lookup` is wrong."""
 
 import struct
 import sys
