@@ -61,6 +61,18 @@ lw_interval leak_variable_at(leak_prover *prover, lw_term *base, int64_t offset)
     return (lw_interval){(int64_t)global->offset, lw_library_end_of(prover->library, global)};
 }
 
+/* Whether a summand may be the distance from one variable to another, and no index. */
+static bool may_choose_variable(lw_term *atom, int64_t factor)
+{
+    const uint64_t alignment = 16;
+    if (lw_range_smin(atom->range, 64) <= INT32_MIN ||
+        lw_range_smax(atom->range, 64) >= INT32_MAX || factor <= INT32_MIN || factor >= INT32_MAX)
+        return false;
+    return atom->range.span == 1 ||
+           (factor == 1 && (atom->op == LW_OP_ITE || leak_is_own_symbol(atom) ||
+                            lw_range_stride(atom->range) >= alignment));
+}
+
 /* The offsets that the address has where its wide indices are zero, and one step of these on: the
  * constant of table[i - 1] is in whatever comes before the table. */
 static lw_interval anchors_of(leak_value address, const leak_place *place, int64_t *step)
@@ -71,10 +83,11 @@ static lw_interval anchors_of(leak_value address, const leak_place *place, int64
     for (unsigned i = 0; i < sum.count; i++) {
         lw_term *atom = sum.summands[i].atom;
         int64_t factor = (int64_t)sum.summands[i].coefficient;
-        if (factor == 1 && atom->range.span < NEAR &&
-            (atom->op == LW_OP_ITE || leak_is_own_symbol(atom))) {
-            anchors.low += lw_range_smin(atom->range, 64);
-            anchors.high += lw_range_smax(atom->range, 64);
+        if (may_choose_variable(atom, factor)) {
+            int64_t ends[] = {factor * lw_range_smin(atom->range, 64),
+                              factor * lw_range_smax(atom->range, 64)};
+            anchors.low += ends[factor < 0];
+            anchors.high += ends[factor > 0];
         } else if (factor > 0 && factor < NEAR) {
             *step = LW_MAX(*step, factor);
         }
@@ -114,10 +127,11 @@ static bool is_harmless(leak_prover *prover, const leak_place *place, lw_interva
             lw_interval_holds(frame_at(prover, reach.low), reach));
 }
 
+/* The constant of a blur without a part may be only the bits that two addresses share. */
 void leak_confine(leak_prover *prover, leak_value address, uint64_t size, leak_place *place)
 {
     lw_term *base = place->object->base;
-    if (place->object->kind > LEAK_REGION || place->low == place->high ||
+    if (place->object->kind > LEAK_REGION || !address.part || place->low == place->high ||
         is_harmless(prover, place, (lw_interval){place->low, place->high + (int64_t)size}))
         return;
     int64_t step;

@@ -7,8 +7,7 @@
 #include "support/search.h"
 
 enum {
-    PAIR_STEPS = 12000000, /* after which only a search without a finding tries more pairs */
-    MOST_ANSWERS = 16,     /* different public inputs that get all the recipes */
+    MOST_ANSWERS = 16, /* different public inputs that get all the recipes */
 };
 
 static const leak_recipe recipes[] = {
@@ -26,12 +25,6 @@ typedef struct verdict {
     bool is_made;
     LW_VECTOR(const char *) provisos;
 } verdict;
-
-static bool is_out_of_time(const leak_search *search)
-{
-    const atomic_bool *interrupted = search->options->interrupted;
-    return search->has_failed || lw_now() > search->deadline || (interrupted && *interrupted);
-}
 
 static bool is_open(const leak_search *search, const leak_site *site)
 {
@@ -60,8 +53,7 @@ static void adopt(leak_prover *prover, verdict *verdict)
 /* Whether another pair could change what is said of a site; NULL stands for a gap. */
 static bool wants_pairs(const leak_search *search, const leak_site *site)
 {
-    if (is_out_of_time(search) ||
-        search->pair_steps > (search->leak_count ? 1 : 8) * (uint64_t)PAIR_STEPS)
+    if (!leak_may_try(search))
         return false;
     return !site || !leak_is_shown(search, site) ||
            (site->report.kind == LW_LEAK_ADDRESS &&
@@ -138,7 +130,7 @@ static void run_passes(leak_prover *prover, verdict *verdict)
         adopt(prover, verdict);
         if (!effort.solves || !prover->is_exhausted)
             try_suspects(prover);
-        if (is_settled(search) || is_out_of_time(search) ||
+        if (is_settled(search) || leak_is_over(search) ||
             (effort.solves && (prover->is_exhausted || !prover->has_widened)))
             break;
     }

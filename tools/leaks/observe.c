@@ -24,7 +24,7 @@ static bool cancels(leak_prover *prover, const leak_state *state, leak_site *sit
     if (verdict == LW_UNSATISFIABLE)
         return true;
     site->questions += verdict == LW_UNDECIDED ? MOST_QUESTIONS : 1;
-    if (verdict == LW_SATISFIABLE)
+    if (verdict == LW_SATISFIABLE && leak_may_try(prover->search))
         leak_try(prover->search, leak_make_pair(prover, (leak_recipe){0}), false);
     return false;
 }

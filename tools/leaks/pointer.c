@@ -5,7 +5,7 @@
 static bool is_in_fixed_region(leak_prover *prover, uint64_t address)
 {
     lw_library *library = prover->library;
-    return library->has_fixed_region &&
+    return library->has_fixed_region && address >= LW_ADDRESS_LOW && address <= UINT32_MAX &&
            lw_library_global(library, library->fixed_region, (int64_t)address);
 }
 
@@ -14,14 +14,6 @@ static leak_evidence weigh(leak_prover *prover, lw_term *atom)
     leak_evidence evidence = leak_note_of(prover, atom).evidence;
     bool is_open = evidence == LEAK_INTEGER || evidence == LEAK_UNTYPED;
     return is_open && lw_map_get(&prover->objects, atom->id) ? LEAK_POINTER : evidence;
-}
-
-/* Among equals the earlier argument wins, since that is where C puts the pointer. */
-static bool comes_before(lw_term *a, lw_term *b)
-{
-    if (a->op == LW_OP_SYMBOL && b->op == LW_OP_SYMBOL)
-        return a->symbol->index < b->symbol->index;
-    return lw_is_unknown(a) && !lw_is_unknown(b);
 }
 
 static bool is_absolute(leak_prover *prover, leak_value address)
@@ -36,7 +28,7 @@ static bool is_absolute(leak_prover *prover, leak_value address)
 leak_base leak_base_of(leak_prover *prover, leak_value address)
 {
     leak_base best = {0};
-    int pointers = 0, subtracted = 0;
+    int pointers = 0, subtracted = 0, rivals = 0;
     lw_linear sum;
     sum.count = 0;
     if (address.part)
@@ -48,17 +40,15 @@ leak_base leak_base_of(leak_prover *prover, leak_value address)
         if (sum.summands[i].coefficient != 1 || !evidence)
             continue;
         pointers += evidence == LEAK_POINTER;
-        if (evidence > best.evidence ||
-            (evidence == best.evidence && comes_before(atom, best.term)))
+        rivals = evidence > best.evidence ? 0 : rivals + (evidence == best.evidence);
+        if (evidence > best.evidence)
             best = (leak_base){atom, evidence};
     }
     if (pointers && pointers <= subtracted) /* a distance */
         return (leak_base){0};
-    if (pointers > 1)
-        return (leak_base){NULL, LEAK_OPAQUE};
     if (!pointers && is_absolute(prover, address))
         return (leak_base){lw_const(prover->terms, 0, 64), LEAK_POINTER};
-    if (address.blur > UINT32_MAX && best.evidence < LEAK_OPAQUE && !address.part)
+    if (rivals || (address.blur > UINT32_MAX && !address.part))
         return (leak_base){NULL, LEAK_OPAQUE};
     return best;
 }

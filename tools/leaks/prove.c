@@ -5,7 +5,7 @@
 
 enum {
     WORK_BETWEEN_CHECKS = 1 << 16,
-    NEW_TERMS = 400000, /* that a pass makes before it keeps none but pointers */
+    NEW_TERMS = 400000, /* that a pass makes before it keeps only shallow ones */
     TERM_BYTES = 200,   /* with its notes */
     CHUNK_BYTES = 2600,
     STACK_ALIGNMENT = 16,
@@ -101,6 +101,19 @@ static void probe(const execution *run, const lw_uop *uop)
                      uop->operation.operand_width);
 }
 
+/* Only what comes from outside is public. Other unknowns stand for what the lifter does not work
+ * out, such as an estimate of a reciprocal, and that may come from a secret. */
+static leak_value fresh_value(leak_prover *prover, const lw_uop *uop)
+{
+    static const char *const outside[] = {"cpuid",  "xgetbv", "rdtsc",   "rdtscp", "rdpid",
+                                          "rdrand", "rdseed", "syscall", "pushfq"};
+    bool is_secret = true;
+    for (size_t i = 0; i < LW_COUNT(outside); i++)
+        is_secret &= strcmp(uop->text, outside[i]) != 0;
+    unsigned width = uop->operation.width;
+    return leak_value_of(leak_term_of(prover, leak_anything(width, is_secret), width));
+}
+
 static inline leak_value compute(const execution *run, const lw_uop *uop)
 {
     leak_value a = get(run, uop->a), b = get(run, uop->b), c = get(run, uop->c);
@@ -149,8 +162,7 @@ static inline bool execute(execution *run, const lw_uop *uop)
         result = load(run, uop);
         break;
     case LW_UOP_FRESH:
-        result = leak_value_of(
-            leak_term_of(prover, leak_anything(uop->operation.width, false), uop->operation.width));
+        result = fresh_value(prover, uop);
         break;
     case LW_OP_LOOKUP:
         result = leak_look_up(prover, uop->table, get(run, uop->a), uop->operation.width);

@@ -51,6 +51,12 @@ static inline bool leak_is_shown(const leak_search *search, const leak_site *sit
 /* trial.c */
 leak_site *leak_site_at(leak_search *search, lw_location location, lw_leak_kind kind);
 
+/* Whether the search has failed, is out of time or was interrupted. */
+bool leak_is_over(const leak_search *search);
+
+/* Whether there is any budget left for pairs. */
+bool leak_may_try(const leak_search *search);
+
 /* Runs a pair, and records the sites that it shows. With `taints`, also those that the secret's
  * bits reach. */
 void leak_try(leak_search *search, const lw_pair *pair, bool taints);

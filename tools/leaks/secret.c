@@ -71,11 +71,12 @@ static void relate(leak_prover *prover, lw_term *first, lw_term *second)
     a->family = b->family = 1; /* one family for all errs on the safe side */
 }
 
-static bool is_renamed(const leak_prover *prover, lw_term *unknown)
+/* Whether the code gets what a guide says that it is, and never the unknown itself. */
+static bool is_renamed(leak_prover *prover, lw_term *unknown)
 {
     LW_EACH (synonym, guidance_of(prover)->synonyms)
         if (synonym->unknown == unknown)
-            return true;
+            return leak_object_of(prover, (leak_base){unknown, LEAK_POINTER}) != prover->heap;
     return false;
 }
 

@@ -4,6 +4,20 @@
 #include "host/host.h"
 #include "verify/workers.h"
 
+bool leak_is_over(const leak_search *search)
+{
+    const atomic_bool *interrupted = search->options->interrupted;
+    return search->has_failed || lw_now() > search->deadline || (interrupted && *interrupted);
+}
+
+/* A search that has no finding yet tries much harder. */
+bool leak_may_try(const leak_search *search)
+{
+    uint64_t steps = search->options->budgets.steps;
+    return !leak_is_over(search) &&
+           search->pair_steps <= (search->leak_count ? steps / 2 : 4 * steps);
+}
+
 leak_site *leak_site_at(leak_search *search, lw_location location, lw_leak_kind kind)
 {
     leak_site *site = lw_map_get_pointer(&search->site_at, leak_site_key(location, kind));

@@ -3,6 +3,7 @@
 #include "leaks/prover.h"
 
 enum {
+    LEAST_DEPTH = 8, /* that is kept however many terms there are */
     LARGEST_ALIGNMENT = 4096,
     LARGEST_TESTED_ALIGNMENT = 256, /* a wider mask looks for the end of a page */
 };
@@ -79,14 +80,17 @@ static leak_value blur(leak_prover *prover, lw_operation operation,
 
 static bool is_too_deep(leak_prover *prover, leak_value value)
 {
-    return value.blur ||
-           (value.part && (leak_note_of(prover, value.part).depth >= prover->effort.depth ||
-                           lw_terms_count(prover->terms) > prover->most_terms));
+    if (value.blur || !value.part)
+        return value.blur;
+    uint32_t depth = leak_note_of(prover, value.part).depth;
+    return depth >= prover->effort.depth ||
+           (depth >= LEAST_DEPTH && lw_terms_count(prover->terms) > prover->most_terms);
 }
 
 static bool is_pointer(leak_prover *prover, leak_value value, unsigned width)
 {
-    return value.part && width == 64 && leak_base_of(prover, value).evidence == LEAK_POINTER;
+    return width == 64 && (value.part || value.constant >= LW_ADDRESS_LOW) &&
+           leak_base_of(prover, value).evidence == LEAK_POINTER;
 }
 
 /* A pointer that the facts fix stays one, unless it is null. */

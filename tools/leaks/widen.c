@@ -87,14 +87,18 @@ static bool stays_in_variable(const widening *job, const shape *old, const shape
     return lw_interval_holds(bytes, reach);
 }
 
+static lw_range less(lw_range range, uint64_t constant, unsigned width)
+{
+    lw_range back = lw_range_exactly(-constant & lw_mask(width), width);
+    return lw_range_compute((lw_operation){LW_OP_ADD, width, width, 0},
+                            (lw_range[]){range, back, range});
+}
+
 static leak_value make_variable(leak_prover *prover, lw_term *base, uint64_t anchor, lw_range range,
                                 unsigned width, bool is_secret)
 {
-    lw_operation add = {LW_OP_ADD, width, width, 0};
-    lw_range back = lw_range_exactly(-anchor & lw_mask(width), width);
     leak_note note = {is_secret ? UINT64_MAX : 0, .evidence = base ? LEAK_NO_POINTER : LEAK_OPAQUE};
-    lw_term *sum =
-        leak_symbol(prover, lw_range_compute(add, (lw_range[]){range, back, range}), width, note);
+    lw_term *sum = leak_symbol(prover, less(range, anchor, width), width, note);
     leak_value value = leak_value_of(base ? lw_add(prover->terms, base, sum) : sum);
     value.constant = (value.constant + anchor) & lw_mask(width);
     return value;
@@ -112,7 +116,9 @@ static lw_range loosen(lw_range range, unsigned width, bool is_number)
 
 static bool covers(const widening *job, const shape *old, const shape *next, unsigned width)
 {
-    return includes(old->offsets, next->offsets, width) && old->is_secret >= next->is_secret &&
+    lw_range needed = less(next->offsets, old->value.constant, width);
+    return includes(variable_in(job, old->value)->range, needed, width) &&
+           old->is_secret >= next->is_secret &&
            (old->offsets.span < NARROW || stays_in_variable(job, old, next));
 }
 
@@ -161,13 +167,13 @@ static bool widen(void *context, leak_value *mine, leak_value theirs, unsigned w
     lw_term *base = old.base.term;
     lw_range range = lw_range_join(old.offsets, next.offsets, width);
     uint64_t anchor = base ? mine->constant : 0;
-    if (range.span >= NARROW || (variable && !includes(old.offsets, next.offsets, width))) {
+    if (range.span >= NARROW || (variable && old.is_secret == is_secret)) {
         if (!stays_in_variable(job, &old, &next))
             base = NULL, anchor = 0, range = lw_range_any(width);
         range = loosen(range, width, !base);
     }
     *mine = make_variable(prover, base, anchor, range, width, is_secret);
-    return true;
+    return !leak_looks_same(*mine, old.value);
 }
 
 static leak_lap try_again(leak_prover *prover, leak_trips *trips, leak_runner **runner)

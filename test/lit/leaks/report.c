@@ -77,6 +77,15 @@ int after_getpid(uint8_t key)
     return page[key];
 }
 
+// The lifter does not know this processor's estimate, but it does know what that depends on.
+// RUN: not %linewise leaks %t.o -f estimate --secret key | grep 'the branch at estimate.* may depend'
+void estimate(float key)
+{
+    __asm__("rcpss %0, %0" : "+x"(key));
+    if (key > 1)
+        line[0] = 1;
+}
+
 // DEFINE: %{bad} = %exits 2 %linewise leaks %t.o -f sizes
 // RUN: %{bad} 2>&1 | grep 'secret is missing'
 // RUN: %{bad} --secret 'kye[0:2]' 2>&1 | grep "did you mean 'key'"
