@@ -93,6 +93,9 @@ LLVMValueRef lw_access_site(lw_watcher *watcher, LLVMValueRef instruction, lw_wa
 {
     lw_typed_place place = lw_place_of(watcher, address);
     lw_watch_site site = {.kind = kind,
+                          .is_atomic =
+                              (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+                              LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic,
                           .size = size,
                           .type = key_of(watcher, place.type),
                           .detail = (uint32_t)place.offset | (place.varies ? LW_OFFSET_VARIES : 0)};

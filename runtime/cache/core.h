@@ -3,6 +3,7 @@
 #define LINEWISE_RUNTIME_CACHE_CORE_H
 
 #include "format.h"
+#include "locality.h"
 #include "model.h"
 #include "watch/thread.h"
 
@@ -18,6 +19,7 @@ typedef struct lw_core {
     uint64_t transfers;  /* seen, and not yet matched by one that was expected */
     uint64_t last_tick, next_slice;
     uint64_t tlb[LW_TLB_ENTRIES];
+    lw_locality recent;
     lw_cache_view view;
 } lw_core;
 

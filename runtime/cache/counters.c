@@ -137,6 +137,7 @@ LW_EXPORT void lw_cache_tick(int64_t *left, uint64_t block)
     lw_core *core = thread->view;
     memset(core->view.filters, 0, sizeof core->view.filters);
     core->burst = BURST;
+    core->recent.bursts++;
     watch_time(thread, core);
     lw_leave_runtime(thread);
 }

@@ -5,21 +5,29 @@
 
 #include "../watch/format.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define LW_CACHE_VARIABLE "LINEWISE_CACHE"
 
+/* What a decision tree calls these events. When their meaning changes, so must this number, and
+ * `linewise train -o tools/train/simulator.tree` makes the tree again. */
+#define LW_SIMULATOR "simulator-1"
+
 /* Each is of a kind that processors count. */
 typedef enum lw_cache_event {
-    /* These four follow from the blocks' counters. */
+    /* These five follow from the blocks' counters. */
     LW_INSTRUCTIONS, /* of IR, without those that take no machine instruction */
     LW_LOADS,
     LW_STORES,
     LW_LOCKED_UPDATES,
+    LW_ATOMIC_ACCESSES, /* those, and atomic loads and stores */
 
     LW_L1_FILLS,
+    LW_DEMAND_FILLS,     /* those that no prefetcher foresees, and no other core causes */
     LW_OFFCORE_REQUESTS, /* what the private caches do not have */
     LW_LL_MISSES,
+    LW_L1_TLB_MISSES,
     LW_TLB_MISSES,
     LW_OWNERSHIP_REQUESTS,
     LW_UPGRADES,     /* those for a line that is there, but shared */
@@ -27,6 +35,7 @@ typedef enum lw_cache_event {
     LW_SNOOP_HITS_SHARED,
     LW_SNOOP_HITS_EXCLUSIVE,
     LW_SNOOP_HITS_MODIFIED,
+    LW_ORDERING_CLEARS, /* snoops that take a line while plain accesses to it are under way */
     LW_CACHE_EVENTS
 } lw_cache_event;
 
@@ -80,6 +89,11 @@ static inline uint64_t lw_site_accesses(const lw_log_cache_counters *counters,
     return lw_block_runs(counters, site->block) + lw_counts_of(counters, site)->further_accesses;
 }
 
+static inline bool lw_is_atomic(const lw_watch_site *site)
+{
+    return site->is_atomic || site->kind == LW_WATCH_UPDATE;
+}
+
 static inline void lw_add_events(lw_event_counts *sum, const lw_watch_function *function,
                                  const lw_log_cache_counters *counters)
 {
@@ -89,6 +103,7 @@ static inline void lw_add_events(lw_event_counts *sum, const lw_watch_function *
     for (const lw_watch_site *site = function->sites; site < end; site++) {
         if (site->kind < LW_WATCH_HEAP) {
             sum->of[LW_LOADS + site->kind] += lw_site_accesses(counters, site);
+            sum->of[LW_ATOMIC_ACCESSES] += lw_is_atomic(site) * lw_site_accesses(counters, site);
             sum->of[LW_INSTRUCTIONS] += lw_counts_of(counters, site)->further_accesses;
         }
     }
@@ -111,8 +126,8 @@ typedef struct lw_log_cache_slice {
     lw_event_counts events;
 } lw_log_cache_slice;
 
-_Static_assert(sizeof(lw_log_cache_counters) == 128 && sizeof(lw_site_counts) == 40 &&
-                   sizeof(lw_log_cache_sample) == 40 && sizeof(lw_log_cache_slice) == 128,
+_Static_assert(sizeof(lw_log_cache_counters) == 160 && sizeof(lw_site_counts) == 40 &&
+                   sizeof(lw_log_cache_sample) == 40 && sizeof(lw_log_cache_slice) == 160,
                "a change of layout needs a new LW_LOG_VERSION");
 
 #endif

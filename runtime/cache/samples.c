@@ -50,10 +50,12 @@ static void expect_transfers(lw_thread *thread, const lw_cache_step *step, uint3
                       .sample_size = (uint8_t)step->size,
                       .writes = step->site->kind != LW_WATCH_READ};
     uint64_t expected = 2 * lw_merge_batch(thread, &batch);
+    uint64_t *events = step->counters->events.of;
+    if (lw_is_in_use(&core->recent, step->address / LW_LINE_SIZE) && !lw_is_atomic(step->site))
+        events[LW_ORDERING_CLEARS] += expected;
     uint64_t seen = expected < core->transfers ? expected : core->transfers;
     core->transfers -= seen;
     expected -= seen;
-    uint64_t *events = step->counters->events.of;
     events[LW_SNOOP_HITS_MODIFIED] += expected;
     events[LW_INVALID_HITS] += expected;
     events[LW_OWNERSHIP_REQUESTS] += expected;

@@ -29,6 +29,10 @@ static inline void count_miss(lw_thread *thread, const lw_cache_step *step, lw_c
     uint64_t *events = step->counters->events.of, page = step->address / LW_PAGE_SIZE;
     lw_site_counts *counts = lw_counts_of(step->counters, step->site);
     events[LW_L1_FILLS]++;
+    uint32_t line = (uint32_t)((step->address + step->size - 1) >> core->cache->line_shift);
+    events[LW_DEMAND_FILLS] += !lw_continues_stream(&core->recent, line) &&
+                               step->address / LW_LINE_SIZE != core->recent.contested;
+    events[LW_L1_TLB_MISSES] += lw_misses_l1_tlb(&core->recent, page);
     events[LW_OFFCORE_REQUESTS] += found >= LW_CACHE_LL;
     events[LW_OWNERSHIP_REQUESTS] += found >= LW_CACHE_LL && step->site->kind != LW_WATCH_READ;
     events[LW_LL_MISSES] += found == LW_CACHE_MEMORY;

@@ -33,7 +33,8 @@ typedef enum lw_log_type {
     LW_LOG_PATH,
     LW_LOG_UNIT,
     LW_LOG_COUNT,
-    LW_LOG_SITE = 16, /* hooks/format.h */
+    LW_LOG_COUNTERS = 12, /* tools/counters/log.c */
+    LW_LOG_SITE = 16,     /* hooks/format.h */
     LW_LOG_ALLOC_COUNTERS,
     LW_LOG_LATENCY,
     LW_LOG_ERROR_COUNT,

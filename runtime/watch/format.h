@@ -30,7 +30,8 @@ typedef struct lw_watch_site {
     uint32_t size;   /* of an access, if that is fixed; of an object's elements, if that is known */
     uint32_t detail; /* an access's offset in `type`; the name of a variable or an allocator */
     lw_watch_type type; /* the outermost that the access is known to be in, or of the elements */
-    uint32_t kind;
+    uint16_t kind;
+    uint16_t is_atomic; /* of a load or a store */
 } lw_watch_site;
 
 /* The plugin makes one for each function, as a constant without relocations. The sites are followed

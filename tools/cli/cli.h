@@ -53,6 +53,7 @@ int lw_command_distill(int argc, char **argv);
 int lw_command_run(int argc, char **argv);
 int lw_command_report(int argc, char **argv);
 int lw_command_faults(int argc, char **argv);
+int lw_command_train(int argc, char **argv);
 int lw_command_merge(int argc, char **argv);
 int lw_command_leaks(int argc, char **argv);
 int lw_command_show(int argc, char **argv);

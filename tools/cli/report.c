@@ -6,6 +6,8 @@
 enum {
     OPTION_FORMAT = 0x100,
     OPTION_FAIL_ON,
+    OPTION_TREE,
+    OPTION_CPU,
 };
 
 typedef void writer(FILE *file, const lw_report *report);
@@ -13,6 +15,7 @@ typedef void writer(FILE *file, const lw_report *report);
 typedef struct {
     LW_VECTOR(const char *) logs, findings;
     writer *write;
+    const char *tree, *processor;
 } arguments;
 
 static void write_text(FILE *file, const lw_report *report)
@@ -62,6 +65,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
             argp_error(state, "--fail-on: there is no finding '%s'", value);
         LW_PUSH(given->findings, value);
         return 0;
+    case OPTION_TREE:
+        given->tree = value;
+        return 0;
+    case OPTION_CPU:
+        given->processor = value;
+        return 0;
     case ARGP_KEY_ARG:
         LW_PUSH(given->logs, value);
         return 0;
@@ -76,9 +85,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static bool read_logs(const arguments *given, lw_report *report, lw_error *error)
 {
     LW_EACH (path, given->logs)
-        if (!lw_report_add(report, *path, error))
+        if (!lw_report_add_file(report, *path, error))
             return false;
     lw_report_finish(report);
+    if (!lw_report_classify(report, error))
+        return false;
     LW_EACH (warning, report->warnings)
         fprintf(stderr, "linewise: warning: %s\n", *warning);
     if (given->write == lw_report_write_allocinfo && !report->sites[LW_SITE_ALLOC].count)
@@ -109,7 +120,12 @@ int lw_command_report(int argc, char **argv)
          0},
         {"fail-on", OPTION_FAIL_ON, "FINDING", 0,
          "Exit with 1 if there is such a finding. bad-fs: false sharing; leaks: a block is still "
-         "live",
+         "live; bad-ma: that verdict",
+         0},
+        {"tree", OPTION_TREE, "FILE", 0,
+         "Judge by this tree from `linewise train`. A LOG may then be a file from `perf stat -x,`",
+         0},
+        {"cpu", OPTION_CPU, "NAME", 0, "The processor that such a file is from (default: this one)",
          0},
         {0},
     };
@@ -127,7 +143,7 @@ int lw_command_report(int argc, char **argv)
     };
     arguments given = {.write = write_text};
     lw_cli_parse(&parser, argc, argv, &given);
-    lw_report report = {0};
+    lw_report report = {.verdict = {.tree_path = given.tree, .processor = given.processor}};
     lw_error error;
     bool is_read = read_logs(&given, &report, &error);
     if (is_read)

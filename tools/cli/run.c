@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "size.h"
 
+#include "counters/meter.h"
 #include "host/host.h"
 #include "log/export.h"
 #include "log/reader.h"
@@ -21,11 +22,13 @@ enum {
 };
 
 enum {
-    OPTION_CACHE = 0x100
+    OPTION_CACHE = 0x100,
+    OPTION_COUNTERS,
 };
 
 typedef struct {
     const char *output;
+    const char *tree; /* whose events to count, in a program that is not instrumented */
     char **command;
     lw_cache_geometry geometry;
 } arguments;
@@ -40,6 +43,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_CACHE:
         lw_cli_cache(state, value, &given->geometry);
         setenv(LW_CACHE_VARIABLE, lw_cache_geometry_text(&given->geometry).text, 1);
+        return 0;
+    case OPTION_COUNTERS:
+        given->tree = value;
         return 0;
     default:
         return lw_cli_parse_program(key, state, &given->command);
@@ -71,6 +77,8 @@ static bool prepare(destination *log, const arguments *given, lw_error *error)
         if (lw_is_same_file(*word, log->path) && !lw_is_run_log(log->path))
             return LW_FAIL(error, "%s is part of the command; name another file with -o",
                            given->output);
+    if (given->tree && lw_is_same_file(given->tree, log->path))
+        return LW_FAIL(error, "%s is the tree; name another file with -o", given->output);
     return unlink(log->path) == 0 || errno == ENOENT ||
            LW_FAIL(error, "cannot replace %s: %m", given->output);
 }
@@ -143,15 +151,26 @@ static size_t visit_other_logs(const destination *log, int (*action)(const char 
     return count;
 }
 
+static bool run_metered(const arguments *given, const char *log, int *status, lw_error *error)
+{
+    lw_meter *meter = lw_meter_start(given->tree, error);
+    if (!meter)
+        return false;
+    bool has_run = run_program(given->command, status, error);
+    return lw_meter_stop(meter, has_run ? log : NULL, error) && has_run;
+}
+
 static int run(const arguments *given, destination *log)
 {
     lw_error error;
     if (!prepare(log, given, &error))
         return lw_cli_fail(&error);
-    lw_log_export_path(log->path);
+    if (!given->tree)
+        lw_log_export_path(log->path);
     visit_other_logs(log, unlink); /* or they would be taken for part of this run */
     int ending;
-    if (!run_program(given->command, &ending, &error))
+    if (given->tree ? !run_metered(given, log->path, &ending, &error)
+                    : !run_program(given->command, &ending, &error))
         return lw_cli_fail(&error);
 
     int status = WIFSIGNALED(ending) ? STATUS_SIGNALLED + WTERMSIG(ending) : WEXITSTATUS(ending);
@@ -177,6 +196,8 @@ int lw_command_run(int argc, char **argv)
     static const struct argp_option options[] = {
         {"output", 'o', "FILE", 0, "Where to write the log (default: run.lwlog)", 0},
         {"cache", OPTION_CACHE, "LIST", 0, LW_CACHE_HELP, 0},
+        {"counters", OPTION_COUNTERS, "TREE", 0,
+         "Count, in any program, the events of a tree from `linewise train --counters`", 0},
         {0},
     };
     static const struct argp parser = {

@@ -3,6 +3,7 @@
 
 #include "support/memory.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <libgen.h>
@@ -79,6 +80,29 @@ bool lw_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+char *lw_scratch_folder_new(lw_error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    char *pattern = lw_format("%s/linewise-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    if (!folder)
+        lw_error_set(error, "cannot make %s: %m", pattern);
+    free(pattern);
+    return folder;
+}
+
+void lw_scratch_folder_free(char *folder)
+{
+    DIR *listing = folder ? opendir(folder) : NULL;
+    if (listing) {
+        for (const struct dirent *entry; (entry = readdir(listing));)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        closedir(listing);
+        rmdir(folder);
+    }
+    free(folder);
 }
 
 double lw_now(void)

@@ -26,6 +26,10 @@ bool lw_is_same_file(const char *a, const char *b);
 
 bool lw_is_folder(const char *path);
 
+/* The absolute path of a new, private folder in $TMPDIR. Freeing it removes it, with its files. */
+char *lw_scratch_folder_new(lw_error *error);
+void lw_scratch_folder_free(char *folder);
+
 /* Seconds on a monotonic clock. */
 double lw_now(void);
 

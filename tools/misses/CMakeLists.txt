@@ -1,1 +1,1 @@
-lw_folder(misses USES show watched cache)
+lw_folder(misses USES classify show watched cache)

@@ -2,6 +2,7 @@
 #ifndef LINEWISE_MISSES_MISSES_H
 #define LINEWISE_MISSES_MISSES_H
 
+#include "classify/profile.h"
 #include "runtime/cache/format.h"
 #include "runtime/cache/geometry.h"
 #include "show/page.h"
@@ -66,6 +67,9 @@ static inline uint64_t lw_both(const uint64_t counts[2])
 }
 
 void lw_misses_write_text(const lw_page *page, const lw_miss_profile *misses);
+
+/* Fills an empty profile. */
+void lw_misses_list_events(const lw_miss_profile *misses, lw_profile *profile);
 
 /* A JSON object. */
 void lw_misses_write_json(FILE *file, const lw_miss_profile *misses);

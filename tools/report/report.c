@@ -4,14 +4,14 @@
 #include "show/escape.h"
 
 static const lw_report_section *const sections[] = {
-    &lw_cache_section, &lw_sharing_section, &lw_allocation_section,
+    &lw_cache_section, &lw_verdict_section, &lw_sharing_section, &lw_allocation_section,
     &lw_fault_section, &lw_latency_section, &lw_error_section,
 };
 
 bool lw_report_add(lw_report *report, const char *path, lw_error *error)
 {
     lw_run_log log;
-    bool is_read = lw_run_log_read(&log, path, error);
+    bool is_read = lw_run_log_read(&log, path, error) && lw_add_counters(report, &log, error);
     if (is_read) {
         lw_log_sites sites = {0};
         lw_add_sites(report, &log, &sites);

@@ -3,6 +3,7 @@
 #ifndef LINEWISE_REPORT_REPORT_H
 #define LINEWISE_REPORT_REPORT_H
 
+#include "classify/verdict.h"
 #include "log/reader.h"
 #include "misses/misses.h"
 #include "runtime/hooks/format.h"
@@ -59,6 +60,12 @@ typedef struct lw_report {
     LW_VECTOR(const char *) warnings;
     lw_map places; /* the hash of a place → its site */
     lw_arena arena;
+    struct {
+        const char *tree_path; /* the user's choice of tree, if any */
+        const char *processor; /* that a file from `perf stat` is from; NULL for this one */
+        const char *path;      /* of the file that has the counts */
+        lw_verdict reached;
+    } verdict;
 } lw_report;
 
 /* Adds a log, which may still be being written. */
@@ -66,6 +73,12 @@ bool lw_report_add(lw_report *report, const char *path, lw_error *error);
 
 /* Call it after the last log. */
 void lw_report_finish(lw_report *report);
+
+/* As lw_report_add(), but the file may also be from `perf stat -x`. */
+bool lw_report_add_file(lw_report *report, const char *path, lw_error *error);
+
+/* Gives a finished report its verdict, if it has counts of events. */
+bool lw_report_classify(lw_report *report, lw_error *error);
 
 void lw_report_free(lw_report *report);
 

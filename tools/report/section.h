@@ -15,6 +15,12 @@ lw_report_site *lw_find_site(const lw_log_sites *sites, enum lw_site_kind kind, 
 /* Adds the log's sites to the report. */
 void lw_add_sites(lw_report *report, const lw_run_log *log, lw_log_sites *sites);
 
+/* Takes what `run --counters` has put in the log, if anything. */
+bool lw_add_counters(lw_report *report, const lw_run_log *log, lw_error *error);
+
+/* Whether a tree has established that class for the whole run. */
+bool lw_is_judged(const lw_report *report, lw_class label);
+
 /* A section keeps what it has read in members of lw_report. */
 typedef struct lw_report_section {
     /* These three are optional. */
@@ -33,6 +39,8 @@ typedef struct lw_report_section {
 
 extern const lw_report_section lw_allocation_section, lw_fault_section, lw_latency_section,
     lw_error_section, lw_cache_section, lw_sharing_section;
+
+extern const lw_report_section lw_verdict_section;
 
 /* The rest is for sections that list sites. */
 

@@ -65,7 +65,7 @@ static void write_sharing_json(FILE *file, const lw_report *report)
 
 static bool is_bad(const lw_report *report)
 {
-    return lw_has_false_sharing(&report->sharing);
+    return lw_has_false_sharing(&report->sharing) || lw_is_judged(report, LW_CLASS_BAD_FS);
 }
 
 const lw_report_section lw_sharing_section = {

@@ -71,30 +71,17 @@ static void collect_logs(const char *folder, lw_report *report)
     for (const struct dirent *entry; (entry = readdir(listing));) {
         char *path = lw_format("%s/%s", folder, entry->d_name);
         lw_error unreadable;
-        if (*entry->d_name != '.') {
+        if (*entry->d_name != '.')
             lw_report_add(report, path, &unreadable);
-            unlink(path);
-        }
         free(path);
     }
     closedir(listing);
 }
 
-static char *make_folder(lw_error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    char *pattern = lw_format("%s/linewise-XXXXXX", parent && *parent ? parent : "/tmp");
-    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
-    if (!folder)
-        lw_error_set(error, "cannot make %s: %m", pattern);
-    free(pattern);
-    return folder;
-}
-
 bool lw_trial_run(const lw_trial_setup *setup, lw_trial *trial, lw_report *report, lw_error *error)
 {
     static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGTERM};
-    char *folder = make_folder(error);
+    char *folder = lw_scratch_folder_new(error);
     if (!folder)
         return false;
     char *log = lw_format("%s/log", folder);
@@ -114,7 +101,6 @@ bool lw_trial_run(const lw_trial_setup *setup, lw_trial *trial, lw_report *repor
     sigprocmask(SIG_BLOCK, &signals, NULL);
     bool has_run = run(setup, &signals, &mask, trial, error);
     collect_logs(folder, report);
-    rmdir(folder);
-    free(folder);
+    lw_scratch_folder_free(folder);
     return has_run;
 }

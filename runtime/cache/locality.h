@@ -1,0 +1,73 @@
+/* What a core remembers of its recent accesses, for the events that tell the classifier how memory
+ * is used. None of it changes a hit or a miss. */
+#ifndef LINEWISE_RUNTIME_CACHE_LOCALITY_H
+#define LINEWISE_RUNTIME_CACHE_LOCALITY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    LW_L1_TLB_SETS = 16,
+    LW_L1_TLB_WAYS = 4,
+    LW_STREAM_BITS = 10,
+    LW_SAMPLED_LINES = 64,
+};
+
+typedef struct lw_locality {
+    uint64_t pages[LW_L1_TLB_SETS][LW_L1_TLB_WAYS];
+    uint32_t stream_heads[1 << LW_STREAM_BITS]; /* lines that have missed, by their hash */
+    uint64_t contested; /* the last line that came from another core, or had been lost to one */
+    uint32_t bursts;    /* of samples, so far */
+    struct lw_sampled_line {
+        uint64_t line;
+        uint32_t burst; /* the last that had it */
+        bool was_in_use;
+    } sampled[LW_SAMPLED_LINES];
+} lw_locality;
+
+/* Each set has its most recent page first. */
+static inline bool lw_misses_l1_tlb(lw_locality *recent, uint64_t page)
+{
+    uint64_t *set = recent->pages[page % LW_L1_TLB_SETS], moved = page;
+    for (int way = 0; way < LW_L1_TLB_WAYS; way++) {
+        uint64_t held = set[way];
+        set[way] = moved;
+        if (held == page)
+            return false;
+        moved = held;
+    }
+    return true;
+}
+
+/* With a linear hash, two streams that collided once would collide at every line. */
+static inline uint32_t *lw_stream_head(lw_locality *recent, uint32_t line)
+{
+    uint32_t hash = line * UINT32_C(2654435761);
+    return &recent->stream_heads[hash * (line | 1) >> (32 - LW_STREAM_BITS)];
+}
+
+/* Whether a line that misses is next to one that missed lately, so that any prefetcher would have
+ * fetched it. It then takes that one's place as the head of the stream. */
+static inline bool lw_continues_stream(lw_locality *recent, uint32_t line)
+{
+    uint32_t *below = lw_stream_head(recent, line - 1), *above = lw_stream_head(recent, line + 1);
+    uint32_t *head = *below == line - 1 ? below : *above == line + 1 ? above : NULL;
+    if (head)
+        *head = 0;
+    *lw_stream_head(recent, line) = line;
+    return head;
+}
+
+/* Whether a sampled line was in the burst before this one too. That was at an unrelated moment, so
+ * it is as likely as that a snoop finds the core at work on the line. */
+static inline bool lw_is_in_use(lw_locality *recent, uint64_t line)
+{
+    struct lw_sampled_line *known = &recent->sampled[line % LW_SAMPLED_LINES];
+    if (known->line != line || known->burst != recent->bursts)
+        *known = (struct lw_sampled_line){
+            line, recent->bursts, known->line == line && known->burst + 1 == recent->bursts};
+    return known->was_in_use;
+}
+
+#endif

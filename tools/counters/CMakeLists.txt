@@ -1,0 +1,1 @@
+lw_folder(counters USES classify log LINKS PkgConfig::elfutils Threads::Threads)

@@ -1,0 +1,73 @@
+/* The mini-programs that `linewise train` builds and runs. Each does one job in several ways. */
+#ifndef LINEWISE_TRAIN_PROGRAMS_MINI_H
+#define LINEWISE_TRAIN_PROGRAMS_MINI_H
+
+#include <stddef.h>
+
+enum {
+    MOST_THREADS = 16,
+    LINE_PAIR = 128, /* some processors fetch lines in pairs */
+};
+
+typedef enum variant {
+    PLAIN,   /* good */
+    PACKED,  /* bad-fs: what one thread writes shares a line with what another uses */
+    RANDOM,  /* bad-ma */
+    STRIDED, /* bad-ma */
+    VARIANTS
+} variant;
+
+#define WITH(variant) (1U << (variant))
+
+/* What a thread is told. */
+typedef struct job {
+    variant variant;
+    size_t size; /* the elements of an array, or the steps of a pass: a power of two */
+    size_t passes;
+    size_t threads, id;
+    size_t begin, end; /* its block of the elements */
+    int *a, *b, *c;    /* as many arrays as the program asks for, filled with small numbers */
+} job;
+
+typedef struct program {
+    const char *name;
+    void (*work)(const job *my); /* in each thread */
+    unsigned arrays;
+    unsigned variants; /* besides PLAIN */
+    size_t least_threads, most_threads;
+    size_t step_cost; /* if a step is much slower than an addition, it takes fewer by this factor */
+} program;
+
+/* Each ends with a program that has no name. */
+extern const program sequential_programs[], parallel_programs[], cooperating_programs[];
+
+/* The thread's own number: next to the others' if PACKED, and else alone in its lines. It is
+ * volatile so that it stays in memory at every level of optimisation. */
+volatile long *own_slot(const job *my);
+
+/* Waits for all the threads. */
+void meet(void);
+
+/* The side of the largest square matrix that an array holds. */
+size_t side_of(const job *my);
+
+/* The element that a RANDOM or STRIDED pass visits at step i. It visits each once. */
+static inline size_t scattered(const job *my, size_t i)
+{
+    if (my->variant == RANDOM)
+        return i * 2654435761U & (my->size - 1);
+    size_t far = i * (my->size / 1024);
+    return (far & (my->size - 1)) + (i >> 10);
+}
+
+/* For an index into a table: the whole array if RANDOM, and else a 32nd of it, which at the most
+ * outgrows the first cache but not the second. */
+static inline size_t table_mask(const job *my)
+{
+    return (my->variant == RANDOM ? my->size : my->size / 32) - 1;
+}
+
+#define EACH_PASS(my) for (size_t pass = 0; pass < (my)->passes; pass++)
+#define EACH_OWN(i, my) for (size_t i = (my)->begin, end_ = (my)->end; i < end_; i++)
+
+#endif
