@@ -32,12 +32,12 @@ static inline void lw_note_view(unsigned site, bool sees_frees)
 /* Brings the site's peak up to date, and then takes up the counter's slack. */
 void lw_counter_settle(lw_alloc_counter *counter, unsigned site);
 
-/* Without a branch, since a heap that hovers about its peak would make it a hard one. */
 static inline void lw_counter_grow(lw_alloc_counter *counter, size_t size)
 {
-    int64_t slack = counter->slack - (int64_t)size, excess = slack & (slack >> 63);
-    counter->slack = slack - excess;
-    counter->high -= excess;
+    if (LW_LIKELY((counter->slack -= (int64_t)size) >= 0))
+        return;
+    counter->high -= counter->slack;
+    counter->slack = 0;
 }
 
 static inline void lw_count_allocation(lw_alloc_counter *counter, size_t size)

@@ -20,8 +20,9 @@ from wrappers import count
 
 import projects  # noqa: E402 (compile_time has put it on the path)
 
-# Name, rounds, and the limit of the growth.
-CASES = [("table", 100, 0.10), ("churn", 500, None), ("lua", 200, 0.03), ("sqlite", 100, 0.03)]
+# Each has a workload, its rounds, and the limit of the growth.
+CASES = {"table": ("table", 100, 0.10), "churn": ("churn", 500, None), "lua": ("lua", 200, 0.03),
+         "sqlite": ("sqlite", 100, 0.03), "no-lookaside": ("sqlite", 100, 0.03)}
 THREADS = [1, 4]
 CALLS = 1_000_000
 
@@ -67,18 +68,16 @@ def measure(name, programs, arguments, options, scratch):
     low = max(0, int(len(growths) / 2 - 0.98 * math.sqrt(len(growths))))
     plain, growth = statistics.median(plain for plain, _ in pairs), statistics.median(growths)
     peer = run(["heaptrack", "--raw", "-o", f"{scratch}/trace", *commands[0]], log)[0]
-    print(f"{name:8}{arguments[0]:8}{plain:9.3f} s{1e9 * plain / calls:14.0f}{growth:+9.1%}"
-          f"{growths[low]:+9.1%} to {growths[-1 - low]:+6.1%}{peer / plain - 1:+11.0%}", flush=True)
+    counts = [count(command)[0] for command in commands]
+    print(f"{name:12}{arguments[0]:8}{plain:9.3f} s{1e9 * plain / calls:14.0f}{growth:+9.1%}"
+          f"{growths[low]:+9.1%} to {growths[-1 - low]:+6.1%}{counts[1] / counts[0] - 1:+14.1%}"
+          f"{peer / plain - 1:+11.0%}", flush=True)
     return growth
 
 
 def compare_calls(linewise, scratch):
     """Returns the instructions that a disarmed fault site adds to a call."""
     print(f"\n{'Added to a call':16}{'instructions':>13}{'ns':>7}")
-    # Valgrind 3.19 gives up on Clang's DWARF 5.
-    runtime = linewise.parents[1] / "lib/linewise/liblinewise-rt.so"
-    output_of("strip", "--strip-debug", runtime, "-o", f"{scratch}/{runtime.name}")
-    os.environ["LD_LIBRARY_PATH"] = scratch
     costs = {}
     for name in ("codetags", "fault:called", "errors:called", "latency:called"):
         program = f"{scratch}/calls"
@@ -92,22 +91,31 @@ def compare_calls(linewise, scratch):
     return round(costs["fault:called"][0] - plain[0])
 
 
+def use_stripped_runtime(linewise, scratch):
+    """Valgrind 3.19 gives up on Clang's DWARF 5."""
+    runtime = linewise.parents[1] / "lib/linewise/liblinewise-rt.so"
+    output_of("strip", "--strip-debug", runtime, "-o", f"{scratch}/{runtime.name}")
+    os.environ["LD_LIBRARY_PATH"] = scratch
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="CASE", help=", ".join(c[0] for c in CASES))
+    parser.add_argument("names", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
                         default=TESTS.parent / "build/bin/linewise")
     parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
     parser.add_argument("--pairs", type=int, default=41, help="default: %(default)s")
     options = parser.parse_args()
     misses = 0
-    print(f"{'':8}{'threads':>8}{'plain':>11}{'ns an alloc.':>14}{'growth':>9}{'range':>19}"
-          f"{'heaptrack':>11}")
+    print(f"{'':12}{'threads':>8}{'plain':>11}{'ns an alloc.':>14}{'growth':>9}{'range':>19}"
+          f"{'instructions':>14}{'heaptrack':>11}")
     with tempfile.TemporaryDirectory() as scratch:
-        for name, rounds, limit in CASES:
-            if options.names and name not in options.names:
-                continue
-            programs = build(name, options.linewise, (options.work or Path(scratch)).resolve())
+        use_stripped_runtime(options.linewise, scratch)
+        for name in options.names or CASES:
+            workload, rounds, limit = CASES[name]
+            os.environ.pop("NO_LOOKASIDE", None)
+            os.environ.update({"NO_LOOKASIDE": "1"} if name == "no-lookaside" else {})
+            programs = build(workload, options.linewise, (options.work or Path(scratch)).resolve())
             for threads in THREADS:
                 growth = measure(name, programs, [threads, rounds], options, scratch)
                 misses += limit is not None and growth > limit

@@ -1,5 +1,5 @@
-/* SQLite on a database in memory, parsing each statement anew. As in Debian's build, it has no
- * lookaside allocator, so every small object comes from malloc(). */
+/* SQLite on a database in memory, parsing each statement anew. With NO_LOOKASIDE in the environment
+ * every small object comes from malloc(), as in Debian's binary package. */
 #include "threads.h"
 
 #include <sqlite3.h>
@@ -7,7 +7,8 @@
 /* The statistics would put a lock around malloc(). */
 __attribute__((constructor)) static void configure(void)
 {
-    sqlite3_config(SQLITE_CONFIG_LOOKASIDE, 0, 0);
+    if (getenv("NO_LOOKASIDE"))
+        sqlite3_config(SQLITE_CONFIG_LOOKASIDE, 0, 0);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
