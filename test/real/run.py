@@ -1,7 +1,7 @@
 """Distils real code and has the processor check every path: see docs/verifying.md.
 
 It fails on any difference, on a complete path that is not verified, and on a path that is
-incomplete for anything but a budget or code that was not given.
+incomplete for anything but a budget, an endless loop or code that was not given.
 """
 
 import argparse
@@ -19,7 +19,8 @@ from pathlib import Path
 
 import corpus
 
-EXCUSES = ("budget spent", "out of time", "the solver could not decide", "code that was not given")
+EXCUSES = ("budget spent", "out of time", "the solver could not decide", "code that was not given",
+           "only another thread or a device can end")
 
 
 class Runner:

@@ -39,7 +39,7 @@ static const struct argp_option options[] = {
     {"known", OPTION_KNOWN, "NAME=VALUE", 0, "Specialise for this first, as IR; may be repeated",
      0},
     {"guide", OPTION_GUIDE, "FILE", 0, "Assumptions, stubs, targets, bounds; may be repeated", 0},
-    {"loops", OPTION_LOOPS, "HOW", 0, "summarise long ones, always, or unroll", 0},
+    {"loops", OPTION_LOOPS, "HOW", 0, "summarise long ones (the default), always, or unroll", 0},
     {"expand", OPTION_EXPAND, NULL, 0, "Also find the paths next to those that were taken", 0},
     {"snapshot", OPTION_SNAPSHOT, NULL, 0, "Run the command after --, and start from its call of F",
      0},
@@ -122,8 +122,8 @@ static void check_snapshot(const lw_subject *subject, struct argp_state *state)
 
 bool lw_subject_is_to_explore(const lw_subject *subject)
 {
-    return subject->load.known.count || subject->is_recorded || subject->assumptions.count || subject->guides.count ||
-           subject->load.cflags || subject->load.level;
+    return subject->load.known.count || subject->is_recorded || subject->assumptions.count ||
+           subject->guides.count || subject->load.cflags || subject->load.level;
 }
 
 static void check_complete(const lw_subject *subject, struct argp_state *state)
@@ -148,6 +148,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         subject->explore.budgets = lw_default_budgets;
+        subject->explore.summarises = true;
         subject->explore.jobs = usable_cores();
         return 0;
     case ARGP_KEY_ARG:

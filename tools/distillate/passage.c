@@ -29,6 +29,15 @@ void lw_distillate_passages(const lw_distillate *distillate, uint32_t leaf,
     free(route.items);
 }
 
+lw_location lw_repeat_head(const lw_distillate *distillate, const lw_repeat *repeat)
+{
+    lw_trace rest = repeat->laps->trace;
+    lw_event event = {0};
+    while (lw_event_take(&rest, &event) && event.kind != LW_EVENT_INSTRUCTION)
+        continue;
+    return distillate->instructions.items[event.index].location;
+}
+
 lw_extremes lw_trip_length(const lw_repeat *repeat, lw_event_kind kind)
 {
     lw_extremes length = {.least = UINT64_MAX};

@@ -29,6 +29,9 @@ static inline void lw_extremes_include(lw_extremes *extremes, uint64_t value)
     *extremes = (lw_extremes){LW_MIN(extremes->least, value), LW_MAX(extremes->most, value)};
 }
 
+/* Where each trip starts. */
+lw_location lw_repeat_head(const lw_distillate *distillate, const lw_repeat *repeat);
+
 /* How many events of a kind there are in one trip. */
 lw_extremes lw_trip_length(const lw_repeat *repeat, lw_event_kind kind);
 

@@ -67,8 +67,7 @@ lw_term *lw_repeat_goes_on(lw_terms *terms, const lw_repeat *repeat)
     return any;
 }
 
-/* That some lap is taken and meets its preconditions. Valid pointers bound nothing of interest. */
-static lw_term *makes_trip(const lw_distillate *distillate, const lw_repeat *repeat)
+lw_term *lw_repeat_makes_trip(const lw_distillate *distillate, const lw_repeat *repeat)
 {
     lw_terms *terms = distillate->terms;
     lw_term *any = lw_const(terms, 0, 1);
@@ -84,32 +83,74 @@ static lw_term *makes_trip(const lw_distillate *distillate, const lw_repeat *rep
     return any;
 }
 
+lw_lap lw_any_lap(lw_terms *terms, const lw_repeat *repeat, lw_arena *arena)
+{
+    lw_lap any = {.next = (lw_term **)lw_arena_copy(arena, (void *)repeat->laps->next,
+                                                    repeat->variable_count * sizeof(lw_term *))};
+    for (const lw_lap *lap = repeat->laps + 1; lap < repeat->laps + repeat->lap_count; lap++)
+        for (size_t i = 0; i < repeat->variable_count; i++)
+            any.next[i] = lw_ite(terms, lw_lap_taken(terms, lap), lap->next[i], any.next[i]);
+    return any;
+}
+
+/* Appends that the variables have the values in `substitution`, unless `otherwise` holds. */
+static void add_values(lw_substitution *substitution, const lw_repeat *repeat, lw_term *otherwise,
+                       lw_term_list *conditions)
+{
+    lw_terms *terms = substitution->terms;
+    for (size_t i = 0; i < repeat->variable_count; i++) {
+        lw_term *symbol = repeat->variables[i].symbol;
+        LW_PUSH(*conditions,
+                lw_or(terms, otherwise, lw_eq(terms, symbol, lw_substitute(substitution, symbol))));
+    }
+}
+
+static void add_first_trips(lw_terms *terms, const lw_repeat *repeat, const lw_lap *any,
+                            lw_term *trip, lw_term_list *conditions)
+{
+    lw_substitution now = {.terms = terms};
+    for (uint64_t made = 0; made <= LW_EXACT_TRIPS; made++) {
+        lw_substitution_advance(&now, repeat, made ? any : NULL);
+        lw_term *count = lw_const(terms, made, 64);
+        add_values(&now, repeat, lw_ne(terms, repeat->counter, count), conditions);
+        LW_PUSH(*conditions,
+                lw_or(terms, lw_ule(terms, repeat->counter, count), lw_substitute(&now, trip)));
+    }
+    lw_substitution_free(&now);
+}
+
+static void add_last_trip(lw_terms *terms, const lw_repeat *repeat, const lw_lap *any,
+                          lw_term *trip, lw_term_list *conditions)
+{
+    lw_term *counter = repeat->counter;
+    lw_term *is_exact = lw_ule(terms, counter, lw_const(terms, LW_EXACT_TRIPS, 64));
+    lw_substitution last = {.terms = terms};
+    lw_substitution_set(&last, counter, lw_binary_const(terms, LW_OP_ADD, counter, UINT64_MAX));
+    for (size_t i = 0; i < repeat->variable_count; i++) {
+        lw_term *symbol = repeat->variables[i].symbol;
+        lw_symbol before = {LW_SYMBOL_LOCAL, symbol->symbol->index, "before", NULL, 0};
+        lw_substitution_set(&last, symbol, lw_symbol_term(terms, &before, symbol->width));
+    }
+    LW_PUSH(*conditions, lw_or(terms, is_exact, lw_substitute(&last, trip)));
+    lw_substitution_advance(&last, repeat, any);
+    add_values(&last, repeat, is_exact, conditions);
+    lw_substitution_free(&last);
+}
+
 void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *repeat,
                            lw_term_list *conditions)
 {
     lw_terms *terms = distillate->terms;
-    lw_term *counter = repeat->counter, *no_trip = lw_binary_const(terms, LW_OP_EQ, counter, 0);
-    lw_term *trip = makes_trip(distillate, repeat);
-    LW_PUSH(*conditions, lw_not(terms, lw_repeat_goes_on(terms, repeat)));
+    lw_arena arena = {0};
+    lw_lap any = lw_any_lap(terms, repeat, &arena);
+    lw_term *trip = lw_repeat_makes_trip(distillate, repeat);
     if (repeat->bound)
-        LW_PUSH(*conditions,
-                (lw_repeat_is_counted(repeat) ? lw_eq : lw_ule)(terms, counter, repeat->bound));
-
-    lw_substitution first = {.terms = terms}, last = {.terms = terms};
-    lw_substitution_advance(&first, repeat, NULL);
-    LW_PUSH(*conditions, lw_or(terms, no_trip, lw_substitute(&first, trip)));
-    lw_substitution_set(&last, counter, lw_binary_const(terms, LW_OP_ADD, counter, UINT64_MAX));
-    for (size_t i = 0; i < repeat->variable_count; i++) {
-        const lw_loop_variable *variable = &repeat->variables[i];
-        lw_symbol before = {LW_SYMBOL_LOCAL, variable->symbol->id, "before", NULL, 0};
-        lw_substitution_set(&last, variable->symbol,
-                            lw_symbol_term(terms, &before, variable->symbol->width));
-        LW_PUSH(*conditions, lw_or(terms, lw_not(terms, no_trip),
-                                   lw_eq(terms, variable->symbol, variable->initial)));
-    }
-    LW_PUSH(*conditions, lw_or(terms, no_trip, lw_substitute(&last, trip)));
-    lw_substitution_free(&first);
-    lw_substitution_free(&last);
+        LW_PUSH(*conditions, (lw_repeat_is_counted(repeat) ? lw_eq : lw_ule)(terms, repeat->counter,
+                                                                             repeat->bound));
+    LW_PUSH(*conditions, lw_not(terms, lw_repeat_goes_on(terms, repeat)));
+    add_first_trips(terms, repeat, &any, trip, conditions);
+    add_last_trip(terms, repeat, &any, trip, conditions);
+    lw_arena_free(&arena);
 }
 
 static bool has_variable(const lw_repeat *repeat, lw_walk *walk, lw_term *term)

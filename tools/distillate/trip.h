@@ -28,8 +28,18 @@ lw_term *lw_traced_back(lw_terms *terms, const lw_repeat *repeat, const lw_lap *
 lw_term *lw_lap_taken(lw_terms *terms, const lw_lap *lap);
 lw_term *lw_repeat_goes_on(lw_terms *terms, const lw_repeat *repeat);
 
-/* Appends conditions that hold once a repeat is over, from its end, its bound, and its first and
- * last trips. They say nothing of the trips between. */
+/* That some lap is taken and meets its preconditions, other than that its pointers are valid. */
+lw_term *lw_repeat_makes_trip(const lw_distillate *distillate, const lw_repeat *repeat);
+
+/* One lap that does to the variables whatever the lap that is taken does. */
+lw_lap lw_any_lap(lw_terms *terms, const lw_repeat *repeat, lw_arena *arena);
+
+enum {
+    LW_EXACT_TRIPS = 2
+};
+
+/* Appends conditions that hold once a repeat is over. If it made at most LW_EXACT_TRIPS trips they
+ * say all there is; otherwise they leave out the trips between those and the last. */
 void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *repeat,
                            lw_term_list *conditions);
 

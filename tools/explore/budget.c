@@ -15,22 +15,19 @@ static size_t bytes_in_use(const lw_run *run)
            run->slots.capacity * sizeof(lw_value) + TERM_BYTES * lw_terms_count(run->terms);
 }
 
-/* Why the whole exploration has to stop now, or LW_END_RETURN. */
-static lw_end reason_to_stop(lw_run *run)
+lw_end lw_campaign_stop(const lw_campaign *campaign)
 {
-    const lw_explore_options *options = run->campaign->options;
-    if (run->campaign->cancelled || (options->interrupted && *options->interrupted))
+    const lw_explore_options *options = campaign->options;
+    if (campaign->cancelled || (options->interrupted && *options->interrupted))
         return LW_END_INTERRUPTED;
-    if (lw_now() >= run->campaign->deadline)
-        return LW_END_TIME_BUDGET;
-    return LW_END_RETURN;
+    return lw_now() >= campaign->deadline ? LW_END_TIME_BUDGET : LW_END_RETURN;
 }
 
 void lw_check_budgets(lw_run *run)
 {
     run->next_check = run->work + CHECK_INTERVAL;
     if (!run->outcome->stop)
-        run->outcome->stop = reason_to_stop(run);
+        run->outcome->stop = lw_campaign_stop(run->campaign);
     /* What a task holds is freed when it ends, so the others can go on. */
     bool is_full =
         !run->replaying && bytes_in_use(run) > run->campaign->options->budgets.memory / 2;
@@ -62,6 +59,6 @@ lw_verdict lw_consider(lw_run *run, lw_term *condition)
 
 lw_end lw_undecided_end(lw_run *run)
 {
-    run->outcome->stop = reason_to_stop(run);
+    run->outcome->stop = lw_campaign_stop(run->campaign);
     return run->outcome->stop ? run->outcome->stop : LW_END_SOLVER_BUDGET;
 }

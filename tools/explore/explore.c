@@ -33,7 +33,7 @@ typedef struct {
     lw_tree tree;
     lw_end stop;
     size_t contradiction;
-    lw_outcome *setback; /* one with a bad summary: the exploration has to start again */
+    lw_setback setback;
 } scheduler;
 
 static void enqueue(scheduler *all, const lw_route *route, size_t first, size_t end)
@@ -77,13 +77,18 @@ static void graft(scheduler *all, entry *done)
         lw_outcome_free(done->outcome);
         done->outcome = lw_task_run(&all->campaign, &done->task);
     }
-    if (done->outcome->has_bad_summary) {
-        all->setback = done->outcome;
-        done->outcome = NULL;
+    all->setback = done->outcome->setback;
+    if (!all->setback.refusal) {
+        uint32_t first = (uint32_t)all->tree.twigs.count;
+        lw_tree_graft(&all->tree, done->outcome);
+        const lw_loop *coarse = lw_tree_confirm(&all->tree, first, &all->campaign);
+        if (coarse && !lw_map_get(&all->campaign.given_up, coarse->first))
+            all->setback = (lw_setback){LW_REFUSAL_COARSE, coarse->first};
+    }
+    if (all->setback.refusal) {
         all->stop = LW_END_INTERRUPTED;
         return;
     }
-    lw_tree_graft(&all->tree, done->outcome);
     all->contradiction |= done->outcome->contradiction;
     if (!all->stop)
         all->stop = reason_to_stop(all, done->outcome);
@@ -102,7 +107,8 @@ static void graft(scheduler *all, entry *done)
  * worker would not have found it. */
 static bool is_full(const scheduler *all)
 {
-    return all->setback || all->stop == LW_END_PATH_BUDGET || all->stop == LW_END_MEMORY_BUDGET ||
+    return all->setback.refusal || all->stop == LW_END_PATH_BUDGET ||
+           all->stop == LW_END_MEMORY_BUDGET ||
            all->tree.paths >= all->campaign.options->budgets.paths;
 }
 
@@ -163,14 +169,13 @@ static lw_distillate *grow_tree(scheduler *all)
         free_entry(*left);
     all->helpers.count = all->queue.count = all->started = all->grafted = 0;
 
-    if (!all->setback) {
+    if (!all->setback.refusal) {
         lw_tree_prune(&all->tree, all->stop);
         return lw_tree_finish(&all->tree);
     }
     lw_distillate_free(lw_tree_finish(&all->tree));
-    lw_campaign_demote(&all->campaign, all->setback->bad_loop, all->setback->met_kin);
-    lw_outcome_free(all->setback);
-    all->setback = NULL;
+    lw_campaign_demote(&all->campaign, all->setback);
+    all->setback = (lw_setback){0};
     all->campaign.cancelled = false;
     all->stop = LW_END_RETURN;
     return NULL;

@@ -32,9 +32,8 @@ static lw_outcome *run_task(follower *all, lw_task *task)
         all->stop = LW_END_PATH_BUDGET;
     else if (lw_tree_bytes(&all->tree) > options->budgets.memory / 2)
         all->stop = LW_END_MEMORY_BUDGET;
-    if (outcome->has_bad_summary) {
-        all->starts_again |=
-            lw_campaign_demote(&all->campaign, outcome->bad_loop, outcome->met_kin);
+    if (outcome->setback.refusal) {
+        all->starts_again |= lw_campaign_demote(&all->campaign, outcome->setback);
         all->stop = LW_END_INTERRUPTED;
     }
     if (options->progress)
@@ -141,7 +140,8 @@ static lw_distillate *grow_tree(follower *all, const lw_leads *leads)
             lw_find_unfit_loop(distillate, leads->at(leads->context, i)->state, &head)
                 ? lw_library_loop(&all->campaign.library, head)
                 : NULL;
-        all->starts_again = loop && lw_campaign_demote(&all->campaign, loop->first, false);
+        all->starts_again =
+            loop && lw_campaign_demote(&all->campaign, (lw_setback){LW_REFUSAL_KIN, loop->first});
     }
     if (!all->starts_again)
         return distillate;

@@ -5,10 +5,15 @@
 #include "explore/plan.h"
 #include "term/linear.h"
 
+enum {
+    MOST_PARTINGS = 32,
+    ELBOW_ROOM = 1 << 20,
+};
+
 /* An access or an alias as the summary has it, and where the access goes on its trip. */
 typedef struct deed {
     lw_event event;
-    lw_term *part;
+    lw_term *part, *base;
     const lw_repeat *repeat;
     uint64_t trip;
 } deed;
@@ -54,20 +59,11 @@ static void touch(instance *instance, lw_event event)
     lw_access access = instance->distillate->accesses.items[event.index];
     uint64_t offset = 0;
     lw_term *part = lw_substitute(&instance->substitution, access.part);
-    LW_PUSH(instance->deeds, {event, part, instance->repeat, instance->trip});
     access.part = part ? lw_split_constant(part, &offset) : NULL;
     access.base = base_now(instance, access.base);
+    LW_PUSH(instance->deeds, {event, part, access.base, instance->repeat, instance->trip});
     access.object = lw_substitute(&instance->substitution, access.object);
     lw_placer_touch(&instance->placer, &access, (int64_t)(offset + (uint64_t)event.offset));
-}
-
-static void alias(instance *instance, lw_event event)
-{
-    lw_term *const *bases = instance->distillate->aliases.items[event.index].bases;
-    lw_alias now = {{base_now(instance, bases[0]), base_now(instance, bases[1])}};
-    LW_PUSH(instance->deeds, {.event = event});
-    if (now.bases[0] != now.bases[1])
-        lw_placer_alias(&instance->placer, &now);
 }
 
 static const lw_lap *choose_lap(instance *instance, const lw_repeat *repeat, uint64_t turn)
@@ -96,6 +92,8 @@ static void follow_repeat(instance *instance, const lw_repeat *repeat)
             lw_binary_const(terms, LW_OP_EQ, lw_substitute(substitution, repeat->bound), trips));
     lw_substitution_advance(substitution, repeat, NULL);
     for (uint64_t trip = 0; trip < trips && instance->placer.is_possible; trip++) {
+        instance->placer.is_possible =
+            lw_thread_seconds() < instance->placer.space.patience.deadline;
         const lw_lap *lap = choose_lap(instance, repeat, trip + instance->placer.space.placement);
         if (!lap)
             return;
@@ -116,7 +114,7 @@ static void follow_trace(instance *instance, lw_trace rest)
         else if (event.kind == LW_EVENT_ASSUME)
             require(instance, distillate->preconditions.items[event.index].condition);
         else if (event.kind == LW_EVENT_ALIAS)
-            alias(instance, event);
+            LW_PUSH(instance->deeds, {.event = event});
         else if (event.kind == LW_EVENT_REPEAT)
             follow_repeat(instance, &distillate->repeats.items[event.index]);
     }
@@ -172,55 +170,120 @@ static void follow_route(instance *instance, uint32_t leaf)
     free(route.items);
 }
 
-/* Two of the summary's bases can be one pointer on some trip, which the placer cannot see. */
-static bool meets_proviso(instance *instance)
+static const lw_access *access_of(const instance *instance, const deed *deed)
 {
-    const lw_distillate *distillate = instance->distillate;
-    lw_proviso proviso = {0};
-    bool meets = true;
-    for (size_t i = 0; meets && i < instance->deeds.count; i++) {
-        deed deed = instance->deeds.items[i];
-        if (deed.event.kind == LW_EVENT_ALIAS) {
-            lw_proviso_alias(&proviso, &distillate->aliases.items[deed.event.index]);
-            continue;
-        }
-        uint64_t part = deed.part ? lw_path_value(instance->placer.space.path, deed.part) : 0;
-        meets = lw_proviso_access(&proviso, &distillate->accesses.items[deed.event.index],
-                                  part + (uint64_t)deed.event.offset, deed.repeat, deed.trip);
-    }
-    lw_proviso_free(&proviso);
-    return meets;
+    return &instance->distillate->accesses.items[deed->event.index];
 }
 
-static bool attempt(instance *instance, lw_program *program, const lw_instance_request *request,
+static uint64_t address_of(instance *instance, const deed *deed)
+{
+    uint64_t part = deed->part ? lw_path_value(instance->placer.space.path, deed->part) : 0;
+    return part + (uint64_t)deed->event.offset;
+}
+
+/* The first read that breaks the distillate's proviso, or NULL. */
+static const deed *find_breach(instance *instance)
+{
+    lw_proviso proviso = {0};
+    const deed *breach = NULL;
+    for (size_t i = 0; !breach && i < instance->deeds.count; i++) {
+        const deed *next = &instance->deeds.items[i];
+        if (next->event.kind == LW_EVENT_ALIAS)
+            lw_proviso_alias(&proviso, &instance->distillate->aliases.items[next->event.index]);
+        else if (!lw_proviso_access(&proviso, access_of(instance, next), address_of(instance, next),
+                                    next->repeat, next->trip))
+            breach = next;
+    }
+    lw_proviso_free(&proviso);
+    return breach;
+}
+
+/* Moves a write off a read. Making room for the whole loop, or putting the write just behind as
+ * memmove() would, spares a round for each of the other trips. */
+static void part(instance *instance, const deed *write, const deed *read)
+{
+    lw_terms *terms = instance->distillate->terms;
+    lw_path *path = instance->placer.space.path;
+    lw_term *gap =
+        lw_sub(terms, lw_join_constant(terms, write->part, (uint64_t)write->event.offset, 64),
+               lw_join_constant(terms, read->part, (uint64_t)read->event.offset, 64));
+    lw_term *far = lw_within(terms, gap, ELBOW_ROOM, -ELBOW_ROOM);
+    lw_term *level = lw_eq(terms, write->base, read->base);
+    if (!lw_path_prefer(path, far) && !lw_path_value(path, level))
+        lw_path_prefer(path, level);
+    require(instance, lw_within(terms, gap, access_of(instance, read)->size,
+                                -(uint64_t)access_of(instance, write)->size));
+}
+
+static bool is_seen_by(instance *instance, const deed *write, const deed *read)
+{
+    if (write->event.kind != LW_EVENT_ACCESS)
+        return false;
+    const lw_access *written = access_of(instance, write), *seen = access_of(instance, read);
+    uint64_t gap = address_of(instance, write) - address_of(instance, read);
+    return (written->kind == LW_ACCESS_WRITE || written->kind == LW_ACCESS_RMW) &&
+           (written->base != seen->base || write->base != read->base) &&
+           (gap < seen->size || -gap < written->size);
+}
+
+/* Bases may overlap as long as no read sees it, which a vectorised loop's fallback relies on. */
+static bool meet_proviso(instance *instance)
+{
+    for (unsigned round = 0; round < MOST_PARTINGS && instance->placer.is_possible; round++) {
+        lw_placer_lower(&instance->placer);
+        const deed *read = find_breach(instance), *write = read;
+        if (!read)
+            return true;
+        do {
+            if (write-- == instance->deeds.items)
+                return false;
+        } while (!is_seen_by(instance, write, read));
+        part(instance, write, read);
+    }
+    return false;
+}
+
+static bool attempt(instance *instance, lw_library *library, const lw_instance_request *request,
                     lw_arena *arena, lw_witness *witness)
 {
     const lw_distillate *distillate = instance->distillate;
     instance->trips = request->trips;
     instance->substitution.terms = distillate->terms;
-    lw_placer_open(&instance->placer, program, distillate->terms, request->placement,
+    lw_placer_open(&instance->placer, library, distillate->terms, request->placement,
                    distillate->nodes.items[request->leaf].witness);
-    lw_query_allow(instance->placer.space.query, LW_INSTANCE_SECONDS);
+    instance->placer.space.allows_overlap = true;
+    instance->placer.space.patience =
+        lw_patience_of(instance->placer.space.query, lw_seconds_for(request));
     require_constants(instance, request->leaf);
     follow_route(instance, request->leaf);
     end_repeats(instance, request->leaf);
-    bool found = lw_placer_finish(&instance->placer, arena, witness) && meets_proviso(instance);
+    bool found = meet_proviso(instance) && lw_placer_finish(&instance->placer, arena, witness);
     lw_placer_close(&instance->placer);
     lw_substitution_free(&instance->substitution);
     free(instance->deeds.items);
     return found;
 }
 
-bool lw_instantiate(const lw_distillate *distillate, lw_program *program,
-                    const lw_instance_request *request, lw_arena *arena, lw_witness *witness)
+bool lw_instantiate_from(const lw_distillate *distillate, lw_library *library,
+                         const lw_instance_request *request, lw_arena *arena, lw_witness *witness)
 {
     instance in_turns = {.distillate = distillate};
-    if (attempt(&in_turns, program, request, arena, witness))
+    if (attempt(&in_turns, library, request, arena, witness))
         return true;
     lw_lap_list laps = {0};
     bool found = in_turns.has_chosen && lw_plan_laps(distillate, request, &laps);
     instance as_planned = {.distillate = distillate, .planned = laps.items};
-    found = found && attempt(&as_planned, program, request, arena, witness);
+    found = found && attempt(&as_planned, library, request, arena, witness);
     free(laps.items);
+    return found;
+}
+
+bool lw_instantiate(const lw_distillate *distillate, lw_program *program,
+                    const lw_instance_request *request, lw_arena *arena, lw_witness *witness)
+{
+    lw_library library;
+    lw_library_open(&library, program);
+    bool found = lw_instantiate_from(distillate, &library, request, arena, witness);
+    lw_library_close(&library);
     return found;
 }

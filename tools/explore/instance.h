@@ -9,17 +9,35 @@ enum {
     LW_MOST_INSTANCE_TRIPS = 1 << 12
 };
 
-#define LW_INSTANCE_SECONDS 2.0 /* for one question */
+#define LW_INSTANCE_SECONDS 2.0 /* of CPU time, for a plan and for an instance */
 
 /* Chooses trip counts for the path to `leaf`. `trips` has a wish for each repeat on it, in order.
  * Each becomes the least count from there on that the path seems to allow, or else the greatest.
  * False if no counts up to LW_MOST_INSTANCE_TRIPS are found. */
 bool lw_plan_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips);
 
+/* What a path's conditions say about its trip counts. */
+typedef enum lw_prospect {
+    LW_PROSPECT_PLANNED,
+    LW_PROSPECT_LONGER, /* they are above those that were looked at, if there are any */
+    LW_PROSPECT_UNDECIDED,
+    LW_PROSPECT_EXCLUDED, /* no input that meets its later preconditions takes the path */
+    LW_PROSPECT_NONE,
+} lw_prospect;
+
+/* lw_plan_trips() in a given time. */
+lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
+                                 double seconds);
+
+/* Any counts up to LW_EXACT_TRIPS, which is quicker. Only this one tries to refute the path. */
+lw_prospect lw_plan_any_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
+                              double seconds);
+
 typedef struct lw_instance_request {
     uint32_t leaf;
     const uint64_t *trips; /* for each repeat on the path */
     unsigned placement;
+    double seconds; /* 0 for LW_INSTANCE_SECONDS */
 } lw_instance_request;
 
 /* Finds a state on entry that takes the path with those trip counts, and that meets the

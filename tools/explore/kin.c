@@ -208,7 +208,7 @@ void lw_check_kin(lw_run *run, lw_lane *lane, int64_t offset, unsigned size)
     for (const lw_summary *summary = work.latest; number && summary; summary = summary->earlier) {
         if (summary->number == number) {
             run->space.lost = lw_lost_value(run, summary->loop, 1);
-            run->outcome->met_kin = true;
+            run->outcome->setback = (lw_setback){LW_REFUSAL_KIN, summary->loop->first};
         }
     }
 }

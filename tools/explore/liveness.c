@@ -1,4 +1,5 @@
 /* A loop carries every register that it changes, and most of them are only data. */
+#include "explore/plan.h"
 #include "explore/tree.h"
 
 static void visit(lw_walk *needed, lw_term *term)
@@ -40,21 +41,17 @@ static bool visit_definitions(lw_walk *needed, const lw_repeat *repeat)
     return has_grown;
 }
 
-void lw_drop_dead_variables(lw_distillate *distillate)
+void lw_keep_needed_variables(lw_repeat *repeats, size_t count, lw_walk *needed)
 {
-    if (!distillate->repeats.count)
-        return;
-    lw_walk needed = {0};
-    visit_results(&needed, distillate);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
-        LW_EACH (repeat, distillate->repeats)
-            has_grown |= visit_definitions(&needed, repeat);
+        for (size_t i = count; i-- > 0;)
+            has_grown |= visit_definitions(needed, &repeats[i]);
     }
-    LW_EACH (repeat, distillate->repeats) {
+    for (lw_repeat *repeat = repeats; repeat < repeats + count; repeat++) {
         size_t kept = 0;
         for (size_t i = 0; i < repeat->variable_count; i++) {
-            if (!lw_walk_visited(&needed, repeat->variables[i].symbol))
+            if (!lw_walk_visited(needed, repeat->variables[i].symbol))
                 continue;
             for (size_t lap = 0; lap < repeat->lap_count; lap++)
                 repeat->laps[lap].next[kept] = repeat->laps[lap].next[i];
@@ -62,5 +59,14 @@ void lw_drop_dead_variables(lw_distillate *distillate)
         }
         repeat->variable_count = kept;
     }
+}
+
+void lw_drop_dead_variables(lw_distillate *distillate)
+{
+    if (!distillate->repeats.count)
+        return;
+    lw_walk needed = {0};
+    visit_results(&needed, distillate);
+    lw_keep_needed_variables(distillate->repeats.items, distillate->repeats.count, &needed);
     lw_walk_free(&needed);
 }

@@ -6,12 +6,11 @@
 /* Linux puts a process's executable, heap, libraries and stack above this. */
 #define OWN_MEMORY UINT64_C(0x550000000000)
 
-void lw_placer_open(lw_placer *placer, lw_program *program, lw_terms *terms, unsigned placement,
+void lw_placer_open(lw_placer *placer, lw_library *library, lw_terms *terms, unsigned placement,
                     lw_witness hint)
 {
     *placer = (lw_placer){.is_possible = true};
-    lw_library_open(&placer->library, program);
-    lw_space_open(&placer->space, &placer->library, terms, &placer->trail, placement);
+    lw_space_open(&placer->space, library, terms, &placer->trail, placement);
     for (size_t i = 0; i < hint.count; i++)
         *lw_map_at(&placer->space.seeds, hint.bindings[i].unknown->hash) = hint.bindings[i].value;
 }
@@ -21,7 +20,6 @@ void lw_placer_close(lw_placer *placer)
     lw_map_free(&placer->spans);
     free(placer->trail.bytes.items);
     lw_space_close(&placer->space);
-    lw_library_close(&placer->library);
 }
 
 void lw_placer_solve(lw_placer *placer)
@@ -86,10 +84,15 @@ static bool lower_span(lw_placer *placer)
     return false;
 }
 
-bool lw_placer_finish(lw_placer *placer, lw_arena *arena, lw_witness *witness)
+void lw_placer_lower(lw_placer *placer)
 {
     while (placer->is_possible && lower_span(placer))
         continue;
+}
+
+bool lw_placer_finish(lw_placer *placer, lw_arena *arena, lw_witness *witness)
+{
+    lw_placer_lower(placer);
     if (placer->is_possible)
         *witness = lw_space_witness(&placer->space, arena);
     return placer->is_possible;

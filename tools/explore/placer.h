@@ -6,7 +6,6 @@
 
 /* It does not move. Conditions go straight to `space.path`. */
 typedef struct lw_placer {
-    lw_library library;
     lw_space space;
     lw_trail trail;
     lw_map spans; /* by part and object */
@@ -14,7 +13,7 @@ typedef struct lw_placer {
 } lw_placer;
 
 /* Unknowns start from their values in `hint`. */
-void lw_placer_open(lw_placer *placer, lw_program *program, lw_terms *terms, unsigned placement,
+void lw_placer_open(lw_placer *placer, lw_library *library, lw_terms *terms, unsigned placement,
                     lw_witness hint);
 void lw_placer_close(lw_placer *placer);
 
@@ -23,6 +22,9 @@ void lw_placer_solve(lw_placer *placer);
 
 void lw_placer_touch(lw_placer *placer, const lw_access *access, int64_t offset);
 void lw_placer_alias(lw_placer *placer, const lw_alias *alias);
+
+/* Keeps the memory clear of where a process has its own. Finishing does this too. */
+void lw_placer_lower(lw_placer *placer);
 
 /* False if there is no witness. The bindings go in `arena`. */
 bool lw_placer_finish(lw_placer *placer, lw_arena *arena, lw_witness *witness);

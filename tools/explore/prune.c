@@ -13,6 +13,27 @@ static bool is_kept(const lw_tree *tree, uint32_t child)
     return !child || tree->twigs.items[child].fate == LW_TWIG_KEPT;
 }
 
+/* A fork whose paths were all refuted goes too. To refute a path takes its repeats to end, and
+ * their preconditions to hold, which the forks before those know nothing of. */
+static void spread_refutations(lw_tree *tree)
+{
+    for (size_t i = tree->twigs.count; tree->distillate->repeats.count && --i > 0;) {
+        lw_twig *twig = &tree->twigs.items[i];
+        const uint32_t *children = twig->node.children;
+        if (twig->node.condition && !is_kept(tree, children[0]) && !is_kept(tree, children[1])) {
+            const lw_twig *sides[] = {&tree->twigs.items[children[0]],
+                                      &tree->twigs.items[children[1]]};
+            const lw_twig *weaker = sides[sides[1]->fate == LW_TWIG_EXCLUDED];
+            twig->fate = weaker->fate;
+            twig->reason = weaker->reason;
+        }
+        if (twig->fate == LW_TWIG_INFEASIBLE && lw_trace_count(twig->node.trace, LW_EVENT_REPEAT)) {
+            twig->fate = LW_TWIG_EXCLUDED;
+            twig->reason = LW_ASSUME_FEW_TRIPS;
+        }
+    }
+}
+
 /* The paths with this end break an assumption, such as that an index stays inside its object. They
  * are excluded, unless there are no others. */
 static void exclude(lw_tree *tree, lw_end end, lw_assumption reason)
@@ -63,6 +84,7 @@ static lw_node join_stretch(lw_tree *tree, lw_node node, lw_node unexplored, lw_
 
 void lw_tree_prune(lw_tree *tree, lw_end unexplored)
 {
+    spread_refutations(tree);
     exclude(tree, LW_END_RULED_OUT, LW_ASSUME_USER);
     exclude(tree, LW_END_OUT_OF_BOUNDS, LW_ASSUME_IN_BOUNDS);
     lw_distillate *distillate = tree->distillate;

@@ -1,5 +1,6 @@
 /* Summaries on the path of a real state. A summary is found for all states that meet its
  * preconditions and keep its bases apart, so the real one has to be shown to be among them. */
+#include "distillate/passage.h"
 #include "distillate/playback.h"
 #include "distillate/proviso.h"
 #include "explore/steer.h"
@@ -63,15 +64,6 @@ bool lw_rehearse(lw_run *run, const lw_repeat *repeat)
     return steps ? fits : lw_end_path(run, LW_END_STEP_BUDGET, NULL);
 }
 
-static lw_location head_of(const lw_distillate *distillate, const lw_repeat *repeat)
-{
-    lw_trace rest = repeat->laps->trace;
-    lw_event event = {0};
-    while (lw_event_take(&rest, &event) && event.kind != LW_EVENT_INSTRUCTION)
-        continue;
-    return distillate->instructions.items[event.index].location;
-}
-
 /* The latest repeat gets the blame. If it was an earlier one, that is found the next time. */
 bool lw_find_unfit_loop(const lw_distillate *distillate, const lw_state *state, lw_location *head)
 {
@@ -93,6 +85,6 @@ bool lw_find_unfit_loop(const lw_distillate *distillate, const lw_state *state, 
     lw_playback_free(&playback);
     if (fits || !latest)
         return false;
-    *head = head_of(distillate, latest);
+    *head = lw_repeat_head(distillate, latest);
     return true;
 }

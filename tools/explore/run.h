@@ -17,20 +17,6 @@ enum {
     LW_STACK_SIZE = 8 << 20
 };
 
-/* Why a loop is unrolled. */
-typedef enum lw_refusal {
-    LW_REFUSAL_NONE,
-    LW_REFUSAL_DECIDED, /* no trip has forked so far */
-    LW_REFUSAL_SHORT,
-    LW_REFUSAL_ARITHMETIC,
-    LW_REFUSAL_TANGLED,
-    LW_REFUSAL_OUTSIDE,
-    LW_REFUSAL_KIN,
-    LW_REFUSAL_LOST,
-    LW_REFUSAL_UNSOLVED,
-    LW_REFUSAL_COUNT
-} lw_refusal;
-
 /* A path's time in its innermost loop. */
 typedef struct lw_stay {
     const lw_loop *loop;

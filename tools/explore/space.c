@@ -79,6 +79,8 @@ static void check(void *context)
                              lw_within(space->terms, symbol, window.low, window.low + window.span));
     }
     lw_collide_all(space);
+    if (space->patience.query)
+        lw_patience_spend(&space->patience);
 }
 
 void lw_space_open(lw_space *space, lw_library *library, lw_terms *terms, lw_trail *trail,

@@ -8,6 +8,7 @@
 
 #include "distillate/distillate.h"
 #include "explore/library.h"
+#include "explore/patience.h"
 #include "explore/trail.h"
 #include "solver/path.h"
 
@@ -94,7 +95,9 @@ typedef struct lw_space {
     lw_map seeds;         /* the hash of an unknown → its first value */
     struct lw_lead *lead; /* optional: where first values come from, and regions really are */
 
-    lw_term *lost; /* a lost value that has joined the path: see summary.h */
+    lw_patience patience; /* optional */
+    bool allows_overlap;  /* whoever makes the witness keeps the bases apart where it matters */
+    lw_term *lost;        /* a lost value that has joined the path: see summary.h */
 
     lw_arena arena;
     lw_map areas;               /* by the id of the base */

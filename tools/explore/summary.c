@@ -20,17 +20,19 @@ const char *lw_name_refusal(lw_refusal refusal)
         [LW_REFUSAL_OUTSIDE] = "not summarised: each trip takes a new value from outside",
         [LW_REFUSAL_KIN] = "not summarised: what it walks is written under another name",
         [LW_REFUSAL_LOST] = "not summarised: what it writes decides a branch or an address",
+        [LW_REFUSAL_COARSE] = "not summarised: later branches depend on its single trips",
         [LW_REFUSAL_UNSOLVED] = "not summarised: the solver could not decide a condition",
     };
     return names[refusal];
 }
 
-bool lw_campaign_demote(lw_campaign *campaign, lw_location first, bool may_peel)
+bool lw_campaign_demote(lw_campaign *campaign, lw_setback setback)
 {
-    uint64_t *setbacks = lw_map_at(&campaign->setbacks, first);
-    if (*setbacks > MOST_PEELED)
+    if (lw_map_get(&campaign->given_up, setback.loop))
         return false;
-    *setbacks = may_peel ? *setbacks + 1 : UINT32_MAX;
+    if (setback.refusal != LW_REFUSAL_KIN ||
+        (*lw_map_at(&campaign->peeled, setback.loop))++ == MOST_PEELED)
+        *lw_map_at(&campaign->given_up, setback.loop) = setback.refusal;
     return true;
 }
 
@@ -138,9 +140,9 @@ static uint64_t hurried_attempt(lw_run *run, lw_summary *summary)
 static uint64_t first_attempt(lw_run *run, lw_summary *summary)
 {
     lw_code *code = run->at.code;
-    uint64_t setbacks = lw_map_get(&run->campaign->setbacks, code->loop->first);
-    if (setbacks > LW_MIN(run->at.stay.trips, MOST_PEELED))
-        return verdict_for(setbacks == UINT32_MAX ? LW_REFUSAL_LOST : LW_REFUSAL_KIN);
+    lw_refusal given_up = lw_map_get(&run->campaign->given_up, code->loop->first);
+    if (given_up || run->at.stay.trips < lw_map_get(&run->campaign->peeled, code->loop->first))
+        return verdict_for(given_up ? given_up : LW_REFUSAL_KIN);
     unsigned rarity = LW_MIN(LW_MAX(code->failures, FREE_ATTEMPTS) - FREE_ATTEMPTS, 32);
     if ((!run->at.stay.trips && code->entries++ & lw_mask(2 * rarity)) ||
         summary->number > MOST_SUMMARIES)

@@ -19,7 +19,8 @@ void lw_campaign_open(lw_campaign *campaign, lw_program *program, const lw_explo
 
 void lw_campaign_close(lw_campaign *campaign)
 {
-    lw_map_free(&campaign->setbacks);
+    lw_map_free(&campaign->peeled);
+    lw_map_free(&campaign->given_up);
     lw_map_free(&campaign->time_spent);
     lw_library_close(&campaign->library);
 }
@@ -127,9 +128,8 @@ lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task)
     open_run(&run, campaign, task);
     set_entry_state(&run);
     search(&run);
-    run.outcome->has_bad_summary = run.space.lost;
-    if (run.space.lost)
-        run.outcome->bad_loop = run.space.lost->symbol->extent;
+    if (run.space.lost && !run.outcome->setback.refusal)
+        run.outcome->setback = (lw_setback){LW_REFUSAL_LOST, run.space.lost->symbol->extent};
     LW_EACH (choice, run.choices)
         LW_PUSH(run.outcome->rest.choices, *choice);
     if (run.checkpoints.count && !task->lead)

@@ -11,6 +11,27 @@
 #include "explore/library.h"
 #include "term/walk.h"
 
+/* Why a loop is unrolled. */
+typedef enum lw_refusal {
+    LW_REFUSAL_NONE,
+    LW_REFUSAL_DECIDED, /* no trip has forked so far */
+    LW_REFUSAL_SHORT,
+    LW_REFUSAL_ARITHMETIC,
+    LW_REFUSAL_TANGLED,
+    LW_REFUSAL_OUTSIDE,
+    LW_REFUSAL_KIN,
+    LW_REFUSAL_LOST,
+    LW_REFUSAL_COARSE,
+    LW_REFUSAL_UNSOLVED,
+    LW_REFUSAL_COUNT
+} lw_refusal;
+
+/* A summary that turned out bad, so that the exploration has to start again. */
+typedef struct lw_setback {
+    lw_refusal refusal; /* LW_REFUSAL_NONE if there is no such summary */
+    lw_location loop;   /* its first instruction */
+} lw_setback;
+
 /* Something that a witness does not tell, such as which of several sizes was tried first. */
 typedef struct lw_choice {
     uint32_t occasion;
@@ -69,10 +90,8 @@ typedef struct lw_outcome {
 
     uint64_t paths;
     lw_route rest;
-    lw_end stop;          /* why no more should be explored, or LW_END_RETURN */
-    bool has_bad_summary; /* of the loop that starts at `bad_loop`, so all has to be done again */
-    bool met_kin;         /* that is why, and unrolling a trip or two may do */
-    lw_location bad_loop;
+    lw_end stop; /* why no more should be explored, or LW_END_RETURN */
+    lw_setback setback;
     size_t contradiction; /* 1 + the first assumption that cannot hold, or 0 */
 } lw_outcome;
 
@@ -81,9 +100,10 @@ typedef struct lw_campaign {
     lw_library library;
     const lw_explore_options *options;
     double deadline;
-    lw_map setbacks; /* by the start of a loop: the trips to unroll before it is summarised */
-    lw_map
-        time_spent; /* by loop, on the paths of states: microseconds, in trying to summarise it */
+    lw_map peeled;   /* by the start of a loop: the trips to unroll before it is summarised */
+    lw_map given_up; /* by the same: the reason never to summarise it */
+    /* By loop, on the paths of states: microseconds, in trying to summarise it. */
+    lw_map time_spent;
     atomic_bool cancelled;
 } lw_campaign;
 
@@ -92,9 +112,12 @@ void lw_campaign_open(lw_campaign *campaign, lw_program *program,
                       const lw_explore_options *options);
 void lw_campaign_close(lw_campaign *campaign);
 
-/* Gives up a summary of the loop that starts at `first`, for the next start. If it `may_peel`, it
- * is tried again a trip later. False if it was given up already. No task may be running. */
-bool lw_campaign_demote(lw_campaign *campaign, lw_location first, bool may_peel);
+/* Why the whole exploration has to stop now, or LW_END_RETURN. */
+lw_end lw_campaign_stop(const lw_campaign *campaign);
+
+/* Notes a setback for the next start. False if the loop was given up already. No task may be
+ * running. */
+bool lw_campaign_demote(lw_campaign *campaign, lw_setback setback);
 
 lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task);
 void lw_outcome_free(lw_outcome *outcome);

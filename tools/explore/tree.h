@@ -18,6 +18,10 @@ lw_tree lw_tree_new(lw_library *library);
 /* Also points the outcome's open forks at the tree's twigs. */
 void lw_tree_graft(lw_tree *tree, lw_outcome *outcome);
 
+/* Checks the paths with repeats among the twigs from `first` on, and cuts off those that no input
+ * takes. Returns a loop whose summary is too coarse to tell, or NULL. */
+const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign *campaign);
+
 size_t lw_tree_bytes(const lw_tree *tree);
 
 /* The index of a precondition in the distillate, which gains it if need be. */

@@ -27,7 +27,9 @@ bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t le
 {
     lw_witness first = distillate->nodes.items[leaf].witness;
     lw_placer placer;
-    lw_placer_open(&placer, program, distillate->terms, placement, first);
+    lw_library library = {0};
+    lw_library_open(&library, program);
+    lw_placer_open(&placer, &library, distillate->terms, placement, first);
     for (size_t i = 0; i < first.count; i++)
         lw_path_value(placer.space.path, first.bindings[i].unknown);
     add_conditions(&placer, distillate, leaf);
@@ -39,5 +41,6 @@ bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t le
     free(route.items);
     bool found = lw_placer_finish(&placer, arena, moved);
     lw_placer_close(&placer);
+    lw_library_close(&library);
     return found;
 }

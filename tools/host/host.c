@@ -105,9 +105,19 @@ void lw_scratch_folder_free(char *folder)
     free(folder);
 }
 
-double lw_now(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double lw_now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+double lw_thread_seconds(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }

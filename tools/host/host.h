@@ -33,4 +33,7 @@ void lw_scratch_folder_free(char *folder);
 /* Seconds on a monotonic clock. */
 double lw_now(void);
 
+/* The CPU time that this thread has used. */
+double lw_thread_seconds(void);
+
 #endif

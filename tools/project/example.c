@@ -77,8 +77,9 @@ static bool instantiate(lw_examples *examples, uint32_t leaf, uint64_t wish)
         distillate};
     lw_witness witness;
     return count && lw_plan_trips(distillate, leaf, trips) &&
-           lw_instantiate(distillate, &stand_in.program, &(lw_instance_request){leaf, trips, 0},
-                          &examples->arena, &witness) &&
+           lw_instantiate(distillate, &stand_in.program,
+                          &(lw_instance_request){.leaf = leaf, .trips = trips}, &examples->arena,
+                          &witness) &&
            takes_path(examples, witness, leaf);
 }
 

@@ -286,7 +286,7 @@ static lw_verdict solve(lw_query *query, lw_term *const *conditions, size_t coun
 
 lw_verdict lw_query_solve(lw_query *query, lw_term *const *conditions, size_t count)
 {
-    return solve(query, conditions, count, solve_thoroughly);
+    return query->seconds > 0 ? solve(query, conditions, count, solve_thoroughly) : LW_UNDECIDED;
 }
 
 lw_verdict lw_query_try(lw_query *query, lw_term *const *conditions, size_t count)

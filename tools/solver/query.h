@@ -13,7 +13,7 @@ typedef enum lw_verdict {
 
 typedef struct lw_query lw_query;
 
-/* Z3 gets at most `seconds` for each question. */
+/* Z3 gets at most `seconds` for each question. With none left, no question is decided. */
 lw_query *lw_query_new(lw_terms *terms, double seconds);
 void lw_query_free(lw_query *query);
 void lw_query_allow(lw_query *query, double seconds);

@@ -4,6 +4,7 @@
 #include "distillate/passage.h"
 #include "explore/explore.h"
 #include "explore/instance.h"
+#include "host/host.h"
 #include "verify/sample.h"
 #include "verify/workers.h"
 
@@ -11,6 +12,8 @@ enum {
     SAMPLED_INSTANCE = 4,  /* the last of the short ones, from 1 */
     PATIENCE = 120 * 1000, /* milliseconds; finding a witness can take several solver budgets */
 };
+
+#define EFFORT 0.2 /* CPU seconds, after which a path is tried at no further trip count */
 
 static const char no_instance[] = "no input was found that takes it at a given trip count";
 
@@ -44,6 +47,12 @@ static lw_verdict give_up(lw_check *check, const char *reason)
     return LW_VERDICT_NOT_VERIFIABLE;
 }
 
+/* Once a path is verified at one trip count, the others are not worth a long wait. */
+static double seconds_for(const lw_check *check)
+{
+    return check->trip_count ? EFFORT : LW_INSTANCE_SECONDS;
+}
+
 /* `trips` has a count for each repeat on the path, and is NULL if there is none. */
 static lw_verdict replay_placed(verifier *verifier, lw_check *check, const uint64_t *trips,
                                 unsigned placement)
@@ -51,7 +60,7 @@ static lw_verdict replay_placed(verifier *verifier, lw_check *check, const uint6
     lw_distillate *distillate = verifier->distillate;
     lw_arena *arena = &verifier->arena;
     lw_witness witness = distillate->nodes.items[check->leaf].witness;
-    lw_instance_request request = {check->leaf, trips, placement};
+    lw_instance_request request = {check->leaf, trips, placement, seconds_for(check)};
     bool found = trips ? lw_instantiate(distillate, verifier->program, &request, arena, &witness)
                        : !placement || lw_witness_move(distillate, verifier->program, check->leaf,
                                                        placement, arena, &witness);
@@ -77,7 +86,7 @@ static lw_verdict replay_all(verifier *verifier, lw_check *check, const uint64_t
 }
 
 /* Moves each count on by `step`, as far as the path allows. False if none moves. */
-static bool plan_more(const verifier *verifier, uint32_t leaf, uint64_t *trips, size_t count,
+static bool plan_more(const verifier *verifier, lw_check *check, uint64_t *trips, size_t count,
                       uint64_t step)
 {
     uint64_t *before = trips + count;
@@ -85,8 +94,19 @@ static bool plan_more(const verifier *verifier, uint32_t leaf, uint64_t *trips, 
         before[i] = trips[i];
         trips[i] += step;
     }
-    return lw_plan_trips(verifier->distillate, leaf, trips) &&
+    lw_prospect prospect =
+        lw_plan_trips_within(verifier->distillate, check->leaf, trips, seconds_for(check));
+    if (prospect == LW_PROSPECT_LONGER)
+        check->reason = "a loop on it makes too many trips to replay";
+    return prospect == LW_PROSPECT_PLANNED &&
            (!step || memcmp(before, trips, count * sizeof *trips) != 0);
+}
+
+static void note_trips(lw_check *check, const uint64_t *trips, size_t repeats)
+{
+    for (size_t i = 0; i < repeats; i++)
+        check->trips[check->trip_count] += trips[i];
+    check->trip_count++;
 }
 
 /* At the least trip counts, the next few, and larger ones. */
@@ -95,16 +115,21 @@ static lw_verdict replay_instances(verifier *verifier, lw_check *check, size_t r
     static const uint64_t steps[LW_TRIP_COUNTS] = {0, 1, 1, 1, 14};
     uint64_t *trips = LW_NEW(uint64_t, 2 * repeats);
     lw_verdict verdict = give_up(check, no_instance);
+    double start = lw_thread_seconds();
     for (size_t i = 0; i < LW_TRIP_COUNTS && verdict != LW_VERDICT_DIFFERENT &&
-                       plan_more(verifier, check->leaf, trips, repeats, steps[i]);
+                       plan_more(verifier, check, trips, repeats, steps[i]);
          i++) {
         lw_verdict latest = replay_all(verifier, check, trips);
-        if (latest == LW_VERDICT_NOT_VERIFIABLE)
-            continue;
-        verdict = latest;
-        for (size_t j = 0; j < repeats; j++)
-            check->trips[check->trip_count] += trips[j];
-        check->trip_count++;
+        if (latest == LW_VERDICT_NOT_VERIFIABLE && i == 0 && /* as the explorer confirmed it */
+            lw_plan_any_trips(verifier->distillate, check->leaf, trips, LW_INSTANCE_SECONDS) ==
+                LW_PROSPECT_PLANNED)
+            latest = replay_all(verifier, check, trips);
+        if (latest != LW_VERDICT_NOT_VERIFIABLE) {
+            verdict = latest;
+            note_trips(check, trips, repeats);
+        }
+        if (check->trip_count && lw_thread_seconds() - start > EFFORT)
+            break;
     }
     free(trips);
     if (verdict != LW_VERDICT_NOT_VERIFIABLE)

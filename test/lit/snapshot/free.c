@@ -41,7 +41,7 @@
 // RUN: %{distill} --function count_up --free limit --assume 'limit <= 5' --loops unroll \
 // RUN:   -- ./program | FileCheck %s -DCOUNT=6
 
-// RUN: %{distill} --function route --expand -- ./program
+// RUN: %{distill} --function route --expand --loops unroll -- ./program
 // RUN: %linewise verify out
 // RUN: %linewise show out --format json | FileCheck %s --check-prefix=EXPAND
 // EXPAND-DAG: "condition": "packet == NULL"
