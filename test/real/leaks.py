@@ -3,13 +3,14 @@
 Each case is linked into an executable. Memcheck runs that with the secret undefined, and `leaks`
 analyses the same file. An instruction that memcheck flags must be a finding, or else be listed as
 unproved. A division, which memcheck ignores, must be found exactly where the code has one.
+So that no proof is empty, each is repeated with a look-up by the result, which must be found.
 """
 
 import argparse
 import json
 import os
 import re
-import resource
+import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ AES, CHACHA = "crypto/aes/aes_core.c", "crypto/chacha/chacha_enc.c"
 CURVE = ("crypto/ec/curve25519.c", "crypto/cpuid.c")
 SHA256, MD5 = "crypto/sha/sha256.c", "crypto/md5/md5_dgst.c"
 AESNI, CHACHA_ASM = "crypto/aes/asm/aesni-x86_64.pl", "crypto/chacha/asm/chacha-x86_64.pl"
+POLY1305 = "crypto/poly1305/poly1305.c"
 CURVE_ASM = "crypto/ec/asm/x25519-x86_64.pl"
 
 
@@ -44,6 +46,10 @@ class Case:
     count: int = 0  # if not 0, of the findings with Clang 19
     in_sample: bool = False
 
+    @property
+    def arguments(self):
+        return ["--secret", f"secret[0:{self.secret}]"]
+
 
 OPENSSL = [
     Case("unpadding", "unpad", 16, ("providers/implementations/ciphers/ciphercommon_block.c",),
@@ -52,7 +58,7 @@ OPENSSL = [
     Case("AES, tables", "aes", 16, (AES,), LEAKS, count=52, in_sample=True),
     Case("AES, constant time", "aes", 16, (AES,), flags=("-DOPENSSL_AES_CONST_TIME",)),
     Case("ChaCha20", "chacha20", 32, (CHACHA,), in_sample=True),
-    Case("Poly1305", "poly1305", 32, ("crypto/poly1305/poly1305.c",)),
+    Case("Poly1305", "poly1305", 32, (POLY1305,)),
     Case("SHA-256", "sha256", 1000, (SHA256,)),
     Case("MD5", "md5", 1000, (MD5,)),
     Case("AES-NI", "aesni", 32, (AESNI,)),
@@ -63,8 +69,22 @@ OPENSSL = [
     Case("X25519, assembly", "x25519", 32, (*CURVE, CURVE_ASM), flags=("-DX25519_ASM",)),
     Case("X25519, ADX", "x25519_adx", 32, (*CURVE, CURVE_ASM), flags=("-DX25519_ASM",)),
     Case("RSA, constant time", "rsa_fixed_top", 64, tuple(BIGNUM)),
+    # Without assembly, 16 words are multiplied by Karatsuba's method, which branches.
+    Case("RSA, constant time, 1024", "rsa_fixed_top", 128, tuple(BIGNUM), LEAKS, ("-DWORDS=16",)),
     Case("RSA, constant time, trimmed", "rsa_consttime", 64, tuple(BIGNUM), LEAKS),
     Case("RSA, plain", "rsa_plain", 64, tuple(BIGNUM), LEAKS),
+]
+
+# The assembly has no parameters' names. ChaCha20's is kept from AVX-512 and XOP.
+ANY_LENGTH = [
+    (CHACHA, "ChaCha20_ctr32", "--secret key[0:8] --secret inp[0:len]"),
+    (POLY1305, "Poly1305_Update", "--secret inp[0:len] --secret ctx->opaque --assume ctx->num<16"),
+    (SHA256, "SHA256_Update",
+     "--secret data_[0:len] --secret c->h --secret c->data --assume c->num<64"),
+    (AESNI, "aesni_cbc_encrypt", "--secret rcx[0:240] --secret rdi[0:rdx]"),
+    (AESNI, "aesni_ctr32_encrypt_blocks", "--secret rcx[0:240] --secret rdi[0:16*rdx]"),
+    (CHACHA_ASM, "ChaCha20_ctr32", "--secret rcx[0:32] --secret rsi[0:rdx] "
+     "--assume '(*(long *)&OPENSSL_ia32cap_P[4] & 0xc001000000000800) == 0'"),
 ]
 
 IDIOMS = [Case(name, f"{name}_case", size, ()) for name, size in
@@ -72,14 +92,23 @@ IDIOMS = [Case(name, f"{name}_case", size, ()) for name, size in
 
 
 def timed(command):
-    """The result of a command, and the CPU seconds that it and its children took."""
-    def spent():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+    """A command's exit code and output, and what it and its children used."""
+    with subprocess.Popen(command, text=True, stdout=subprocess.PIPE) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    return os.waitstatus_to_exitcode(status), output, usage
 
-    before = spent()
-    result = subprocess.run(command, text=True, capture_output=True)
-    return result, spent() - before
+
+def seconds_of(usage):
+    return usage.ru_utime + usage.ru_stime
+
+
+def search(linewise, inputs, function, *arguments):
+    status, output, usage = timed([linewise, "leaks", *inputs, corpus.LIBC, "--function", function,
+                                   *arguments, "--format", "json"])
+    if not output:
+        raise RuntimeError(f"leaks exits with {status} on {function}")
+    return status, json.loads(output), usage
 
 
 def assembly(script, compiler, work):
@@ -90,39 +119,49 @@ def assembly(script, compiler, work):
     return target
 
 
-def link(compiler, flags, sources, function, work):
+def compile_all(compiler, flags, sources, work):
     command = [compiler, *flags, "-gdwarf-4", "-ffunction-sections", "-D_GNU_SOURCE", "-w"]
-    objects = [corpus.compile_file(command, source, work) for source in
-               [*sources, CASES / "oracle.c"]]
+    return [corpus.compile_file(command, source, work) for source in sources]
+
+
+def link(compiler, flags, sources, function, work):
+    objects = compile_all(compiler, flags, [*sources, CASES / "oracle.c"], work)
     program = work / f"{function}-{corpus.digest(objects)}"
     debian.run([compiler, "-no-pie", *objects, "-o", program, "-Wl,--gc-sections,-z,now",
-                f"-Wl,--export-dynamic-symbol={function}"], work)
+                f"-Wl,--export-dynamic-symbol={function},-u,{function}_spoilt"], work)
     return program
 
 
-def build_openssl(case, compiler, work):
-    tree = debian.openssl()
+def openssl_flags():
     folders = [".", "include", "providers/common/include", "providers/implementations/include"]
-    sources = [assembly(tree / name, compiler, work) if name.endswith(".pl") else tree / name
-               for name in case.sources]
+    return ["-O2", "-DNDEBUG", *(f"-I{debian.openssl() / folder}" for folder in folders)]
+
+
+def openssl_sources(names, options):
+    paths = [debian.openssl() / name for name in names]
+    return [assembly(path, options.clang, options.work) if path.suffix == ".pl" else path
+            for path in paths]
+
+
+def build_openssl(case, options):
     drivers = [CASES / "openssl.c", corpus.CASES / "openssl" / "errors.c"]
     if case.function.startswith("rsa"):
         drivers.append(CASES / "rsa.c")
-    flags = ["-O2", "-DNDEBUG", *case.flags, *(f"-I{tree / folder}" for folder in folders)]
-    return link(compiler, flags, [*sources, *drivers], case.function, work)
+    return link(options.clang, [*openssl_flags(), *case.flags],
+                [*openssl_sources(case.sources, options), *drivers], case.function, options.work)
 
 
 def memcheck(program, case):
     """The kind and the address of each instruction that it flags, and the time."""
     report = program.with_suffix(".xml")
-    result, seconds = timed(["valgrind", "--xml=yes", f"--xml-file={report}", "--error-limit=no",
-                             "--vex-guest-chase=no", program, case.function, str(case.secret)])
-    if result.returncode:
-        raise RuntimeError(f"{case.name} fails under memcheck:\n{result.stderr}")
+    status, _, usage = timed(["valgrind", "--xml=yes", f"--xml-file={report}", "--error-limit=no",
+                              "--vex-guest-chase=no", program, case.function, str(case.secret)])
+    if status:
+        raise RuntimeError(f"{case.name} exits with {status} under memcheck")
     kinds = {"UninitCondition": "branch", "UninitValue": "address"}
     return {(kinds[error.findtext("kind")], int(error.findtext("stack/frame/ip"), 16))
             for error in ElementTree.parse(report).iter("error")
-            if error.findtext("kind") in kinds}, seconds
+            if error.findtext("kind") in kinds}, seconds_of(usage)
 
 
 def disassemble(program):
@@ -151,16 +190,12 @@ class Outcome:
     unproved: set
     flagged: set
     divisions: dict
-    seconds: float
+    usage: object
     memcheck_seconds: float
 
 
 def examine(linewise, program, case):
-    result, seconds = timed([linewise, "leaks", program, corpus.LIBC, "--function", case.function,
-                             "--secret", f"secret[0:{case.secret}]", "--format", "json"])
-    if not result.stdout:
-        raise RuntimeError(f"{case.name}: exit {result.returncode}\n{result.stderr}")
-    report = json.loads(result.stdout)
+    status, report, usage = search(linewise, [program], case.function, *case.arguments)
     functions, instructions = disassemble(program)
     divisions = {address: function for address, (function, text) in instructions.items()
                  if re.match("i?div", text)}
@@ -168,8 +203,8 @@ def examine(linewise, program, case):
     # Valgrind carries out `bt` on two registers through the stack, which the processor does not.
     flagged -= {("address", address) for address, (_, text) in instructions.items()
                 if re.fullmatch(r"bt +%\w+,%\w+", text)}
-    return Outcome(result.returncode, report, sites(report["leaks"], functions),
-                   sites(report["unproved"], functions), flagged, divisions, seconds,
+    return Outcome(status, report, sites(report["leaks"], functions),
+                   sites(report["unproved"], functions), flagged, divisions, usage,
                    memcheck_seconds)
 
 
@@ -187,19 +222,38 @@ def faults_of(case, outcome, is_clang_19):
 
 def check_openssl(options):
     is_clang_19 = subprocess.check_output([options.clang, "-dumpversion"]).startswith(b"19.")
-    print(f"{'case':28} exit  leaks unproved memcheck both  instructions  seconds  memcheck's")
+    print(f"{'case':28} exit  leaks unproved memcheck both  instructions    MB  seconds  memcheck's")
     for case in OPENSSL:
         if not (options.full or case.in_sample) or not re.search(options.only, case.name):
             continue
-        program = build_openssl(case, options.clang, options.work)
+        program = build_openssl(case, options)
         outcome = examine(options.linewise, program, case)
         print(f"{case.name:28} {outcome.status:4} {len(outcome.report['leaks']):6} "
               f"{len(outcome.report['unproved']):8} {len(outcome.flagged):8} "
               f"{len(outcome.flagged & outcome.found):4} "
-              f"{outcome.report['work']['instructions']:13,} {outcome.seconds:8.2f} "
-              f"{outcome.memcheck_seconds:11.2f}", flush=True)
+              f"{outcome.report['work']['instructions']:13,} {outcome.usage.ru_maxrss >> 10:5} "
+              f"{seconds_of(outcome.usage):8.2f} {outcome.memcheck_seconds:11.2f}", flush=True)
         yield from (f"{case.name} ({program}): {fault}"
                     for fault in faults_of(case, outcome, is_clang_19))
+        if case.status == PROVED:
+            _, report, _ = search(options.linewise, [program], f"{case.function}_spoilt",
+                                  *case.arguments)
+            if [leak["instruction"].split("+")[0] for leak in report["leaks"]] != ["spoil"]:
+                yield f"{case.name} ({program}): a look-up by its result is not the one leak"
+
+
+def check_any_length(options):
+    """Memcheck runs one length at a time, so it has nothing to say here."""
+    for source, function, arguments in ANY_LENGTH:
+        if not options.full or not re.search(options.only, function):
+            continue
+        objects = compile_all(options.clang, openssl_flags(), openssl_sources([source], options),
+                              options.work)
+        status, _, usage = search(options.linewise, objects, function, *shlex.split(arguments))
+        print(f"{function}, of any length ({Path(source).name}): exit {status}, "
+              f"{seconds_of(usage):.2f} s", flush=True)
+        if status != PROVED:
+            yield f"{function} is not proved for any length"
 
 
 def check_idioms(options):
@@ -232,7 +286,7 @@ def main():
     options = parser.parse_args()
     options.work = options.work.resolve()
     options.work.mkdir(parents=True, exist_ok=True)
-    faults = [*check_openssl(options), *check_idioms(options)]
+    faults = [*check_openssl(options), *check_any_length(options), *check_idioms(options)]
     print(*faults, sep="\n")
     return 1 if faults else 0
 

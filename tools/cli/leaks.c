@@ -115,19 +115,9 @@ static bool open_program(lw_subject *subject, lw_error *error)
                                       "to IR: give a source or an object, without --level ir"));
 }
 
-/* glibc sets this at start-up, to no less. Below that, its memcpy would run off the end. */
-static bool assume_tuned(lw_subject *subject, lw_error *error)
-{
-    lw_program *program = subject->program;
-    return !program->methods->global_named(program, "__x86_shared_non_temporal_threshold") ||
-           lw_guide_assume(subject->guide, "__x86_shared_non_temporal_threshold >= 0x4040", error);
-}
-
 static bool read_policy(options *options, lw_error *error)
 {
     lw_subject *subject = &options->subject;
-    if (!assume_tuned(subject, error))
-        return false;
     LW_EACH (text, options->secrets)
         if (!lw_policy_add_secret(&options->policy, subject->guide, *text, error))
             return false;

@@ -37,6 +37,24 @@ static leak_value read_constant(leak_prover *prover, const lw_global *global, ui
     return leak_number(bits);
 }
 
+/* glibc sets this at start-up, to no less. Below that, its memcpy would run off the end. */
+static void assume_tuned(leak_prover *prover, const leak_object *object, int64_t offset,
+                         lw_term *read)
+{
+    const uint64_t least = 0x4040;
+    const lw_global *global = lw_library_global(prover->library, object->region, offset);
+    if (!global || read->width != 64 ||
+        strcmp(global->name, "__x86_shared_non_temporal_threshold") != 0)
+        return;
+    lw_term *condition = lw_within(prover->terms, read, least, INT64_MAX);
+    lw_range allowed = lw_facts_range(&prover->facts, read);
+    if (lw_range_umax(allowed, 64) < least) /* the user says otherwise */
+        return;
+    LW_PUSH(prover->search->result->guidance.assumptions, condition);
+    prover->assumed = leak_guard_with(prover, prover->assumed, condition);
+    prover->is_outdated = true;
+}
+
 leak_value leak_read_initial(leak_prover *prover, const leak_object *object, int64_t offset,
                              unsigned *size)
 {
@@ -46,8 +64,11 @@ leak_value leak_read_initial(leak_prover *prover, const leak_object *object, int
 
     lw_term *address = lw_binary_const(prover->terms, LW_OP_ADD, object->base, (uint64_t)offset);
     lw_term *read = leak_unknown_at(prover, object, address, offset, *size);
-    if (object->kind != LEAK_STACK && prover->data.count < MOST_DATA &&
-        !(*lw_map_at(&prover->is_data, read->id))++)
+    if (object->kind == LEAK_STACK || (*lw_map_at(&prover->is_data, read->id))++)
+        return leak_value_of(read);
+    if (object->region != UINT32_MAX)
+        assume_tuned(prover, object, offset, read);
+    if (prover->data.count < MOST_DATA)
         LW_PUSH(prover->data, read);
     return leak_value_of(read);
 }

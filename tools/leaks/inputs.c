@@ -160,6 +160,8 @@ const lw_pair *leak_make_pair(leak_prover *prover, leak_recipe recipe)
     lw_arena *arena = &prover->search->result->arena;
     lw_path_mark mark = lw_path_now(solver->path);
     solver->fill = LEAK_ZEROS;
+    /* This makes the path forget the bytes that the pair before was given. */
+    lw_path_require(solver->path, lw_const(prover->terms, 1, 1));
     tame(solver, recipe.is_long);
 
     LW_EACH (input, prover->search->program->inputs) {

@@ -104,6 +104,18 @@ static bool is_settled(const leak_search *search)
     return !search->result->gaps.count;
 }
 
+/* Whether unrolling loops further could settle what the latest pass has left. */
+static bool may_gain_by_unrolling(const leak_prover *prover)
+{
+    bool is_left = false;
+    LW_EACH (site, prover->search->sites)
+        is_left |= is_open(prover->search, *site);
+    LW_EACH (gap, prover->gaps)
+        is_left |=
+            gap->report.end != LW_END_UNKNOWN_INSTRUCTION && gap->report.end != LW_END_MISSING_CODE;
+    return is_left && prover->has_widened && !prover->is_exhausted;
+}
+
 static void run_passes(leak_prover *prover, verdict *verdict)
 {
     leak_search *search = prover->search;
@@ -131,7 +143,7 @@ static void run_passes(leak_prover *prover, verdict *verdict)
         if (!effort.solves || !prover->is_exhausted)
             try_suspects(prover);
         if (is_settled(search) || leak_is_over(search) ||
-            (effort.solves && (prover->is_exhausted || !prover->has_widened)))
+            (effort.solves && !may_gain_by_unrolling(prover)))
             break;
     }
 }
@@ -185,9 +197,9 @@ static void add_precondition(lw_leaks *result, const char *text)
 static void list_preconditions(const leak_search *search, const verdict *verdict)
 {
     lw_leaks *result = search->result;
-    LW_EACH (note, result->guidance->notes)
+    LW_EACH (note, result->guidance.notes)
         add_precondition(result, *note);
-    if (result->guidance->stubs.count)
+    if (result->guidance.stubs.count)
         add_precondition(
             result, "a stub leaks nothing, and what it may return does not depend on the secret");
     LW_EACH (note, search->program->notes)
@@ -231,6 +243,14 @@ static void close_prover(leak_prover *prover)
     lw_arena_free(&prover->arena);
 }
 
+static void copy_guidance(lw_guidance *copy, const lw_guidance *given)
+{
+    *copy = *given;
+    memset(&copy->assumptions, 0, sizeof copy->assumptions);
+    LW_EACH (assumption, given->assumptions)
+        LW_PUSH(copy->assumptions, *assumption);
+}
+
 bool lw_find_leaks(lw_program *program, const lw_policy *policy, const lw_explore_options *options,
                    lw_leaks *leaks, lw_error *error)
 {
@@ -243,10 +263,10 @@ bool lw_find_leaks(lw_program *program, const lw_policy *policy, const lw_explor
                           .error = error};
     program->is_watched = true;
     lw_library_open(&search.codes.library, program);
+    *leaks = (lw_leaks){.program = program, .policy = policy};
     if (options->guidance)
-        search.codes.library.guidance = options->guidance;
-    *leaks =
-        (lw_leaks){.program = program, .policy = policy, .guidance = search.codes.library.guidance};
+        copy_guidance(&leaks->guidance, options->guidance);
+    search.codes.library.guidance = &leaks->guidance;
 
     leak_prover prover;
     verdict verdict = {0};
@@ -270,6 +290,7 @@ bool lw_find_leaks(lw_program *program, const lw_policy *policy, const lw_explor
 
 void lw_leaks_free(lw_leaks *leaks)
 {
+    free((void *)leaks->guidance.assumptions.items);
     free(leaks->leaks.items);
     free(leaks->unproved.items);
     free(leaks->gaps.items);

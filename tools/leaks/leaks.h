@@ -117,7 +117,7 @@ typedef struct lw_leaks {
     lw_arena arena;
     lw_program *program;
     const lw_policy *policy;
-    const lw_guidance *guidance;
+    lw_guidance guidance;         /* the one given, with assumptions of its own */
     lw_site_list leaks, unproved; /* by file and line */
     LW_VECTOR(lw_gap) gaps;
     LW_VECTOR(const char *) preconditions;   /* beside the guidance's assumptions */

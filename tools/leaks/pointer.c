@@ -124,6 +124,7 @@ leak_place leak_place_of(leak_prover *prover, leak_value address, leak_base base
     if (address.part && address.part != base.term) {
         place.index = lw_sub(prover->terms, address.part, base.term);
         lw_range range = facts ? lw_facts_range(facts, place.index) : place.index->range;
+        prover->work += 32;
         low += lw_range_smin(range, 64);
         high += lw_range_smax(range, 64);
         stride =

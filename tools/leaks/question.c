@@ -49,9 +49,12 @@ static void meet(void *context, lw_term *unknown)
     lw_query_set(solver->query, unknown, lw_range_fit(unknown->range, value, unknown->width));
 }
 
-static void check_nothing(void *context)
+/* A question can take many rounds of solving, and they share its time. */
+static void allow_rest(void *context)
 {
-    (void)context;
+    const double least = 0.02; /* Z3 can miss a time-out that comes as it starts */
+    leak_solver *solver = context;
+    lw_query_allow(solver->query, LW_MAX(solver->deadline - lw_now(), least));
 }
 
 static leak_solver *solver_of(leak_prover *prover)
@@ -62,7 +65,7 @@ static leak_solver *solver_of(leak_prover *prover)
     solver->prover = prover;
     solver->query = lw_query_new(prover->terms, 1);
     solver->path =
-        lw_path_new(prover->terms, solver->query, (lw_path_hooks){meet, check_nothing, solver});
+        lw_path_new(prover->terms, solver->query, (lw_path_hooks){meet, allow_rest, solver});
     solver->start = lw_path_now(solver->path);
     solver->layout = lw_program_layout(prover->search->program, 0);
     return solver;
@@ -164,7 +167,8 @@ static void begin(leak_solver *solver, const leak_guard *guard, size_t run_count
     double seconds = LW_MIN(search->options->budgets.solver_seconds, search->deadline - lw_now());
     if (is_aid || search->leak_count || solver->time_outs >= MOST_TIME_OUTS)
         seconds = LW_MIN(seconds, patience);
-    lw_query_allow(solver->query, LW_MAX(seconds, 0.001));
+    solver->deadline = lw_now() + seconds;
+    allow_rest(solver);
     search->result->questions++;
     solver->prover->next_check = 0;
 
@@ -186,6 +190,8 @@ static void begin(leak_solver *solver, const leak_guard *guard, size_t run_count
 
 static lw_verdict conclude(leak_solver *solver, lw_term *condition)
 {
+    if (leak_is_over(solver->prover->search))
+        return LW_UNDECIDED;
     uint64_t before = lw_query_effort(solver->query);
     lw_verdict verdict = lw_path_require(solver->path, condition);
     solver->prover->work += lw_query_effort(solver->query) - before;

@@ -38,6 +38,7 @@ lw_range leak_range_of(leak_prover *prover, leak_value value, unsigned width)
     lw_range range = lw_range_exactly(value.constant, width);
     if (value.part) {
         lw_range part = lw_facts_range(&prover->facts, value.part);
+        prover->work += 32;
         range = value.constant ? range_of_sum(part, range, width) : part;
     }
     return value.blur ? range_of_sum(range, range_of_blur(value.blur, width), width) : range;

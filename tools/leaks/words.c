@@ -23,7 +23,7 @@ static lw_distillate *distillate_for(leak_words *words)
     lw_library_open(&library, leaks->program);
     lw_tree tree = lw_tree_new(&library);
     words->copier.to = tree.distillate->terms;
-    LW_EACH (assumption, leaks->guidance->assumptions)
+    LW_EACH (assumption, leaks->guidance.assumptions)
         lw_copy(&words->copier, *assumption);
     LW_EACH (pair, words->pairs)
         for (size_t i = 0; i < (*pair)->setting_count; i++)
@@ -46,7 +46,7 @@ void leak_words_open(leak_words *words, const lw_leaks *leaks)
             LW_PUSH(words->pairs, site->pair);
     words->distillate = distillate_for(words);
     words->names = lw_names_new(words->distillate);
-    LW_EACH (assumption, leaks->guidance->assumptions)
+    LW_EACH (assumption, leaks->guidance.assumptions)
         LW_PUSH(words->preconditions,
                 lw_name_term(words->names, lw_copy(&words->copier, *assumption)));
     LW_EACH (text, leaks->preconditions)

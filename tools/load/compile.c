@@ -84,6 +84,9 @@ bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_are
     const char *directory = NULL;
     LW_PUSH(command, CLANG);
     lw_split_words("-g -fstandalone-debug -Qunused-arguments", arena, &command);
+    char *headers = lw_install_path("include");
+    LW_PUSH(command, lw_arena_format(arena, "-idirafter%s", headers));
+    free(headers);
     bool done = add_flags(source, compilation->cflags, arena, &command, &directory, error);
     if (compilation->keep)
         add_keep(compilation->keep, arena, &command);

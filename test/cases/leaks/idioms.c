@@ -1,5 +1,6 @@
 /* Constant-time idioms that compilers are known to undo, at some levels and not at others. */
-#include <stdint.h>
+#include "case.h"
+
 #include <string.h>
 #include <valgrind/memcheck.h>
 
@@ -42,27 +43,25 @@ APART int check_tag(const uint8_t *tag, const uint8_t *given)
 }
 
 /* The same as cases for oracle.c. */
-#define CASE(name) void name##_case(uint8_t *out, const uint8_t *in, const uint8_t *secret)
-
 /* Vectorised code has another loop for arrays that overlap. */
-CASE(expand_bits)
+CASE(expand_bits_case)
 {
     memcpy(out + 480, secret, 32);
     expand_bits((int16_t *)out, out + 480);
     expand_bits((int16_t *)out, secret);
 }
 
-CASE(masked_lookup)
+CASE(masked_lookup_case)
 {
     *(uint32_t *)out = masked_lookup((const uint32_t *)in, *(const uint32_t *)secret % 16);
 }
 
-CASE(divide_by_constant)
+CASE(divide_by_constant_case)
 {
     *(uint32_t *)out = divide_by_constant(*(const uint32_t *)secret);
 }
 
-CASE(check_tag)
+CASE(check_tag_case)
 {
     *out = (uint8_t)check_tag(secret, in);
 }

@@ -5,6 +5,7 @@
 #include <openssl/sha.h>
 #include <string.h>
 
+#include "case.h"
 #include "crypto/chacha.h"
 #include "crypto/poly1305.h"
 
@@ -39,8 +40,6 @@ void OPENSSL_cleanse(void *memory, size_t size)
     for (volatile uint8_t *byte = memory; size--;)
         *byte++ = 0;
 }
-
-#define CASE(name) void name(uint8_t *out, const uint8_t *in, const uint8_t *secret)
 
 CASE(unpad)
 {

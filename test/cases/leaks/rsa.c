@@ -1,11 +1,16 @@
-/* OpenSSL's modular exponentiations with a secret exponent of 512 bits, as cases for oracle.c. */
+/* OpenSSL's modular exponentiations with a secret exponent of WORDS words, as cases for oracle.c.
+ */
 #include <openssl/crypto.h>
 #include <string.h>
 
+#include "case.h"
 #include "crypto/bn/bn_local.h"
 
+#ifndef WORDS
+#define WORDS 8
+#endif
+
 enum {
-    WORDS = 8,
     HEAP_SIZE = 1 << 16,
     LINE = 64,
 };
@@ -53,10 +58,9 @@ static BIGNUM number(BN_ULONG *words, int count, int flags)
 static void power(exponentiation *method, int flags, uint8_t *out, const uint8_t *in,
                   const uint8_t *secret)
 {
-    BN_ULONG base_words[WORDS], exponent_words[WORDS];
-    BN_ULONG modulus_words[WORDS] = {0x8f3b1c5d27e4a961, 0x51d7c0a9e3b6f248, 0xa4e19b7305dc682f,
-                                     0x3c86f5d1b92e074a, 0xe70a4c98d135bf62, 0x19b2d6e04f8a73c5,
-                                     0x6d45e8a3c7109bf2, 0xc9f07b2e5a63d814};
+    BN_ULONG base_words[WORDS], exponent_words[WORDS], modulus_words[WORDS];
+    for (unsigned i = 0; i < WORDS; i++)
+        modulus_words[i] = 0x8f3b1c5d27e4a961 * (2 * i + 1) | (BN_ULONG)1 << 63;
     memcpy(base_words, in, sizeof base_words);
     memcpy(exponent_words, secret, sizeof exponent_words);
     base_words[WORDS - 2] |= 1;
@@ -70,17 +74,17 @@ static void power(exponentiation *method, int flags, uint8_t *out, const uint8_t
 }
 
 /* BN_mod_exp_mont_consttime() is this, and then trims the result's leading zeros. */
-void rsa_fixed_top(uint8_t *out, const uint8_t *in, const uint8_t *secret)
+CASE(rsa_fixed_top)
 {
     power(bn_mod_exp_mont_fixed_top, BN_FLG_CONSTTIME, out, in, secret);
 }
 
-void rsa_consttime(uint8_t *out, const uint8_t *in, const uint8_t *secret)
+CASE(rsa_consttime)
 {
     power(BN_mod_exp_mont_consttime, BN_FLG_CONSTTIME, out, in, secret);
 }
 
-void rsa_plain(uint8_t *out, const uint8_t *in, const uint8_t *secret)
+CASE(rsa_plain)
 {
     power(BN_mod_exp_mont, 0, out, in, secret);
 }
