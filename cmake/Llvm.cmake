@@ -1,7 +1,8 @@
 # Finds the LLVM that the plugin is built for, and defines:
 #   LW_LLVM_BINDIR    the folder with that LLVM's clang, opt and FileCheck
 #   lw_llvm           the headers of LLVM and Clang, and libLLVM unless the target that is being
-#                     linked has the property LW_HOST_HAS_LLVM
+#                     linked has the property LW_HAS_OTHER_LLVM
+#   lw_llvm_reader    archives with the part of LLVM that reads IR, for such a target
 #   lw_llvm_settings  the macros LW_LLVM_VERSION and LW_LLVM_BINDIR, for code that only runs Clang
 
 set(LW_LLVM_VERSION 19 CACHE STRING "The major version of LLVM and Clang: 19 or 22")
@@ -28,4 +29,12 @@ target_compile_options(lw_llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptio
 target_link_directories(lw_llvm INTERFACE "${libdir}")
 separate_arguments(libraries UNIX_COMMAND "${libraries}")
 target_link_libraries(lw_llvm INTERFACE
-                      "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:LW_HOST_HAS_LLVM>>>:${libraries}>")
+                      "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:LW_HAS_OTHER_LLVM>>>:${libraries}>")
+
+execute_process(
+  COMMAND "${LW_LLVM_CONFIG_${LW_LLVM_VERSION}}" --link-static --libs irreader target transformutils
+  OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(archives UNIX_COMMAND "${archives}")
+add_library(lw_llvm_reader INTERFACE)
+target_link_libraries(lw_llvm_reader INTERFACE ${archives} z zstd)
+target_link_options(lw_llvm_reader INTERFACE "LINKER:--exclude-libs,ALL,--gc-sections,--as-needed")

@@ -12,7 +12,7 @@ target_link_libraries(clang_plugin PRIVATE lw_callsite)
 
 # With a libLLVM of its own, a plugin would crash a host of another version as it loads.
 foreach(plugin pass_plugin clang_plugin)
-  set_target_properties(${plugin} PROPERTIES PREFIX "" LW_HOST_HAS_LLVM ON
+  set_target_properties(${plugin} PROPERTIES PREFIX "" LW_HAS_OTHER_LLVM ON
                         LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   target_link_libraries(${plugin} PRIVATE lw_passes)
   target_link_options(${plugin} PRIVATE
