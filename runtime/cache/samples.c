@@ -44,6 +44,7 @@ static void expect_transfers(lw_thread *thread, const lw_cache_step *step, uint3
     lw_batch batch = {.address = step->address,
                       .bytes = lw_bytes_at(step->address, step->size),
                       .count = weight,
+                      .visits = weight,
                       .site = lw_watch_site_id(step->site),
                       .lock = thread->lock,
                       .began = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED),

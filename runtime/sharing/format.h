@@ -19,7 +19,7 @@ typedef struct lw_log_party {
     uint64_t address; /* of one of the accesses */
     uint64_t bytes;   /* a bit for each of the line's */
     uint64_t accesses;
-    uint64_t clashes[LW_CLASHES]; /* those that could each be paired with another thread's */
+    uint64_t clashes[LW_CLASHES]; /* visits that could each be paired with another thread's */
     lw_log_object object;
     uint32_t site, thread;
     uint32_t writes, unused;

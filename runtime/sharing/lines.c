@@ -14,9 +14,9 @@
 enum {
     COUNT_BITS = 32 - LW_SEAT_BITS - 2,
     MOST_COUNTED = (1 << COUNT_BITS) - 1,
-    /* A line is hot after this many accesses, and as many again for each HOT_LINES_A_STEP that are
+    /* A line is hot after this many visits, and as many again for each HOT_LINES_A_STEP that are
      * hot already. So the lists' memory grows with the square root of the program's time. */
-    HOT_ACCESSES = 2048,
+    HOT_VISITS = 1024,
     HOT_LINES_A_STEP = 16,
     LINES_OF_A_PAGE = LW_PAGE_SIZE / LW_LINE_SIZE,
 };
@@ -115,18 +115,28 @@ static inline bool is_rival(const lw_thread *thread, const lw_batch *batch, cons
            (use->writes || batch->writes);
 }
 
-/* The line would go from one thread to the other once in any case. */
+/* Whether each has bytes between two of the other's. */
+static bool are_interlaced(uint64_t a, uint64_t b)
+{
+    uint64_t span_a = (UINT64_MAX >> __builtin_clzll(a)) & (a | -a);
+    uint64_t span_b = (UINT64_MAX >> __builtin_clzll(b)) & (b | -b);
+    return span_a & b && span_b & a;
+}
+
+/* Where two threads' parts of an array meet, the line has to go from one to the other once. */
 static uint32_t pair_briefly(const lw_thread *thread, const lw_batch *batch, short_use *rival)
 {
     lw_user own = batch_user(thread, batch), other = short_user(rival, batch->address);
-    uint32_t pairs = lw_share_lock(&own, &other) ? batch->turns : batch->count;
+    uint32_t pairs = lw_share_lock(&own, &other) ? batch->turns : batch->visits;
     pairs = pairs < rival->unpaired ? pairs : rival->unpaired;
-    if (pairs < 2)
+    uint32_t needed = !are_interlaced(own.bytes, other.bytes);
+    if (pairs <= needed)
         return 0;
     rival->unpaired -= pairs;
-    lw_charge_party(lw_party_of_object(&own, thread->number), LW_CLASH_FALSE, pairs - 1, pairs);
+    lw_charge_party(lw_party_of_object(&own, thread->number), LW_CLASH_FALSE, pairs - needed,
+                    batch->count);
     lw_charge_party(lw_party_of_object(&other, lw_thread_in(other.seat)->number), LW_CLASH_FALSE,
-                    pairs - 1, pairs);
+                    pairs - needed, batch->count);
     return pairs;
 }
 
@@ -185,7 +195,7 @@ static inline uint32_t keep_cold(const lw_thread *thread, cell *line, const lw_b
 static inline bool is_hot(uint32_t count)
 {
     return count == MOST_COUNTED ||
-           (count >= HOT_ACCESSES && count / HOT_ACCESSES > hot_lines / HOT_LINES_A_STEP);
+           (count >= HOT_VISITS && count / HOT_VISITS > hot_lines / HOT_LINES_A_STEP);
 }
 
 static inline uint64_t merge(lw_thread *thread, page *home, cell *line, const lw_batch *batch)
@@ -194,12 +204,12 @@ static inline uint64_t merge(lw_thread *thread, page *home, cell *line, const lw
         return merge_hot(thread, home, line, batch);
     bool has_rival =
         is_rival(thread, batch, &line->uses[0]) || is_rival(thread, batch, &line->uses[1]);
-    if ((has_rival && batch->sample_size) || batch->count >= MOST_COUNTED) {
+    if ((has_rival && batch->sample_size) || batch->visits >= MOST_COUNTED) {
         make_hot(home, line, batch->address);
         return merge_hot(thread, home, line, batch);
     }
     uint32_t paired = has_rival ? pair_cold(thread, line, batch) : 0;
-    if (is_hot(keep_cold(thread, line, batch, batch->count - paired)))
+    if (is_hot(keep_cold(thread, line, batch, batch->visits - paired)))
         make_hot(home, line, batch->address);
     return paired;
 }

@@ -1,8 +1,9 @@
 /* What the threads have done to each line, and how much of it could collide.
  *
- * How threads happened to interleave says little: on one core, they hardly do. So every access is
- * paired with one by another thread that could run at the same time, if one of the two is a write
- * and neither has been paired before. A pair is one time that the line can change hands. */
+ * How threads happened to interleave says little: on one core, they hardly do. So every visit to a
+ * line is paired with one by another thread that could run at the same time, if one of the two
+ * writes and neither has been paired before. A pair moves the line there and back. A visit is one
+ * access to each element that the thread uses there: a sweep over an array comes by once. */
 #ifndef LINEWISE_RUNTIME_SHARING_LINES_H
 #define LINEWISE_RUNTIME_SHARING_LINES_H
 
@@ -12,7 +13,7 @@
 typedef struct lw_batch {
     uint64_t address; /* of one of them, which came from `site` while the thread held `lock` */
     uint64_t bytes;
-    uint32_t count;
+    uint32_t count, visits;
     uint32_t site;
     uint32_t lock;
     uint32_t turns;      /* how many critical sections began meanwhile */
@@ -24,7 +25,7 @@ typedef struct lw_batch {
 /* Ticks whenever whole pages get a new owner. */
 extern LW_HIDDEN uint32_t lw_memory_clock;
 
-/* Returns how many of the batch's accesses were paired in its own line. */
+/* Returns how many of the batch's visits were paired in its own line. */
 uint64_t lw_merge_batch(lw_thread *thread, const lw_batch *batch);
 
 /* Starts fetching what a merge will need. */

@@ -19,7 +19,8 @@ enum {
 typedef struct note {
     uint32_t site : LW_SITE_BITS, sample : LW_LINE_BITS;
     uint32_t lock, began;
-    uint16_t sections, budget;
+    uint16_t sections;
+    uint16_t budget : 13, size_bits : 3; /* an element is as large as the sample */
 } note;
 
 typedef struct table {
@@ -65,12 +66,15 @@ static inline lw_batch batch_of(const lw_thread *thread, table *own, uint32_t in
     uint64_t line =
         (uint64_t)entry->tag << LW_ENTRY_BITS | (index - LW_TAG_SKEW * entry->tag) % LW_ENTRIES;
     uint32_t count = count_at(own, index), turns = (uint16_t)(thread->sections - kept.sections);
+    uint32_t elements = (uint32_t)__builtin_popcountll(entry->bytes) >> kept.size_bits;
+    uint32_t visits = count > elements ? count / (elements + !elements) : count > 0;
     return (lw_batch){.address = line * LW_LINE_SIZE + kept.sample,
                       .bytes = entry->bytes,
                       .count = count,
+                      .visits = visits,
                       .site = kept.site,
                       .lock = kept.lock,
-                      .turns = turns < count ? turns : count,
+                      .turns = turns < visits ? turns : visits,
                       .began = kept.began,
                       .writes = index >= LW_ENTRIES};
 }
@@ -113,14 +117,15 @@ static void flush(lw_thread *thread)
 }
 
 static inline void renew(lw_thread *thread, table *own, uint32_t index, uint64_t address,
-                         const lw_watch_site *site, uint32_t budget)
+                         uint64_t size, const lw_watch_site *site, uint32_t budget)
 {
     own->notes[index] = (note){.site = lw_watch_site_id(site),
                                .sample = address % LW_LINE_SIZE,
                                .lock = thread->lock,
                                .began = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED),
                                .sections = (uint16_t)thread->sections,
-                               .budget = (uint16_t)budget};
+                               .budget = budget,
+                               .size_bits = 63 - __builtin_clzll(size)};
     *entry_at(own, index) = (lw_sharing_entry){0, tag_of(address), (int32_t)budget};
 }
 
@@ -140,7 +145,7 @@ __attribute__((noinline)) static void send_sample(lw_thread *thread, uint64_t ad
     thread->accesses += batch.count;
     if (thread->accesses - own->accesses_logged >= ACCESSES_A_REPORT)
         log_accesses(thread, own);
-    renew(thread, own, index, address, site, lw_jitter(thread, LATER_BUDGET));
+    renew(thread, own, index, address, size, site, lw_jitter(thread, LATER_BUDGET));
 }
 
 /* As the inline code does, for bytes of one line. */
@@ -155,7 +160,7 @@ add_access(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_si
             send_later(thread, own, index);
         else
             own->taken[own->taken_count++] = (uint16_t)index;
-        renew(thread, own, index, address, site, lw_jitter(thread, FIRST_BUDGET));
+        renew(thread, own, index, address, size, site, lw_jitter(thread, FIRST_BUDGET));
     }
     entry->bytes |= lw_bytes_at(address, size);
     if (--entry->budget < 0)

@@ -54,16 +54,16 @@ static bool can_clash(const lw_thread *thread, const lw_user *own, const lw_user
     return (own->writes || other->writes) && lw_is_concurrent(thread, other->seat, other->epoch);
 }
 
-static void add_accesses(lw_use *use, uint64_t count, uint64_t turns)
+static void add_accesses(lw_use *use, uint64_t count, uint64_t visits, uint64_t turns)
 {
     use->count += count;
     use->unlogged += count;
     use->unpaired_turns += turns;
     for (int clash = 0; clash < LW_CLASHES; clash++)
-        use->unpaired[clash] += count;
+        use->unpaired[clash] += visits;
 }
 
-lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t count)
+lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t visits)
 {
     lw_use *use = new_use();
     if (!use) {
@@ -71,7 +71,7 @@ lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t count)
         return NULL;
     }
     *use = (lw_use){*list, *user, .thread = lw_thread_in(user->seat)->number};
-    add_accesses(use, count, count);
+    add_accesses(use, visits, visits, visits);
     return *list = use;
 }
 
@@ -171,13 +171,13 @@ lw_use *lw_merge_use(lw_thread *thread, lw_use **list, lw_user user, const lw_ba
     lw_use *use = find_or_add(list, &user);
     if (!use)
         return NULL;
-    add_accesses(use, batch->count, batch->turns);
+    add_accesses(use, batch->count, batch->visits, batch->turns);
     for (lw_use *other = shared ? *list : NULL; other; other = other->next) {
         lw_clash clash = other->user.bytes & user.bytes ? LW_CLASH_TRUE : LW_CLASH_FALSE;
         if (can_clash(thread, &user, &other->user))
             totals[clash] += pair(use, clash, other, clash);
     }
-    *paired = least_of(batch->count, totals[LW_CLASH_TRUE] + totals[LW_CLASH_FALSE]);
+    *paired = least_of(batch->visits, totals[LW_CLASH_TRUE] + totals[LW_CLASH_FALSE]);
     return use;
 }
 

@@ -36,7 +36,7 @@ static inline bool lw_share_lock(const lw_user *a, const lw_user *b)
 /* uses.c. The caller holds the line's lock. */
 
 /* NULL if there is no memory. */
-lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t count);
+lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t visits);
 
 /* Adds a batch, and pairs it with the line's other uses. `*paired` is as lw_merge_batch() returns.
  */

@@ -11,8 +11,8 @@ enum {
     /* An atomic store hands over a turn if it follows this many accesses and no other such store.
      * More frequent ones are a queue's or a lock's, whose users run side by side. */
     SHORTEST_TURN = 1 << 15,
-    /* A thread that does more between two loads is not waiting, but looking now and then. */
-    MOST_BETWEEN_POLLS = 1 << 11,
+    /* A thread that does more between two atomics is not waiting, but looking now and then. */
+    MOST_BETWEEN_POLLS = 1 << 12,
 };
 
 /* One object can be the place of several meetings. */
@@ -27,7 +27,7 @@ typedef enum purpose {
 
 int32_t lw_companions;
 static int32_t spawning; /* calls that have not yet said which thread they made */
-static uint32_t handoffs;
+static uint32_t handoffs[LW_FLAG_CLASSES];
 
 static uint64_t key_of(purpose kind, uint64_t object)
 {
@@ -119,6 +119,7 @@ lw_origin lw_find_origin(void)
 void lw_order_begin(lw_thread *thread, lw_origin origin)
 {
     thread->number = origin.number;
+    thread->accesses_at_release = thread->accesses_at_poll = thread->accesses;
     if (origin.clock)
         lw_join_clocks(thread->clock, origin.clock);
 }
@@ -208,23 +209,27 @@ static void broadcast(lw_thread *thread, uint64_t condition)
     }
 }
 
+static size_t flag_class(uint64_t flag)
+{
+    return (flag * UINT64_C(0x9e3779b97f4a7c15) >> 32) % LW_FLAG_CLASSES;
+}
+
 static void store_atomically(lw_thread *thread, uint64_t flag)
 {
     if (thread->accesses - thread->accesses_at_release >= SHORTEST_TURN && !lw_is_alone()) {
         release(thread, SIGNAL, flag);
-        __atomic_fetch_add(&handoffs, 1, __ATOMIC_RELEASE);
+        __atomic_fetch_add(&handoffs[flag_class(flag)], 1, __ATOMIC_RELEASE);
     }
-    thread->accesses_at_release = thread->accesses;
+    thread->accesses_at_release = thread->accesses_at_poll = thread->accesses;
 }
 
 static void load_atomically(lw_thread *thread, uint64_t flag)
 {
-    uint32_t made = __atomic_load_n(&handoffs, __ATOMIC_ACQUIRE);
-    if (made != thread->handoffs_seen && flag == thread->polled &&
-        thread->accesses - thread->accesses_at_poll <= MOST_BETWEEN_POLLS)
+    uint32_t made = __atomic_load_n(&handoffs[flag_class(flag)], __ATOMIC_ACQUIRE);
+    uint32_t *seen = &thread->handoffs_seen[flag_class(flag)];
+    if (made != *seen && thread->accesses - thread->accesses_at_poll <= MOST_BETWEEN_POLLS)
         acquire(thread, SIGNAL, flag);
-    thread->handoffs_seen = made;
-    thread->polled = flag;
+    *seen = made;
     thread->accesses_at_poll = thread->accesses;
 }
 

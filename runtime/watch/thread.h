@@ -11,6 +11,7 @@ enum {
     LW_SEAT_BITS = 12,
     LW_SEATS = 1 << LW_SEAT_BITS,
     LW_TEAM_DEPTH = 8,
+    LW_FLAG_CLASSES = 64,
     LW_DEEPEST_STACK = 8 << 20
 };
 
@@ -36,8 +37,8 @@ typedef struct lw_thread {
     uint32_t generation;
     uint64_t teams[LW_TEAM_DEPTH];
     uint32_t team_depth;
-    uint64_t polled, accesses_at_poll, accesses_at_release;
-    uint32_t handoffs_seen;
+    uint64_t accesses_at_poll, accesses_at_release;
+    uint32_t handoffs_seen[LW_FLAG_CLASSES];
 
     /* By seat, the latest epoch that is known to come before what this thread does now. Its own is
      * the one that it is in. */

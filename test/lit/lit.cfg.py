@@ -30,6 +30,9 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.available_features.add("llvm-" + parameters["llvm_version"])
 release = platform.freedesktop_os_release()
 config.available_features.add(f"{release['ID']}-{release.get('VERSION_ID')}")
+# Debian lets only one version of LLVM have its OpenMP library.
+if os.path.exists(os.path.join(llvm, "..", "lib", "libomp.so")):
+    config.available_features.add("openmp")
 
 substitutions = {
     "%linewise": f"{build}/bin/linewise",

@@ -126,7 +126,7 @@ const char *lw_suggest_fix(const lw_contention *contention, bool *is_by_turns, l
     add_sentence(&given,
                  lw_arena_format(arena, "In %s, put alignas(128) on ", type_name(given.record)),
                  &given.members, ".");
-    add_sentence(&given, "Put alignas(128) on ", &given.variables, ".");
+    add_sentence(&given, "Put alignas(128) on each of ", &given.variables, ".");
     add_sentence(&given, "Allocate with aligned_alloc(128, size rounded up to 128) at ",
                  &given.blocks, ".");
     const char *text = given.sentences.count

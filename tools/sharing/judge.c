@@ -27,17 +27,19 @@ static uint64_t total(span line, lw_clash clash)
     return sum;
 }
 
-/* A thread that must fetch the line for bytes that it really shares gets the others with them. */
+/* Threads that must fetch the line for bytes that they really share get the other bytes with them,
+ * so padding helps those only if far more of their visits are for the others. */
 static uint64_t false_transfers(span line)
 {
-    uint64_t sum = 0;
+    uint64_t of_strangers = 0, of_sharers = 0, truly = total(line, LW_CLASH_TRUE);
     for (span own = {line.first, line.first}; own.first < line.end; own.first = own.end) {
-        while (own.end < line.end && own.end->counts.thread == own.first->counts.thread)
-            own.end++;
-        uint64_t falsely = total(own, LW_CLASH_FALSE);
-        sum += falsely - LW_MIN(falsely, total(own, LW_CLASH_TRUE));
+        uint64_t by_kind[2] = {0};
+        for (; own.end < line.end && own.end->counts.thread == own.first->counts.thread; own.end++)
+            by_kind[own.end->counts.writes != 0] += own.end->counts.clashes[LW_CLASH_FALSE];
+        *(total(own, LW_CLASH_TRUE) ? &of_sharers : &of_strangers) +=
+            LW_MAX(by_kind[0], by_kind[1]);
     }
-    return sum;
+    return of_strangers + (of_sharers / 2 > truly ? of_sharers - truly : 0);
 }
 
 /* A party with a tiny share, such as a thread that looks at the totals now and then, only misleads.

@@ -1,0 +1,139 @@
+"""What --mode=sharing and --mode=cache cost on six real programs, beside Cachegrind.
+
+Each time is the least CPU time of several runs, taken in turn. The benchmark fails if a program's
+output changes, or unless, by geometric mean:
+ - exact sharing, with four threads, takes at most 2.7 times the time and twice the memory;
+ - cache mode, with one thread, is 6 times as fast as Cachegrind, and within 5% of its misses.
+"""
+
+import argparse
+import hashlib
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from compile_time import TESTS, output_of
+
+import programs  # noqa: E402 (compile_time has put it on the path)
+import projects  # noqa: E402
+
+THREADS = 4
+GEOMETRY = "L1d=32K:8,L1i=32K:8,LL=8M:16"
+CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--D1=32768,8,64",
+              "--I1=32768,8,64", "--LL=8388608,16,64", "--log-file=/dev/null"]
+
+
+@dataclass
+class Run:
+    seconds: float
+    memory: float  # MB
+    output: bytes
+
+
+def run_once(command, scratch):
+    """GNU time starts it, since a child's peak memory would count this process's."""
+    settings = {"LINEWISE_LOG": f"{scratch}/log", "LINEWISE_CACHE": GEOMETRY}
+    with open(f"{scratch}/output", "w+b") as output:
+        child = subprocess.Popen(["/usr/bin/time", "-f%M", f"-o{scratch}/memory", *command],
+                                 env={**os.environ, **settings}, stdout=output)
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        if child.returncode:
+            sys.exit(f"{command} failed")
+        output.seek(0)
+        return Run(usage.ru_utime + usage.ru_stime, int(Path(scratch, "memory").read_text()) / 1e3,
+                   hashlib.file_digest(output, "sha256").digest())
+
+
+def run_in_turn(commands, runs, scratch):
+    results = [[run_once(command, scratch) for command in commands] for _ in range(runs)]
+    if len({run.output for turn in results for run in turn}) > 1:
+        sys.exit(f"{commands} print different results")
+    return [min(each, key=lambda run: run.seconds) for each in zip(*results)]
+
+
+class Bench:
+    def __init__(self, options, scratch):
+        self.options, self.scratch = options, scratch
+
+    def command(self, name, mode, threads):
+        linewise = self.options.linewise
+        compilers = (projects.compilers(linewise, f"--mode={mode}") if mode != "plain"
+                     else programs.clang_of(linewise))
+        folder = (self.options.work or Path(self.scratch)).resolve() / f"{name}-{mode}"
+        return programs.command(name, programs.build(name, folder, compilers), threads)
+
+    def compare(self, name, mode, threads):
+        commands = [self.command(name, kind, threads) for kind in ("plain", mode)]
+        plain, watched = run_in_turn(commands, self.options.runs, self.scratch)
+        report = output_of(self.options.linewise, "report", f"{self.scratch}/log", "--format=json")
+        return plain, watched, json.loads(report)[mode]
+
+    def sharing(self, name):
+        plain, watched, report = self.compare(name, "sharing", THREADS)
+        ratios = watched.seconds / plain.seconds, watched.memory / plain.memory
+        print(f"{name:10}{plain.seconds:8.2f} s{plain.memory:7.1f} MB{ratios[0]:8.2f}"
+              f"{ratios[1]:8.2f}  {report['verdict']}", flush=True)
+        return ratios
+
+    def cache(self, name):
+        plain, watched, report = self.compare(name, "cache", 1)
+        counts = Path(self.scratch, "cachegrind")
+        peer = run_once([*CACHEGRIND, f"--cachegrind-out-file={counts}",
+                         *self.command(name, "plain", 1)], self.scratch)
+        lines = dict(line.split(":", 1) for line in counts.read_text().splitlines()
+                     if line.startswith(("events:", "summary:")))
+        total = dict(zip(lines["events"].split(), map(int, lines["summary"].split())))
+        first = report["l1d_misses"] / (total["D1mr"] + total["D1mw"])
+        last = report["ll_misses"] / (total["DLmr"] + total["DLmw"])
+        print(f"{name:10}{plain.seconds:8.2f} s{watched.seconds / plain.seconds:8.2f}"
+              f"{peer.seconds / plain.seconds:12.1f}{peer.seconds / watched.seconds:8.1f}"
+              f"{first - 1:+11.1%}{last - 1:+11.1%}", flush=True)
+        return peer.seconds / watched.seconds, *(math.exp(abs(math.log(r))) for r in (first, last))
+
+
+def means(measure, names):
+    return [statistics.geometric_mean(column) for column in zip(*map(measure, names))]
+
+
+def check_sharing(bench, names):
+    print(f"{'sharing':10}{'plain':>10}{'':10}{'time':>8}{'memory':>8}  verdict")
+    time, memory = means(bench.sharing, names)
+    print(f"{'mean':30}{time:8.2f}{memory:8.2f}\n")
+    return time <= 2.7 and memory <= 2
+
+
+def check_cache(bench, names):
+    print(f"{'cache':10}{'plain':>10}{'time':>8}{'Cachegrind':>12}{'ratio':>8}{'L1 misses':>11}"
+          f"{'LL misses':>11}")
+    ratio, first, last = means(bench.cache, names)
+    print(f"{'mean':40}{ratio:8.1f}{first - 1:11.1%}{last - 1:11.1%}\n")
+    return ratio >= 6 and max(first, last) <= 1.05
+
+
+CHECKS = {"sharing": check_sharing, "cache": check_cache}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="PROGRAM", help=", ".join(programs.PROGRAMS))
+    parser.add_argument("--mode", choices=CHECKS, action="append", help="default: all")
+    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
+                        default=TESTS.parent / "build/bin/linewise")
+    parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
+    parser.add_argument("--runs", type=int, default=3, help="default: %(default)s")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, scratch)
+        missed = [mode for mode in options.mode or CHECKS
+                  if not CHECKS[mode](bench, options.names or programs.PROGRAMS)]
+    sys.exit(f"missed: {', '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
