@@ -15,10 +15,9 @@ import tempfile
 from pathlib import Path
 
 import debian
+import lackey
 
 TESTS = Path(__file__).resolve().parents[1]
-LACKEY = ["valgrind", "--tool=lackey", "--trace-mem=yes", "--vex-iropt-level=0",
-          "--vex-guest-chase=no", "--log-fd=1"]
 LONGEST_RUN = 2  # seconds; some of Csmith's programs never end
 
 
@@ -62,18 +61,15 @@ class Subject:
                 for i in range(access["size"])}
 
 
-def traced_bytes(subject):
-    """Those of the pcb, between each of the driver's marks and the next."""
-    trace = subject.output_of(*LACKEY, "./plain", "1")
-    mark, pcb, size = (int(word, 0) for word in re.search(r"(0x\w+) (0x\w+) (\d+)", trace).groups())
-    stretches = [set()]
-    for address, count in re.findall(r"(?m)^ [LSM] (\w+),(\d+)$", trace):
-        start = int(address, 16)
-        if start == mark:
-            stretches.append(set())
-        elif 0 <= start - pcb < size:
-            stretches[-1].update(range(start - pcb, start - pcb + int(count)))
-    return stretches[1:3]
+def traced_bytes(program, trace, function):
+    """Those of the pcb, in the function's outermost calls."""
+    symbols = lackey.symbols_of(program)
+    bias = int(re.search(r"main (\w+)", trace)[1], 0) - symbols["main"][0]
+    pcb, size = (int(word, 0) for word in re.search(r"pcb (\w+) (\d+)", trace).groups())
+    calls = lackey.calls_in(lackey.steps_in(trace), {symbols[function][0] + bias})
+    return {start + i for call in calls
+            for _, start, count in lackey.within(lackey.accesses_of(call), pcb, size)
+            for i in range(count)}
 
 
 def lwip(options):
@@ -82,14 +78,17 @@ def lwip(options):
                       [f"-I{tree}/include", f"-I{TESTS}/cases/lwip", *tree.glob("core/*.c"),
                        *tree.glob("core/ipv4/*.c"), TESTS / "cases/lwip/driver.c"], ["1"])
     subject.check("lwIP")
-    sent = subject.bytes_behind("pcb", "tcp_write") | subject.bytes_behind("pcb", "tcp_output")
-    recorded = [subject.bytes_behind("tcp_active_pcbs", "tcp_input"), sent]
-    for way, ours, traced in zip(("receive", "send"), recorded, traced_bytes(subject), strict=True):
-        # The back end may widen a load, so only without it are the bytes the same.
+    plain = Path(options.scratch, "plain")
+    trace = lackey.trace(plain, "1")
+    for function in "tcp_input", "tcp_write", "tcp_output":
+        pcb = "tcp_active_pcbs" if function == "tcp_input" else "pcb"
+        ours, traced = subject.bytes_behind(pcb, function), traced_bytes(plain, trace, function)
+        # The back end may resize an access, so only without it are the bytes the same.
         unit = 1 if options.level == "-O0" else 8
         if not ours or {at // unit for at in ours} != {at // unit for at in traced}:
-            sys.exit(f"lwIP {way}: lackey differs at bytes {sorted(ours ^ traced)} of the pcb")
-        print(f"lwIP {options.level} {way}: {len(ours)} bytes of the pcb; lackey has {len(traced)}")
+            sys.exit(f"{function}: lackey differs at bytes {sorted(ours ^ traced)} of the pcb")
+        print(f"lwIP {options.level} {function}: {len(ours)} bytes of the pcb, "
+              f"and by lackey {len(traced)}")
     expanded = json.loads(subject.linewise("distill", "run.lwlog", "--function=tcp_input",
                                            "--expand", "--format=json"))
     print(f"lwIP {options.level} tcp_input: {expanded['path_count']} paths with its neighbours")

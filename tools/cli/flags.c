@@ -88,6 +88,12 @@ static void add_compile_flags(const build_request *build, lw_word_list *words, l
     if (build->mode != LW_MODE_ANNOTATE)
         LW_PUSH(*words,
                 lw_arena_format(arena, "-fplugin-arg-linewise-mode=%s", lw_mode_name(build->mode)));
+    if (build->mode == LW_MODE_RECORD) {
+        /* No plugin runs where Clang only preprocesses, as it first does with -save-temps. */
+        char *header = lw_install_path("include/linewise/record.h");
+        LW_PUSH(*words, lw_arena_format(arena, "--imacros=%s", header));
+        free(header);
+    }
     LW_EACH (entry, build->entries)
         LW_PUSH(*words, lw_arena_format(arena, "-fplugin-arg-linewise-entry=%s", *entry));
     if (build->wrappers.count)
