@@ -33,7 +33,7 @@ START = """
 _start:
     mov ${calls}, %ebx
 again:
-    mov $top, %esp
+    movabs $top, %rsp
     mov $first + 24, %edi
     mov $second + 8, %esi
     mov $100, %edx
@@ -46,10 +46,12 @@ back:
     xor %edi, %edi
     syscall
     .balign 256
-    .data
-    .balign 4096
+    .section .note.GNU-stack
+    .section .stack, "aw"
     .skip 4096 + 8
 top: .quad back
+    .data  # without which Valgrind reads no symbols
+    .quad 1
     .bss
 first: .skip 200000
 second: .skip 200000
@@ -74,7 +76,7 @@ class Bench:
 
     def hitmiss(self, program, function, *options):
         command = [self.options.linewise, "hitmiss", program, "--function", function]
-        return json.loads(output_of(*command, "--format=json", *options))
+        return json.loads(output_of(*command, "--loops=summarise", "--format=json", *options))
 
     def cachegrind(self, geometry, functions, *command):
         """The sums of its events in those functions."""
@@ -106,8 +108,9 @@ class Bench:
         with open(program + ".s", "w") as file:
             file.write(START.format(kernel=kernel, calls=calls))
         output_of(
-            self.options.clang, "-O2", "-gdwarf-4", "-fno-pic", "-static", "-nostdlib", "-o",
-            program, program + ".s", os.path.join(CASES, "kernels.c"),
+            self.options.clang, "-O2", "-gdwarf-4", "-fno-pic", "-static", "-nostdlib",
+            "-Wl,--section-start=.stack=0x200000000", "-o", program, program + ".s",
+            os.path.join(CASES, "kernels.c"),
         )
         return program
 

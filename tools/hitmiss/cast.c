@@ -53,6 +53,7 @@ void lw_cast_free(lw_cast *cast)
         free(actor->motions.items);
         free(actor->variables.items);
         free(actor->moving.items);
+        free(actor->firsts.items);
     }
     free(cast->actors.items);
     lw_quantity_free(&cast->quantity);
@@ -196,12 +197,15 @@ bool lw_cast_close(lw_cast *cast)
     LW_EACH (actor, cast->actors) {
         LW_EACH (reference, actor->moving) {
             uint64_t *maker = lw_map_at(&first_makers, key_of(cast, actor, reference));
-            *maker = *maker ? *maker : (uintptr_t)actor;
+            bool is_first = !*maker;
+            *maker = is_first ? (uintptr_t)actor : *maker;
             uint64_t *latest = lw_map_at(&latest_makers, *maker);
             if (*latest != (uintptr_t)actor)
                 ((lw_actor *)(uintptr_t)*maker)->news += actor->weight;
             *latest = (uintptr_t)actor;
             has_moving = true;
+            if (is_first)
+                LW_PUSH(actor->firsts, *reference);
         }
     }
     lw_map_free(&first_makers);
@@ -326,8 +330,8 @@ static uint64_t shift_of(lw_cast *cast, const lw_motion *motion)
                          : shift;
 }
 
-static void play(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter,
-                 const lw_reference *references, size_t count)
+void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list *references,
+                  uint64_t rank, lw_meter *meter)
 {
     cast->playing = actor;
     cast->rank = rank;
@@ -335,16 +339,6 @@ static void play(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *
     uint64_t *shifts = cast->shifts.items;
     for (size_t i = 0; i < actor->motions.count; i++)
         shifts[i] = shift_of(cast, &actor->motions.items[i]);
-    for (size_t i = 0; i < count; i++)
-        lw_meter_play(meter, &references[i], references[i].address + shifts[references[i].object]);
-}
-
-void lw_cast_play(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter)
-{
-    play(cast, actor, rank, meter, actor->script.references.items, actor->script.references.count);
-}
-
-void lw_cast_play_moving(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter)
-{
-    play(cast, actor, rank, meter, actor->moving.items, actor->moving.count);
+    LW_EACH (reference, *references)
+        lw_meter_play(meter, reference, reference->address + shifts[reference->object]);
 }

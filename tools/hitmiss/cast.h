@@ -32,9 +32,9 @@ typedef struct lw_actor {
     lw_script script; /* each reference's `object` is now the number of its motion */
     LW_VECTOR(lw_motion) motions;
     LW_VECTOR(lw_variable) variables;
-    LW_VECTOR(lw_reference) moving; /* the references that change with the value */
-    /* If no heavier actor makes one of those: the weight of all that do. Otherwise 0. */
-    double news;
+    lw_reference_list moving; /* the references that change with the value */
+    lw_reference_list firsts; /* those of them that no heavier actor makes, each once */
+    double news;              /* the weight of the actors that make any of those */
 } lw_actor;
 
 typedef struct lw_cast {
@@ -78,9 +78,8 @@ void lw_cast_place(lw_cast *cast, uint64_t seed);
 /* Whether a call with this value can take the actor's path. */
 bool lw_cast_admits(lw_cast *cast, const lw_actor *actor, uint64_t rank);
 
-void lw_cast_play(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter);
-
-/* The same for its `moving` references alone. */
-void lw_cast_play_moving(lw_cast *cast, const lw_actor *actor, uint64_t rank, lw_meter *meter);
+/* Plays one of the actor's lists. */
+void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list *references,
+                  uint64_t rank, lw_meter *meter);
 
 #endif

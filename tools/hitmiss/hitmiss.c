@@ -6,6 +6,7 @@
 #include "support/hash.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 typedef struct projector {
     lw_hitmiss *result;
@@ -42,9 +43,13 @@ static bool pin_all(lw_entry_state *state, const lw_quantity *quantity, uint64_t
         if (lw_dependence_of(quantity, term) != LW_ITSELF)
             continue;
         uint64_t bits = value & lw_mask(term->width);
-        if ((bits != value && (uint64_t)lw_signed(bits, term->width) != value) ||
-            !lw_range_contains(term->range, bits, term->width))
-            return LW_FAIL(error, "--set: %s cannot have that value", quantity->name);
+        if (bits != value && (uint64_t)lw_signed(bits, term->width) != value)
+            return LW_FAIL(error, "--set: %s has only %u bits", quantity->name, term->width);
+        if (!lw_range_contains(term->range, bits, term->width))
+            return LW_FAIL(error,
+                           "--set: %s is from %#" PRIx64 " to %#" PRIx64 ", in steps of %" PRIu64,
+                           quantity->name, lw_range_umin(term->range, term->width),
+                           lw_range_umax(term->range, term->width), lw_range_stride(term->range));
         lw_entry_state_pin(state, term, bits);
     }
     return true;

@@ -22,6 +22,8 @@ typedef struct lw_reference {
     uint8_t kind;
 } lw_reference;
 
+typedef LW_VECTOR(lw_reference) lw_reference_list;
+
 /* A region, the stack, or what an unknown pointer points at. */
 typedef struct lw_object {
     lw_term *base;  /* NULL for a region */
@@ -33,7 +35,7 @@ typedef struct lw_object {
 } lw_object;
 
 typedef struct lw_script {
-    LW_VECTOR(lw_reference) references;
+    lw_reference_list references;
     LW_VECTOR(lw_object) objects;
     uint64_t trips; /* of all its summarised loops */
 } lw_script;

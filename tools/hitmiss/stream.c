@@ -10,7 +10,7 @@
 #include <math.h>
 
 enum {
-    REFERENCES = 1 << 21, /* that are measured, roughly */
+    REFERENCES = 1 << 20, /* that are measured, roughly */
     FEWEST_CALLS = 1 << 10,
     MOST_CALLS = 1 << 16,
     AGE_BITS = 16, /* of a float, by which ages are sorted */
@@ -93,7 +93,7 @@ static void fill(lw_stream *stream, uint64_t values)
     while (count--) {
         const lw_actor *actor = &cast->actors.items[uses[count].actor];
         if (lw_cast_admits(cast, actor, uses[count].rank))
-            lw_cast_play_moving(cast, actor, uses[count].rank, &stream->meter);
+            lw_cast_play(cast, actor, &actor->firsts, uses[count].rank, &stream->meter);
     }
     free(uses);
     free(ends);
@@ -123,7 +123,8 @@ static void make_calls(lw_stream *stream, uint64_t values, uint64_t calls)
                             ? draw(stream, stream->popularity.items, values)
                         : popularity == LW_POPULARITY_CYCLIC ? call % values
                                                              : lw_random(&stream->seed) % values;
-        lw_cast_play(stream->cast, draw_actor(stream, rank), rank, &stream->meter);
+        const lw_actor *actor = draw_actor(stream, rank);
+        lw_cast_play(stream->cast, actor, &actor->script.references, rank, &stream->meter);
     }
 }
 
@@ -148,7 +149,7 @@ lw_counts lw_stream_measure(lw_stream *stream, uint64_t values, lw_site_counts *
     lw_cache_empty(stream->meter.cache);
     fill(stream, values);
     LW_EACH (actor, cast->actors)
-        lw_cast_play(cast, actor, 0, &stream->meter);
+        lw_cast_play(cast, actor, &actor->script.references, 0, &stream->meter);
     make_calls(stream, values, settling);
     lw_meter_take(&stream->meter);
 
@@ -169,7 +170,7 @@ double lw_stream_lines_per_value(lw_stream *stream, uint64_t values)
     LW_EACH (actor, stream->cast->actors) {
         for (uint64_t rank = 0; rank < samples; rank++) {
             lw_cache_empty(stream->meter.cache);
-            lw_cast_play_moving(stream->cast, actor, rank, &stream->meter);
+            lw_cast_play(stream->cast, actor, &actor->moving, rank, &stream->meter);
         }
         lw_counts counts = lw_meter_take(&stream->meter);
         lines +=

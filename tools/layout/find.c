@@ -42,6 +42,9 @@ static bool is_named(const lw_type *type, const char *wanted)
     int tag, wanted_tag;
     const char *name = lw_split_type_name(type->name, &tag);
     wanted = lw_split_type_name(wanted, &wanted_tag);
+    /* The debug info's names have no scopes. */
+    for (const char *scope; (scope = strstr(wanted, "::")) && scope < strchrnul(wanted, '<');)
+        wanted = scope + strlen("::");
     return strcmp(name, wanted) == 0 &&
            (wanted_tag == DW_TAG_typedef ||
             (wanted_tag == DW_TAG_union_type) == (type->kind == LW_TYPE_UNION));

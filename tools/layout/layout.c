@@ -57,9 +57,9 @@ static void weigh_lines(lw_layout *layout, lw_ruler *ruler)
               lw_layout_line(layout, LW_MAX(layout->shape.type->size, 1) - 1) + 1);
     LW_EACH (footprint, layout->survey.footprints) {
         size_t count = lw_measure(ruler, &layout->before.arrangement, footprint);
-        LW_EXTEND(layout->line_weights, ruler->marks.count);
         LW_EACH (line, ruler->lines) {
             uint32_t field = ruler->marks.items[*line].field;
+            LW_EXTEND(layout->line_weights, *line + 1);
             layout->line_weights.items[*line] += footprint->weight;
             if (count > 1 && footprint->weight > 0 && field != LW_MANY_FIELDS &&
                 layout->survey.fields.items[field].extent.size <= SMALL_FIELD)
@@ -116,7 +116,8 @@ bool lw_layout_of(const lw_mix *mix, const lw_layout_question *question, lw_layo
     find_holes(layout);
     weigh_lines(layout, &ruler);
     layout->after = tally_of(layout, &ruler, lw_best_order(&ruler));
-    if (layout->after.mean < layout->before.mean - LEAST_GAIN)
+    if (layout->after.mean < layout->before.mean - LEAST_GAIN &&
+        layout->after.arrangement.size <= type->size)
         layout->proposal =
             lw_declare_struct(&layout->shape, &layout->after.arrangement, layout->start);
     lw_ruler_free(&ruler);

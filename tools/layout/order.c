@@ -14,14 +14,17 @@ enum {
     MOST_FOOTPRINTS = 256,   /* that the search looks at */
     ROUND_EFFORT = 20000000, /* units and lines that are looked at in one round */
     MOVES_PER_PAIR = 16,     /* of units, in one round */
-    MOST_STARTS = 16,
+    MOST_STARTS = 64,
 };
 
-/* In lines. */
-#define COST_OF_GROWTH 0.25 /* for each byte */
-#define COST_OF_SPREAD 1e-2 /* for each line's width */
-#define LAST_COST_OF_SPREAD 1e-6
-#define COST_OF_BREAK 1e-10 /* for each pair of neighbours that is parted */
+/* What else an order costs, in lines. */
+typedef struct prices {
+    double growth;  /* for each byte */
+    double spread;  /* for each line's width */
+    double parting; /* for each pair of neighbours */
+} prices;
+
+static const prices first_round = {0.25, 1e-2, 1e-10}, last_round = {1e6, 1e-6, 1e-10};
 
 typedef struct search {
     lw_ruler *ruler;
@@ -58,19 +61,19 @@ static double spread_of(const search *search, const lw_footprint *footprint)
     return ((double)(high - low) + pull * (double)low) / LW_LINE_SIZE;
 }
 
-static double cost_of_trial(search *search, double cost_of_spread)
+static double cost_of_trial(search *search, const prices *prices)
 {
     lw_arrangement *trial = &search->trial;
     uint64_t size = search->shape->type->size;
     lw_arrange(search->shape, trial);
-    double cost = trial->size > size ? COST_OF_GROWTH * (double)(trial->size - size) : 0;
+    double cost = trial->size > size ? prices->growth * (double)(trial->size - size) : 0;
     for (size_t i = 0; i < search->shape->units.count; i++)
         if (trial->order[i] != (i ? trial->order[i - 1] + 1 : 0))
-            cost += COST_OF_BREAK;
+            cost += prices->parting;
     search->effort += search->shape->units.count;
     LW_EACH (footprint, search->sample) {
         size_t lines = lw_measure(search->ruler, trial, footprint);
-        double spread = cost_of_spread * spread_of(search, footprint);
+        double spread = prices->spread * spread_of(search, footprint);
         cost += footprint->weight * ((double)lines + spread);
         search->effort += footprint->count + lines;
     }
@@ -105,16 +108,16 @@ static void make_move(search *search)
 }
 
 /* Improves the trial, and returns its cost. */
-static double run_round(search *search, double cost_of_spread)
+static double run_round(search *search, const prices *prices)
 {
     size_t count = search->shape->units.count, bytes = count * sizeof(uint32_t);
     uint32_t *order = search->trial.order, *kept = LW_NEW(uint32_t, count);
-    double best = cost_of_trial(search, cost_of_spread);
+    double best = cost_of_trial(search, prices);
     uint64_t end = search->effort + ROUND_EFFORT;
     for (uint64_t left = MOVES_PER_PAIR * count * count; left && search->effort < end; left--) {
         memcpy(kept, order, bytes);
         make_move(search);
-        double cost = cost_of_trial(search, cost_of_spread);
+        double cost = cost_of_trial(search, prices);
         if (cost <= best)
             best = cost;
         else
@@ -185,8 +188,8 @@ static void search_from_each_start(search *search, lw_arrangement *best)
             sort_by_use(search);
         for (size_t i = 0; start > 1 && i < count; i++)
             make_move(search);
-        run_round(search, COST_OF_SPREAD);
-        double cost = run_round(search, LAST_COST_OF_SPREAD);
+        run_round(search, &first_round);
+        double cost = run_round(search, &last_round);
         if (!start || cost < least) {
             least = cost;
             memcpy(best->order, search->trial.order, count * sizeof *best->order);

@@ -36,9 +36,12 @@ static void write_attributes(const lw_shape *shape, FILE *file)
         fprintf(file, " __attribute__((aligned(%" PRIu32 ")))", shape->type->alignment);
 }
 
-static void write_assertion(FILE *file, const char *expression, uint64_t value)
+static void write_assertion(const lw_shape *shape, FILE *file, const char *expression,
+                            uint64_t value)
 {
-    fputs("_Static_assert(", file);
+    bool is_class =
+        shape->undeclared || strncmp(shape->type->name, "class ", strlen("class ")) == 0;
+    fputs(is_class ? "static_assert(" : "_Static_assert(", file);
     lw_write_visible(file, expression);
     fprintf(file, " == %" PRIu64 ", \"as predicted\");\n", value);
 }
@@ -47,7 +50,7 @@ static void write_assertions(const lw_shape *shape, const lw_arrangement *arrang
                              lw_arena *arena)
 {
     const char *name = shape->type->name;
-    write_assertion(file, lw_arena_format(arena, "sizeof(%s)", name), arrangement->size);
+    write_assertion(shape, file, lw_arena_format(arena, "sizeof(%s)", name), arrangement->size);
     for (size_t i = shape->units.count; i-- > shape->undeclared;) {
         const lw_member *member = shape->units.items[arrangement->order[i]].members;
         if (member->name && !member->bit_size) {

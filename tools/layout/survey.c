@@ -183,13 +183,27 @@ static use_list keep(surveyor *surveyor, const lw_node_list *list)
         list->count};
 }
 
+static bool has_bit_fields(surveyor *surveyor, const lw_access *access, const lw_linear *address)
+{
+    for (lw_piece piece = {0};
+         access->size <= sizeof(uint64_t) &&
+         lw_next_piece(&surveyor->places, address, access->object, access->size, &piece);)
+        if (piece.bit_fields)
+            return true;
+    return false;
+}
+
+/* The word around a bit-field may have a part of a neighbour in it, which is not what is used. */
 static use_list find_uses(surveyor *surveyor, lw_event event, const lw_instruction *instruction)
 {
     const lw_access *access = &surveyor->mix->distillate->accesses.items[event.index];
     lw_linear address = lw_access_address(access, event.offset);
+    bool is_word = has_bit_fields(surveyor, access, &address);
     lw_node_list found = {0};
     for (lw_piece piece = {0};
          lw_next_piece(&surveyor->places, &address, access->object, access->size, &piece);) {
+        if (is_word && !piece.bit_fields && piece.size < piece.place.size)
+            continue;
         for (unsigned depth = 0; depth < piece.place.depth; depth++)
             if (is_subject(surveyor, lw_place_type_at(&surveyor->places, &piece.place, depth)))
                 LW_PUSH(found,

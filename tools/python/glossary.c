@@ -183,10 +183,9 @@ static void write_term(writer *writer, lw_term *term)
     lw_names_tidy(writer->names);
 }
 
-static void write_terms(writer *writer)
+/* Parameters come first, as they do where symbols are listed. */
+static void add_symbols(writer *writer)
 {
-    lw_walk walk = {.stop_at_reads = true};
-    size_t count = 0;
     LW_EACH (input, writer->distillate->inputs)
         add_root(writer, input->is_parameter ? input->symbol : NULL);
     add_root(writer, writer->distillate->stack_pointer);
@@ -195,6 +194,12 @@ static void write_terms(writer *writer)
         add_root(writer,
                  term->op == LW_OP_SYMBOL && term->symbol->kind == LW_SYMBOL_REGION ? term : NULL);
     }
+}
+
+static void write_terms(writer *writer)
+{
+    lw_walk walk = {.stop_at_reads = true};
+    size_t count = 0;
     fputs(",\n \"terms\": [", writer->file);
     LW_EACH (root, writer->roots) {
         lw_walk_from(&walk, *root);
@@ -221,6 +226,7 @@ static void write_sources(writer *writer)
 void lw_write_glossary(const lw_projection *projection, FILE *file)
 {
     writer writer = {projection->mix->distillate, projection->names, .file = file};
+    add_symbols(&writer);
     fputs("{\"about\": ", file);
     lw_json_open_mix(file, projection->mix, lw_mix_is_complete(projection->mix));
     write_text(file, "}, \"heading\": ", projection->heading);
