@@ -55,7 +55,8 @@ static void write_assertions(const lw_shape *shape, const lw_arrangement *arrang
         const lw_member *member = shape->units.items[arrangement->order[i]].members;
         if (member->name && !member->bit_size) {
             write_assertion(
-                file, lw_arena_format(arena, "__builtin_offsetof(%s, %s)", name, member->name),
+                shape, file,
+                lw_arena_format(arena, "__builtin_offsetof(%s, %s)", name, member->name),
                 arrangement->extents[arrangement->order[i]].offset);
             return;
         }
