@@ -32,3 +32,9 @@ add_test(NAME real.specialize
          COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/specialize_csmith.py"
                  --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang")
 set_tests_properties(real.specialize PROPERTIES LABELS real)
+
+add_test(NAME real.leaks_random
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/leaks_random.py" --linewise
+                 $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang"
+                 --work "${CMAKE_CURRENT_BINARY_DIR}/leaks_random")
+set_tests_properties(real.leaks_random PROPERTIES LABELS real)

@@ -222,7 +222,8 @@ def faults_of(case, outcome, is_clang_19):
 
 def check_openssl(options):
     is_clang_19 = subprocess.check_output([options.clang, "-dumpversion"]).startswith(b"19.")
-    print(f"{'case':28} exit  leaks unproved memcheck both  instructions    MB  seconds  memcheck's")
+    print(f"{'case':28} exit  leaks unproved memcheck both  instructions    MB  seconds",
+          " memcheck's")
     for case in OPENSSL:
         if not (options.full or case.in_sample) or not re.search(options.only, case.name):
             continue

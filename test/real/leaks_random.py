@@ -35,7 +35,7 @@ struct box { uint8_t bytes[8]; uint8_t *link; };
 extern uint8_t global[8], other[8];
 void program(uint8_t *, struct box *, const uint8_t *, unsigned, unsigned);
 static uint64_t hash;
-static void see(void *place) { hash = (hash ^ (uintptr_t)place) * 0x100000001b3; hash ^= hash >> 29; }
+static void see(void *place) { hash = (hash ^ hash >> 29 ^ (uintptr_t)place) * 0x100000001b3; }
 void __sanitizer_cov_trace_pc(void) { see(__builtin_return_address(0)); }
 #define WATCH(size) void __sanitizer_cov_load##size(void *place) { see(place); } \\
                     void __sanitizer_cov_store##size(void *place) { see(place); }
@@ -94,7 +94,8 @@ class Writer:
 
     def condition(self):
         x = self.pick(*VARIABLES) if self.random.random() < 0.04 else self.public()
-        return self.pick(f"{x} & 1", f"{x} > {self.public()}", f"{x} == {self.random.randrange(30)}")
+        return self.pick(f"{x} & 1", f"{x} > {self.public()}",
+                         f"{x} == {self.random.randrange(30)}")
 
     def loop(self, depth):
         counter = f"i{len(self.counters)}"
@@ -103,7 +104,8 @@ class Writer:
         body = self.block(depth - 1)
         leave = self.pick("", "", f"if ({self.condition()}) {self.pick('break', 'continue')};")
         self.counters.pop()
-        return f"for (unsigned {counter} = 0; {counter} < {limit}; {counter}++) {{ {leave} {body} }}"
+        head = f"for (unsigned {counter} = 0; {counter} < {limit}; {counter}++)"
+        return f"{head} {{ {leave} {body} }}"
 
     def walk(self):
         return (f"for (t = {self.pick(*ARRAYS)}, c = {self.public()} % 9; c; c--) "
@@ -116,7 +118,8 @@ class Writer:
         if kind < 5:
             return f"{self.element()} = {self.value()};"
         if kind == 5:
-            return self.pick("t = p, p = q, q = t;", f"{self.pick('p', 'q')} = {self.pick(*ARRAYS)};")
+            return self.pick("t = p, p = q, q = t;",
+                             f"{self.pick('p', 'q')} = {self.pick(*ARRAYS)};")
         if kind < 8:
             return self.pick(self.walk(), "a = b, b = c, c = d;",
                              f"put({self.pick(*ARRAYS)}, {self.public()}, {self.value(1)});")
@@ -140,7 +143,8 @@ def check(options, seed, harness):
     source.write_text(Writer(seed).program())
     subprocess.run([options.clang, LEVELS[seed % len(LEVELS)], "-g", "-w", "-c", source, "-o",
                     f"{program}.o", "-fno-builtin",
-                    "-fsanitize-coverage=bb,no-prune,trace-pc,trace-loads,trace-stores"], check=True)
+                    "-fsanitize-coverage=bb,no-prune,trace-pc,trace-loads,trace-stores"],
+                   check=True)
     subprocess.run([options.clang, f"{program}.o", harness, "-o", program,
                     "-no-pie" if seed % 3 == 0 else "-pie"], check=True)
     leaks = subprocess.run([program]).returncode

@@ -110,8 +110,9 @@ static void merge(leak_prover *prover, leak_state *state, leak_state *other)
     const leak_guard *ancestor = common_ancestor(state->guard, other->guard);
     leak_guard mine = way_from(prover, ancestor, state->guard);
     leak_guard theirs = way_from(prover, ancestor, other->guard);
-    lw_term *first = mine.choice->selector;
-    lw_term *selector = lw_not(terms, first) == theirs.choice->selector ? first : mine.selector;
+    bool are_sides = mine.choice && theirs.choice && mine.choice->share == WHOLE / 2 &&
+                     lw_not(terms, mine.choice->selector) == theirs.choice->selector;
+    lw_term *selector = are_sides ? mine.choice->selector : mine.selector;
 
     leak_focus(prover, ancestor);
     merger merger = {prover, leak_value_of(selector)};

@@ -4,7 +4,7 @@
 #include "support/hash.h"
 
 enum {
-    SMALL = 256, /* a count that makes for a short run */
+    SMALL = 16, /* a count that makes for a short run */
     LARGE = 4200,
     LONGEST_SECRET = 1 << 16, /* bytes; any after these are zero in both runs */
     POINTER_NOISE = 0xfff0,
@@ -42,7 +42,7 @@ static void tame(leak_solver *solver, bool is_long)
                     break;
         } else if (home &&
                    !settle_for(solver->path, lw_binary_const(terms, LW_OP_EQ, unknown, home))) {
-            lw_path_require(solver->path, lw_within(terms, unknown, home, home + (SMALL << 8)));
+            lw_path_require(solver->path, lw_within(terms, unknown, home, home + POINTER_NOISE));
         }
     }
 }

@@ -303,7 +303,7 @@ static unsigned combine_piece(combination *job, const leak_object *object, int64
 static void combine_memory(combination *job)
 {
     size_t i = 0, j = 0;
-    const leak_object *object = NULL;
+    uint32_t object = 0;
     int64_t done = 0;
     while (i < job->mine->chunks.count || j < job->theirs->chunks.count) {
         const chunk *a = i < job->mine->chunks.count ? job->mine->chunks.items[i] : NULL;
@@ -313,12 +313,12 @@ static void combine_memory(combination *job)
         b = b && b->key == first->key ? (j++, b) : NULL;
         if (a == b)
             continue;
-        done = first->object == object ? LW_MAX(done, first->offset) : first->offset;
-        object = first->object;
+        done = first->object->number == object ? LW_MAX(done, first->offset) : first->offset;
+        object = first->object->number;
         while (done < first->offset + CHUNK_BYTES) {
             int64_t place = done - first->offset;
             bool is_written = (a && a->cells[place].size) || (b && b->cells[place].size);
-            done += is_written ? combine_piece(job, object, done) : 1;
+            done += is_written ? combine_piece(job, first->object, done) : 1;
         }
         job->prover->work += 32;
     }

@@ -98,7 +98,7 @@ static leak_note note_operation(leak_prover *prover, lw_term *term)
     leak_note note = {.is_stack_only = true};
     leak_bits operands[LW_MAX_OPERANDS];
     for (unsigned i = 0; i < LW_MAX_OPERANDS; i++) {
-        lw_term *operand = term->operands[term->operands[i] ? i : 0];
+        lw_term *operand = term->operands[i < lw_ops[term->op].arity ? i : 0];
         const leak_note *below = &prover->notes.items[operand->id];
         operands[i] = bits_of(prover, operand);
         note.depth = LW_MAX(note.depth, below->depth + 1);

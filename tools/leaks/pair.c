@@ -80,7 +80,7 @@ static void observe(lockstep *pair, const runs *both)
 {
     const leak_machine *first = both->machines[0], *second = both->machines[1];
     if (!first || !second) {
-        LW_EACH (event, (first ? first : second)->events)
+        LW_EACH (event, pair->machines[!first].events)
             pair->schedule.is_stopped |= event->kind == LW_LEAK_KIND_COUNT;
         return;
     }

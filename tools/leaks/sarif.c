@@ -113,7 +113,7 @@ static void write_results(writer *writer)
 
 void lw_leaks_write_sarif(const lw_leaks *leaks, const char *version, FILE *file)
 {
-    writer writer = {.file = file, .folder = getcwd(NULL, 0)};
+    writer writer = {.file = file, .folder = get_current_dir_name()};
     leak_words_open(&writer.words, leaks);
     fprintf(
         file,

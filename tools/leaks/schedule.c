@@ -8,7 +8,7 @@ typedef struct span {
     const leak_loop *loop;
 } span;
 
-static void run_call(leak_schedule *schedule, size_t base);
+static void run_call(leak_schedule *schedule, size_t start);
 static void run_loop(leak_schedule *schedule, span span, size_t base);
 
 void leak_go(leak_schedule *schedule, leak_runner *runner, lw_location location)

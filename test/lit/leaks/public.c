@@ -68,3 +68,7 @@ int sometimes(uint8_t key, int reveals)
         LINEWISE_PUBLIC(key);
     return table[key];
 }
+
+// The manual's example, whose header is found without a flag.
+// RUN: %exits 1 %linewise leaks %examples/verify_tag.c -f quick --secret 'tag[0:size]'
+// RUN: %linewise leaks %examples/verify_tag.c -f careful --secret 'tag[0:size]'
