@@ -105,7 +105,7 @@ def pcb_accesses(path, data, pcbs):
 def distil(options, name, *arguments):
     """The only path of a distillate that is complete and verified, and the seconds it took."""
     file, started = options.work / f"{name}.distillate", children_seconds()
-    output(options.linewise, "distill", "--loops=summarise", "-o", file, *arguments)
+    output(options.linewise, "distill", "-o", file, *arguments)
     seconds = children_seconds() - started
     output(options.linewise, "verify", file)
     [path] = json.loads(output(options.linewise, "show", file, "--format=json"))["paths"]

@@ -186,6 +186,8 @@ lw_answer lw_decide(lw_run *run, lw_term *condition)
 bool lw_backtrack(lw_run *run)
 {
     lw_checkpoint checkpoint = lw_restore(run);
+    if (run->state) /* each neighbour starts from the real values, and so stays near them */
+        lw_space_reseed(&run->space);
     sprout(run, checkpoint.fork, checkpoint.condition);
     lw_twig *twig = &LW_LAST(run->outcome->twigs);
     lw_verdict verdict = lw_solve(run, checkpoint.condition);

@@ -77,7 +77,7 @@ static lw_lane *bounded_lane(lw_run *run, lw_area *area, lw_value address, uint6
  * taken for the kernel's. */
 static bool follow_pointer(lw_run *run, lw_area *area, lw_term *address, uint64_t size)
 {
-    if (lw_is_steered(run))
+    if (lw_is_steered(run) || lw_is_real_pointer(run, address))
         lw_space_settle(&run->space, area, address);
     else
         lw_space_move_home(&run->space, area, address);

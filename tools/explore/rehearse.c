@@ -5,6 +5,10 @@
 #include "distillate/proviso.h"
 #include "explore/steer.h"
 
+enum {
+    MOST_HINTING_STEPS = 1 << 16 /* off the state's own path, the trips only give first values */
+};
+
 static lw_playback playback_of(const lw_distillate *distillate, const lw_state *state)
 {
     return (lw_playback){
@@ -52,7 +56,7 @@ bool lw_rehearse(lw_run *run, const lw_repeat *repeat)
     lw_playback_restart(&playback);
     recall_symbols(run, &playback);
 
-    uint64_t steps = run->campaign->options->budgets.steps;
+    uint64_t steps = run->following ? run->campaign->options->budgets.steps : MOST_HINTING_STEPS;
     bool fits = play(run, &playback, &steps);
     seed(run, &playback, repeat->counter);
     for (size_t i = 0; i < repeat->variable_count; i++)
@@ -61,7 +65,7 @@ bool lw_rehearse(lw_run *run, const lw_repeat *repeat)
         lw_path_value(run->space.path, repeat->counter);
     lw_playback_free(&playback);
     free(trace.items);
-    return steps ? fits : lw_end_path(run, LW_END_STEP_BUDGET, NULL);
+    return steps || !run->following ? fits : lw_end_path(run, LW_END_STEP_BUDGET, NULL);
 }
 
 /* The latest repeat gets the blame. If it was an earlier one, that is found the next time. */

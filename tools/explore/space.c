@@ -122,6 +122,24 @@ bool lw_space_reseed(lw_space *space)
     return lw_path_require(space->path, lw_const(space->terms, 1, 1)) == LW_SATISFIABLE;
 }
 
+lw_map lw_space_remember(lw_space *space)
+{
+    lw_map values = {0};
+    LW_EACH (term, *lw_path_terms(space->path))
+        if (lw_is_unknown(*term))
+            *lw_map_at(&values, (*term)->hash) = lw_query_get(space->query, *term);
+    return values;
+}
+
+void lw_space_recall(lw_space *space, lw_map *values)
+{
+    lw_map seeds = space->seeds;
+    space->seeds = *values;
+    lw_space_reseed(space);
+    lw_map_free(&space->seeds);
+    space->seeds = seeds;
+}
+
 lw_area *lw_space_area(lw_space *space, lw_term *base)
 {
     lw_area *area = lw_map_get_pointer(&space->areas, base->id);

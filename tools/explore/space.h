@@ -132,6 +132,10 @@ void lw_space_close(lw_space *space);
 /* Gives every unknown its seed again. False if the path then has no witness. */
 bool lw_space_reseed(lw_space *space);
 
+/* The witness's values, and the way back to them on the same path, which frees them. */
+lw_map lw_space_remember(lw_space *space);
+void lw_space_recall(lw_space *space, lw_map *values);
+
 lw_area *lw_space_area(lw_space *space, lw_term *base);
 
 /* Whether the `size` bytes at `address` are in the area's half of the address space. */

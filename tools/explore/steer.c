@@ -14,6 +14,12 @@ static lw_memory_rights rights_at(const lw_run *run, uint64_t address)
     return real->rights(real->context, address);
 }
 
+bool lw_is_real_pointer(lw_run *run, lw_term *address)
+{
+    return run->state && !run->trial &&
+           rights_at(run, lw_path_value(run->space.path, address)).is_readable;
+}
+
 static bool is_from_outside(lw_term *term)
 {
     return term->op == LW_OP_SYMBOL &&

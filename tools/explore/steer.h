@@ -10,6 +10,9 @@ lw_lead lw_lead_for(const lw_state *state);
 /* steer.c: remembers which system call a new value from outside is the result of, if any. */
 void lw_note_fresh(lw_run *run, lw_term *symbol);
 
+/* Whether the run has a state, whose process has memory where `address` is in the witness. */
+bool lw_is_real_pointer(lw_run *run, lw_term *address);
+
 /* These return false if they have forked or ended the path. The first three do nothing
  * unless the run is on a state's own path, and the others need a state. */
 

@@ -137,6 +137,17 @@ static uint64_t hurried_attempt(lw_run *run, lw_summary *summary)
     return verdict;
 }
 
+/* Off a state's own path, the witness is kept near it, where function pointers lead somewhere. */
+static uint64_t nearby_attempt(lw_run *run, lw_summary *summary)
+{
+    lw_map values = lw_space_remember(&run->space);
+    uint64_t verdict = attempt(run, summary);
+    lw_space_recall(&run->space, &values);
+    if (!refusal_in(verdict) && !summary->is_endless && !summary->prerequisite)
+        lw_rehearse(run, &summary->repeat);
+    return verdict;
+}
+
 static uint64_t first_attempt(lw_run *run, lw_summary *summary)
 {
     lw_code *code = run->at.code;
@@ -147,7 +158,9 @@ static uint64_t first_attempt(lw_run *run, lw_summary *summary)
     if ((!run->at.stay.trips && code->entries++ & lw_mask(2 * rarity)) ||
         summary->number > MOST_SUMMARIES)
         return code->verdict;
-    uint64_t verdict = (run->following ? hurried_attempt : attempt)(run, summary);
+    uint64_t verdict = (run->following ? hurried_attempt
+                        : run->state   ? nearby_attempt
+                                       : attempt)(run, summary);
     code->verdict = refusal_in(verdict) ? verdict : 0;
     code->failures = refusal_in(verdict) ? code->failures + 1 : 0;
     return verdict;

@@ -41,12 +41,16 @@
 // RUN: %{distill} --function count_up --free limit --assume 'limit <= 5' --loops unroll \
 // RUN:   -- ./program | FileCheck %s -DCOUNT=6
 
-// RUN: %{distill} --function route --expand --loops unroll -- ./program
+// RUN: %{distill} --function route --expand -- ./program
 // RUN: %linewise verify out
 // RUN: %linewise show out --format json | FileCheck %s --check-prefix=EXPAND
 // EXPAND-DAG: "condition": "packet == NULL"
 // EXPAND-DAG: packet->trace == NULL
 // EXPAND-DAG: packet->trace != NULL
+
+// What a neighbour need not change is as it was, so its calls still have their targets.
+// RUN: %linewise show out --format json | FileCheck %s --check-prefix=NEAR
+// NEAR: "condition": "{{.*}}trace == NULL{{.*}}handle == accept_it"
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 //
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %clang -O1 -g %s -o program
-// DEFINE: %{distill} = %linewise distill --loops summarise --snapshot
+// DEFINE: %{distill} = %linewise distill --snapshot
 // RUN: %{distill} --function find -o short -- ./program 3
 // RUN: %{distill} --function find -o long -- ./program 3000
 // RUN: %linewise show short | FileCheck %s -DTRIPS=2

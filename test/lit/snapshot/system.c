@@ -9,8 +9,7 @@
 // CHECK: path 1: return
 
 // The same goes for the paths next to it, as far as they are the same.
-// RUN: %linewise distill --function talk --snapshot --expand --loops unroll \
-// RUN:   -- ./program 2> said
+// RUN: %linewise distill --function talk --snapshot --expand -- ./program 2> said
 // RUN: grep -x hello said | count 1
 
 // What the kernel would say to other values is not known.
