@@ -135,9 +135,10 @@ static bool read_level(lw_cache_place place, const char *value, lw_cache_shape *
 /* The position of `word` among `words`, or -1. */
 static int choose(const char *word, const char *const words[], int count)
 {
-    while (count-- && strcasecmp(word, words[count]) != 0)
-        ;
-    return count;
+    for (int i = 0; i < count; i++)
+        if (strcasecmp(word, words[i]) == 0)
+            return i;
+    return -1;
 }
 
 static const char *const policies[] = {"lru", "plru"};

@@ -72,9 +72,13 @@ static uint64_t object_of(surveyor *surveyor, const lw_place *place, unsigned de
     uint64_t hash = place->global ? (uintptr_t)place->global : place->pointer->hash;
     bool moves = !place->global && lw_has_loop_symbol(&surveyor->walk, place->pointer);
     for (const lw_step *step = place->steps; step < place->steps + depth; step++) {
-        lw_term *index = step->member ? NULL : index_of(surveyor, step);
-        hash = lw_hash_mix(hash, index ? index->hash : step->member->bit_offset);
-        moves |= index && lw_has_loop_symbol(&surveyor->walk, index);
+        if (step->member) {
+            hash = lw_hash_mix(hash, step->member->bit_offset);
+        } else {
+            lw_term *index = index_of(surveyor, step);
+            hash = lw_hash_mix(hash, index->hash);
+            moves |= lw_has_loop_symbol(&surveyor->walk, index);
+        }
     }
     surveyor->survey.has_moving_objects |= moves;
     return hash;

@@ -58,11 +58,11 @@ static uint64_t record_alignment(const lw_type *type, bool *is_packed)
     *is_packed = false;
     for (size_t i = 0; i < type->member_count; i++) {
         const lw_member *member = &type->members[i];
-        uint64_t alignment = lw_type_alignment(member->type), bits = 8 * alignment;
+        uint64_t alignment = lw_type_alignment(member->type),
+                 low = member->bit_offset & (8 * alignment - 1);
         natural = LW_MAX(natural, alignment);
         asked = LW_MAX(asked, member->alignment);
-        *is_packed |= member->bit_size ? member->bit_offset % bits + member->bit_size > bits
-                                       : member->bit_offset % bits != 0;
+        *is_packed |= member->bit_size ? low + member->bit_size > 8 * alignment : low != 0;
     }
     *is_packed |= type->size % natural != 0;
     return *is_packed ? asked : LW_MAX(natural, asked);

@@ -14,6 +14,7 @@ lw_examples lw_examples_new(const lw_mix *mix, uint64_t trips)
                      .unknown = lw_entry_state_value,
                      .context = state},
         .trips = trips ? trips : LW_USUAL_TRIPS,
+        .keeps_trips = !trips && mix->distillate->coverage != LW_COVERAGE_EXHAUSTIVE,
         .progress = lw_distillate_progress(mix->distillate),
     };
     size_t looping = 0;
@@ -64,6 +65,18 @@ static const lw_global *global_at(lw_program *program, lw_location location)
                                 lw_location_offset(location));
 }
 
+static void take_trips_of_run(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips)
+{
+    lw_witness witness = distillate->nodes.items[leaf].witness;
+    lw_passage_list passages = {0};
+    lw_distillate_passages(distillate, leaf, &passages);
+    for (size_t i = 0; i < passages.count; i++)
+        for (size_t j = 0; j < witness.count; j++)
+            if (witness.bindings[j].unknown == passages.items[i].repeat->counter)
+                trips[i] = witness.bindings[j].value;
+    free(passages.items);
+}
+
 static bool instantiate(lw_examples *examples, uint32_t leaf, uint64_t wish)
 {
     const lw_distillate *distillate = examples->state->distillate;
@@ -71,6 +84,8 @@ static bool instantiate(lw_examples *examples, uint32_t leaf, uint64_t wish)
     uint64_t *trips = LW_ARENA_NEW(&examples->arena, uint64_t, count);
     for (size_t i = 0; i < count; i++)
         trips[i] = wish;
+    if (count && wish && examples->keeps_trips)
+        take_trips_of_run(distillate, leaf, trips);
     static const lw_program_methods methods = {.global_at = global_at};
     stand_in stand_in = {
         {&methods, .regions = {distillate->regions.items, distillate->regions.count, 0}},

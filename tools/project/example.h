@@ -21,13 +21,15 @@ typedef struct lw_examples {
 
     uint64_t trips;
     bool plans_trips;
+    bool keeps_trips; /* as the run that was followed made them */
     lw_progress *progress;
     lw_query *query;
     lw_arena arena;
 } lw_examples;
 
-/* Each loop is to make `trips` trips, or as near to that as its path allows. With 0, that is
- * LW_USUAL_TRIPS, or if there are too many such paths in the mix, whatever their witnesses make. */
+/* Each loop is to make `trips` trips, or as near to that as its path allows. With 0, that is what
+ * the run made that was followed, or else LW_USUAL_TRIPS, or if there are too many such paths in
+ * the mix, whatever their witnesses make. */
 lw_examples lw_examples_new(const lw_mix *mix, uint64_t trips);
 void lw_examples_free(lw_examples *examples);
 

@@ -26,8 +26,11 @@ static bool take_entry(const char **rest, entry *entry)
         return false;
     entry->last = entry->first;
     entry->weight = NAN;
-    if (**rest == '-' && (++*rest, !take_number(rest, &entry->last) || entry->last < entry->first))
-        return false;
+    if (**rest == '-') {
+        ++*rest;
+        if (!take_number(rest, &entry->last) || entry->last < entry->first)
+            return false;
+    }
     if (**rest == '=') {
         const double heaviest = 1e18;
         const char *start = *rest + 1;
