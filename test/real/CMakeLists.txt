@@ -16,6 +16,9 @@ add_test(NAME real.lwip-snapshot
                  --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang"
                  --work "${CMAKE_CURRENT_BINARY_DIR}/lwip")
 set_tests_properties(real.lwip-snapshot PROPERTIES LABELS real)
+add_test(NAME real.record COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/record.py" lwip
+                                  --levels=-O0 --linewise $<TARGET_FILE:linewise>)
+set_tests_properties(real.record PROPERTIES LABELS real)
 add_custom_target(real-full COMMAND ${run} --full USES_TERMINAL)
 
 add_executable(corrupt corrupt.c)
