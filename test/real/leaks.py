@@ -25,7 +25,9 @@ LEVELS = ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"]
 PROVED, LEAKS = 0, 1
 
 BIGNUM = [f"crypto/bn/bn_{name}.c" for name in
-          "add asm ctx div exp gcd lib mod mont mul shift sqr word".split()]
+          "asm add ctx div exp gcd lib mod mont mul shift sqr word".split()]
+MONTGOMERY = ("crypto/bn/rsaz_exp.c", *(f"crypto/bn/asm/{name}" for name in """
+    x86_64-gcc.c x86_64-mont.pl x86_64-mont5.pl rsaz-x86_64.pl rsaz-avx2.pl""".split()))
 AES, CHACHA = "crypto/aes/aes_core.c", "crypto/chacha/chacha_enc.c"
 CURVE = ("crypto/ec/curve25519.c", "crypto/cpuid.c")
 SHA256, MD5 = "crypto/sha/sha256.c", "crypto/md5/md5_dgst.c"
@@ -42,13 +44,14 @@ class Case:
     sources: tuple
     status: int = PROVED
     flags: tuple = ()
+    options: tuple = ()
     lines: tuple = ()  # if any, exactly those of the findings
     count: int = 0  # if not 0, of the findings with Clang 19
     in_sample: bool = False
 
     @property
     def arguments(self):
-        return ["--secret", f"secret[0:{self.secret}]"]
+        return ["--secret", f"secret[0:{self.secret}]", *self.options]
 
 
 OPENSSL = [
@@ -71,6 +74,9 @@ OPENSSL = [
     Case("RSA, constant time", "rsa_fixed_top", 64, tuple(BIGNUM)),
     # Without assembly, 16 words are multiplied by Karatsuba's method, which branches.
     Case("RSA, constant time, 1024", "rsa_fixed_top", 128, tuple(BIGNUM), LEAKS, ("-DWORDS=16",)),
+    Case("RSA, assembly, 1024", "rsa_fixed_top", 128, (*BIGNUM[1:], *MONTGOMERY),
+         flags=("-DWORDS=16", "-DOPENSSL_BN_ASM_MONT", "-DOPENSSL_BN_ASM_MONT5"),
+         options=("--assume", "rsp % 4096 == 8")),  # it places its frames by that
     Case("RSA, constant time, trimmed", "rsa_consttime", 64, tuple(BIGNUM), LEAKS),
     Case("RSA, plain", "rsa_plain", 64, tuple(BIGNUM), LEAKS),
 ]
@@ -89,6 +95,8 @@ ANY_LENGTH = [
 
 IDIOMS = [Case(name, f"{name}_case", size, ()) for name, size in
           [("expand_bits", 32), ("masked_lookup", 4), ("divide_by_constant", 4), ("check_tag", 16)]]
+PATHS = [Case("131,072 secret paths", "secret_paths", 17, (), LEAKS, count=17),
+         Case("131,072 public paths", "public_paths", 1, ())]
 
 
 def timed(command):
@@ -143,7 +151,9 @@ def openssl_sources(names, options):
             for path in paths]
 
 
-def build_openssl(case, options):
+def build(case, options):
+    if not case.sources:
+        return link(options.clang, ["-O2"], [CASES / "idioms.c"], case.function, options.work)
     drivers = [CASES / "openssl.c", corpus.CASES / "openssl" / "errors.c"]
     if case.function.startswith("rsa"):
         drivers.append(CASES / "rsa.c")
@@ -220,14 +230,14 @@ def faults_of(case, outcome, is_clang_19):
         yield f"found {len(outcome.found)}, not {case.count}"
 
 
-def check_openssl(options):
+def check_cases(options):
     is_clang_19 = subprocess.check_output([options.clang, "-dumpversion"]).startswith(b"19.")
     print(f"{'case':28} exit  leaks unproved memcheck both  instructions    MB  seconds",
           " memcheck's")
-    for case in OPENSSL:
+    for case in OPENSSL + PATHS:
         if not (options.full or case.in_sample) or not re.search(options.only, case.name):
             continue
-        program = build_openssl(case, options)
+        program = build(case, options)
         outcome = examine(options.linewise, program, case)
         print(f"{case.name:28} {outcome.status:4} {len(outcome.report['leaks']):6} "
               f"{len(outcome.report['unproved']):8} {len(outcome.flagged):8} "
@@ -236,7 +246,7 @@ def check_openssl(options):
               f"{seconds_of(outcome.usage):8.2f} {outcome.memcheck_seconds:11.2f}", flush=True)
         yield from (f"{case.name} ({program}): {fault}"
                     for fault in faults_of(case, outcome, is_clang_19))
-        if case.status == PROVED:
+        if case.status == PROVED and case.sources:
             _, report, _ = search(options.linewise, [program], f"{case.function}_spoilt",
                                   *case.arguments)
             if [leak["instruction"].split("+")[0] for leak in report["leaks"]] != ["spoil"]:
@@ -287,7 +297,7 @@ def main():
     options = parser.parse_args()
     options.work = options.work.resolve()
     options.work.mkdir(parents=True, exist_ok=True)
-    faults = [*check_openssl(options), *check_any_length(options), *check_idioms(options)]
+    faults = [*check_cases(options), *check_any_length(options), *check_idioms(options)]
     print(*faults, sep="\n")
     return 1 if faults else 0
 

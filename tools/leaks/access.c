@@ -52,17 +52,6 @@ static target aim(leak_prover *prover, leak_value address, unsigned size, unsign
     return target;
 }
 
-static leak_value address_in_arm(leak_prover *prover, const target *target, bool holds)
-{
-    lw_term *rest = lw_sub(prover->terms, target->address.part, target->choice);
-    leak_value arm =
-        leak_value_of(lw_add(prover->terms, rest, target->choice->operands[2 - holds]));
-    arm.constant += target->address.constant;
-    arm.blur = target->address.blur;
-    arm.secret = target->address.secret;
-    return arm;
-}
-
 static leak_value is_at(leak_prover *prover, const target *target, int64_t offset)
 {
     return leak_value_of(lw_binary_const(prover->terms, LW_OP_EQ, target->place.index,
@@ -148,9 +137,10 @@ static leak_value load(leak_prover *prover, const leak_state *state, leak_value 
         return leak_number(0);
     if (target.choice) {
         leak_value condition = leak_value_of(target.choice->operands[0]);
-        leak_value then = load(prover, state, address_in_arm(prover, &target, true), size, arms);
+        leak_value then =
+            load(prover, state, leak_in_arm(prover, address, target.choice, true), size, arms);
         leak_value otherwise =
-            load(prover, state, address_in_arm(prover, &target, false), size, arms);
+            load(prover, state, leak_in_arm(prover, address, target.choice, false), size, arms);
         return leak_compute(prover, (lw_operation){LW_OP_ITE, 8 * size, 1, 0}, condition, then,
                             otherwise);
     }
@@ -210,7 +200,7 @@ static bool store(leak_prover *prover, leak_state *state, leak_value guard, leak
         lw_term *condition = target.choice->operands[0];
         leak_value chosen = leak_value_of(holds ? condition : lw_not(prover->terms, condition));
         if (!store(prover, state, both(prover, guard, chosen),
-                   address_in_arm(prover, &target, holds), size, value, arms))
+                   leak_in_arm(prover, address, target.choice, holds), size, value, arms))
             return false;
     }
     if (target.choice || !target.place.object)

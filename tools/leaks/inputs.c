@@ -110,10 +110,10 @@ static lw_secret_bytes make_secret(leak_solver *solver, const lw_datum *datum, l
     for (unsigned run = 0; run < 2; run++)
         secret.bytes[run] =
             lw_arena_allocate(&solver->prover->search->result->arena, secret.size + 1);
-    if (datum->input)
-        fill_parameter(solver, datum->input, recipe, &secret);
-    else
+    if (datum->address)
         fill_memory(solver, datum, recipe, &secret);
+    else if (datum->input)
+        fill_parameter(solver, datum->input, recipe, &secret);
     if (recipe.secrets[1] == LEAK_NEAR && secret.size)
         change_one_byte(solver, datum, &secret);
     return secret;

@@ -7,6 +7,7 @@
 #include "support/search.h"
 
 enum {
+    BLIND_PAIRS = 24,
     MOST_ANSWERS = 16, /* different public inputs that get all the recipes */
 };
 
@@ -96,6 +97,16 @@ static void try_suspects(leak_prover *prover)
     lw_map_free(&tried);
 }
 
+/* The last resort, since the prover's guards may lead nowhere once it has lost its way. */
+static void try_anything(leak_prover *prover)
+{
+    leak_search *search = prover->search;
+    if (search->leak_count || leak_ask(prover, prover->assumed, NULL) != LW_SATISFIABLE)
+        return;
+    for (unsigned i = 0; i < BLIND_PAIRS && !search->leak_count && leak_may_try(search); i++)
+        leak_try(search, leak_make_pair(prover, recipes[1]), false);
+}
+
 static bool is_settled(const leak_search *search)
 {
     LW_EACH (site, search->sites)
@@ -142,6 +153,8 @@ static void run_passes(leak_prover *prover, verdict *verdict)
         adopt(prover, verdict);
         if (!effort.solves || !prover->is_exhausted)
             try_suspects(prover);
+        if (!effort.solves && !is_settled(search))
+            try_anything(prover);
         if (is_settled(search) || leak_is_over(search) ||
             (effort.solves && !may_gain_by_unrolling(prover)))
             break;
@@ -173,6 +186,8 @@ static void list_sites(leak_search *search)
             report.doubt = NULL;
         if (result->gaps.count && site->is_tainted && !report.doubt)
             report.doubt = "the secret reaches it, but no two inputs were found that show it";
+        if (report.doubt && leak_is_over(search))
+            report.doubt = "the search was cut short, by --timeout or Ctrl-C";
         if (site->obstacle)
             report.doubt = lw_arena_format(
                 &result->arena, "two inputs seem to show it, but could not be replayed: %s",

@@ -53,6 +53,13 @@ leak_base leak_base_of(leak_prover *prover, leak_value address)
     return best;
 }
 
+leak_value leak_in_arm(leak_prover *prover, leak_value address, lw_term *choice, bool holds)
+{
+    lw_term *rest = lw_sub(prover->terms, address.part, choice);
+    leak_value arm = leak_value_of(lw_add(prover->terms, rest, choice->operands[2 - holds]));
+    return (leak_value){arm.part, arm.constant + address.constant, address.blur, address.secret};
+}
+
 static bool has_object(leak_base base)
 {
     return base.term && base.evidence != LEAK_OPAQUE &&

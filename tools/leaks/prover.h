@@ -223,6 +223,9 @@ typedef struct leak_base {
 
 leak_base leak_base_of(leak_prover *prover, leak_value address);
 
+/* What an address is where the condition of `choice`, one of its summands, is as given. */
+leak_value leak_in_arm(leak_prover *prover, leak_value address, lw_term *choice, bool holds);
+
 /* NULL unless the base is an unknown that may be a pointer, or an absolute address. */
 leak_object *leak_object_of(leak_prover *prover, leak_base base);
 
@@ -307,7 +310,13 @@ bool leak_store(leak_prover *prover, leak_state *state, leak_value guard, leak_v
 void leak_publish_memory(leak_prover *prover, leak_state *state, leak_value address,
                          leak_value size);
 
-/* widen.c */
+/* widen.c: makes the invariant cover `state`, and returns whether that changed it. */
+bool leak_widen(leak_prover *prover, const leak_trips *trips, const leak_state *state);
+
+/* Makes secret all that the loop's trips may have changed. */
+void leak_conceal(leak_prover *prover, const leak_trips *trips, leak_state *state);
+
+/* loop.c */
 leak_lap leak_at_head(leak_schedule *schedule, leak_trips *trips, leak_runner **runner);
 void leak_leave_loop(leak_schedule *schedule, leak_trips *trips, leak_runner **runners,
                      size_t count);

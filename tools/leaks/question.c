@@ -137,7 +137,7 @@ static lw_term *make_twin(leak_solver *solver, lw_term *term)
                      leak_symbol(prover, term->range, term->width, (leak_note){0}),
                      lw_const(prover->terms, secret, term->width));
     lw_term *operands[LW_MAX_OPERANDS] = {0};
-    for (unsigned i = 0; i < LW_MAX_OPERANDS && term->operands[i]; i++)
+    for (unsigned i = 0; i < lw_ops[term->op].arity; i++)
         operands[i] = solver->twins.items[term->operands[i]->id];
     return term->op == LW_OP_READ ? twin_read(prover, term, operands[0])
                                   : lw_rebuild(prover->terms, term, operands);

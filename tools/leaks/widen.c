@@ -1,15 +1,12 @@
-/* Loops whose trips are not known, by induction.
- *
- * After a few trips, the state at the head becomes an invariant. Whatever one more trip changes is
- * replaced in it by a variable: first one that covers the values seen, and then one that covers
- * any. Once a trip leads to nothing new, that trip stands for all. A pointer keeps its base, and
- * its constant as the evidence for which variable it is in, for as long as each trip does. */
+/* Makes a loop's invariant cover another state. A value that differs is replaced by a variable:
+ * first one that covers the values seen, and then one that covers any. A pointer keeps its base,
+ * and its constant as the evidence for which variable it is in, for as long as each trip does. One
+ * that moves between objects becomes a free choice among them. */
 #include "leaks/prover.h"
 
 enum {
-    MOST_ATTEMPTS = 100,
-    MOST_CHUNKS = 1 << 14, /* of written memory, beyond which no long loop is unrolled */
-    FEW_TRIPS = 256,
+    MOST_ARMS = 8,
+    MOST_LEAVES = 512,
     NARROW = 1 << 16, /* a range that is worth trying before any */
 };
 
@@ -27,14 +24,19 @@ typedef struct shape {
     bool is_secret;
 } shape;
 
+static bool is_variable(const widening *job, lw_term *term)
+{
+    return leak_is_own_symbol(term) && term->symbol->index >= job->trips->first_symbol;
+}
+
+/* The variable of a value that is nothing but that, a constant and perhaps a base. */
 static lw_term *variable_in(const widening *job, leak_value value)
 {
     lw_linear sum = value.part ? lw_linear_of(value.part) : (lw_linear){0};
-    for (unsigned i = 0; i < sum.count; i++) {
-        lw_term *atom = sum.summands[i].atom;
-        if (leak_is_own_symbol(atom) && atom->symbol->index >= job->trips->first_symbol)
-            return atom;
-    }
+    for (unsigned i = 0; sum.count <= 2 && i < sum.count; i++)
+        if (is_variable(job, sum.summands[i].atom) &&
+            lw_is_unknown(sum.summands[sum.count - 1 - i].atom))
+            return sum.summands[i].atom;
     return NULL;
 }
 
@@ -42,8 +44,7 @@ static leak_base base_to_keep(leak_prover *prover, leak_value value, unsigned wi
 {
     leak_base base = width == 64 ? leak_base_of(prover, value) : (leak_base){0};
     bool is_kept = base.term && (base.evidence == LEAK_POINTER || base.evidence == LEAK_UNTYPED) &&
-                   (base.term->op != LW_OP_ITE || base.evidence == LEAK_POINTER) &&
-                   !leak_note_of(prover, base.term).secret;
+                   base.term->op != LW_OP_ITE && !leak_note_of(prover, base.term).secret;
     return is_kept ? base : (leak_base){0};
 }
 
@@ -141,9 +142,8 @@ static bool share_base(leak_prover *prover, shape *old, shape *next)
     return is_heap;
 }
 
-static bool widen(void *context, leak_value *mine, leak_value theirs, unsigned width)
+static bool widen_simple(const widening *job, leak_value *mine, leak_value theirs, unsigned width)
 {
-    const widening *job = context;
     leak_prover *prover = job->prover;
     leak_focus(prover, job->guards[1]);
     if (leak_looks_same(*mine, theirs) || (mine->blur && covers_blur(prover, *mine, theirs, width)))
@@ -176,51 +176,121 @@ static bool widen(void *context, leak_value *mine, leak_value theirs, unsigned w
     return !leak_looks_same(*mine, old.value);
 }
 
-static leak_lap try_again(leak_prover *prover, leak_trips *trips, leak_runner **runner)
+typedef LW_VECTOR(leak_value) value_list;
+
+static lw_term *choice_in(leak_prover *prover, leak_value value)
 {
-    leak_state *state = (leak_state *)*runner, *invariant = (leak_state *)trips->invariant;
-    widening job = {prover, trips, {invariant->guard, state->guard}};
-    trips->is_secret |= leak_is_secret_way(prover, invariant->guard, state->guard);
-    uint64_t publishing = invariant->runner.publishing;
-    invariant->runner.publishing &= state->runner.publishing;
-    if (!leak_combine(prover, invariant, state, widen, &job, false) &&
-        publishing == invariant->runner.publishing)
-        return LEAK_LAP_FINISH;
-    if (++trips->attempts > MOST_ATTEMPTS) {
-        leak_note_gap(prover, state,
-                      (lw_gap){.end = LW_END_TRIP_BUDGET,
-                               .reason = "no invariant was found for this loop",
-                               .hint = "bound its count with --assume"});
-        return LEAK_LAP_FINISH;
-    }
-    leak_state_free(prover, state);
-    *runner = &leak_state_copy(invariant)->runner;
-    return LEAK_LAP_TRIAL;
+    leak_base base = leak_base_of(prover, value);
+    return base.evidence == LEAK_POINTER && base.term->op == LW_OP_ITE ? base.term : NULL;
 }
 
-/* A trip is undecided if some path may have left the loop in it. */
-leak_lap leak_at_head(leak_schedule *schedule, leak_trips *trips, leak_runner **runner)
+/* False if there are too many, or one is neither null nor a pointer into a known object. */
+static bool list_arms(leak_prover *prover, leak_value value, value_list *arms)
 {
-    leak_prover *prover = (leak_prover *)schedule;
-    leak_state *state = (leak_state *)*runner;
-    if (trips->invariant)
-        return try_again(prover, trips, runner);
-    const leak_guard *choice = state->guard ? state->guard->choice : NULL;
-    if (trips->count++ && choice != trips->guard) {
-        trips->undecided++;
-        if (prover->effort.solves && !leak_is_feasible(prover, state->guard))
-            return LEAK_LAP_FINISH;
+    lw_term *choice = choice_in(prover, value);
+    if (choice)
+        return list_arms(prover, leak_in_arm(prover, value, choice, true), arms) &&
+               list_arms(prover, leak_in_arm(prover, value, choice, false), arms);
+    LW_PUSH(*arms, value);
+    return arms->count <= MOST_LEAVES &&
+           (leak_is_number(value) || base_to_keep(prover, value, 64).term);
+}
+
+static bool is_same_object(leak_prover *prover, leak_value a, leak_value b)
+{
+    leak_base first = base_to_keep(prover, a, 64), second = base_to_keep(prover, b, 64);
+    if (!first.term || !second.term)
+        return leak_looks_same(a, b);
+    if (first.term != second.term)
+        return leak_is_indirect(prover, first) && leak_is_indirect(prover, second);
+    return leak_variable_at(prover, first.term, (int64_t)a.constant).low ==
+           leak_variable_at(prover, first.term, (int64_t)b.constant).low;
+}
+
+/* A new arm must not speak of the loop's variables, so it starts as its anchor. */
+static bool cover_arm(const widening *job, value_list *arms, leak_value arm)
+{
+    leak_prover *prover = job->prover;
+    LW_EACH (known, *arms)
+        if (is_same_object(prover, *known, arm))
+            return widen_simple(job, known, arm, 64);
+    leak_base base = base_to_keep(prover, arm, 64);
+    if (leak_is_indirect(prover, base) && base.term->id >= job->trips->first_term)
+        base.term = prover->heap->base;
+    LW_PUSH(*arms,
+            {.part = base.term ? leak_value_of(base.term).part : NULL, .constant = arm.constant});
+    widen_simple(job, &LW_LAST(*arms), arm, 64);
+    return true;
+}
+
+static leak_value free_choice(leak_prover *prover, const value_list *arms, bool is_secret)
+{
+    lw_term *choice = leak_term_of(prover, arms->items[0], 64);
+    for (size_t i = 1; i < arms->count; i++)
+        choice = lw_ite(prover->terms, leak_term_of(prover, leak_anything(1, is_secret), 1),
+                        leak_term_of(prover, arms->items[i], 64), choice);
+    return leak_value_of(choice);
+}
+
+static bool is_free_choice(const widening *job, leak_value value)
+{
+    return value.part && value.part->op == LW_OP_ITE && is_variable(job, value.part->operands[0]);
+}
+
+/* Sets `*has_changed` and returns true, if both are choices among a few objects. */
+static bool widen_choice(const widening *job, leak_value *mine, leak_value theirs,
+                         bool *has_changed)
+{
+    leak_prover *prover = job->prover;
+    value_list old = {0}, next = {0}, arms = {0};
+    bool is_listed = list_arms(prover, *mine, &old) && list_arms(prover, theirs, &next);
+    bool was_free = is_free_choice(job, *mine);
+    const widening first = {prover, job->trips, {job->guards[0], job->guards[0]}};
+    for (size_t i = 0; is_listed && i < old.count; i++) {
+        if (was_free || variable_in(job, old.items[i]))
+            LW_PUSH(arms, old.items[i]);
+        else
+            cover_arm(&first, &arms, old.items[i]);
     }
-    trips->guard = choice;
-    if (trips->undecided < prover->effort.undecided_trips && trips->count < prover->effort.trips &&
-        (prover->chunk_count < MOST_CHUNKS || trips->count < FEW_TRIPS))
-        return LEAK_LAP_NEXT;
-    prover->has_widened = true;
-    trips->entry = &leak_state_copy(state)->runner;
-    trips->invariant = &leak_state_copy(state)->runner;
-    trips->first_symbol = (uint32_t)prover->symbols.count;
-    trips->first_term = (uint32_t)lw_terms_count(prover->terms);
-    return LEAK_LAP_TRIAL;
+    bool was_secret = was_free && leak_note_of(prover, mine->part->operands[0]).secret;
+    bool is_secret =
+        leak_bits_of(prover, *mine, 64).secret | leak_bits_of(prover, theirs, 64).secret;
+    *has_changed = !was_free || is_secret != was_secret;
+    for (size_t i = 0; is_listed && i < next.count; i++)
+        *has_changed |= cover_arm(job, &arms, next.items[i]);
+    is_listed = is_listed && arms.count <= MOST_ARMS;
+    if (is_listed && *has_changed)
+        *mine = free_choice(prover, &arms, is_secret);
+    free(old.items);
+    free(next.items);
+    free(arms.items);
+    return is_listed;
+}
+
+static bool changes_object(leak_prover *prover, leak_value mine, leak_value theirs)
+{
+    leak_base old = leak_base_of(prover, mine), next = leak_base_of(prover, theirs);
+    if (choice_in(prover, mine) || choice_in(prover, theirs))
+        return true;
+    return old.evidence == LEAK_POINTER && next.evidence == LEAK_POINTER && old.term != next.term &&
+           !is_same_object(prover, mine, theirs);
+}
+
+static bool widen(void *context, leak_value *mine, leak_value theirs, unsigned width)
+{
+    const widening *job = context;
+    bool has_changed;
+    if (width == 64 && !leak_looks_same(*mine, theirs) &&
+        changes_object(job->prover, *mine, theirs) && widen_choice(job, mine, theirs, &has_changed))
+        return has_changed;
+    return widen_simple(job, mine, theirs, width);
+}
+
+bool leak_widen(leak_prover *prover, const leak_trips *trips, const leak_state *state)
+{
+    leak_state *invariant = (leak_state *)trips->invariant;
+    widening job = {prover, trips, {invariant->guard, state->guard}};
+    return leak_combine(prover, invariant, state, widen, &job, false);
 }
 
 static bool conceal(void *context, leak_value *mine, leak_value entry, unsigned width)
@@ -237,18 +307,8 @@ static bool conceal(void *context, leak_value *mine, leak_value entry, unsigned 
     return true;
 }
 
-/* Two runs are in the same trip inside a loop, but a secret may let them leave in different ones.
- */
-void leak_leave_loop(leak_schedule *schedule, leak_trips *trips, leak_runner **runners,
-                     size_t count)
+void leak_conceal(leak_prover *prover, const leak_trips *trips, leak_state *state)
 {
-    leak_prover *prover = (leak_prover *)schedule;
-    leak_state *entry = (leak_state *)trips->entry;
-    for (size_t i = 0; trips->is_secret && i < count; i++) {
-        leak_state *state = (leak_state *)runners[i];
-        widening job = {prover, trips, {state->guard, state->guard}};
-        leak_combine(prover, state, entry, conceal, &job, true);
-    }
-    leak_state_free(prover, entry);
-    leak_state_free(prover, (leak_state *)trips->invariant);
+    widening job = {prover, trips, {state->guard, state->guard}};
+    leak_combine(prover, state, (leak_state *)trips->entry, conceal, &job, true);
 }

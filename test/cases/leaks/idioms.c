@@ -65,3 +65,24 @@ CASE(check_tag_case)
 {
     *out = (uint8_t)check_tag(secret, in);
 }
+
+/* 131,072 paths, by the secret and by a public input. */
+static volatile uint32_t counts[17];
+
+#define COUNT(i)                                                                                   \
+    if (bytes[i] & 1)                                                                              \
+        counts[i] += step;
+#define COUNT_4(i) COUNT(i) COUNT((i) + 1) COUNT((i) + 2) COUNT((i) + 3)
+
+APART void count_odd(const uint8_t *bytes,
+                     uint32_t step){COUNT_4(0) COUNT_4(4) COUNT_4(8) COUNT_4(12) COUNT(16)}
+
+CASE(secret_paths)
+{
+    count_odd(secret, 1);
+}
+
+CASE(public_paths)
+{
+    count_odd(in, *secret);
+}

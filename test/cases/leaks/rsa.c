@@ -15,6 +15,8 @@ enum {
     LINE = 64,
 };
 
+extern unsigned OPENSSL_ia32cap_P[4];
+
 /* OpenSSL's allocator, for one call. */
 static _Alignas(LINE) uint8_t heap[HEAP_SIZE];
 static size_t used;
@@ -68,6 +70,7 @@ static void power(exponentiation *method, int flags, uint8_t *out, const uint8_t
     BIGNUM modulus = number(modulus_words, WORDS, 0);
 
     used = 0;
+    OPENSSL_ia32cap_P[2] = 0;
     BIGNUM *result = BN_new();
     if (method(result, &base, &exponent, &modulus, BN_CTX_new(), NULL))
         memcpy(out, result->d, sizeof modulus_words);

@@ -84,6 +84,24 @@ int pipeline(uint8_t key, unsigned count)
     return table[stages[6]];
 }
 
+// Only the seventh trip writes to the last array.
+// REDEFINE: %{ask} = -f rotating --secret key
+// REDEFINE: %{tag} = ROTATE
+// RUN: %{found}
+uint8_t far[2][8192], near[8192];
+int rotating(uint8_t *given, uint8_t key, unsigned count)
+{
+    volatile uint8_t own[1], *volatile places[] = {given, own, far[1], given, own, far[0], near};
+    near[0] = 0;
+    while (count--) {
+        *places[0] = key;
+        for (unsigned i = 0; i < 6; i++)
+            places[i] = places[i + 1];
+    }
+    // ROTATE: flows.c:[[#@LINE+1]]: an address
+    return table[near[0]];
+}
+
 // REDEFINE: %{ask} = -f unknown_index --secret key
 // REDEFINE: %{tag} = INDEX
 // RUN: %{found}

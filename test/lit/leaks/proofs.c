@@ -106,6 +106,19 @@ unsigned list(const struct node *node, unsigned key)
     return key;
 }
 
+// REDEFINE: %{ask} = -f swapped_buffers --secret key
+// RUN: %{proved}
+int swapped_buffers(uint8_t *given, uint8_t key, unsigned rounds, const uint8_t *index)
+{
+    uint8_t own[4], *from = given, *to = own;
+    while (rounds--) {
+        uint8_t *written = to;
+        to[rounds & 3] = from[0] ^ key;
+        to = from, from = written;
+    }
+    return table[*index];
+}
+
 // 2^40 paths.
 // REDEFINE: %{ask} = -f many_paths --secret key
 // RUN: %{proved}
