@@ -3,6 +3,7 @@
 # The archive is for programs that are linked with -static.
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S)
 list(FILTER sources EXCLUDE REGEX "/interpose\\.c$")
+list(FILTER sources EXCLUDE REGEX "/guard/")
 add_library(runtime_objects OBJECT ${sources})
 target_include_directories(runtime_objects PUBLIC . include)
 target_compile_options(runtime_objects PUBLIC -O2 -fno-sanitize=all -fvisibility=hidden
@@ -20,6 +21,14 @@ set_target_properties(runtime runtime_static PROPERTIES OUTPUT_NAME linewise-rt 
 file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/include" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include"
      SYMBOLIC)
+
+# The checks that go into specialised programs.
+set(guard "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/guard.bc")
+add_custom_command(OUTPUT "${guard}" DEPENDS guard/guard.c
+                   COMMAND "${LW_LLVM_BINDIR}/clang" -O2 -fPIC -D_GNU_SOURCE -Wall -Wextra -c
+                           -emit-llvm "${CMAKE_CURRENT_SOURCE_DIR}/guard/guard.c" -o "${guard}")
+add_custom_target(guard_bitcode DEPENDS "${guard}")
+add_dependencies(runtime guard_bitcode)
 
 # For the passes and the tools, which include the runtime's formats as "runtime/FOLDER/file.h".
 set(root "${PROJECT_BINARY_DIR}/folders/runtime")

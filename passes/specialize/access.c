@@ -11,7 +11,7 @@ enum {
 uint32_t pe_table_size(pe_job *job, uint32_t object)
 {
     const pe_object *described = pe_object_at(job, object);
-    if (described->initial)
+    if (described->initial && (described->kind != PE_GLOBAL || !LLVMIsNull(described->initial)))
         return described->size;
     if (!described->contents || !described->contents->pages ||
         described->size > LARGEST_BUILT_TABLE)
@@ -83,7 +83,7 @@ static pe_cause cause_of_load(pe_job *job, const pe_op *op, pe_value pointer)
     pe_variable *cell = pe_cell_variable(job, pointer, op->size);
     const pe_object *object = pe_object_at(job, pointer.object);
     bool is_scalar = object->kind == PE_LOCAL && object->size == op->size;
-    return (pe_cause){cell->role == PE_MERGED ? cell : NULL, !is_scalar, 0};
+    return cell->role == PE_MERGED ? (pe_cause){cell, !is_scalar, 0} : cell->stored;
 }
 
 static pe_unknown known_bytes(pe_job *job, const pe_op *op, pe_value pointer)
@@ -133,6 +133,20 @@ static bool write_whole(pe_job *job, const pe_op *op, pe_value address, pe_value
     return true;
 }
 
+/* If a key is unknown because of what was stored in it, that needs to be a key too. */
+static void store_cause(pe_job *job, const pe_op *op)
+{
+    pe_value address = op->a->value, value = op->b->value;
+    if (op->code != PE_STORE || !pe_is_unknown(value) || !value.unknown->cause.variable ||
+        !pe_is_inside(job, address, op->size) || !pe_object_at(job, address.object)->is_precious)
+        return;
+    pe_variable *cell = pe_cell_variable(job, address, op->size);
+    if (!cell->stored.variable || cell->stored.variable->role != PE_MERGED)
+        cell->stored = value.unknown->cause;
+    pe_own_page(job, address.object, address.bits / PE_PAGE)->merged |= UINT64_C(1)
+                                                                        << address.bits % PE_PAGE;
+}
+
 static void store(pe_job *job, pe_op *op)
 {
     if (write_whole(job, op, op->a->value, op->b->value))
@@ -140,6 +154,7 @@ static void store(pe_job *job, pe_op *op)
     pe_before_write(job, op->a->value, size_of(job, op->b->type));
     pe_escape(job, op->b->value);
     pe_keep(job, PE_STEP_COPY);
+    store_cause(job, op);
 }
 
 void pe_store(pe_job *job, pe_value pointer, uint64_t offset, unsigned size, pe_value value)

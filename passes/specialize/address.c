@@ -44,7 +44,9 @@ static bool compare_equal(const pe_job *job, pe_value a, pe_value b, pe_value *r
         return true;
     if (a.object && b.object)
         return are_apart(job, a, b);
-    return a.object ? !b.bits && is_not_null(job, a) : !a.bits && is_not_null(job, b);
+    /* Null, and MAP_FAILED. */
+    uint64_t number = a.object ? b.bits : a.bits;
+    return (!number || number == UINT64_MAX) && is_not_null(job, a.object ? a : b);
 }
 
 /* No object wraps around the end of memory, but we do not know how large a parameter's is. */
@@ -107,5 +109,6 @@ bool pe_compute(const pe_job *job, lw_operation operation, const pe_value operan
         *result = a.bits ? b : c;
         return true;
     }
-    return compute_on_address(job, operation, a, b, result);
+    return !pe_is_handle(job, a) && !pe_is_handle(job, b) &&
+           compute_on_address(job, operation, a, b, result);
 }

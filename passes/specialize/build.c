@@ -38,7 +38,7 @@ static LLVMValueRef place_of(pe_builder *builder, uint32_t object, LLVMTypeRef t
     return place;
 }
 
-LLVMValueRef pe_build_slot(pe_builder *builder, uint32_t object)
+static LLVMValueRef slot_of(pe_builder *builder, uint32_t object)
 {
     return place_of(builder, object, builder->pointer, 8);
 }
@@ -53,12 +53,18 @@ static LLVMTypeRef type_of_local(const pe_builder *builder, const pe_object *obj
     return LLVMArrayType2(builder->byte, object->size);
 }
 
+static bool is_in_root(const pe_builder *builder)
+{
+    const pe_job *job = builder->job;
+    return builder->function == job->root->origin || builder->function == job->attempt.root->built;
+}
+
 /* The first variant has the root's parameters. The others are passed those with known contents. */
 static LLVMValueRef parameter_for(const pe_builder *builder, uint32_t object)
 {
     const pe_job *job = builder->job;
     size_t index = 0;
-    if (builder->function == job->root->origin || builder->function == job->attempt.root->built) {
+    if (is_in_root(builder)) {
         while (LLVMGetParam(job->root->origin, index) != pe_object_at(job, object)->origin)
             index++;
         return LLVMGetParam(builder->function, index);
@@ -74,12 +80,15 @@ static LLVMValueRef start_of(pe_builder *builder, uint32_t object)
     const pe_object *described = pe_object_at(builder->job, object);
     switch (described->kind) {
     case PE_PARAMETER:
-        return parameter_for(builder, object);
+        if (!described->has_slot || (described->presumption && !is_in_root(builder)))
+            return parameter_for(builder, object);
+        /* fall through */
+    case PE_HEAP:
+    case PE_STREAM:
+        return LLVMBuildLoad2(builder->at, builder->pointer, slot_of(builder, object), "");
     case PE_LOCAL:
     case PE_VIRTUAL:
         return place_of(builder, object, type_of_local(builder, described), described->alignment);
-    case PE_HEAP:
-        return LLVMBuildLoad2(builder->at, builder->pointer, pe_build_slot(builder, object), "");
     default:
         return described->origin;
     }
@@ -88,6 +97,7 @@ static LLVMValueRef start_of(pe_builder *builder, uint32_t object)
 static LLVMValueRef build_address(pe_builder *builder, pe_value address)
 {
     LLVMValueRef start = start_of(builder, address.object);
+    address.bits -= pe_is_handle(builder->job, address) ? PE_HANDLE : 0;
     LLVMValueRef offset = LLVMConstInt(builder->word, address.bits, false);
     return address.bits ? LLVMBuildGEP2(builder->at, builder->byte, start, &offset, 1, "") : start;
 }
@@ -140,19 +150,23 @@ LLVMValueRef pe_build_value(pe_builder *builder, pe_value value, LLVMTypeRef typ
 LLVMValueRef pe_build_scalar(pe_builder *builder, pe_value value, unsigned size)
 {
     LLVMTypeRef integer = LLVMIntTypeInContext(builder->job->context, 8 * size);
-    return pe_build_value(builder, value, value.object ? builder->pointer : integer);
+    return pe_build_value(builder, value, value.object && size == 8 ? builder->pointer : integer);
 }
 
-LLVMValueRef pe_build_data(pe_builder *builder, const uint8_t *bytes, size_t size)
+LLVMValueRef pe_build_constant(pe_builder *builder, LLVMValueRef contents)
 {
-    LLVMValueRef contents =
-        LLVMConstStringInContext2(builder->job->context, (const char *)bytes, size, true);
     LLVMValueRef global = LLVMAddGlobal(builder->job->module, LLVMTypeOf(contents), "known");
     LLVMSetInitializer(global, contents);
     LLVMSetGlobalConstant(global, true);
     LLVMSetLinkage(global, LLVMPrivateLinkage);
     LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
     return global;
+}
+
+LLVMValueRef pe_build_data(pe_builder *builder, const uint8_t *bytes, size_t size)
+{
+    return pe_build_constant(
+        builder, LLVMConstStringInContext2(builder->job->context, (const char *)bytes, size, true));
 }
 
 unsigned pe_alignment_of(const pe_job *job, pe_value pointer)
@@ -173,6 +187,44 @@ LLVMValueRef pe_build_differs(pe_builder *builder, pe_value address, unsigned si
     LLVMSetAlignment(found, pe_alignment_of(builder->job, address));
     return LLVMBuildICmp(builder->at, LLVMIntNE, LLVMBuildFreeze(builder->at, found, ""), wanted,
                          "");
+}
+
+void pe_build_binding(pe_builder *builder, pe_value address, LLVMValueRef pointer)
+{
+    LLVMValueRef back = LLVMConstInt(builder->word, -address.bits, false);
+    if (LLVMTypeOf(pointer) != builder->pointer)
+        pointer = LLVMBuildIntToPtr(builder->at, pointer, builder->pointer, "");
+    if (address.bits)
+        pointer = LLVMBuildGEP2(builder->at, builder->byte, pointer, &back, 1, "");
+    LLVMBuildStore(builder->at, pointer, slot_of(builder, address.object));
+}
+
+void pe_build_loaded_binding(pe_builder *builder, pe_value address, pe_value place)
+{
+    pe_build_binding(
+        builder, address,
+        LLVMBuildLoad2(builder->at, builder->pointer, build_address(builder, place), ""));
+}
+
+LLVMValueRef pe_build_runtime_call(pe_builder *builder, const char *name, LLVMTypeRef result,
+                                   LLVMValueRef *arguments, unsigned count)
+{
+    LLVMTypeRef parameters[count];
+    for (unsigned i = 0; i < count; i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef callee = LLVMGetNamedFunction(builder->job->module, name);
+    if (!callee)
+        callee = LLVMAddFunction(builder->job->module, name, type);
+    return LLVMBuildCall2(builder->at, type, callee, arguments, count, "");
+}
+
+void pe_build_refusal(pe_builder *builder, const char *what)
+{
+    LLVMValueRef text = pe_build_data(builder, (const uint8_t *)what, strlen(what) + 1);
+    pe_build_runtime_call(builder, "__linewise_refuse",
+                          LLVMVoidTypeInContext(builder->job->context), &text, 1);
+    LLVMBuildUnreachable(builder->at);
 }
 
 LLVMBasicBlockRef pe_add_block(pe_builder *builder)

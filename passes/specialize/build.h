@@ -20,9 +20,19 @@ LLVMValueRef pe_build_value(pe_builder *builder, pe_value value, LLVMTypeRef typ
 /* A scalar of `size` bytes, as whatever type suits it. */
 LLVMValueRef pe_build_scalar(pe_builder *builder, pe_value value, unsigned size);
 
-/* Where the pointer to a real heap block is kept. */
-LLVMValueRef pe_build_slot(pe_builder *builder, uint32_t object);
+/* Says where an object with a slot is, given a pointer to an address in it, or a place with one. */
+void pe_build_binding(pe_builder *builder, pe_value address, LLVMValueRef pointer);
+void pe_build_loaded_binding(pe_builder *builder, pe_value address, pe_value place);
 
+/* A call of a function of runtime/guard. */
+LLVMValueRef pe_build_runtime_call(pe_builder *builder, const char *name, LLVMTypeRef result,
+                                   LLVMValueRef *arguments, unsigned count);
+
+/* Ends the block, and the program, with a message that `what` is not as it was declared. */
+void pe_build_refusal(pe_builder *builder, const char *what);
+
+/* These make a private global. */
+LLVMValueRef pe_build_constant(pe_builder *builder, LLVMValueRef contents);
 LLVMValueRef pe_build_data(pe_builder *builder, const uint8_t *bytes, size_t size);
 unsigned pe_alignment_of(const pe_job *job, pe_value pointer);
 

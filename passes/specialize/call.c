@@ -33,6 +33,18 @@ static bool is_lock(LLVMValueRef function)
     return false;
 }
 
+static bool is_fork(LLVMValueRef function)
+{
+    const char *name = function ? lw_ir_name_of(function) : "";
+    return strcmp(name, "fork") == 0 || strcmp(name, "daemon") == 0 ||
+           strncmp(name, "exec", strlen("exec")) == 0;
+}
+
+static bool is_spared(const pe_job *job, pe_value argument)
+{
+    return argument.object && argument.object == job->machine.spared;
+}
+
 static bool is_pointer(const pe_register *argument)
 {
     return LLVMGetTypeKind(lw_ir_lane_type(argument->type)) == LLVMPointerTypeKind;
@@ -45,7 +57,10 @@ static void read_arguments(pe_job *job, const pe_op *op)
         pe_value argument = pe_operand(job, i);
         lw_llvm_effects effects = lw_llvm_argument_effects(op->origin, i);
         bool may_free = !op->model && pe_object_at(job, argument.object)->kind == PE_VIRTUAL;
-        if (effects.captures || may_free || argument.kind == PE_BUNDLE)
+        if (is_spared(job, argument))
+            continue;
+        if (effects.captures || may_free || argument.kind == PE_BUNDLE ||
+            pe_is_handle(job, argument))
             pe_escape(job, argument);
     }
     for (unsigned i = 0; i < op->operands.count; i++) {
@@ -58,8 +73,21 @@ static void read_arguments(pe_job *job, const pe_op *op)
 static void write_arguments(pe_job *job, const pe_op *op)
 {
     for (unsigned i = 0; i < op->operands.count; i++)
-        if (is_pointer(op->operands.items[i]) && lw_llvm_argument_effects(op->origin, i).writes)
+        if (is_pointer(op->operands.items[i]) && lw_llvm_argument_effects(op->origin, i).writes &&
+            !is_spared(job, pe_operand(job, i)))
             pe_before_write(job, pe_operand(job, i), PE_ANY_SIZE);
+}
+
+/* There is no sense in checking whether a program's state has survived a function that sets it. */
+static void forget_written_state(pe_job *job, const pe_writes *writes)
+{
+    for (size_t i = 0; job->request->configuration.is_of_program && i < writes->global_count; i++) {
+        uint32_t object = pe_global_object(job, writes->globals[i]);
+        if (pe_object_at(job, object)->kind != PE_GLOBAL)
+            continue;
+        pe_flush_object(job, object);
+        pe_forget(job, object);
+    }
 }
 
 static bool may_unwind(const pe_op *op)
@@ -72,13 +100,17 @@ pe_step *pe_keep_call(pe_job *job)
     const pe_op *op = job->machine.op;
     LLVMValueRef callee = function_at(job, op->a->value);
     lw_llvm_effects others = lw_llvm_other_effects(op->origin);
+    if (is_fork(callee))
+        pe_share_streams(job);
     read_arguments(job, op);
     if (others.reads || others.writes || may_unwind(op) ||
         !lw_llvm_has_call_attribute(op->origin, "willreturn"))
         pe_flush_shared(job, PE_BY_CALL);
-    if (!callee || pe_may_write(job, callee)) {
+    const pe_writes *writes = pe_writes_of(job, callee);
+    if (writes->any) {
         write_arguments(job, op);
-        if (others.writes)
+        forget_written_state(job, writes);
+        if (others.writes && !job->machine.is_contained)
             pe_forget_shared(job, is_lock(callee) ? PE_BY_THREAD : PE_BY_CALL);
     }
     pe_step *call = pe_keep(job, PE_STEP_CALL);
@@ -98,7 +130,7 @@ uint64_t pe_sign(const pe_job *job, uint64_t signature, pe_value argument)
 {
     const pe_object *object = pe_object_at(job, argument.object);
     bool is_in_table = pe_is_address(argument) && argument.bits <= object->size &&
-                       (object->initial || object->kind >= PE_HEAP);
+                       (object->initial || object->kind == PE_HEAP || object->kind == PE_VIRTUAL);
     return is_in_table ? pe_mix(pe_mix(signature, argument.object), argument.bits) : signature;
 }
 

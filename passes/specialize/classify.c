@@ -91,6 +91,8 @@ static bool classify_element(pe_job *job, pe_op *op)
             type = lw_ir_field_type(type, index->value.bits);
             continue;
         }
+        if (i > 1 && !is_fixed)
+            element.array_size = LW_MIN(LLVMABISizeOfType(job->layout, type), PE_LARGEST_OBJECT);
         type = i > 1 ? LLVMGetElementType(type) : type;
         uint64_t stride = LLVMABISizeOfType(job->layout, type);
         if (is_fixed) {

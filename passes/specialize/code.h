@@ -21,6 +21,9 @@ typedef struct pe_variable {
     pe_role role;
     bool is_index;         /* it became a key by indexing known data, as a program counter does */
     uint64_t values, most; /* that it has had as a key in this attempt, and may have */
+    unsigned pardons;      /* times that it was kept as a key although it had too many */
+    bool has_overflowed;   /* in this attempt */
+    pe_cause stored;       /* of an unknown that was stored in the cell */
     struct pe_variable *representative;
     struct pe_function *function; /* NULL for a cell */
     pe_value cell;
@@ -112,6 +115,7 @@ typedef struct pe_op {
         const struct pe_layout *layout;
     };
     unsigned edge_count;
+    uint32_t array_size;          /* in bytes, of what PE_INDEX indexes, if its type says */
     pe_registers operands;        /* of a call, its arguments; NULL for those that are not values */
     pe_value last_callee;         /* that the next three were worked out for */
     const struct pe_model *model; /* of an intrinsic or a library function */
@@ -139,11 +143,18 @@ typedef enum pe_treatment {
     PE_KEEP,
 } pe_treatment;
 
+typedef struct pe_writes {
+    bool any;
+    LLVMValueRef *globals; /* those that it names in a store */
+    size_t global_count;
+} pe_writes;
+
 typedef struct pe_function {
     LLVMValueRef origin;
     const char *obstacle;        /* why we cannot copy it, or NULL */
     const char *inline_obstacle; /* why a copy must have a frame of its own, or NULL */
     pe_treatment treatment;
+    const pe_writes *writes;
     bool has_keys, has_pads, has_labels, is_pure, is_variadic, takes_copies;
     uint64_t trip_bound, peeled_size; /* what peeling one of its loops may come to */
     pe_register *registers;           /* the parameters come first */
@@ -174,8 +185,8 @@ bool pe_is_fixed_alloca(LLVMValueRef instruction);
 uint64_t pe_alloca_size(LLVMValueRef instruction);
 unsigned pe_parameter_alignment(LLVMValueRef function, unsigned index);
 
-/* Whether a function may write memory that is not its own. */
-bool pe_may_write(pe_job *job, LLVMValueRef function);
+/* writes.c: what a call of a function may write, besides its own frames. */
+const pe_writes *pe_writes_of(pe_job *job, LLVMValueRef function);
 
 /* flow.c: finds the joins, loops, live registers and variables of a decoded function. */
 void pe_analyse_flow(pe_job *job, pe_function *function);

@@ -80,6 +80,21 @@ static void build_store(pe_builder *builder, const pe_step *step)
     LLVMSetAlignment(store, pe_alignment_of(builder->job, pe_moved(to, step->offset)));
 }
 
+/* All that is ever stored in a stream is its position. */
+static void build_seek(pe_builder *builder, const pe_step *step)
+{
+    pe_value handle = pe_address(step->operands[0].object, PE_HANDLE);
+    bool is_buffered = pe_object_at(builder->job, handle.object)->is_buffered;
+    LLVMContextRef context = builder->job->context;
+    LLVMValueRef arguments[] = {
+        pe_build_value(builder, handle,
+                       is_buffered ? builder->pointer : LLVMInt32TypeInContext(context)),
+        pe_build_scalar(builder, step->operands[1], 8)};
+    pe_build_runtime_call(builder,
+                          is_buffered ? "__linewise_seek_stream" : "__linewise_seek_descriptor",
+                          LLVMVoidTypeInContext(context), arguments, 2);
+}
+
 static void build_bytes(pe_builder *builder, const pe_step *step)
 {
     LLVMValueRef to = build_pointer(builder, step->operands[0]);
@@ -96,13 +111,37 @@ static void build_bytes(pe_builder *builder, const pe_step *step)
                          pe_alignment_of(builder->job, step->operands[1]), size);
 }
 
-static void build_guard(pe_builder *builder, const pe_step *step)
+static LLVMValueRef build_mismatch(pe_builder *builder, const pe_step *step)
 {
-    LLVMValueRef fails =
-        step->kind == PE_STEP_HOLDS
-            ? pe_build_differs(builder, step->operands[0], step->size, step->operands[1])
-            : LLVMBuildIsNull(builder->at, build_pointer(builder, step->operands[0]), "");
-    lw_llvm_mark_unlikely(pe_build_exit(builder, fails, step->exit->built));
+    const pe_object *object = pe_object_at(builder->job, step->operands[1].object);
+    const lw_known_file *file = object->file;
+    LLVMValueRef arguments[] = {
+        step->operands[0].unknown->built,
+        file ? pe_build_data(builder, file->bytes, file->size)
+             : pe_build_constant(builder, object->initial),
+        LLVMConstInt(builder->word, file ? file->size : object->size, false)};
+    const char *check = !file                 ? "__linewise_is_text"
+                        : object->is_buffered ? "__linewise_stream_holds"
+                                              : "__linewise_descriptor_holds";
+    LLVMTypeRef integer = LLVMInt32TypeInContext(builder->job->context);
+    return LLVMBuildIsNull(builder->at,
+                           pe_build_runtime_call(builder, check, integer, arguments, 3), "");
+}
+
+static LLVMValueRef build_failure(pe_builder *builder, const pe_step *step)
+{
+    if (step->kind == PE_STEP_HOLDS)
+        return pe_build_differs(builder, step->operands[0], step->size, step->operands[1]);
+    if (step->kind == PE_STEP_IS_TEXT || step->kind == PE_STEP_IS_FILE)
+        return build_mismatch(builder, step);
+    LLVMValueRef found = build_pointer(builder, step->operands[0]);
+    LLVMValueRef other = pe_build_value(builder, step->operands[1], LLVMTypeOf(found));
+    if (step->kind != PE_STEP_WITHIN)
+        return LLVMBuildICmp(builder->at, step->kind == PE_STEP_IS ? LLVMIntNE : LLVMIntEQ, found,
+                             other, "");
+    return LLVMBuildICmp(builder->at, LLVMIntUGT,
+                         LLVMBuildPtrDiff2(builder->at, builder->byte, found, other, ""),
+                         LLVMConstInt(builder->word, step->size, false), "");
 }
 
 static void build_step(pe_builder *builder, const pe_step *step)
@@ -117,7 +156,7 @@ static void build_step(pe_builder *builder, const pe_step *step)
         result = build_call(builder, step);
         break;
     case PE_STEP_STORE:
-        build_store(builder, step);
+        (pe_is_handle(builder->job, step->operands[0]) ? build_seek : build_store)(builder, step);
         break;
     case PE_STEP_FILL:
     case PE_STEP_DATA:
@@ -125,12 +164,19 @@ static void build_step(pe_builder *builder, const pe_step *step)
         build_bytes(builder, step);
         break;
     case PE_STEP_BIND:
-        LLVMBuildStore(builder->at, build_pointer(builder, step->operands[1]),
-                       pe_build_slot(builder, step->operands[0].object));
+        pe_build_binding(builder, step->operands[0], build_pointer(builder, step->operands[1]));
+        break;
+    case PE_STEP_BIND_LOADED:
+        pe_build_loaded_binding(builder, step->operands[0], step->operands[1]);
         break;
     case PE_STEP_HOLDS:
-    case PE_STEP_NOT_NULL:
-        build_guard(builder, step);
+    case PE_STEP_WITHIN:
+    case PE_STEP_IS:
+    case PE_STEP_IS_NOT:
+    case PE_STEP_IS_TEXT:
+    case PE_STEP_IS_FILE:
+        lw_llvm_mark_unlikely(
+            pe_build_exit(builder, build_failure(builder, step), step->exit->built));
         break;
     }
     if (step->result)
@@ -266,12 +312,15 @@ static void build_trace(pe_builder *builder, const pe_trace *trace)
 {
     builder->function = trace->variant->built;
     LLVMPositionBuilderAtEnd(builder->at, trace->built);
+    pe_build_from(builder, NULL);
     for (const pe_step *step = trace->first; step; step = step->next)
         build_step(builder, step);
     if (trace->ending == PE_ENDS_IN_JUMP)
         build_jump(builder, trace);
     else if (trace->ending == PE_ENDS_IN_CHOICE)
         build_choice(builder, trace);
+    else if (trace->ending == PE_ENDS_IN_REFUSAL)
+        pe_build_refusal(builder, trace->start.refusal);
 }
 
 LLVMValueRef pe_emit(pe_job *job)

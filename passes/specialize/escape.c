@@ -1,7 +1,8 @@
 /* What the residual code may do to memory, and so what we must flush before it and forget after.
  *
- * Data that the user declared known is not forgotten when something unknown may have written it. It
- * becomes tentative: we go on using it, and each read checks it at run time. */
+ * Data that the user declared known is not forgotten when something unknown may have written it,
+ * nor is an object that holds a key, nor anything in a whole program. It becomes tentative: we go
+ * on using it, and each read checks it at run time. */
 #include "specialize/job.h"
 
 bool pe_has_escaped(const pe_job *job, uint32_t object)
@@ -46,12 +47,12 @@ void pe_discard(pe_job *job, pe_value address, uint64_t size)
     }
 }
 
-/* Returns whether anything was known. The object is clean. */
-static bool forget_object(pe_job *job, uint32_t object)
+bool pe_forget(pe_job *job, uint32_t object)
 {
     const pe_contents *contents = pe_object_at(job, object)->contents;
-    if (!contents || !contents->pages)
+    if (!contents || !contents->pages || job->is_scouting)
         return false;
+    job->attempt.has_forgotten = true;
     pe_contents *blank = LW_ARENA_NEW(&job->attempt.arena, pe_contents, 1);
     *blank =
         (pe_contents){job->machine.epoch, contents->has_escaped, contents->is_freed, false, NULL};
@@ -59,10 +60,21 @@ static bool forget_object(pe_job *job, uint32_t object)
     return true;
 }
 
+bool pe_is_worth_checking(const pe_job *job, const pe_object *object)
+{
+    if (object->initial || object->is_precious)
+        return true;
+    return job->request->configuration.is_of_program &&
+           (object->kind == PE_HEAP || object->kind == PE_LOCAL);
+}
+
 bool pe_doubt(pe_job *job, uint32_t object)
 {
-    if (!pe_object_at(job, object)->initial)
-        return forget_object(job, object);
+    const pe_object *described = pe_object_at(job, object);
+    if (job->is_scouting || !pe_is_worth_checking(job, described))
+        return pe_forget(job, object);
+    if (pe_object_at(job, object)->is_literal)
+        return false;
     bool changes = false;
     for (uint64_t i = 0; i < pe_page_count(pe_object_at(job, object)); i++) {
         const pe_page *page = pe_page_at(job, object, i);
@@ -182,6 +194,24 @@ void pe_before_read(pe_job *job, pe_value pointer, uint64_t size)
     }
 }
 
+/* An interpreter's state is often a struct with arrays in it. An index should stay in its array, so
+ * a guard on that saves the rest. Failing that, the rest is checked when it is read. */
+static void forget_array(pe_job *job, pe_value pointer, uint64_t size)
+{
+    const pe_unknown *vague = pe_is_unknown(pointer) ? pointer.unknown : &(pe_unknown){0};
+    pe_value start = pe_address(pointer.object, vague->array_start);
+    uint64_t length = vague->array_end - vague->array_start;
+    if (job->machine.is_generic || size > length || !pe_is_inside(job, start, length)) {
+        pe_doubt(job, pointer.object);
+        return;
+    }
+    pe_trace *exit = pe_add_exit(job, (pe_start){0});
+    pe_step *guard = pe_add_step(job, PE_STEP_WITHIN, (pe_value[]){pointer, start}, 2);
+    guard->size = length - size;
+    guard->exit = exit;
+    pe_discard(job, start, length);
+}
+
 static void before_known_write(pe_job *job, pe_value pointer, uint64_t size)
 {
     if (pe_object_at(job, pointer.object)->kind == PE_CONSTANT)
@@ -192,7 +222,10 @@ static void before_known_write(pe_job *job, pe_value pointer, uint64_t size)
         return;
     }
     pe_flush_object(job, pointer.object);
-    forget_object(job, pointer.object);
+    if (pe_object_at(job, pointer.object)->is_precious)
+        forget_array(job, pointer, size);
+    else
+        pe_forget(job, pointer.object);
 }
 
 void pe_before_write(pe_job *job, pe_value pointer, uint64_t size)

@@ -45,15 +45,20 @@ typedef struct pe_state {
 } pe_state;
 
 typedef enum pe_step_kind {
-    PE_STEP_COPY,     /* the instruction of `op`, on other operands */
-    PE_STEP_CALL,     /* the same for a call; the callee is the last operand */
-    PE_STEP_STORE,    /* address, scalar */
-    PE_STEP_FILL,     /* address, byte */
-    PE_STEP_DATA,     /* address */
-    PE_STEP_MOVE,     /* to, from */
-    PE_STEP_BIND,     /* the start of a heap object, the pointer that was allocated */
-    PE_STEP_HOLDS,    /* a guard that the scalar at an address is the second operand */
-    PE_STEP_NOT_NULL, /* a guard on a pointer */
+    PE_STEP_COPY,        /* the instruction of `op`, on other operands */
+    PE_STEP_CALL,        /* the same for a call; the callee is the last operand */
+    PE_STEP_STORE,       /* address, scalar */
+    PE_STEP_FILL,        /* address, byte */
+    PE_STEP_DATA,        /* address */
+    PE_STEP_MOVE,        /* to, from */
+    PE_STEP_BIND,        /* the start of a heap object, the pointer that was allocated */
+    PE_STEP_BIND_LOADED, /* an address in an object with a slot, where a pointer to that is */
+    PE_STEP_HOLDS,       /* a guard that the scalar at an address is the second operand */
+    PE_STEP_WITHIN,      /* a guard that a pointer is at most `size` past an address */
+    PE_STEP_IS,          /* a guard that the result of the call before is the second operand */
+    PE_STEP_IS_TEXT,     /* a guard that a pointer is to the string in `data` */
+    PE_STEP_IS_FILE,     /* a guard that a descriptor or FILE is open on a stream's known file */
+    PE_STEP_IS_NOT,      /* a guard that a pointer is not the second operand */
 } pe_step_kind;
 
 typedef struct pe_step {
@@ -97,6 +102,7 @@ typedef enum pe_ending {
     PE_UNFINISHED,
     PE_ENDS_IN_STEP, /* its last step leaves the function */
     PE_ENDS_IN_JUMP,
+    PE_ENDS_IN_REFUSAL,
     PE_ENDS_IN_CHOICE, /* the first case is for any value that is not another's label */
 } pe_ending;
 
@@ -107,6 +113,7 @@ typedef struct pe_start {
     bool skips_op;
     const pe_edge *edge;
     bool unwinds;
+    const char *refusal; /* the program ends here, saying that this differs */
 } pe_start;
 
 typedef struct pe_trace {

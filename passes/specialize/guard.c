@@ -14,7 +14,7 @@ enum {
 
 typedef struct guard {
     pe_builder builder;
-    LLVMBasicBlockRef original;
+    LLVMBasicBlockRef otherwise;
 } guard;
 
 /* Were the optimiser to learn from the guard, it might delete labels that the residual code names.
@@ -30,7 +30,7 @@ static void leave_if(guard *checking, LLVMValueRef condition)
         condition = LLVMBuildIsNotNull(
             builder->at, LLVMBuildCall2(builder->at, type, barrier, &byte, 1, ""), "");
     }
-    pe_build_exit(builder, condition, checking->original);
+    pe_build_exit(builder, condition, checking->otherwise);
 }
 
 /* Floating-point numbers are compared by their bits: 0.0 is not -0.0. */
@@ -141,15 +141,32 @@ static void check_global(guard *checking, uint32_t global)
     }
 }
 
+/* Linkers merge equal literals, so ours has the address of the caller's. */
+static void check_literal(guard *checking, const pe_object *object)
+{
+    pe_builder *builder = &checking->builder;
+    LLVMValueRef literal = pe_build_constant(builder, object->initial);
+    LLVMSetAlignment(literal, 1);
+    leave_if(checking, LLVMBuildICmp(builder->at, LLVMIntNE, object->origin, literal, ""));
+}
+
 /* A string is compared a byte at a time from its start, so a shorter one is not read beyond. */
 static void check_pointee(guard *checking, uint32_t pointee)
 {
     const pe_object *object = pe_object_at(checking->builder.job, pointee);
     uint64_t size = object->size;
-    while (size && !is_relied_on(object, size - 1))
+    if (pointee == checking->builder.job->argv)
+        return;
+    if (object->has_slot)
+        pe_build_loaded_binding(&checking->builder, pe_address(pointee, 0),
+                                pe_argument_place(checking->builder.job, pointee));
+    /* A program that serves one configuration must tell it from all others. */
+    while (!checking->builder.job->request->configuration.is_exclusive && size &&
+           !is_relied_on(object, size - 1))
         size--;
-    bool is_string = LLVMGetTypeKind(LLVMTypeOf(object->initial)) == LLVMArrayTypeKind;
-    if (is_string)
+    if (object->is_literal)
+        check_literal(checking, object);
+    else if (pe_is_string(object->initial))
         check_numbers(checking, pe_address(pointee, 0), size, 1);
     else
         check_global(checking, pointee);
@@ -212,8 +229,9 @@ static LLVMBasicBlockRef split_entry(pe_builder *builder)
     return body;
 }
 
-static void call_residual(pe_builder *builder, LLVMValueRef residual)
+static void call_residual(pe_builder *builder)
 {
+    LLVMValueRef residual = builder->job->residual;
     lw_llvm_forward_call(builder->at, residual);
     LLVMValueRef call =
         LLVMGetPreviousInstruction(LLVMGetLastInstruction(LLVMGetInsertBlock(builder->at)));
@@ -225,21 +243,49 @@ static void call_residual(pe_builder *builder, LLVMValueRef residual)
                             LLVMCreateEnumAttribute(builder->job->context, never, 0));
 }
 
-void pe_guard_entry(pe_job *job, LLVMValueRef residual)
+static void check_data(guard *checking)
+{
+    const pe_job *job = checking->builder.job;
+    LW_EACH (object, job->presumed)
+        (pe_object_at(job, *object)->kind == PE_PARAMETER ? check_pointee : check_global)(checking,
+                                                                                          *object);
+}
+
+static LLVMBasicBlockRef add_refusal(pe_builder *builder)
+{
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(builder->at), refusal = pe_add_block(builder);
+    LLVMPositionBuilderAtEnd(builder->at, refusal);
+    pe_build_refusal(builder, "its command line, or its state at the start,");
+    LLVMPositionBuilderAtEnd(builder->at, here);
+    return refusal;
+}
+
+static void try_literals(pe_builder *builder, pe_job *for_literals)
+{
+    guard checking = {*builder, pe_add_block(builder)};
+    checking.builder.job = for_literals;
+    check_data(&checking);
+    call_residual(&checking.builder);
+    LLVMPositionBuilderAtEnd(builder->at, checking.otherwise);
+}
+
+void pe_guard_entry(pe_job *job, pe_job *for_literals)
 {
     spare_recursion(job->root);
     guard checking = {.builder = pe_builder_new(job)};
     pe_builder *builder = &checking.builder;
     builder->function = job->root->origin;
     lw_llvm_forget_effects(builder->function);
-    checking.original = split_entry(builder);
+    checking.otherwise = split_entry(builder);
     pe_build_from(builder, NULL);
+    if (job->request->configuration.is_exclusive)
+        checking.otherwise = add_refusal(builder);
     LW_EACH (known, job->request->known)
         if (LLVMIsAArgument(known->subject))
             check_parameter(&checking, known);
-    LW_EACH (object, job->presumed)
-        (pe_object_at(job, *object)->kind == PE_PARAMETER ? check_pointee : check_global)(&checking,
-                                                                                          *object);
-    call_residual(builder, residual);
+    check_data(&checking);
+    if (for_literals)
+        try_literals(builder, for_literals);
+    call_residual(builder);
     pe_builder_free(builder);
 }

@@ -7,6 +7,7 @@ enum {
     ALIGNMENT = 16,
     /* The variants. */
     ZEROED = 1,
+    THROWS = 2, /* and so never gives null */
 };
 
 /* Allocators align a small block only for what fits in it. */
@@ -28,12 +29,11 @@ static bool can_follow(const pe_job *job, pe_value size)
 
 static void allocate_really(pe_job *job, pe_value block)
 {
-    pe_op *op = job->machine.op;
-    pe_keep_call(job);
-    pe_value pointer = op->result->value;
-    pe_trace *exit = pe_add_exit(job, (pe_start){op->result, pe_number(0), .edge = op->edges});
-    pe_add_step(job, PE_STEP_NOT_NULL, &pointer, 1)->exit = exit;
-    pe_add_step(job, PE_STEP_BIND, (pe_value[]){block, pointer}, 2);
+    if (job->machine.op->model->variant & THROWS)
+        pe_keep_call(job);
+    else
+        pe_keep_and_check(job, PE_STEP_IS_NOT, pe_number(0), "the memory that is free");
+    pe_add_step(job, PE_STEP_BIND, (pe_value[]){block, job->machine.op->result->value}, 2);
 }
 
 static pe_value add_block(pe_job *job, uint64_t size)
@@ -45,6 +45,8 @@ static pe_value add_block(pe_job *job, uint64_t size)
                        .alignment = is_real ? alignment_for(size) : ALIGNMENT,
                        .origin = site};
     pe_value block = pe_address(pe_named_object(job, site, job->machine.allocations++, model), 0);
+    pe_object_at(job, block.object)->kind = model.kind;
+    pe_object_at(job, block.object)->alignment = model.alignment;
     if (is_real)
         allocate_really(job, block);
     else
@@ -89,14 +91,6 @@ static bool is_block(const pe_job *job, pe_value pointer)
            pe_object_at(job, pointer.object)->kind >= PE_HEAP;
 }
 
-static void end_block(pe_job *job, uint32_t block)
-{
-    pe_contents *freed = LW_ARENA_NEW(&job->attempt.arena, pe_contents, 1);
-    *freed = (pe_contents){.epoch = job->machine.epoch, .is_freed = true};
-    freed->has_escaped = pe_has_escaped(job, block);
-    pe_set_contents(job, block, freed);
-}
-
 static bool release(pe_job *job, unsigned variant)
 {
     (void)variant;
@@ -107,7 +101,7 @@ static bool release(pe_job *job, unsigned variant)
         pe_escape(job, pointer);
         return false;
     }
-    end_block(job, pointer.object);
+    pe_end_object(job, pointer.object);
     return pe_object_at(job, pointer.object)->kind == PE_VIRTUAL;
 }
 
@@ -124,15 +118,15 @@ static bool reallocate(pe_job *job, unsigned variant)
     }
     pe_value block = add_block(job, size.bits);
     pe_move_bytes(job, block, old, LW_MIN(size.bits, pe_object_at(job, old.object)->size));
-    end_block(job, old.object);
+    pe_end_object(job, old.object);
     return pe_give(job, block);
 }
 
 const pe_model pe_heap_models[] = {
     {"malloc", "pl", allocate, 0},     {"calloc", "pll", allocate, ZEROED},
     {"realloc", "ppl", reallocate, 0}, {"strdup", "pp", duplicate, 0},
-    {"free", "vp", release, 0},        {"_Znwm", "pl", allocate, 0},
-    {"_Znam", "pl", allocate, 0},      {"_ZdlPv", "vp", release, 0},
+    {"free", "vp", release, 0},        {"_Znwm", "pl", allocate, THROWS},
+    {"_Znam", "pl", allocate, THROWS}, {"_ZdlPv", "vp", release, 0},
     {"_ZdaPv", "vp", release, 0},      {"_ZdlPvm", "vpl", release, 0},
     {"_ZdaPvm", "vpl", release, 0},    {0},
 };

@@ -26,7 +26,9 @@ typedef struct pe_machine {
     pe_block *block;
     pe_op *op;
     bool is_generic;
-    bool is_resuming; /* on the way to a landing pad with `exception` */
+    uint32_t spared;   /* an object that the current call is known to leave as it is */
+    bool is_contained; /* it is known to write only through its arguments */
+    bool is_resuming;  /* on the way to a landing pad with `exception` */
     pe_value exception;
     LW_VECTOR(pe_frame) frames;
     size_t old_frames; /* those that were there when the trace began */
@@ -50,11 +52,13 @@ typedef struct pe_attempt {
     pe_trace_list reached;      /* once it is finished; each arm is after its parent */
     pe_trace_list arms, merges; /* to be run: a queue, and a heap by age */
     size_t next_arm;
-    uint64_t traces, size, steps, next_check;
-    const char *exhausted; /* the budget that ran out, after which all is generic */
-    bool is_stale;         /* a decision has changed, so there will be another attempt */
-    bool is_invalid;       /* this one relies on something false, so there must be */
+    uint64_t traces, steps, next_check;
+    uint64_t size, own_size; /* of the residual code, and of the part that is not generic */
+    const char *exhausted;   /* the budget that ran out, after which all is generic */
+    bool is_stale;           /* a decision has changed, so there will be another attempt */
+    bool is_invalid;         /* this one relies on something false, so there must be */
     bool is_abandoned;
+    bool has_forgotten; /* something that was known */
 } pe_attempt;
 
 struct pe_job {
@@ -64,7 +68,8 @@ struct pe_job {
 
     const lw_specialize_request *request;
     lw_specialize_budgets budgets;
-    bool is_guarded;
+    bool takes_literals; /* the known strings are literals, which cannot change */
+    LLVMValueRef residual;
     const char *refusal;
     LLVMModuleRef module;
     LLVMContextRef context;
@@ -76,14 +81,19 @@ struct pe_job {
     bool is_x86_64;
 
     LW_VECTOR(pe_function *) functions;
-    lw_map function_of, object_of, named_objects, constants, layouts, writers;
+    lw_map function_of, object_of, named_objects, constants, layouts;
     LW_VECTOR(uint32_t) presumed; /* the objects that have an `initial` but are not constant */
     LW_VECTOR(uint32_t) passed;   /* those of them that are parameters, which variants need too */
+
+    uint32_t argv;
+
+    lw_map variable_names;
 
     lw_map cells, real_sites;
     LW_VECTOR(pe_variable *) keys, key_cells;
     uint64_t attempts, spent_steps, size_limit, serial;
     double started;
+    bool is_scouting, has_scouted;
     bool is_settled; /* no more keys are added */
     bool is_heap_real, has_bounds;
 
@@ -104,6 +114,11 @@ static inline pe_frame *pe_top(const pe_job *job)
 static inline pe_value pe_operand(const pe_job *job, unsigned index)
 {
     return job->machine.op->operands.items[index]->value;
+}
+
+static inline bool pe_is_handle(const pe_job *job, pe_value value)
+{
+    return pe_object_at(job, value.object)->kind == PE_STREAM;
 }
 
 /* Cheaper than lw_hash_mix(), for the paths that run at every call. */
@@ -196,8 +211,25 @@ pe_variant *pe_variant_for_call(pe_job *job, pe_function *callee);
 /* Gives the machine the state on entry to a variant. */
 void pe_start_variant(pe_job *job, pe_variant *variant);
 
+/* files.c: folds a test of whether opening a known file has failed. */
+bool pe_compare_handle(const pe_job *job, const pe_op *op);
+
+/* Before another process comes to share the descriptors. */
+void pe_share_streams(pe_job *job);
+
+/* program.c: the value of `argv`, and where the residual code finds its strings. */
+pe_value pe_know_arguments(pe_job *job, LLVMValueRef parameter);
+void pe_bind_arguments(pe_job *job);
+pe_value pe_argument_place(const pe_job *job, uint32_t string);
+void pe_know_globals(pe_job *job);
+
 /* known.c: takes in what the request says. */
 void pe_read_request(pe_job *job);
+
+/* Takes it that an object holds a constant on entry. */
+void pe_presume(pe_job *job, uint32_t object, LLVMValueRef initial);
+void pe_know_global(pe_job *job, LLVMValueRef global, LLVMValueRef value);
+bool pe_is_string(LLVMValueRef constant);
 
 /* policy.c */
 pe_variable *pe_cell_variable(pe_job *job, pe_value address, unsigned size);
@@ -216,8 +248,8 @@ double pe_processor_seconds(void);
 /* emit.c: builds the variants, and returns the first. */
 LLVMValueRef pe_emit(pe_job *job);
 
-/* guard.c */
-void pe_guard_entry(pe_job *job, LLVMValueRef residual);
+/* guard.c: `for_literals` is NULL, or a job to prefer where its guard holds too. */
+void pe_guard_entry(pe_job *job, pe_job *for_literals);
 
 /* losses.c */
 void pe_write_report(pe_job *job, lw_specialize_report *report);

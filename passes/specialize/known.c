@@ -10,7 +10,7 @@ enum {
     STEPS_IN_A_TRIP = 256,
 };
 
-static void presume(pe_job *job, uint32_t object, LLVMValueRef initial)
+void pe_presume(pe_job *job, uint32_t object, LLVMValueRef initial)
 {
     if (pe_object_at(job, object)->initial)
         return;
@@ -38,22 +38,27 @@ static void presume_reachable(pe_job *job, LLVMValueRef constant, lw_map *seen)
         uint32_t object = pe_global_object(job, constant);
         LLVMValueRef initial = LLVMGetInitializer(constant);
         if (pe_object_at(job, object)->kind == PE_GLOBAL && !LLVMIsNull(initial))
-            presume(job, object, initial);
+            pe_presume(job, object, initial);
     }
     for (int i = 0; i < LLVMGetNumOperands(constant); i++)
         presume_reachable(job, LLVMGetOperand(constant, i), seen);
 }
 
-static void know_global(pe_job *job, const lw_known *known)
+void pe_know_global(pe_job *job, LLVMValueRef global, LLVMValueRef value)
 {
-    uint32_t object = pe_global_object(job, known->subject);
+    uint32_t object = pe_global_object(job, global);
     pe_object *described = pe_object_at(job, object);
     if (described->kind == PE_FOREIGN) {
         described->kind = PE_GLOBAL;
-        described->size = LLVMABISizeOfType(job->layout, LLVMTypeOf(known->value));
+        described->size = LLVMABISizeOfType(job->layout, LLVMTypeOf(value));
         described->alias_class = PE_GLOBALS;
     }
-    presume(job, object, known->value);
+    pe_presume(job, object, value);
+}
+
+bool pe_is_string(LLVMValueRef constant)
+{
+    return LLVMGetTypeKind(LLVMTypeOf(constant)) == LLVMArrayTypeKind;
 }
 
 static const lw_known *known_about(const pe_job *job, LLVMValueRef subject)
@@ -66,6 +71,9 @@ static const lw_known *known_about(const pe_job *job, LLVMValueRef subject)
 
 static pe_value root_argument(pe_job *job, LLVMValueRef parameter)
 {
+    if (job->request->configuration.arguments.count &&
+        parameter == LLVMGetParam(job->root->origin, 1))
+        return pe_know_arguments(job, parameter);
     const lw_known *known = known_about(job, parameter);
     pe_value value = known && !known->is_contents ? pe_constant(job, known->value)
                                                   : (pe_value){.kind = PE_UNKNOWN};
@@ -78,9 +86,12 @@ static pe_value root_argument(pe_job *job, LLVMValueRef parameter)
     bool has_contents = known && known->is_contents;
     if (has_contents)
         model.size = LLVMABISizeOfType(job->layout, LLVMTypeOf(known->value));
+    model.is_literal = has_contents && job->takes_literals && pe_is_string(known->value);
+    if (model.is_literal)
+        model.alias_class = PE_UNALIASED;
     uint32_t object = pe_add_object(job, model);
     if (has_contents) {
-        presume(job, object, known->value);
+        pe_presume(job, object, known->value);
         LW_PUSH(job->passed, object);
     }
     return pe_address(object, 0);
@@ -110,7 +121,9 @@ void pe_read_request(pe_job *job)
         follow_directive(job, directive);
     LW_EACH (known, job->request->known)
         if (LLVMIsAGlobalVariable(known->subject))
-            know_global(job, known);
+            pe_know_global(job, known->subject, known->value);
+    if (job->request->configuration.is_of_program)
+        pe_know_globals(job);
     lw_map seen = {0};
     LW_EACH (known, job->request->known)
         if (job->request->knows_initializers)

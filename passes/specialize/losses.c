@@ -2,6 +2,7 @@
 #include "specialize/job.h"
 
 #include "ir/recorded.h"
+#include "support/hash.h"
 
 typedef struct reporter {
     pe_job *job;
@@ -33,6 +34,10 @@ static const char *name_of_object(reporter *writing, uint32_t object)
 {
     const pe_object *described = pe_object_at(writing->job, object);
     const char *name = lw_ir_name_of(described->origin);
+    if (described->kind == PE_STREAM)
+        return TEXT("the position in %s", described->file->path);
+    if (described->has_slot)
+        return TEXT("%s", described->name);
     if (described->kind == PE_PARAMETER)
         return *name ? TEXT("*%s", name) : "what a parameter points at";
     if (described->kind >= PE_LOCAL)
@@ -42,7 +47,8 @@ static const char *name_of_object(reporter *writing, uint32_t object)
 
 static const char *fate_of(reporter *writing, uint32_t object)
 {
-    bool is_declared = pe_object_at(writing->job, object)->initial;
+    const pe_object *described = pe_object_at(writing->job, object);
+    bool is_declared = pe_is_worth_checking(writing->job, described);
     return TEXT("may change %s, which is %s from here on", name_of_object(writing, object),
                 is_declared ? "checked at each read" : "unknown");
 }
@@ -97,6 +103,17 @@ static void report_note(reporter *writing, const pe_note *note)
     }
 }
 
+static void add_included(reporter *writing, const pe_step *step)
+{
+    if (step->kind != PE_STEP_IS_FILE && step->kind != PE_STEP_IS_TEXT)
+        return;
+    const pe_object *object = pe_object_at(writing->job, step->operands[1].object);
+    const char *name = object->file ? object->file->path : object->name;
+    if (!(*lw_map_at(&writing->seen, lw_hash_bytes(name, strlen(name))))++)
+        LW_PUSH(writing->report->included,
+                {TEXT("%s", name), object->file ? object->file->size : object->size - 1});
+}
+
 static void add_trace(reporter *writing, const pe_trace *trace)
 {
     lw_specialize_report *report = writing->report;
@@ -106,8 +123,10 @@ static void add_trace(reporter *writing, const pe_trace *trace)
     report->removed.allocations += trace->removed.allocations;
     report->residual_instructions += trace->size + (trace->ending == PE_ENDS_IN_CHOICE);
     report->residual_functions += trace == trace->variant->entry;
-    for (const pe_step *step = trace->first; step; step = step->next)
+    for (const pe_step *step = trace->first; step; step = step->next) {
         report->guards += step->exit && step->kind != PE_STEP_CALL;
+        add_included(writing, step);
+    }
     for (const pe_note *note = trace->notes; note; note = note->next) {
         if (note->kind == PE_NOTE_UNDECIDED && !trace->state.is_generic)
             *lw_map_at(&writing->undecided, (uintptr_t)note->op->origin) = 1;

@@ -39,6 +39,8 @@ static bool confirm(pe_job *job, pe_value address, unsigned size, pe_value expec
         return false;
     pe_before_read(job, address, size);
     pe_trace *exit = pe_add_exit(job, (pe_start){0});
+    if (job->request->configuration.is_exclusive && pe_object_at(job, address.object)->is_locale)
+        exit->start.refusal = "the locale";
     pe_step *guard = pe_add_step(job, PE_STEP_HOLDS, (pe_value[]){address, expected}, 2);
     guard->size = size;
     guard->exit = exit;
@@ -82,7 +84,7 @@ static bool prepare_to_write(pe_job *job, pe_value address, uint64_t size)
 
 bool pe_write(pe_job *job, pe_value address, unsigned size, pe_value value)
 {
-    if ((value.object && address.bits % 8) || !prepare_to_write(job, address, size))
+    if ((value.object && (address.bits % 8 || size != 8)) || !prepare_to_write(job, address, size))
         return false;
     PE_EACH_SPAN(span, address.bits, size)
     {
@@ -90,6 +92,19 @@ bool pe_write(pe_job *job, pe_value address, unsigned size, pe_value value)
         pe_page_put(pe_own_page(job, address.object, span.page), lw_trailing_zeros(span.mask),
                     length, value);
         value.bits = length < 8 ? value.bits >> 8 * length : 0;
+    }
+    return true;
+}
+
+bool pe_predict(pe_job *job, pe_value address, unsigned size, pe_value value)
+{
+    if (!pe_write(job, address, size, value))
+        return false;
+    PE_EACH_SPAN(span, address.bits, size)
+    {
+        pe_page *page = pe_own_page(job, address.object, span.page);
+        page->dirty &= ~span.mask;
+        page->tentative |= span.mask;
     }
     return true;
 }

@@ -13,12 +13,14 @@
 #define LINEWISE_SPECIALIZE_MEMORY_H
 
 #include "specialize/code.h"
+#include "specialize/report.h"
 #include "support/bits.h"
 
 enum {
     PE_PAGE = 64,
     PE_LARGEST_OBJECT = 64 << 20,
-    PE_CHUNK = 64, /* objects */
+    PE_HANDLE = 1 << 20, /* the offset that stands for a stream's descriptor or FILE */
+    PE_CHUNK = 64,       /* objects */
 };
 
 typedef enum pe_object_kind {
@@ -29,6 +31,7 @@ typedef enum pe_object_kind {
     PE_LOCAL,
     PE_HEAP,
     PE_VIRTUAL, /* a heap block that never escapes, and so is not allocated */
+    PE_STREAM,  /* an open file that is known; see files.c */
 } pe_object_kind;
 
 /* Objects of different classes may overlap, but for the first. Each parameter has one of its own.
@@ -50,8 +53,15 @@ typedef struct pe_object {
     bool is_distinct;     /* no other object has an address inside it, and it is not at null */
     bool is_hidden;       /* a global whose address goes nowhere */
     bool is_thread_private;
-    bool is_recursive;               /* a local of a function that has another frame below */
-    pe_function *function;           /* whose frame it is in */
+    bool is_locale;   /* one of its tables */
+    bool is_precious; /* worth guards to keep known, as one that holds a key is */
+    bool has_slot;    /* a parameter of a sort whose address the residual code finds for itself */
+    const char *name; /* of one with a slot */
+    const lw_known_file *file;
+    bool is_buffered;      /* a stream that is a FILE */
+    bool is_literal;       /* a parameter that cannot be written, as a string literal cannot */
+    bool is_recursive;     /* a local of a function that has another frame below */
+    pe_function *function; /* whose frame it is in */
     struct pe_contents *presumption; /* its contents on entry, if it has an `initial` */
     struct pe_contents *spare;       /* of its last life, which ended in `spare_epoch` */
     uint64_t spare_epoch;
@@ -158,7 +168,7 @@ static inline void pe_page_put(pe_page *page, unsigned at, unsigned size, pe_val
 uint32_t pe_add_object(pe_job *job, pe_object object);
 uint32_t pe_global_object(pe_job *job, LLVMValueRef global);
 
-/* The one object for a `site`, an `ordinal` and the model's kind and size. */
+/* The one object for a `site`, an `ordinal` and the model's size. */
 uint32_t pe_named_object(pe_job *job, const void *site, uint64_t ordinal, pe_object model);
 
 /* A constant's value. One that we cannot express is an unknown that is built already. */
@@ -198,6 +208,9 @@ bool pe_read(pe_job *job, pe_value address, unsigned size, pe_value *value);
 bool pe_write(pe_job *job, pe_value address, unsigned size, pe_value value);
 bool pe_fill(pe_job *job, pe_value address, uint64_t size, uint8_t byte);
 
+/* What the residual code is likely to have put there, to be checked when it is read. */
+bool pe_predict(pe_job *job, pe_value address, unsigned size, pe_value value);
+
 /* Does nothing, and fails, unless all the bytes are known. */
 bool pe_copy(pe_job *job, pe_value to, pe_value from, uint64_t size);
 
@@ -214,6 +227,10 @@ void pe_flush_for(pe_job *job, const pe_snapshot *target);
 /* escape.c: what the residual code does to memory. */
 void pe_escape(pe_job *job, pe_value value);
 bool pe_has_escaped(const pe_job *job, uint32_t object);
+
+/* Whether an object becomes tentative, and is not forgotten, when it may have been written. */
+bool pe_is_worth_checking(const pe_job *job, const pe_object *object);
+bool pe_forget(pe_job *job, uint32_t object);
 
 /* Forgets a clean object, or makes it tentative. Returns whether that changed anything. */
 bool pe_doubt(pe_job *job, uint32_t object);

@@ -50,8 +50,9 @@ static bool is_the_librarys(LLVMValueRef call, LLVMValueRef callee)
 
 const pe_model *pe_find_model(LLVMValueRef call, LLVMValueRef callee)
 {
-    static const pe_model *const families[] = {pe_memory_models, pe_string_models, pe_heap_models,
-                                               pe_conversion_models, pe_vararg_models};
+    static const pe_model *const families[] = {
+        pe_memory_models, pe_string_models, pe_heap_models,   pe_conversion_models,
+        pe_vararg_models, pe_file_models,   pe_program_models};
     bool is_intrinsic = lw_ir_intrinsic(call);
     if (!is_intrinsic && !is_the_librarys(call, callee))
         return NULL;
@@ -100,6 +101,49 @@ void pe_write_bytes(pe_job *job, pe_value address, const char *bytes, uint64_t s
     step->data = lw_arena_copy(&job->attempt.arena, bytes, size);
 }
 
+void pe_keep_and_check(pe_job *job, pe_step_kind guard, pe_value expected, const char *what)
+{
+    pe_op *op = job->machine.op;
+    LLVMValueRef allocator = LLVMGetNamedFunction(job->module, "malloc");
+    job->machine.is_contained = !allocator || LLVMIsDeclaration(allocator);
+    pe_keep_call(job);
+    job->machine.is_contained = false;
+    job->machine.spared = 0;
+    pe_value result = op->result->value;
+    pe_start start = {op->result, result, .edge = op->edges};
+    start.refusal = job->request->configuration.is_exclusive ? what : NULL;
+    pe_trace *exit = pe_add_exit(job, start);
+    pe_add_step(job, guard, (pe_value[]){result, expected}, 2)->exit = exit;
+}
+
+void pe_expect(pe_job *job, pe_value address, unsigned size, pe_value value, const char *what)
+{
+    if (pe_predict(job, address, size, value) && job->request->configuration.is_exclusive &&
+        pe_read(job, address, size, &value))
+        job->machine.trace->last->exit->start.refusal = what;
+}
+
+pe_value pe_add_foreign(pe_job *job, const char *name, LLVMValueRef contents)
+{
+    pe_object model = {.size = LLVMABISizeOfType(job->layout, LLVMTypeOf(contents)),
+                       .alias_class = PE_GLOBALS + job->objects.count,
+                       .kind = PE_PARAMETER,
+                       .origin = job->machine.op->origin,
+                       .initial = contents,
+                       .has_slot = true,
+                       .name = name};
+    return pe_address(pe_named_object(job, name, job->machine.allocations++, model), 0);
+}
+
+void pe_take_foreign(pe_job *job, pe_value start)
+{
+    pe_add_step(job, PE_STEP_BIND, (pe_value[]){start, job->machine.op->result->value}, 2);
+    pe_set_contents(job, start.object, pe_initial_contents(job, start.object));
+    job->machine.forgotten = 0;
+    job->machine.writer = PE_UNALIASED;
+    pe_give(job, start);
+}
+
 bool pe_give(pe_job *job, pe_value result)
 {
     pe_register *destination = job->machine.op->result;
@@ -109,4 +153,12 @@ bool pe_give(pe_job *job, pe_value result)
         result.bits &= lw_mask(lw_ir_scalar_width(job->layout, destination->type));
     destination->value = result;
     return true;
+}
+
+void pe_end_object(pe_job *job, uint32_t object)
+{
+    pe_contents *freed = LW_ARENA_NEW(&job->attempt.arena, pe_contents, 1);
+    *freed = (pe_contents){.epoch = job->machine.epoch, .is_freed = true};
+    freed->has_escaped = pe_has_escaped(job, object);
+    pe_set_contents(job, object, freed);
 }

@@ -17,7 +17,7 @@ uint32_t pe_add_object(pe_job *job, pe_object object)
 
 uint32_t pe_named_object(pe_job *job, const void *site, uint64_t ordinal, pe_object model)
 {
-    uint64_t key = pe_mix(pe_mix(pe_mix((uintptr_t)site, ordinal), model.size), model.kind);
+    uint64_t key = pe_mix(pe_mix((uintptr_t)site, ordinal), model.size);
     uint32_t object = lw_map_get(&job->named_objects, key);
     if (!object)
         *lw_map_at(&job->named_objects, key) = object = pe_add_object(job, model);

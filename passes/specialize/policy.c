@@ -12,6 +12,7 @@
 enum {
     STEPS_BETWEEN_CHECKS = 1 << 14,
     MOST_ATTEMPTS = 100,
+    MOST_PARDONS = 3,
     FEWEST_INDEX_VALUES = 256,
     LARGEST_VIRTUAL = 4 << 10, /* of a heap block that becomes a local */
     FRAME_ALLOWANCE = 32 << 10,
@@ -50,8 +51,10 @@ uint64_t pe_hash_key(pe_job *job, pe_variable *variable, pe_value value)
         return hash;
     const pe_object *object = pe_object_at(job, value.object);
     bool is_bounded = object->initial && value.bits <= object->size;
-    if (++variable->values > variable->most && !is_bounded)
+    if (++variable->values > variable->most && !is_bounded) {
+        variable->has_overflowed = true;
         reject(job, variable);
+    }
     return hash;
 }
 
@@ -134,7 +137,8 @@ static const char *spent_budget(const pe_job *job)
 
 static bool shrinks(pe_job *job)
 {
-    if (job->attempt.size > job->size_limit && reject_largest_keys(job, false))
+    if ((job->attempt.own_size > job->size_limit || job->attempt.size > job->budgets.growth) &&
+        ((job->attempt.is_stale && !job->is_settled) || reject_largest_keys(job, false)))
         return true;
     return job->attempt.size > job->budgets.growth && job->attempts < 2 * (uint64_t)MOST_ATTEMPTS &&
            (reject_largest_keys(job, true) || stop_copying(job));
@@ -164,6 +168,8 @@ static void make_key(pe_job *job, const pe_note *note)
     pe_variable *key = note->cause.variable;
     pe_function *function =
         key->function ? key->function : pe_object_at(job, key->cell.object)->function;
+    /* A block may have escaped only for want of this key. */
+    lw_map_clear(&job->real_sites);
     key->role = PE_KEY;
     key->is_index = note->cause.table_size;
     key->culprit = note->op->origin;
@@ -171,10 +177,12 @@ static void make_key(pe_job *job, const pe_note *note)
     if (key->is_index)
         key->most += LW_MAX(note->cause.table_size, FEWEST_INDEX_VALUES);
     LW_PUSH(job->keys, key);
-    if (key->function)
+    if (key->function) {
         key->function->has_keys = true;
-    else
-        LW_PUSH(job->key_cells, key);
+        return;
+    }
+    LW_PUSH(job->key_cells, key);
+    pe_object_at(job, key->cell.object)->is_precious |= key->is_index;
 }
 
 static bool add_keys(pe_job *job, bool are_indexes)
@@ -190,6 +198,45 @@ static bool add_keys(pe_job *job, bool are_indexes)
     return job->keys.count > before;
 }
 
+static bool is_dispatch(const pe_note *note)
+{
+    const unsigned fewest_cases = 4;
+    return note->kind == PE_NOTE_UNDECIDED &&
+           (note->op->code == PE_CALL || note->op->edge_count >= fewest_cases);
+}
+
+/* With an interpreter's state in memory, losing one part loses the rest: a push through a merged
+ * stack pointer may overwrite the program counter, and then nothing is left to blame. So we scout:
+ * we pretend that such writes change nothing, only to find the keys. */
+static bool starts_scouting(pe_job *job)
+{
+    if (job->has_scouted || !job->attempt.has_forgotten)
+        return false;
+    LW_EACH (trace, job->attempt.reached)
+        for (const pe_note *note = (*trace)->notes; note; note = note->next)
+            job->is_scouting |= is_dispatch(note) && !(*trace)->state.is_generic;
+    job->has_scouted = job->is_scouting;
+    return job->is_scouting;
+}
+
+/* An index may have run off its table only because a test of another variable was not known. */
+static void pardon_indexes(pe_job *job)
+{
+    bool is_tried = false, has_help = false;
+    for (size_t i = 0, count = job->keys.count; i < count; i++) {
+        pe_variable *key = job->keys.items[i];
+        if (!key->has_overflowed || !key->is_index || key->pardons >= MOST_PARDONS)
+            continue;
+        if (!is_tried) {
+            pe_find_reachable(job);
+            has_help = add_keys(job, true) || add_keys(job, false);
+            is_tried = true;
+        }
+        key->pardons++;
+        key->role = has_help ? PE_KEY : PE_REJECTED;
+    }
+}
+
 /* Keys that are not indexes only save a test or two, so they may not cost much code. */
 static bool learn_keys(pe_job *job)
 {
@@ -197,11 +244,17 @@ static bool learn_keys(pe_job *job)
         job->size_limit = job->budgets.growth;
         return true;
     }
+    if (job->is_scouting) {
+        job->is_scouting = false;
+        return true;
+    }
+    if (starts_scouting(job))
+        return true;
     if (!add_keys(job, false))
         return false;
     if (job->size_limit == job->budgets.growth && !job->has_bounds)
-        job->size_limit =
-            LW_MIN(job->budgets.growth - 1, 2 * job->attempt.size + 2 * (uint64_t)PE_PEELED_SIZE);
+        job->size_limit = LW_MIN(job->budgets.growth - 1,
+                                 2 * job->attempt.own_size + 2 * (uint64_t)PE_PEELED_SIZE);
     return true;
 }
 
@@ -273,6 +326,12 @@ bool pe_review(pe_job *job)
     job->is_settled |= job->attempts >= MOST_ATTEMPTS || job->spent_steps >= job->budgets.steps ||
                        spent_budget(job);
     job->is_heap_real |= job->is_settled && attempt->is_invalid;
+    if (job->is_scouting && job->is_settled) {
+        job->is_scouting = false;
+        return true;
+    }
+    if (!attempt->is_abandoned && !job->is_settled)
+        pardon_indexes(job);
     if (attempt->is_abandoned || (attempt->is_stale && !job->is_settled))
         return true;
     pe_find_reachable(job);

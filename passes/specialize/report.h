@@ -1,4 +1,4 @@
-/* What a specialisation may spend, and what came of it. This header needs no LLVM. */
+/* What a specialisation is for and may spend, and what came of it. This header needs no LLVM. */
 #ifndef LINEWISE_SPECIALIZE_REPORT_H
 #define LINEWISE_SPECIALIZE_REPORT_H
 
@@ -15,6 +15,21 @@ typedef struct lw_specialize_budgets {
     uint64_t memory; /* bytes */
     double seconds;  /* no limit by default, so that the result is the same on every run */
 } lw_specialize_budgets;
+
+typedef struct lw_known_file {
+    const char *path; /* as the program names it */
+    const uint8_t *bytes;
+    size_t size;
+} lw_known_file;
+
+/* What a program finds outside itself. Nothing but this is ever taken as known. */
+typedef struct lw_configuration {
+    bool is_of_program; /* the function is `main`, and globals have their initial values */
+    bool is_exclusive;  /* the result refuses any other configuration */
+    LW_VECTOR(const char *) arguments;   /* none, or all of argv; the first is not relied on */
+    LW_VECTOR(const char *) environment; /* NAME=VALUE, or NAME for one that is not set */
+    LW_VECTOR(lw_known_file) files;
+} lw_configuration;
 
 typedef enum lw_remedy {
     LW_REMEDY_NONE,
@@ -52,9 +67,11 @@ typedef struct lw_specialize_report {
     const char *refusal; /* why the function was left as it was, or NULL */
     lw_removals removed;
     uint64_t residual_instructions, residual_functions, guards;
+    uint64_t literal_instructions; /* in a second copy, for strings that are literals */
     uint64_t attempts, steps;
     double seconds; /* of processor time, for the analysis */
     LW_VECTOR(lw_checked_data) checked;
+    LW_VECTOR(lw_checked_data) included; /* the files and variables whose values the result holds */
     LW_VECTOR(lw_loss) losses;
     lw_arena arena;
 } lw_specialize_report;
@@ -62,6 +79,7 @@ typedef struct lw_specialize_report {
 static inline void lw_specialize_report_free(lw_specialize_report *report)
 {
     free(report->checked.items);
+    free(report->included.items);
     free(report->losses.items);
     lw_arena_free(&report->arena);
     *report = (lw_specialize_report){0};

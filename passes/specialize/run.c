@@ -101,6 +101,8 @@ static bool compare_addresses(pe_job *job, const pe_op *op)
 
 static bool fold_addresses(pe_job *job, const pe_op *op)
 {
+    if (pe_is_handle(job, A) || (op->code <= PE_SLE && pe_is_handle(job, B)))
+        return pe_compare_handle(job, op);
     if (op->code == PE_TRUNCATE)
         return op->immediate < pe_object_at(job, A.object)->alignment &&
                give(op, A.bits & op->immediate);
@@ -312,6 +314,10 @@ void pe_run(pe_job *job, pe_trace *trace)
         return;
 
     const pe_start *start = &trace->start;
+    if (start->refusal) {
+        trace->ending = PE_ENDS_IN_REFUSAL;
+        return;
+    }
     if (start->assigned)
         start->assigned->value = start->value;
     uint64_t steps_before = job->attempt.steps;

@@ -31,7 +31,7 @@ static void run_attempt(pe_job *job)
     LW_EACH (function, job->functions)
         (*function)->residual = (*function)->variants = (*function)->calls = 0;
     LW_EACH (key, job->keys)
-        (*key)->values = 0;
+        (*key)->values = (*key)->has_overflowed = 0;
     LW_EACH (presumed, job->presumed) {
         const pe_object *object = pe_object_at(job, *presumed);
         memset(object->relied_on, 0, pe_page_count(object) * sizeof *object->relied_on);
@@ -81,16 +81,16 @@ static void end_job(pe_job *job)
     };
     for (size_t i = 0; i < LW_COUNT(vectors); i++)
         free(vectors[i]);
-    lw_map *maps[] = {&job->function_of, &job->object_of, &job->named_objects, &job->constants,
-                      &job->layouts,     &job->writers,   &job->cells,         &job->real_sites};
+    lw_map *maps[] = {&job->function_of, &job->object_of,     &job->named_objects,
+                      &job->constants,   &job->layouts,       &job->cells,
+                      &job->real_sites,  &job->variable_names};
     for (size_t i = 0; i < LW_COUNT(maps); i++)
         lw_map_free(maps[i]);
     lw_terms_free(job->terms);
     lw_arena_free(&job->arena);
 }
 
-static LLVMValueRef run_job(pe_job *job, const lw_specialize_request *request,
-                            lw_specialize_report *report)
+static void run_job(pe_job *job, const lw_specialize_request *request, lw_specialize_report *report)
 {
     start_job(job, request);
     if (!job->refusal) {
@@ -100,20 +100,50 @@ static LLVMValueRef run_job(pe_job *job, const lw_specialize_request *request,
         while (pe_review(job) && !job->refusal);
     }
     pe_write_report(job, report);
-    LLVMValueRef residual = job->refusal ? NULL : pe_emit(job);
-    if (residual && job->is_guarded)
-        pe_guard_entry(job, residual);
-    end_job(job);
-    return residual;
+    job->residual = job->refusal ? NULL : pe_emit(job);
 }
 
+static bool doubts_string(const pe_job *job)
+{
+    LW_EACH (trace, job->attempt.reached)
+        for (const pe_step *step = (*trace)->first; step; step = step->next) {
+            const pe_object *object =
+                step->kind == PE_STEP_HOLDS ? pe_object_at(job, step->operands->object) : NULL;
+            if (object && object->kind == PE_PARAMETER && object->initial &&
+                pe_is_string(object->initial))
+                return true;
+        }
+    return false;
+}
+
+/* A string that the function may write must be checked at each read, unless it is a literal. That
+ * is so common that it gets a second copy. */
 LLVMValueRef lw_specialize(const lw_specialize_request *request, lw_specialize_report *report)
 {
-    return run_job(&(pe_job){.is_guarded = true}, request, report);
+    pe_job job = {0}, for_literals = {.takes_literals = true};
+    run_job(&job, request, report);
+    if (job.residual && !request->configuration.is_of_program && doubts_string(&job)) {
+        lw_specialize_report second;
+        run_job(&for_literals, request, &second);
+        report->literal_instructions = second.residual_instructions;
+        report->attempts += second.attempts;
+        report->steps += second.steps;
+        report->seconds += second.seconds;
+        lw_specialize_report_free(&second);
+    }
+    if (job.residual)
+        pe_guard_entry(&job, for_literals.residual ? &for_literals : NULL);
+    if (for_literals.request)
+        end_job(&for_literals);
+    end_job(&job);
+    return job.residual;
 }
 
 LLVMValueRef lw_specialize_unguarded(const lw_specialize_request *request,
                                      lw_specialize_report *report)
 {
-    return run_job(&(pe_job){.is_guarded = false}, request, report);
+    pe_job job = {.takes_literals = true};
+    run_job(&job, request, report);
+    end_job(&job);
+    return job.residual;
 }

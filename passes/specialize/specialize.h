@@ -32,6 +32,7 @@ typedef struct lw_specialize_request {
     LW_VECTOR(lw_directive) directives;
     lw_specialize_budgets budgets;
     bool knows_initializers; /* of the variables that the known values point at */
+    lw_configuration configuration;
 } lw_specialize_request;
 
 /* Makes the function check on entry for what is known, and go to a specialised copy if it holds.

@@ -91,6 +91,7 @@ static void discard_steps(pe_job *job, pe_trace *trace)
     for (const pe_step *step = trace->first; step; step = step->next)
         step->function->residual--;
     job->attempt.size -= trace->size;
+    job->attempt.own_size -= trace->state.is_generic ? 0 : trace->size;
     trace->run++;
     trace->first = trace->last = NULL;
     trace->size = trace->arm_count = 0;
@@ -149,6 +150,7 @@ pe_step *pe_add_step(pe_job *job, pe_step_kind kind, const pe_value *operands, u
     trace->last = step;
     trace->size++;
     job->attempt.size++;
+    job->attempt.own_size += !trace->state.is_generic;
     step->function->residual++;
     return step;
 }

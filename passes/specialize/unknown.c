@@ -217,6 +217,19 @@ static bool hides_addresses(const pe_op *op)
     return is_comparison(op) || (op->code == PE_SUB && op->a->value.object == op->b->value.object);
 }
 
+static void guess_array(const pe_op *op)
+{
+    pe_unknown *result = op->result->value.unknown;
+    pe_value base = op->a->value;
+    if (op->code == PE_INDEX && pe_is_address(base) && base.bits < PE_LARGEST_OBJECT) {
+        result->array_start = base.bits + op->immediate;
+        result->array_end = result->array_start + op->array_size;
+    } else if (op->code == PE_OFFSET && pe_is_unknown(base)) {
+        result->array_start = base.unknown->array_start;
+        result->array_end = base.unknown->array_end;
+    }
+}
+
 bool pe_evaluate(pe_job *job)
 {
     pe_op *op = job->machine.op;
@@ -244,5 +257,6 @@ bool pe_evaluate(pe_job *job)
         (pe_unknown){.cause = cause, .zeros = bits.zeros & op->immediate, .ones = bits.ones};
     op->result->value.object = is_vague ? pe_operand(job, 0).object : 0;
     pe_set_choices(job, op->result->value, &choices);
+    guess_array(op);
     return true;
 }

@@ -56,6 +56,7 @@ typedef struct pe_unknown {
     pe_cause cause;
     unsigned choice_count; /* 0 if it can be anything */
     const pe_value *choices;
+    uint32_t array_start, array_end; /* where a vague pointer should be, if it indexes an array */
     uint64_t zeros, ones; /* the bits that are known, as when only some bytes of a load were */
 } pe_unknown;
 

@@ -36,7 +36,7 @@ static bool is_kept(pe_job *job, const pe_function *callee, unsigned index, pe_v
         return callee->registers[index].variable->role == PE_KEY;
     const pe_object *object = pe_object_at(job, argument.object);
     return pe_is_address(argument) && argument.bits <= object->size &&
-           (object->kind == PE_FOREIGN || object->initial) &&
+           (object->kind == PE_FOREIGN || object->kind == PE_CONSTANT || object->presumption) &&
            !lw_llvm_parameter_by_value(LLVMGetParam(callee->origin, index));
 }
 
@@ -64,7 +64,9 @@ pe_variant *pe_variant_for_call(pe_job *job, pe_function *callee)
 {
     if (callee->is_variadic)
         return NULL;
-    bool trusts_entry = is_as_on_entry(job), is_useful = job->presumed.count;
+    bool trusts_entry = is_as_on_entry(job),
+         is_useful =
+             job->presumed.count && (trusts_entry || !job->request->configuration.is_of_program);
     uint64_t name = pe_mix((uintptr_t)callee, trusts_entry);
     pe_value arguments[callee->parameter_count + 1];
     for (unsigned i = 0; i < callee->parameter_count; i++) {
@@ -94,6 +96,11 @@ void pe_start_variant(pe_job *job, pe_variant *variant)
         function->registers[i].value = variant->arguments[i];
         pe_top(job)->signature = pe_sign(job, pe_top(job)->signature, variant->arguments[i]);
     }
+    if (variant == job->attempt.root && job->argv)
+        pe_bind_arguments(job);
+    /* A program has long since changed its globals, but known data seldom changes. */
+    if (!variant->trusts_entry && job->request->configuration.is_of_program)
+        return;
     LW_EACH (object, job->presumed) {
         pe_set_contents(job, *object, pe_object_at(job, *object)->presumption);
         if (!variant->trusts_entry)

@@ -14,14 +14,16 @@ from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent / "specialize"
 PATTERN = r'"[a-z]+@\\w+\\.com?$"'
-FORMAT = r'"name=%s id=%d flags=%x\n"'
+SHORT = r'"name=%s id=%d flags=%x\n"'
+LONG = r'"[worker] user %-12s made request number %+8d, with flags %#010x\n"'
 
 # The source, the function, what is known, and the least speed-up.
 CASES = [
     ("stack_vm", "run", "code", "collatz", 8),
     ("register_vm", "run", "code", "checksum", 8),
     ("regex", "match", "pattern", PATTERN, 3),
-    ("format", "format_record", "format", FORMAT, 2),
+    ("format", "format_record", "format", SHORT, 2),
+    ("format", "format_record", "format", LONG, 2),
 ]
 
 

@@ -5,7 +5,8 @@ of the parameters and of the other globals is declared known. The result is run 
 and with others, and must print what the program prints when compiled with no optimisation.
 
 Seeds also vary how the program reaches the evaluator: as source or as optimised IR, with or without
-sanitizers, with functions opaque, and with budgets so small that they run out.
+sanitizers, with functions opaque, with budgets so small that they run out, and as a whole program
+whose command line is known.
 """
 
 import argparse
@@ -76,7 +77,8 @@ class Case:
         self.globals = [name for name in writable if name not in inputs and choose.random() < share]
         self.disturbed = next((name for name in self.globals if name in scalars), None)
         self.values = [some_value(choose) for _ in range(len(inputs) + 1)]
-        self.known = [i for i in range(len(self.values)) if choose.random() < 0.6]
+        self.is_whole = choose.random() < 0.1
+        self.known = [i for i in range(len(self.values)) if self.is_whole or choose.random() < 0.6]
         self.functions = sorted(set(re.findall(r"\bfunc_\d+", text)))
         (folder / "program.c").write_text(add_entry(text, inputs, self.disturbed))
 
@@ -91,12 +93,15 @@ class Case:
         level = choose.choice([["-O2", *early]] * 3 + [["-O0"]] + [["-O2"]] * (not sanitizers))
         must([clang, *FLAGS, *level, *sanitizers, *(early if sanitizers else []), "-S",
               "-emit-llvm", "-fno-discard-value-names", "program.c"], self.folder)
-        command = [self.options.linewise, "specialize", "program.ll", "--function", "entry",
-                   "--format", "json", "-o", "residual.o", "--cflags",
+        command = [self.options.linewise, "specialize", "program.ll", "--format", "json", "-o",
+                   "residual.o", "--cflags",
                    " ".join([choose.choice(["-O0", "-O0", "-O1"]), *sanitizers])]
-        command += [f"--known=in{i}={self.values[i]}" for i in self.known]
-        command += [f"--known={name}"
-                    for name in self.named_in(self.globals, r"^@{} = [a-z_ ]*global ")]
+        if self.is_whole:
+            command += ["--argv", " ".join(map(str, ["program", *self.values, 0]))]
+        else:
+            command += ["--function=entry", *(f"--known=in{i}={self.values[i]}" for i in self.known)]
+            command += [f"--known={name}"
+                        for name in self.named_in(self.globals, r"^@{} = [a-z_ ]*global ")]
         command += [f"--opaque={name}" for name in self.named_in(self.functions, r"@{}\(")
                     if choose.random() < 0.1]
         if choose.random() < 0.2:

@@ -2,17 +2,23 @@
 #include "cli.h"
 
 #include "host/host.h"
-#include "load/specialize.h"
+#include "load/compile.h"
 #include "program/names.h"
 #include "show/escape.h"
 #include "show/json.h"
 #include "show/page.h"
 #include "size.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 enum {
     OPTION_KNOWN = 0x2000,
+    OPTION_ARGV,
+    OPTION_ENV,
+    OPTION_FILE,
+    OPTION_ONLY,
     OPTION_CFLAGS,
     OPTION_OPAQUE,
     OPTION_PURE,
@@ -30,6 +36,8 @@ typedef struct request {
     const char *output, *cflags;
     lw_specialization wanted;
     lw_output_format format;
+    lw_texts files;
+    lw_arena arena;
 } request;
 
 static const struct argp_option options[] = {
@@ -40,6 +48,12 @@ static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "An object, or IR if its name ends in .ll or .bc", 0},
     {"cflags", OPTION_CFLAGS, "FLAGS", 0, "How to compile sources and the result (default: -O2 -g)",
      0},
+    {.doc = "A whole program, whose function is main:", .group = 9},
+    {"argv", OPTION_ARGV, "WORDS", 0, "Its command line, from its name on", 0},
+    {"env", OPTION_ENV, "NAME=VALUE", 0,
+     "A variable, or NAME for one that is not set; may be repeated", 0},
+    {"file", OPTION_FILE, "PATH", 0, "A file that it reads by this path; may be repeated", 0},
+    {"only", OPTION_ONLY, NULL, 0, "Refuse any other configuration, and drop the code for it", 0},
     {.doc = "Directives, which may be repeated:", .group = 10},
     {"opaque", OPTION_OPAQUE, "F", 0, "Do not follow calls of F", 0},
     {"pure", OPTION_PURE, "F", 0, "A promise that F writes nothing that the code reads", 0},
@@ -74,6 +88,43 @@ static error_t parse_budget(int key, char *value, struct argp_state *state)
     }
 }
 
+static void parse_arguments(request *request, const char *text, struct argp_state *state)
+{
+    lw_configuration *configuration = &request->wanted.configuration;
+    if (configuration->arguments.count)
+        argp_error(state, "this command takes one --argv");
+    lw_words words = {0};
+    lw_split_words(text, &request->arena, &words);
+    LW_EACH (word, words)
+        LW_PUSH(configuration->arguments, *word);
+    free((void *)words.items);
+    if (!configuration->arguments.count)
+        argp_error(state, "--argv starts with the program's name");
+}
+
+static error_t parse_configuration(int key, char *value, struct argp_state *state)
+{
+    request *request = state->input;
+    switch (key) {
+    case OPTION_ARGV:
+        parse_arguments(request, value, state);
+        return 0;
+    case OPTION_ENV:
+        if (!*value || *value == '=')
+            argp_error(state, "--env takes NAME=VALUE or NAME, not '%s'", value);
+        LW_PUSH(request->wanted.configuration.environment, value);
+        return 0;
+    case OPTION_FILE:
+        LW_PUSH(request->files, value);
+        return 0;
+    case OPTION_ONLY:
+        request->wanted.configuration.is_exclusive = true;
+        return 0;
+    default:
+        return parse_budget(key, value, state);
+    }
+}
+
 static lw_texts *list_for(lw_specialization *wanted, int key)
 {
     switch (key) {
@@ -92,8 +143,16 @@ static lw_texts *list_for(lw_specialization *wanted, int key)
     }
 }
 
-static void check_complete(const request *request, struct argp_state *state)
+static void check_complete(request *request, struct argp_state *state)
 {
+    lw_configuration *configuration = &request->wanted.configuration;
+    if (!request->wanted.function && (configuration->arguments.count ||
+                                      configuration->environment.count || request->files.count))
+        request->wanted.function = "main";
+    configuration->is_of_program =
+        request->wanted.function && strcmp(request->wanted.function, "main") == 0;
+    if (configuration->is_exclusive && !configuration->is_of_program)
+        argp_error(state, "--only is for a whole program");
     if (!request->inputs.count)
         argp_error(state, "no input file was given");
     if (!request->wanted.function)
@@ -132,14 +191,15 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         check_complete(request, state);
         return 0;
     default:
-        return parse_budget(key, value, state);
+        return parse_configuration(key, value, state);
     }
 }
 
 static const struct argp parser = {
     .options = options,
     .parser = parse_option,
-    .args_doc = "INPUT... --function F --known NAME=VALUE... -o FILE",
+    .args_doc = "INPUT... --function F --known NAME=VALUE... -o FILE\nINPUT... --argv WORDS --env "
+                "NAME=VALUE... --file PATH... -o FILE",
     .doc = "Does ahead of time all that a function does with the inputs that you know. The output "
            "replaces the INPUTs in your link. Called with anything else, the function runs its "
            "original code."
@@ -167,6 +227,15 @@ static const char *place_of(lw_arena *arena, const lw_loss *loss)
                                     : NULL;
 }
 
+static void print_data_json(const lw_checked_data *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        printf("%s{\"bytes\": %" PRIu64, i ? ", " : "", items[i].bytes);
+        lw_json_member(stdout, "name", items[i].name);
+        putchar('}');
+    }
+}
+
 static void print_json(const request *request, lw_specialized *result)
 {
     lw_specialize_report *report = &result->report;
@@ -184,11 +253,9 @@ static void print_json(const request *request, lw_specialized *result)
     printf(",\n \"analysis\": {\"attempts\": %" PRIu64 ", \"steps\": %" PRIu64
            ", \"seconds\": %.6f},\n \"checked\": [",
            report->attempts, report->steps, report->seconds);
-    LW_EACH (data, report->checked) {
-        printf("%s{\"bytes\": %" PRIu64, data > report->checked.items ? ", " : "", data->bytes);
-        lw_json_member(stdout, "name", data->name);
-        putchar('}');
-    }
+    print_data_json(report->checked.items, report->checked.count);
+    fputs("],\n \"included\": [", stdout);
+    print_data_json(report->included.items, report->included.count);
     fputs("],\n \"losses\": [", stdout);
     LW_EACH (loss, report->losses) {
         printf("%s\n  {\"function\": ", loss > report->losses.items ? "," : "");
@@ -249,8 +316,16 @@ static void print_text(const request *request, lw_specialized *result)
            counted(report, report->residual_instructions, "instruction"),
            counted(report, report->residual_functions, "function"),
            counted(report, report->guards, "guard"));
+    if (report->literal_instructions)
+        printf("           and %s in a copy for string literals\n",
+               counted(report, report->literal_instructions, "instruction"));
     LW_EACH (data, report->checked) {
         printf("  checked  %s of ", counted(report, data->bytes, "byte"));
+        lw_page_write(&page, LW_STYLE_PLAIN, data->name);
+        putchar('\n');
+    }
+    LW_EACH (data, report->included) {
+        printf("  holds    %s of ", counted(report, data->bytes, "byte"));
         lw_page_write(&page, LW_STYLE_PLAIN, data->name);
         putchar('\n');
     }
@@ -271,9 +346,29 @@ static lw_output_kind kind_of(const char *path)
     return extension && strcmp(extension, ".bc") == 0 ? LW_OUTPUT_BITCODE : LW_OUTPUT_OBJECT;
 }
 
-static lw_status specialize(const request *request, lw_specialized *result)
+static bool read_file(request *request, const char *path, lw_error *error)
+{
+    const off_t largest = 64 << 20;
+    struct stat status;
+    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > largest))
+        return LW_FAIL(error, "--file: %s is not a regular file of at most 64 MB", path);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return LW_FAIL(error, "--file: cannot read %s: %s", path, strerror(errno));
+    uint8_t *bytes = lw_arena_allocate(&request->arena, status.st_size + 1);
+    size_t size = fread(bytes, 1, status.st_size + 1, file);
+    fclose(file);
+    LW_PUSH(request->wanted.configuration.files, {path, bytes, size});
+    return size == (size_t)status.st_size ||
+           LW_FAIL(error, "--file: %s is not as long as it says, so it cannot be checked", path);
+}
+
+static lw_status specialize(request *request, lw_specialized *result)
 {
     lw_error error;
+    LW_EACH (path, request->files)
+        if (!read_file(request, *path, &error))
+            return lw_cli_fail(&error);
     if (!lw_specialize_files(request->inputs.items, request->inputs.count, request->cflags,
                              &request->wanted, kind_of(request->output), result, &error) ||
         !lw_write_whole(request->output, write_bytes, result, &error))
@@ -292,6 +387,12 @@ int lw_command_specialize(int argc, char **argv)
     for (int key = OPTION_KNOWN; key < OPTION_MAX_STEPS; key++)
         if (list_for(&request.wanted, key))
             free((void *)list_for(&request.wanted, key)->items);
+    const lw_configuration *configuration = &request.wanted.configuration;
+    free((void *)configuration->arguments.items);
+    free((void *)configuration->environment.items);
+    free(configuration->files.items);
+    free((void *)request.files.items);
+    lw_arena_free(&request.arena);
     free((void *)request.inputs.items);
     return status;
 }

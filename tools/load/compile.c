@@ -121,6 +121,14 @@ static bool take_output(lw_specialized *result, int output, lw_error *error)
     return done;
 }
 
+static void add_guards(lw_arena *arena, lw_words *command)
+{
+    char *path = lw_install_path("guard.bc");
+    lw_split_words("-Xclang -mlink-builtin-bitcode -Xclang", arena, command);
+    LW_PUSH(*command, lw_arena_string(arena, path));
+    free(path);
+}
+
 bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_output_kind kind,
                             lw_error *error)
 {
@@ -134,6 +142,8 @@ bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_outpu
     if (result->triple)
         LW_PUSH(command, lw_arena_format(&arena, "--target=%s", result->triple));
     lw_split_words(cflags ? cflags : "", &arena, &command);
+    if (result->needs_guards)
+        add_guards(&arena, &command);
     lw_split_words(forms[kind], &arena, &command);
     lw_split_words("-w -fno-lto -fPIC -fno-discard-value-names -o - -x ir -", &arena, &command);
     LW_PUSH(command, NULL);

@@ -16,6 +16,7 @@ typedef struct lw_specialization {
     lw_texts known;                         /* NAME=VALUE */
     lw_texts opaque, pure, private, bounds; /* names, and FUNCTION=TRIPS */
     lw_specialize_budgets budgets;
+    lw_configuration configuration;
     /* For analysis: the function takes what is known for granted, and so is wrong for the rest. */
     bool is_unguarded;
 } lw_specialization;
@@ -25,6 +26,7 @@ typedef struct lw_specialized {
     size_t size;
     const char *symbol;  /* of the function; in the report's arena */
     const char *triple;  /* likewise; NULL if the inputs name no target */
+    bool needs_guards;   /* it calls functions of runtime/guard */
     bool lacks_function; /* on failure: that is why */
     lw_specialize_report report;
 } lw_specialized;

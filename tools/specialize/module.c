@@ -30,6 +30,48 @@ static bool add_directive(lw_session *session, const char *option, lw_directive_
                                         lw_suggest_global(session, name, is_kind));
 }
 
+static bool know_argument_count(lw_session *session)
+{
+    size_t count = session->wanted->configuration.arguments.count;
+    LLVMValueRef function = session->request.function;
+    if (!count)
+        return true;
+    if (LLVMCountParams(function) < 2 ||
+        LLVMTypeOf(LLVMGetParam(function, 0)) != LLVMInt32TypeInContext(session->context) ||
+        LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, 1))) != LLVMPointerTypeKind)
+        return LW_FAIL(session->error, "--argv: %s does not take argc and argv",
+                       session->wanted->function);
+    LLVMValueRef argc = LLVMGetParam(function, 0);
+    LW_PUSH(session->request.known, {argc, LLVMConstInt(LLVMTypeOf(argc), count, false), false});
+    return true;
+}
+
+/* A program may define these for its libraries to use. Each is the start of a name. */
+static bool is_called_by_library(const char *name)
+{
+    static const char *const hooks[] = {
+        "malloc",         "calloc", "realloc", "free", "memalign", "aligned_alloc",
+        "posix_memalign", "argp_",  "__",      "_Zn",  "_Zd"};
+    for (size_t i = 0; i < LW_COUNT(hooks); i++)
+        if (strncmp(name, hooks[i], strlen(hooks[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Then the optimiser drops whatever the one configuration does not need. */
+static void keep_only_entry(const lw_session *session)
+{
+    for (LLVMValueRef next = NULL; (next = lw_ir_global_after(session->module, next));) {
+        const char *section = LLVMIsAGlobalObject(next) ? LLVMGetSection(next) : NULL;
+        if (next == session->request.function || LLVMIsDeclaration(next) ||
+            LLVMGetLinkage(next) != LLVMExternalLinkage || (section && *section) ||
+            is_called_by_library(lw_ir_name_of(next)))
+            continue;
+        LLVMSetLinkage(next, LLVMInternalLinkage);
+        LLVMSetVisibility(next, LLVMDefaultVisibility);
+    }
+}
+
 static bool read_request(lw_session *session)
 {
     const lw_specialization *wanted = session->wanted;
@@ -45,7 +87,10 @@ static bool read_request(lw_session *session)
     };
     session->request.budgets = wanted->budgets;
     session->request.knows_initializers = true;
+    session->request.configuration = wanted->configuration;
     lw_read_directives(session->module, &session->request);
+    if (!know_argument_count(session))
+        return false;
     for (size_t i = 0; i < LW_COUNT(lists); i++)
         LW_EACH (text, *lists[i].texts)
             if (!add_directive(session, lists[i].option, lists[i].kind, *text))
@@ -117,11 +162,15 @@ static bool specialize_linked(lw_session *session)
                                           : lw_specialize)(&session->request, &result->report);
     result->symbol =
         lw_arena_string(&result->report.arena, lw_ir_name_of(session->request.function));
+    result->needs_guards =
+        result->report.included.count || session->wanted->configuration.is_exclusive;
     const char *triple = LLVMGetTarget(session->module);
     result->triple = *triple ? lw_arena_string(&result->report.arena, triple) : NULL;
-    if (is_unguarded && !residual)
+    if ((is_unguarded || session->wanted->configuration.is_exclusive) && !residual)
         return LW_FAIL(session->error, "%s cannot be specialised: %s", session->wanted->function,
                        result->report.refusal);
+    if (session->wanted->configuration.is_exclusive)
+        keep_only_entry(session);
     if (is_unguarded)
         stand_in(session, residual);
     else

@@ -71,11 +71,13 @@ int format_record(char *line, const char *format, const char *name, int number, 
 static uint64_t work(void)
 {
     static const char *const names[] = {"alpha", "beta", "gamma ray", "delta"};
+    /* How long a format takes depends on its alignment, which must not differ between builds. */
+    static _Alignas(4) const char other[] = "%s has %d and %x\n";
     char line[128];
     uint64_t sum = 0;
     bool is_other = is("other");
     for (int i = 0; i < 20000; i++) {
-        int length = is_other ? format_record(line, "%s has %d and %x\n", names[i % 4], 37 * i, i)
+        int length = is_other ? format_record(line, other, names[i % 4], 37 * i, i)
                               : format_record(line, KNOWN, names[i % 4], 37 * i, i);
         sum = 31 * sum + length + line[length - 2] + line[length / 2];
     }

@@ -23,7 +23,8 @@
 // RUN: %linewise distill %s -f handle --known rules=web -o %t.distillate
 // RUN: %linewise show %t.distillate --format json | grep -c '"end"' | FileCheck %s --check-prefix=FEW
 // RUN: %linewise show %t.distillate | FileCheck %s --check-prefix=KNOWN
-// RUN: %linewise distill %t.o --level ir -f handle --assume 'rules->count <= 3' -o %t.distillate
+// RUN: %linewise distill %t.o --level ir -f handle --assume 'rules->count <= 3' --loops unroll \
+// RUN:   -o %t.distillate
 // RUN: %linewise show %t.distillate --format json | grep -c '"end"' | FileCheck %s --check-prefix=MANY
 // FEW: {{^[23]$}}
 // MANY: {{^[1-9][0-9]+$}}

@@ -1,0 +1,76 @@
+/* What a specialised program calls to check its configuration, and to hand a file back to the
+ * original code. None of these changes `errno`. It is built as bitcode, and what a program needs of
+ * it becomes part of the specialised object. */
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define AT_END (UINT64_C(1) << 63)
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the program's own names are not ours to take */
+
+int __linewise_is_text(const char *found, const char *expected, size_t size)
+{
+    return found && strncmp(found, expected, size) == 0;
+}
+
+/* Times and sizes can be kept while a file is edited, so every byte is compared. */
+static int has_contents(int descriptor, const char *expected, size_t size)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (size_t)status.st_size != size)
+        return 0;
+    char buffer[4096];
+    for (size_t done = 0;;) {
+        ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor, buffer, sizeof buffer, (off_t)done));
+        if (count <= 0)
+            return count == 0 && done == size;
+        if ((size_t)count > size - done || memcmp(buffer, expected + done, count) != 0)
+            return 0;
+        done += count;
+    }
+}
+
+int __linewise_descriptor_holds(int descriptor, const char *expected, size_t size)
+{
+    int saved = errno, holds = has_contents(descriptor, expected, size);
+    errno = saved;
+    return holds;
+}
+
+int __linewise_stream_holds(FILE *stream, const char *expected, size_t size)
+{
+    return stream && __linewise_descriptor_holds(fileno(stream), expected, size);
+}
+
+void __linewise_seek_descriptor(int descriptor, uint64_t position)
+{
+    int saved = errno;
+    lseek(descriptor, (off_t)position, SEEK_SET);
+    errno = saved;
+}
+
+/* Only a read can set a stream's end-of-file indicator. */
+void __linewise_seek_stream(FILE *stream, uint64_t position)
+{
+    int saved = errno;
+    if (fseeko(stream, (off_t)(position & ~AT_END), SEEK_SET) == 0 && position & AT_END)
+        ungetc(getc(stream), stream);
+    errno = saved;
+}
+
+_Noreturn void __linewise_refuse(const char *what)
+{
+    fflush(NULL);
+    dprintf(STDERR_FILENO,
+            "%s: this program was specialised for one configuration, and %s is not as it was "
+            "then; specialise it again, or run the original\n",
+            program_invocation_name, what);
+    _exit(2);
+}
+
+/* NOLINTEND(bugprone-reserved-identifier) */
