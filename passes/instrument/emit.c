@@ -41,8 +41,8 @@ LLVMValueRef lw_emit_global(const lw_unit_writer *unit, LLVMValueRef value, cons
     return global;
 }
 
-static LLVMValueRef call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments,
-                         unsigned count)
+LLVMValueRef lw_emit_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments,
+                          unsigned count)
 {
     LLVMValueRef made =
         LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
@@ -56,8 +56,9 @@ LLVMValueRef lw_emit_intrinsic(const lw_unit_writer *unit, const char *name, LLV
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     LLVMTypeRef overloads[] = {overload, unit->word};
     size_t used = strcmp(name, "llvm.ptrmask") == 0 ? 2 : 1;
-    return call(unit->builder, LLVMGetIntrinsicDeclaration(unit->module, id, overloads, used),
-                arguments, count);
+    return lw_emit_call(unit->builder,
+                        LLVMGetIntrinsicDeclaration(unit->module, id, overloads, used), arguments,
+                        count);
 }
 
 LLVMValueRef lw_emit_import(const lw_unit_writer *unit, const char *name)
@@ -93,21 +94,27 @@ LLVMValueRef lw_runtime_function(const lw_unit_writer *unit, const char *name, L
     return function;
 }
 
+LLVMValueRef lw_add_helper(const lw_unit_writer *unit, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef helper = LLVMAddFunction(unit->module, name, type);
+    LLVMSetLinkage(helper, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(helper, LLVMPreserveMostCallConv);
+    add_attribute(unit, helper, "noinline");
+    add_attribute(unit, helper, "nounwind");
+    return helper;
+}
+
 /* Calls the runtime's function `name`, and saves the registers that it may change. */
 static LLVMValueRef make_thunk(const lw_unit_writer *unit, const char *name, const char *own_name,
                                LLVMTypeRef type)
 {
-    LLVMValueRef thunk = LLVMAddFunction(unit->module, own_name, type), parameters[MOST_ARGUMENTS];
-    LLVMSetLinkage(thunk, LLVMInternalLinkage);
-    LLVMSetFunctionCallConv(thunk, LLVMPreserveMostCallConv);
-    add_attribute(unit, thunk, "noinline");
-    add_attribute(unit, thunk, "nounwind");
+    LLVMValueRef thunk = lw_add_helper(unit, own_name, type), parameters[MOST_ARGUMENTS];
     LLVMValueRef target = lw_runtime_function(unit, name, type);
 
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, thunk, ""));
     LLVMGetParams(thunk, parameters);
-    LLVMValueRef result = call(builder, target, parameters, LLVMCountParams(thunk));
+    LLVMValueRef result = lw_emit_call(builder, target, parameters, LLVMCountParams(thunk));
     if (LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMVoidTypeKind)
         LLVMBuildRetVoid(builder);
     else
@@ -129,7 +136,7 @@ LLVMValueRef lw_emit_runtime_call(const lw_unit_writer *unit, const char *name, 
         thunk = make_thunk(unit, name, own_name, LLVMFunctionType(result, types, count, false));
     }
     free(own_name);
-    return call(unit->builder, thunk, arguments, count);
+    return lw_emit_call(unit->builder, thunk, arguments, count);
 }
 
 lw_detour lw_emit_detour(const lw_unit_writer *unit, LLVMValueRef condition, LLVMValueRef before)

@@ -30,7 +30,13 @@ void lw_end_unit(lw_unit_writer *unit);
  * just before the program's variables. */
 LLVMValueRef lw_runtime_function(const lw_unit_writer *unit, const char *name, LLVMTypeRef type);
 
+/* A static function, with no body yet, that saves every general register that it changes. */
+LLVMValueRef lw_add_helper(const lw_unit_writer *unit, const char *name, LLVMTypeRef type);
+
 /* These build at the builder's position. */
+
+LLVMValueRef lw_emit_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments,
+                          unsigned count);
 
 LLVMValueRef lw_emit_word(const lw_unit_writer *unit, uint64_t value);
 LLVMValueRef lw_emit_global(const lw_unit_writer *unit, LLVMValueRef value, const char *name);

@@ -178,6 +178,8 @@ void lw_watch_call(lw_watcher *watcher, LLVMValueRef call)
     for (const struct waiting *row = waitings; row < waitings + LW_COUNT(waitings); row++) {
         if (calls(call, row->pattern)) {
             notice(watcher, call, call, row->before, row->object);
+            if (row->before == LW_EVENT_FREE && operand(call, 0) && !calls(call, "munmap"))
+                lw_watch_allocator(watcher, call, lw_as_word(watcher, operand(call, 0)));
             notice(watcher, call, after, row->after, row->object);
         }
     }

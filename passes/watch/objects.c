@@ -101,6 +101,18 @@ static bool find_allocator(LLVMValueRef call, allocator *found)
     return attribute;
 }
 
+/* An allocator keeps its books in the words around a block's ends, and those miss as any others. */
+void lw_watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef address)
+{
+    if (watcher->mode != LW_MODE_CACHE)
+        return;
+    const uint64_t word = sizeof(uint64_t);
+    LLVMValueRef before =
+        LLVMBuildSub(watcher->builder, address, lw_emit_word(watcher->unit, word), "");
+    lw_call_with_range(watcher, "lw_watch_range", before, lw_emit_word(watcher->unit, 3 * word),
+                       lw_access_site(watcher, call, LW_WATCH_WRITE, address, 0));
+}
+
 static void announce_block(lw_watcher *watcher, LLVMValueRef call, const allocator *kind)
 {
     LLVMBuilderRef builder = watcher->builder;
@@ -119,6 +131,11 @@ static void announce_block(lw_watcher *watcher, LLVMValueRef call, const allocat
         size =
             LLVMBuildMul(builder, size, lw_as_word(watcher, LLVMGetOperand(call, kind->count)), "");
     lw_call_with_range(watcher, "lw_watch_object", block, size, lw_heap_site(watcher, call));
+    if (strncmp(lw_callee_name(call), "mmap", strlen("mmap")) == 0)
+        return;
+    LLVMValueRef start = lw_as_word(watcher, block);
+    lw_watch_allocator(watcher, call, start);
+    lw_watch_allocator(watcher, call, LLVMBuildAdd(builder, start, size, ""));
 }
 
 void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRef body)

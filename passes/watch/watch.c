@@ -131,6 +131,7 @@ static void watch_function(const lw_unit_writer *unit, lw_mode mode, lw_map *cal
     LLVMValueRef first = gather_allocas(&watcher);
     body code = {0};
     lw_llvm_each_block(function, add_block, &code);
+    watcher.block_count = code.blocks.count;
     lw_find_variables(&watcher);
     /* Instrumenting gives every alloca more uses. */
     LW_EACH (instruction, code.instructions)

@@ -29,6 +29,7 @@ typedef struct lw_watcher {
     lw_map string_places; /* by hash */
     LLVMValueRef description, state;
 
+    size_t block_count;
     uint32_t block;        /* the number of the one at hand */
     LLVMValueRef view;     /* the thread's lw_sharing_view or lw_cache_view */
     LLVMValueRef counters; /* in --mode=cache */
@@ -67,7 +68,7 @@ LLVMValueRef lw_base_of(LLVMValueRef pointer);
 void lw_probe_entry(lw_watcher *watcher, LLVMValueRef before);
 void lw_probe_block(const lw_watcher *watcher, LLVMValueRef before, bool is_head);
 
-/* An access of a fixed size that is no longer than a line. */
+/* An access of a fixed size that is no longer than a line. Its site is the latest. */
 typedef struct lw_probe {
     LLVMValueRef address, site;
     bool writes;
@@ -90,6 +91,9 @@ void lw_watch_accesses(lw_watcher *watcher, LLVMValueRef instruction);
 
 /* Whether another function can come to have an alloca's address. */
 bool lw_escapes(lw_watcher *watcher, LLVMValueRef alloca);
+
+/* Builds, at the builder's position, what an allocator does near a block's start or end. */
+void lw_watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef address);
 
 /* `body` is the first instruction after the function's allocas. */
 void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRef body);

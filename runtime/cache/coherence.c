@@ -13,9 +13,14 @@ enum {
 static lw_shadow shadow;
 static const lw_shadow_shape directory = {&shadow, LW_LINE_BITS, sizeof(uint64_t)};
 
-void lw_start_coherence(const lw_core *first)
+void lw_start_coherence(lw_core *first)
 {
-    for (lw_cache_place place = LW_CACHE_L1D; first && place < LW_CACHE_LL; place++) {
+    if (!first)
+        return;
+    first->view.may_write = 0;
+    for (size_t i = 0; i < LW_FILTER_SIZE; i++)
+        first->view.filters[true][i] = 0;
+    for (lw_cache_place place = LW_CACHE_L1D; place < LW_CACHE_LL; place++) {
         const lw_cache_level *level = &first->cache->levels[place];
         for (size_t i = 0; i < (size_t)level->sets * level->ways; i++) {
             uint64_t tag = level->tags[i], *state = tag ? lw_shadow_make(directory, tag) : NULL;
@@ -57,11 +62,11 @@ static void count_snoop(lw_core *core, const lw_cache_step *step, uint64_t befor
     }
 }
 
-__attribute__((noinline)) static void change_state(lw_core *core, const lw_cache_step *step,
+__attribute__((noinline)) static void change_state(lw_core *core, const lw_cache_request *request,
                                                    uint64_t address, uint64_t *state, uint64_t own)
 {
-    bool writes = step->site->kind != LW_WATCH_READ;
-    uint64_t before = __atomic_load_n(state, __ATOMIC_RELAXED), *events = step->counters->events.of;
+    bool writes = request->detail & LW_REQUEST_WRITES;
+    uint64_t before = __atomic_load_n(state, __ATOMIC_RELAXED);
     while (!__atomic_compare_exchange_n(state, &before,
                                         writes ? own | MODIFIED : (before | own) & ~MODIFIED, true,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
@@ -69,6 +74,8 @@ __attribute__((noinline)) static void change_state(lw_core *core, const lw_cache
     uint64_t others = before & ~own & ~MODIFIED;
     if (!others)
         return;
+    lw_cache_step step = lw_step_of(request);
+    uint64_t *events = step.counters->events.of;
     if (before & own) {
         events[LW_OWNERSHIP_REQUESTS]++;
         events[LW_UPGRADES]++;
@@ -78,14 +85,26 @@ __attribute__((noinline)) static void change_state(lw_core *core, const lw_cache
         core->recent.contested = address / LW_LINE_SIZE;
     }
     if (snoop(others, address, writes))
-        count_snoop(core, step, before);
+        count_snoop(core, &step, before);
 }
 
-void lw_claim_line(const lw_thread *thread, const lw_cache_step *step, uint64_t address)
+static inline void claim(lw_core *core, const lw_cache_request *request, uint64_t address,
+                         uint64_t own)
 {
-    uint64_t *state = lw_shadow_make(directory, address), own = UINT64_C(1)
-                                                                << thread->seat % CORE_BITS;
+    uint64_t *state = lw_shadow_make(directory, address);
     uint64_t present = state ? __atomic_load_n(state, __ATOMIC_RELAXED) : own | MODIFIED;
-    if (step->site->kind == LW_WATCH_READ ? !(present & own) : present != (own | MODIFIED))
-        change_state(thread->view, step, address, state, own);
+    uint64_t mattering = request->detail & LW_REQUEST_WRITES ? UINT64_MAX : own;
+    if ((present ^ (own | MODIFIED)) & mattering)
+        change_state(core, request, address, state, own);
+}
+
+void lw_claim_lines(const lw_thread *thread, const lw_cache_request *requests, size_t count)
+{
+    uint64_t own = UINT64_C(1) << thread->seat % CORE_BITS;
+    for (const lw_cache_request *next = requests; next < requests + count; next++) {
+        uint64_t last = next->address + (uint8_t)next->detail - 1;
+        claim(thread->view, next, next->address, own);
+        if ((last ^ next->address) >= LW_LINE_SIZE)
+            claim(thread->view, next, last, own);
+    }
 }

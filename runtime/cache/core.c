@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* For the code of threads that have no core yet, or never will. It stays empty. */
+/* For the code of threads that have no core yet, or never will. It has no counters. */
 static lw_cache_view idle_view;
 
 LW_EXPORT _Thread_local lw_cache_view *lw_cache_self = &idle_view;
@@ -45,7 +45,8 @@ static lw_core *make_core(const lw_core *first)
         core->cache->levels[LW_CACHE_LL] = first->cache->levels[LW_CACHE_LL];
     uint32_t sets = core->cache->levels[LW_CACHE_L1D].sets;
     core->can_filter =
-        core->cache->is_plain && geometry.line_size == LW_LINE_SIZE && !(sets & (sets - 1));
+        core->cache->is_plain && geometry.line_size == LW_LINE_SIZE && sets % LW_FILTER_SIZE == 0;
+    core->view.may_write = first ? 0 : UINT64_MAX;
     return core;
 }
 
@@ -71,16 +72,15 @@ static void end(lw_thread *thread)
     lw_cache_self = &idle_view;
 }
 
-/* Samples are merged at once. */
-static void flush(lw_thread *thread)
-{
-    (void)thread;
-}
-
 static const lw_watch_mode mode = {
-    false, begin, end, flush, lw_simulate_range, lw_counters_of_cache_after_fork};
+    false, begin, end, lw_drain_queue, lw_simulate_range, lw_counters_of_cache_after_fork};
 
 LW_EXPORT void lw_cache_start(const void *module)
 {
     lw_watch_start(&mode, module);
+}
+
+lw_thread *lw_enter_core(void)
+{
+    return lw_watch_mode_in_use() == &mode ? lw_enter_runtime() : NULL;
 }

@@ -13,7 +13,8 @@ enum {
 
 typedef struct lw_core {
     lw_cache *cache;
-    bool can_filter;     /* false if a hit can change the model, or a miss another set */
+    bool can_filter;     /* false unless the last line of a filter's place is the last of its set */
+    uint64_t misses;     /* in L1d, so far */
     uint32_t burst;      /* accesses that are still to be sampled */
     uint32_t miss_delay; /* misses until the next is */
     uint64_t transfers;  /* seen, and not yet matched by one that was expected */
@@ -28,30 +29,39 @@ static inline lw_log_cache_counters *lw_counters_around(int64_t *left)
     return (lw_log_cache_counters *)((char *)left - offsetof(lw_log_cache_counters, left));
 }
 
-/* One access, or a part of a range. */
+/* A request, for what is too rare to need speed. */
 typedef struct lw_cache_step {
     uint64_t address, size;
     const lw_watch_site *site;
     lw_log_cache_counters *counters;
 } lw_cache_step;
 
+extern LW_EXPORT _Thread_local lw_cache_view *lw_cache_self;
+
+/* The thread, now busy, if it has a core. */
+lw_thread *lw_enter_core(void);
+
 /* simulate.c */
+void lw_drain_queue(lw_thread *thread);
+lw_cache_step lw_step_of(const lw_cache_request *request);
 void lw_simulate_range(lw_thread *thread, uint64_t address, uint64_t size,
                        const lw_watch_site *site);
 
 /* coherence.c */
 
 /* When the second core appears: says that the first has what is in its caches. */
-void lw_start_coherence(const lw_core *first);
+void lw_start_coherence(lw_core *first);
 
-/* Gets the line at `address` from the other cores, as far as the step needs it. */
-void lw_claim_line(const lw_thread *thread, const lw_cache_step *step, uint64_t address);
+/* Gets the requests' lines from the other cores, as far as they need them. */
+void lw_claim_lines(const lw_thread *thread, const lw_cache_request *requests, size_t count);
 
 /* samples.c */
 void lw_sample_access(lw_thread *thread, const lw_cache_step *step);
 void lw_sample_miss(lw_thread *thread, const lw_cache_step *step, lw_cache_place found);
 
 /* counters.c */
+extern LW_HIDDEN bool lw_has_idled;
+bool lw_is_idle_counter(const void *counter);
 void lw_start_slices(void);
 void lw_log_slice(const lw_thread *thread);
 void lw_counters_of_cache_after_fork(void);

@@ -16,6 +16,7 @@ enum {
 
     SHORTEST_SLICE = 1000000, /* nanoseconds */
     SLICES_SO_FAR = 64,       /* a slice is this part of the time that has passed */
+    SLICE_OVER_COST = 100,
 
     IDLE_WORDS = 1 << 21,
 };
@@ -25,6 +26,13 @@ static uint64_t start_time;
 
 /* What code counts in while its thread has no core. Its header says that there are no blocks. */
 static int64_t idle_counters[IDLE_WORDS];
+
+bool lw_has_idled;
+
+bool lw_is_idle_counter(const void *counter)
+{
+    return (uintptr_t)counter - (uintptr_t)idle_counters < sizeof idle_counters;
+}
 
 static uint64_t now(void)
 {
@@ -51,6 +59,21 @@ static uint32_t number_of(const lw_watch_function *function)
     return present ? present : number;
 }
 
+/* The function's own constant is gone if its library has been unloaded. */
+static const lw_watch_function *logged_function(const lw_log_cache_counters *counters)
+{
+    const char *log = (const char *)counters - lw_log_offset(counters);
+    return (const lw_watch_function *)(log + (size_t)counters->function * LW_SITE_ID_UNIT);
+}
+
+static void reset_counters(lw_log_cache_counters *counters, const lw_watch_function *function)
+{
+    memset(&counters->events, 0,
+           lw_counters_size(function) - offsetof(lw_log_cache_counters, events));
+    for (uint32_t i = 0; i < function->site_count; i++)
+        lw_counts_of(counters, &function->sites[i])->site = &function->sites[i];
+}
+
 /* With a full log, the function's accesses must still reach the cache. */
 static int64_t *add_counters(const lw_thread *thread, const lw_watch_function *function)
 {
@@ -64,34 +87,24 @@ static int64_t *add_counters(const lw_thread *thread, const lw_watch_function *f
         return NULL;
     *counters = (lw_log_cache_counters){logged ? id : 0, thread->seat, function->block_count,
                                         .site_count = function->site_count};
+    reset_counters(counters, logged ? logged_function(logged) : function);
     if (logged)
         lw_log_finish(logged, LW_LOG_CACHE_COUNTERS);
     return ((lw_core *)thread->view)->view.counters[number] = counters->left;
 }
 
-static lw_thread *enter_core(void)
-{
-    const lw_watch_mode *mode = lw_watch_mode_in_use();
-    return mode && !mode->is_sharing ? lw_enter_runtime() : NULL;
-}
-
 LW_EXPORT int64_t *lw_cache_enter(const lw_watch_function *function)
 {
     int64_t *left = NULL;
-    lw_thread *thread = enter_core();
+    lw_thread *thread = lw_enter_core();
     if (thread) {
         left = ((lw_core *)thread->view)->view.counters[lw_state_of(function)->number];
         left = left ? left : add_counters(thread, function);
         lw_leave_runtime(thread);
     }
+    if (!left)
+        lw_has_idled = true;
     return left ? left : ((lw_log_cache_counters *)idle_counters)->left;
-}
-
-/* The function's own constant is gone if its library has been unloaded. */
-static const lw_watch_function *logged_function(const lw_log_cache_counters *counters)
-{
-    const char *log = (const char *)counters - lw_log_offset(counters);
-    return (const lw_watch_function *)(log + (size_t)counters->function * LW_SITE_ID_UNIT);
 }
 
 void lw_log_slice(const lw_thread *thread)
@@ -117,7 +130,9 @@ static void watch_time(const lw_thread *thread, lw_core *core)
     if (time >= core->next_slice) {
         if (core->next_slice)
             lw_log_slice(thread);
-        core->next_slice = time + SHORTEST_SLICE + time / SLICES_SO_FAR;
+        uint64_t taken = now() - time;
+        core->next_slice = time + SHORTEST_SLICE + time / SLICES_SO_FAR +
+                           SLICE_OVER_COST * (taken < SHORTEST_SLICE ? taken : SHORTEST_SLICE);
     }
     core->last_tick = time;
 }
@@ -126,7 +141,7 @@ static void watch_time(const lw_thread *thread, lw_core *core)
 LW_EXPORT void lw_cache_tick(int64_t *left, uint64_t block)
 {
     lw_log_cache_counters *counters = lw_counters_around(left);
-    lw_thread *thread = block < counters->block_count ? enter_core() : NULL;
+    lw_thread *thread = block < counters->block_count ? lw_enter_core() : NULL;
     if (!thread)
         return;
     uint64_t wanted = FIRST_PERIOD + PERIOD_GROWTH * lw_block_runs(counters, (uint32_t)block);
@@ -135,6 +150,8 @@ LW_EXPORT void lw_cache_tick(int64_t *left, uint64_t block)
     left[block] += period;
 
     lw_core *core = thread->view;
+    lw_drain_queue(thread);
+    core->view.limit = 0;
     memset(core->view.filters, 0, sizeof core->view.filters);
     core->burst = BURST;
     core->recent.bursts++;
@@ -145,8 +162,7 @@ LW_EXPORT void lw_cache_tick(int64_t *left, uint64_t block)
 void lw_counters_of_cache_after_fork(void)
 {
     for (lw_log_cache_counters *next = NULL; (next = lw_log_next(next, LW_LOG_CACHE_COUNTERS));)
-        memset(&next->events, 0,
-               lw_counters_size(logged_function(next)) - offsetof(lw_log_cache_counters, events));
+        reset_counters(next, logged_function(next));
     for (lw_log_cache_sample *next = NULL; (next = lw_log_next(next, LW_LOG_CACHE_SAMPLE));)
         next->accesses = next->l1_misses = next->ll_misses = 0;
     for (lw_log_cache_slice *next = NULL; (next = lw_log_next(next, LW_LOG_CACHE_SLICE));)

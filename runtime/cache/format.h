@@ -43,13 +43,21 @@ typedef struct lw_event_counts {
     uint64_t of[LW_CACHE_EVENTS];
 } lw_event_counts;
 
-typedef struct lw_site_counts {
-    uint64_t further_accesses; /* of a copy, say, beyond one each time that its block runs */
-    uint64_t l1_misses, ll_misses;
+enum {
+    LW_FOUND_IN_L2,
+    LW_FOUND_IN_LAST,
+    LW_FOUND_IN_MEMORY,
+    LW_FOUND_PLACES
+};
+
+typedef struct lw_log_site_counts {
+    uint64_t further_accesses;       /* of a copy, say, beyond one each time that its block runs */
+    uint64_t found[LW_FOUND_PLACES]; /* misses in L1d, by where their lines were */
     uint64_t
         transfers;    /* of its line from another core: seen, or expected of threads side by side */
     uint64_t sampled; /* the accesses that samples have stood for */
-} lw_site_counts;
+    const lw_watch_site *site; /* of no use to a reader */
+} lw_log_site_counts;
 
 /* LW_LOG_CACHE_COUNTERS: one function's, in the threads of one seat. A block has run as often as
  * its word in a second array of `block_count` exceeds its word in `left`. The sites' counts follow.
@@ -62,10 +70,21 @@ typedef struct lw_log_cache_counters {
     int64_t left[];
 } lw_log_cache_counters;
 
+/* How far a site's counts are from `left`. */
+static inline size_t lw_counts_offset(size_t block_count, size_t site)
+{
+    return sizeof(int64_t[2]) * block_count + sizeof(lw_log_site_counts) * site;
+}
+
 static inline size_t lw_counters_size(const lw_watch_function *function)
 {
-    return sizeof(lw_log_cache_counters) + sizeof(int64_t[2]) * function->block_count +
-           sizeof(lw_site_counts) * function->site_count;
+    return sizeof(lw_log_cache_counters) +
+           lw_counts_offset(function->block_count, function->site_count);
+}
+
+static inline size_t lw_site_index(const lw_watch_site *site)
+{
+    return (site->place - (uint32_t)sizeof(lw_watch_function)) / (uint32_t)sizeof *site;
 }
 
 static inline uint64_t lw_block_runs(const lw_log_cache_counters *counters, uint32_t block)
@@ -74,11 +93,11 @@ static inline uint64_t lw_block_runs(const lw_log_cache_counters *counters, uint
            (uint64_t)counters->left[block];
 }
 
-static inline lw_site_counts *lw_counts_of(const lw_log_cache_counters *counters,
-                                           const lw_watch_site *site)
+static inline lw_log_site_counts *lw_counts_of(const lw_log_cache_counters *counters,
+                                               const lw_watch_site *site)
 {
-    return (lw_site_counts *)&counters->left[2 * counters->block_count] +
-           (site->place - (uint32_t)sizeof(lw_watch_function)) / (uint32_t)sizeof *site;
+    return (lw_log_site_counts *)((uintptr_t)counters->left +
+                                  lw_counts_offset(counters->block_count, lw_site_index(site)));
 }
 
 static inline uint64_t lw_site_accesses(const lw_log_cache_counters *counters,
@@ -87,6 +106,12 @@ static inline uint64_t lw_site_accesses(const lw_log_cache_counters *counters,
     if (site->kind >= LW_WATCH_HEAP)
         return 0;
     return lw_block_runs(counters, site->block) + lw_counts_of(counters, site)->further_accesses;
+}
+
+/* Those that went at least as far as `place`. */
+static inline uint64_t lw_misses_from(const lw_log_site_counts *counts, int place)
+{
+    return place < LW_FOUND_PLACES ? counts->found[place] + lw_misses_from(counts, place + 1) : 0;
 }
 
 static inline bool lw_is_atomic(const lw_watch_site *site)
@@ -104,7 +129,13 @@ static inline void lw_add_events(lw_event_counts *sum, const lw_watch_function *
         if (site->kind < LW_WATCH_HEAP) {
             sum->of[LW_LOADS + site->kind] += lw_site_accesses(counters, site);
             sum->of[LW_ATOMIC_ACCESSES] += lw_is_atomic(site) * lw_site_accesses(counters, site);
-            sum->of[LW_INSTRUCTIONS] += lw_counts_of(counters, site)->further_accesses;
+            const lw_log_site_counts *counts = lw_counts_of(counters, site);
+            sum->of[LW_INSTRUCTIONS] += counts->further_accesses;
+            sum->of[LW_L1_FILLS] += lw_misses_from(counts, LW_FOUND_IN_L2);
+            sum->of[LW_OFFCORE_REQUESTS] += lw_misses_from(counts, LW_FOUND_IN_LAST);
+            sum->of[LW_OWNERSHIP_REQUESTS] +=
+                site->kind != LW_WATCH_READ ? lw_misses_from(counts, LW_FOUND_IN_LAST) : 0;
+            sum->of[LW_LL_MISSES] += lw_misses_from(counts, LW_FOUND_IN_MEMORY);
         }
     }
     for (int event = LW_L1_FILLS; event < LW_CACHE_EVENTS; event++)
@@ -126,7 +157,7 @@ typedef struct lw_log_cache_slice {
     lw_event_counts events;
 } lw_log_cache_slice;
 
-_Static_assert(sizeof(lw_log_cache_counters) == 160 && sizeof(lw_site_counts) == 40 &&
+_Static_assert(sizeof(lw_log_cache_counters) == 160 && sizeof(lw_log_site_counts) == 56 &&
                    sizeof(lw_log_cache_sample) == 40 && sizeof(lw_log_cache_slice) == 160,
                "a change of layout needs a new LW_LOG_VERSION");
 

@@ -1,6 +1,8 @@
 /* Replacement in a set, an access's way through the levels, and the prefetchers. */
 #include "model.h"
 
+#include "sift.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -267,15 +269,53 @@ look_up_any(lw_cache *cache, lw_cache_place first, uint64_t address, uint64_t si
     return place;
 }
 
+static inline lw_cache_place look_behind(lw_cache *cache, uint64_t tag)
+{
+    if (cache->levels[LW_CACHE_L2].sets && use(cache, LW_CACHE_L2, tag, true) == tag)
+        return LW_CACHE_L2;
+    return use(cache, LW_CACHE_LL, tag, true) == tag ? LW_CACHE_LL : LW_CACHE_MEMORY;
+}
+
 lw_cache_place lw_cache_look_up(lw_cache *cache, lw_cache_place first, uint64_t address,
                                 uint64_t size, uint64_t site)
 {
     uint64_t tag = tag_of(cache, address);
     if (!cache->is_plain || size - 1 > tag - address)
         return look_up_any(cache, first, address, size, site);
-    if (use(cache, first, tag, true) == tag)
-        return first;
-    if (cache->levels[LW_CACHE_L2].sets && use(cache, LW_CACHE_L2, tag, true) == tag)
-        return LW_CACHE_L2;
-    return use(cache, LW_CACHE_LL, tag, true) == tag ? LW_CACHE_LL : LW_CACHE_MEMORY;
+    return use(cache, first, tag, true) == tag ? first : look_behind(cache, tag);
+}
+
+/* A hit in the first way is the usual one, and changes nothing. */
+static void sift_behind(lw_cache *cache, lw_cache_request *first, const lw_cache_request *end)
+{
+    const lw_cache_place place = behind(cache, LW_CACHE_L1D);
+    const lw_cache_level second = cache->levels[place];
+    const uint64_t last_byte = cache->geometry.line_size - 1;
+    for (const lw_cache_request *next = first; next < end; next++)
+        __builtin_prefetch(ways_of(&second, set_of(cache, &second, next->address)));
+    for (lw_cache_request *next = first; next < end; next++) {
+        uint64_t tag = next->address | last_byte;
+        bool is_first = *ways_of(&second, set_of(cache, &second, tag)) == tag;
+        next->detail |= (uint64_t)(is_first ? place : look_behind(cache, tag))
+                        << LW_REQUEST_PLACE_SHIFT;
+    }
+}
+
+size_t lw_cache_sift(lw_cache *cache, lw_cache_request *requests, size_t count)
+{
+    lw_cache_request *missed = requests, *next = requests, *end = requests + count;
+    while (next < end) {
+        lw_cache_request *first_missed = missed;
+        next = lw_sift_first_level(cache, next, end, &missed);
+        sift_behind(cache, first_missed, missed);
+        if (next == end)
+            break;
+        lw_cache_place found = lw_cache_look_up(cache, LW_CACHE_L1D, next->address,
+                                                (uint8_t)next->detail, next->detail);
+        *missed = (lw_cache_request){next->address,
+                                     next->detail | (uint64_t)found << LW_REQUEST_PLACE_SHIFT};
+        missed += found != LW_CACHE_L1D;
+        next++;
+    }
+    return (size_t)(missed - requests);
 }

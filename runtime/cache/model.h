@@ -54,6 +54,20 @@ void lw_cache_empty(lw_cache *cache);
 lw_cache_place lw_cache_look_up(lw_cache *cache, lw_cache_place first, uint64_t address,
                                 uint64_t size, uint64_t site);
 
+enum {
+    LW_REQUEST_PLACE_SHIFT = 12
+};
+
+/* A data access, whose size is the low byte of `detail`. Above that the bits are the caller's, but
+ * for the four from LW_REQUEST_PLACE_SHIFT, which start as 0. */
+typedef struct lw_cache_request {
+    uint64_t address, detail;
+} lw_cache_request;
+
+/* Makes the accesses in order, faster than one by one. Those that miss in L1d are moved to the
+ * front, and given the place that had them. Returns how many those are. */
+size_t lw_cache_sift(lw_cache *cache, lw_cache_request *requests, size_t count);
+
 /* Whether L1d or L2 has a line, and taking it out of the levels before the last. Another thread may
  * ask the first, if it can bear a wrong answer while the line's set is changing. */
 bool lw_cache_holds(const lw_cache *cache, uint64_t address);

@@ -7,19 +7,24 @@
 #include "watch/order.h"
 #include "watch/records.h"
 #include "watch/shadow.h"
-#include "watch/sites.h"
 
 enum {
-    MISSES_A_SAMPLE = 128,
+    MISSES_A_SAMPLE = 512,
     SPREAD = 8,         /* a sample stands for this part of the accesses that none has stood for */
     PAGES_APART = 4096, /* records, before those of globals are by the megabyte */
     MEGABYTE_BITS = 20,
 };
 
+static uint32_t site_id(const lw_cache_step *step)
+{
+    uint32_t function = step->counters->function;
+    return function ? function + step->site->place / LW_SITE_ID_UNIT : 0;
+}
+
 static lw_log_cache_sample *record_of(const lw_cache_step *step)
 {
     static uint32_t records;
-    lw_log_cache_sample initial = {step->address, lw_watch_site_id(step->site),
+    lw_log_cache_sample initial = {step->address, site_id(step),
                                    .object = lw_object_at(step->address).site};
     uint64_t place = step->address >> (records < PAGES_APART ? LW_PAGE_BITS : MEGABYTE_BITS);
     uint64_t key =
@@ -29,7 +34,9 @@ static lw_log_cache_sample *record_of(const lw_cache_step *step)
 
 void lw_sample_miss(lw_thread *thread, const lw_cache_step *step, lw_cache_place found)
 {
-    ((lw_core *)thread->view)->miss_delay = lw_jitter(thread, MISSES_A_SAMPLE);
+    lw_core *core = thread->view;
+    if (core->miss_delay < LW_QUEUE_SIZE)
+        core->miss_delay += lw_jitter(thread, MISSES_A_SAMPLE);
     lw_log_cache_sample *sample = record_of(step);
     if (sample) {
         __atomic_fetch_add(&sample->l1_misses, 1, __ATOMIC_RELAXED);
@@ -45,7 +52,7 @@ static void expect_transfers(lw_thread *thread, const lw_cache_step *step, uint3
                       .bytes = lw_bytes_at(step->address, step->size),
                       .count = weight,
                       .visits = weight,
-                      .site = lw_watch_site_id(step->site),
+                      .site = site_id(step),
                       .lock = thread->lock,
                       .began = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED),
                       .sample_size = (uint8_t)step->size,
@@ -66,7 +73,7 @@ static void expect_transfers(lw_thread *thread, const lw_cache_step *step, uint3
 void lw_sample_access(lw_thread *thread, const lw_cache_step *step)
 {
     ((lw_core *)thread->view)->burst--;
-    lw_site_counts *counts = lw_counts_of(step->counters, step->site);
+    lw_log_site_counts *counts = lw_counts_of(step->counters, step->site);
     uint64_t owed = lw_site_accesses(step->counters, step->site) - counts->sampled;
     uint64_t weight = (owed + SPREAD - 1) / SPREAD;
     weight = weight < INT32_MAX ? weight : INT32_MAX;

@@ -1,83 +1,132 @@
-/* Takes an access through the model, counts its misses, and keeps the filters true: a line is in
- * one only while it is the most recently used of its set, and for writes, while no other core has
- * it. */
+/* Takes a thread's queue through the model, and counts its misses. */
 #include "core.h"
 
 #include "watch/shadow.h"
 #include "watch/sites.h"
 
 enum {
-    BYTES_A_MOVE = 32 /* of a copy */
+    QUEUE_LIMIT = LW_QUEUE_SIZE / 2, /* the rest is for a signal handler */
+    BYTES_A_MOVE = 32,               /* of a copy */
+
+    /* After the first few windows of misses, one in so many is studied, and counts for them all. */
+    WINDOW = 1 << 14,
+    WINDOWS_A_STUDY = 16,
 };
 
-static inline uint64_t *filter_for(lw_core *core, bool writes, uint64_t line)
+static lw_log_site_counts *counts_of(const lw_cache_request *request)
 {
-    return &core->view.filters[writes][line % LW_FILTER_SIZE];
+    return (lw_log_site_counts *)(request->detail >> LW_REQUEST_COUNTS_SHIFT);
 }
 
-/* Before the line becomes the most recently used. */
-static inline void displace(lw_core *core, uint64_t line)
+static lw_cache_place place_of(const lw_cache_request *request)
 {
-    const lw_cache_level *first = &core->cache->levels[LW_CACHE_L1D];
-    uint64_t old = first->recent[line & (first->sets - 1)] / LW_LINE_SIZE;
-    *filter_for(core, false, old) = *filter_for(core, true, old) = 0;
+    return (request->detail & UINT16_MAX) >> LW_REQUEST_PLACE_SHIFT;
 }
 
-static inline void count_miss(lw_thread *thread, const lw_cache_step *step, lw_cache_place found)
+lw_cache_step lw_step_of(const lw_cache_request *request)
 {
-    lw_core *core = thread->view;
-    uint64_t *events = step->counters->events.of, page = step->address / LW_PAGE_SIZE;
-    lw_site_counts *counts = lw_counts_of(step->counters, step->site);
-    events[LW_L1_FILLS]++;
-    uint32_t line = (uint32_t)((step->address + step->size - 1) >> core->cache->line_shift);
-    events[LW_DEMAND_FILLS] += !lw_continues_stream(&core->recent, line) &&
-                               step->address / LW_LINE_SIZE != core->recent.contested;
-    events[LW_L1_TLB_MISSES] += lw_misses_l1_tlb(&core->recent, page);
-    events[LW_OFFCORE_REQUESTS] += found >= LW_CACHE_LL;
-    events[LW_OWNERSHIP_REQUESTS] += found >= LW_CACHE_LL && step->site->kind != LW_WATCH_READ;
-    events[LW_LL_MISSES] += found == LW_CACHE_MEMORY;
-    events[LW_TLB_MISSES] += core->tlb[page % LW_TLB_ENTRIES] != page;
+    const lw_watch_site *site = counts_of(request)->site;
+    size_t offset = lw_counts_offset(lw_function_of(site)->block_count, lw_site_index(site));
+    return (lw_cache_step){request->address, (uint8_t)request->detail, site,
+                           lw_counters_around((int64_t *)((char *)counts_of(request) - offset))};
+}
+
+static void study_miss(lw_core *core, const lw_cache_request *request, uint64_t weight)
+{
+    lw_cache_step step = lw_step_of(request);
+    uint64_t *events = step.counters->events.of, page = step.address / LW_PAGE_SIZE;
+    uint32_t line = (uint32_t)((step.address + step.size - 1) >> core->cache->line_shift);
+    events[LW_DEMAND_FILLS] += weight * (!lw_continues_stream(&core->recent, line) &&
+                                         step.address / LW_LINE_SIZE != core->recent.contested);
+    events[LW_L1_TLB_MISSES] += weight * lw_misses_l1_tlb(&core->recent, page);
+    events[LW_TLB_MISSES] += weight * (core->tlb[page % LW_TLB_ENTRIES] != page);
     core->tlb[page % LW_TLB_ENTRIES] = page;
-    counts->ll_misses += found == LW_CACHE_MEMORY;
-    if (!counts->l1_misses++ || !core->miss_delay--)
-        lw_sample_miss(thread, step, found);
 }
 
-__attribute__((always_inline)) static inline void simulate(lw_thread *thread,
-                                                           const lw_cache_step *step)
+static void count_misses(lw_thread *thread, const lw_cache_request *missed, size_t count)
 {
     lw_core *core = thread->view;
-    uint64_t line = step->address / LW_LINE_SIZE,
-             last = (step->address + step->size - 1) / LW_LINE_SIZE;
-    bool is_alone = lw_seat_count() == 1;
-    if (!is_alone) {
-        lw_claim_line(thread, step, step->address);
-        if (last != line)
-            lw_claim_line(thread, step, last * LW_LINE_SIZE);
+    uint64_t window = core->misses / WINDOW;
+    core->misses += count;
+    for (size_t i = 0; i < count && (window < WINDOWS_A_STUDY || window % WINDOWS_A_STUDY == 0);
+         i++)
+        study_miss(core, &missed[i], window < WINDOWS_A_STUDY ? 1 : WINDOWS_A_STUDY);
+    for (size_t i = 0; i < count; i++) {
+        lw_cache_place found = place_of(&missed[i]);
+        if (!counts_of(&missed[i])->found[found - LW_CACHE_L2]++ || i == core->miss_delay) {
+            lw_cache_step step = lw_step_of(&missed[i]);
+            lw_sample_miss(thread, &step, found);
+        }
     }
-    displace(core, line);
-    if (__builtin_expect(last != line, 0))
-        displace(core, last);
-    lw_cache_place found = lw_cache_look_up(core->cache, LW_CACHE_L1D, step->address, step->size,
-                                            (uintptr_t)step->site);
-    if (found != LW_CACHE_L1D)
-        count_miss(thread, step, found);
-    if (__builtin_expect(core->burst, 0)) {
-        lw_sample_access(thread, step);
-    } else if (core->can_filter) {
-        *filter_for(core, false, last) = last;
-        *filter_for(core, true, last) = is_alone || step->site->kind != LW_WATCH_READ ? last : 0;
+    core->miss_delay -= core->miss_delay < count ? core->miss_delay : count;
+}
+
+/* So that the next access to the line is queued too. */
+static void empty_filters(lw_core *core, const lw_cache_request *request)
+{
+    uint64_t first = request->address / LW_LINE_SIZE;
+    for (uint64_t line = first; line <= first + 1; line++)
+        core->view.filters[0][line % LW_FILTER_SIZE] =
+            core->view.filters[1][line % LW_FILTER_SIZE] = 0;
+}
+
+/* Code that has no counters of its own counts in ones without sites. */
+static size_t drop_strays(lw_cache_request *queue, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!lw_is_idle_counter(counts_of(&queue[i])))
+            queue[kept++] = queue[i];
+    return kept;
+}
+
+void lw_drain_queue(lw_thread *thread)
+{
+    lw_core *core = thread->view;
+    lw_cache_request *queue = core->view.queue;
+    size_t count = core->view.count < QUEUE_LIMIT ? core->view.count : QUEUE_LIMIT;
+    core->view.count = QUEUE_LIMIT;
+    if (lw_has_idled)
+        count = drop_strays(queue, count);
+    for (size_t i = 0; i < count && (core->burst || !core->can_filter); i++) {
+        empty_filters(core, &queue[i]);
+        lw_cache_step step = lw_step_of(&queue[i]);
+        if (core->burst)
+            lw_sample_access(thread, &step);
+    }
+    if (lw_seat_count() > 1)
+        lw_claim_lines(thread, queue, count);
+    count_misses(thread, queue, lw_cache_sift(core->cache, queue, count));
+    core->view.limit = core->burst || !core->can_filter ? 0 : QUEUE_LIMIT;
+    core->view.count = 0;
+}
+
+/* What a signal handler queues while its thread is in the runtime is lost. */
+LW_EXPORT void lw_cache_drain(void)
+{
+    lw_cache_view *view = lw_cache_self;
+    lw_thread *thread = lw_current_thread ? lw_enter_core() : NULL;
+    if (thread) {
+        lw_drain_queue(thread);
+        lw_leave_runtime(thread);
+    } else if (view->count > QUEUE_LIMIT) {
+        view->count = QUEUE_LIMIT;
     }
 }
 
-LW_EXPORT void lw_cache_simulate(uint64_t address, const lw_watch_site *site, int64_t *left)
+/* As the inline code does, for bytes of one line. */
+static inline void request(lw_thread *thread, uint64_t address, uint64_t detail)
 {
-    lw_log_cache_counters *counters = lw_counters_around(left);
-    lw_thread *thread = counters->block_count ? lw_enter_runtime() : NULL;
-    if (thread) {
-        simulate(thread, &(lw_cache_step){address, site->size, site, counters});
-        lw_leave_runtime(thread);
-    }
+    lw_cache_view *view = &((lw_core *)thread->view)->view;
+    uint64_t line = address / LW_LINE_SIZE;
+    bool writes = detail & LW_REQUEST_WRITES;
+    if (view->filters[writes][line % LW_FILTER_SIZE] == line)
+        return;
+    view->filters[false][line % LW_FILTER_SIZE] = line;
+    view->filters[true][line % LW_FILTER_SIZE] = writes ? line : line & view->may_write;
+    view->queue[view->count++ % LW_QUEUE_SIZE] = (lw_cache_request){address, detail};
+    if (view->count >= view->limit)
+        lw_drain_queue(thread);
 }
 
 void lw_simulate_range(lw_thread *thread, uint64_t address, uint64_t size,
@@ -87,15 +136,12 @@ void lw_simulate_range(lw_thread *thread, uint64_t address, uint64_t size,
     int64_t *left = core->view.counters[lw_state_of(lw_function_of(site))->number];
     if (!left)
         return;
-    lw_cache_step step = {.site = site, .counters = lw_counters_around(left)};
-    lw_counts_of(step.counters, site)->further_accesses += (size - 1) / BYTES_A_MOVE;
+    lw_log_site_counts *counts = lw_counts_of(lw_counters_around(left), site);
+    counts->further_accesses += (address % BYTES_A_MOVE + size - 1) / BYTES_A_MOVE;
+    uint64_t detail = (uintptr_t)counts << LW_REQUEST_COUNTS_SHIFT |
+                      (site->kind != LW_WATCH_READ ? LW_REQUEST_WRITES : 0);
     for (uint64_t end = address + size, next; address < end; address = next) {
-        uint64_t line = address / LW_LINE_SIZE;
-        next = (line + 1) * LW_LINE_SIZE;
-        if (*filter_for(core, site->kind != LW_WATCH_READ, line) == line)
-            continue;
-        step.address = address;
-        step.size = (next < end ? next : end) - address;
-        simulate(thread, &step);
+        next = (address | (LW_LINE_SIZE - 1)) + 1;
+        request(thread, address, detail | ((next < end ? next : end) - address));
     }
 }

@@ -11,7 +11,7 @@ enum {
     FIRST_BUDGET = 128, /* more than one pass over a line takes */
     LATER_BUDGET = 1024,
     ALL_ENTRIES = 2 * LW_ENTRIES,
-    DELAY = 16, /* batches that wait while their cells are fetched */
+    DELAY = 64, /* batches whose cells are fetched together */
     ACCESSES_A_REPORT = 1 << 20,
 };
 
@@ -28,8 +28,8 @@ typedef struct table {
     note notes[ALL_ENTRIES];
     uint16_t taken[ALL_ENTRIES];
     uint32_t taken_count;
-    lw_batch waiting[DELAY]; /* those with a count */
-    uint32_t next_waiting;
+    lw_batch waiting[DELAY];
+    uint32_t waiting_count;
     uint64_t accesses_logged;
 } table;
 
@@ -79,16 +79,25 @@ static inline lw_batch batch_of(const lw_thread *thread, table *own, uint32_t in
                       .writes = index >= LW_ENTRIES};
 }
 
-static inline void send_later(lw_thread *thread, table *own, uint32_t index)
+/* A lock waits for the program's stores to finish, so several are taken in a row. */
+__attribute__((noinline)) static void merge_waiting(lw_thread *thread, table *own)
+{
+    for (uint32_t i = 0; i < own->waiting_count; i++)
+        lw_expect_batch(own->waiting[i].address);
+    for (uint32_t i = 0; i < own->waiting_count; i++)
+        lw_merge_batch(thread, &own->waiting[i]);
+    own->waiting_count = 0;
+}
+
+__attribute__((always_inline)) static inline void send_later(lw_thread *thread, table *own,
+                                                             uint32_t index)
 {
     thread->accesses += count_at(own, index);
-    if (lw_is_alone())
+    if (lw_is_alone() || !count_at(own, index))
         return;
-    lw_batch *place = &own->waiting[own->next_waiting++ % DELAY];
-    if (place->count)
-        lw_merge_batch(thread, place);
-    *place = batch_of(thread, own, index);
-    lw_expect_batch(place->address);
+    own->waiting[own->waiting_count++] = batch_of(thread, own, index);
+    if (own->waiting_count == DELAY)
+        merge_waiting(thread, own);
 }
 
 static void log_accesses(const lw_thread *thread, table *own)
@@ -108,11 +117,7 @@ static void flush(lw_thread *thread)
         entry_at(own, own->taken[i])->tag = 0;
     }
     own->taken_count = 0;
-    for (uint32_t i = 0; i < DELAY; i++) {
-        if (own->waiting[i].count)
-            lw_merge_batch(thread, &own->waiting[i]);
-        own->waiting[i].count = 0;
-    }
+    merge_waiting(thread, own);
     log_accesses(thread, own);
 }
 

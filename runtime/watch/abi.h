@@ -2,6 +2,7 @@
 #ifndef LINEWISE_RUNTIME_WATCH_ABI_H
 #define LINEWISE_RUNTIME_WATCH_ABI_H
 
+#include "../cache/model.h"
 #include "format.h"
 
 #include <stdbool.h>
@@ -79,15 +80,26 @@ lw_sharing_view *lw_sharing_enter(void);
 /* For an access that found another tag, that crosses a line, or that spent its entry's budget. */
 void lw_sharing_access(uint64_t address, const lw_watch_site *site);
 
-/* --mode=cache. A thread skips the model for lines whose use would change nothing in it. */
+/* --mode=cache. A thread skips the accesses that would change nothing in the model, and queues the
+ * others. */
 
 enum {
-    LW_FILTER_SIZE = 256,
-    LW_MAX_FUNCTIONS = 1 << 20
+    LW_FILTER_SIZE = 64,
+    LW_QUEUE_SIZE = 512,
+    LW_MAX_FUNCTIONS = 1 << 20,
+
+    /* A request's `detail` is its size, this if it writes, and the address of its site's counts. */
+    LW_REQUEST_WRITES = 1 << 8,
+    LW_REQUEST_COUNTS_SHIFT = 16,
 };
 
 typedef struct lw_cache_view {
-    uint64_t filters[2][LW_FILTER_SIZE]; /* lines, by their low bits: for reads, and for writes */
+    /* By the low bits of its number, the line that was used last; and the same again if the thread
+     * may write to it. */
+    uint64_t filters[2][LW_FILTER_SIZE];
+    uint64_t may_write; /* all ones while the thread has every line to itself, or else 0 */
+    uint64_t count, limit;
+    lw_cache_request queue[LW_QUEUE_SIZE]; /* `count` is taken modulo that */
     /* By function, or NULL: a counter for each block, from which each run takes one. */
     int64_t *counters[LW_MAX_FUNCTIONS];
 } lw_cache_view;
@@ -97,8 +109,8 @@ void lw_cache_start(const void *module);
 /* For a function that has no counters in this thread. It may change lw_cache_self. */
 int64_t *lw_cache_enter(const lw_watch_function *function);
 
-/* For an access that the filter does not have. */
-void lw_cache_simulate(uint64_t address, const lw_watch_site *site, int64_t *counters);
+/* For a queue that has reached its limit. */
+void lw_cache_drain(void);
 
 /* For an entry block or a loop's head whose counter has gone below zero. */
 void lw_cache_tick(int64_t *counters, uint64_t block);

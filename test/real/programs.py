@@ -28,7 +28,7 @@ PROGRAMS = {
         "do $CC -c $bzip/$f.c; done; $CXX -std=c++98 -I$bzip $pbzip/*.cpp *.o -o program",
         "-c -p{threads} {text}", ("pbzip2", "bzip2")),
     "xz": Program(
-        "cmake -S $xz -B . -G Ninja -DCMAKE_BUILD_TYPE=None && ninja xz && mv xz program",
+        "cmake -S $xz -B . -DCMAKE_BUILD_TYPE=None && make xz && mv xz program",
         "-c -2 --block-size=3M -T{threads} {text}", ("xz-utils",)),
     "lua": Program(
         "echo '#define DEB_HOST_MULTIARCH \"\"' >lua5.4-deb-multiarch.h && $CC -DLUA_USE_LINUX -I. "

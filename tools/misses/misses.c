@@ -65,12 +65,12 @@ static site_total *total_for(reading *read, uint32_t id)
 static void add_site(reading *read, const lw_log_cache_counters *counters,
                      const lw_watch_site *site)
 {
-    const lw_site_counts *counted = lw_counts_of(counters, site);
+    const lw_log_site_counts *counted = lw_counts_of(counters, site);
     bool writes = site->kind == LW_WATCH_WRITE;
     lw_miss_counts counts = {.transfers = counted->transfers};
     counts.accesses[writes] = lw_site_accesses(counters, site);
-    counts.l1_misses[writes] = counted->l1_misses;
-    counts.ll_misses[writes] = counted->ll_misses;
+    counts.l1_misses[writes] = lw_misses_from(counted, LW_FOUND_IN_L2);
+    counts.ll_misses[writes] = lw_misses_from(counted, LW_FOUND_IN_MEMORY);
     if (counts.accesses[writes])
         add_counts(&total_for(read, counters->function + site->place / LW_SITE_ID_UNIT)->counts,
                    &counts);

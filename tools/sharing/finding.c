@@ -236,7 +236,7 @@ bool lw_has_false_sharing(const lw_sharing *sharing)
 /* A core that has won a line gets a run of accesses done before it loses it again. */
 double lw_finding_seconds(const lw_sharing *sharing, const lw_finding *finding)
 {
-    const double seconds_a_transfer = 40e-9, accesses_a_run = 20;
+    const double seconds_a_transfer = 40e-9, accesses_a_run = 8;
     return seconds_a_transfer *
            LW_MIN((double)finding->transfers, (double)sharing->accesses / accesses_a_run);
 }

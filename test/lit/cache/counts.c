@@ -6,10 +6,13 @@
 // RUN: %linewise report %t.log --format cachegrind > %t.out && cg_annotate %t.out \
 // RUN:   | FileCheck %s --check-prefix=ANNOTATED
 // RUN: %exits 2 %linewise run --cache L1d=33K:8 -- %t
-#include <stdlib.h>
+#include <stddef.h>
+#include <sys/mman.h>
 
 enum {
     NODES = 4096, // 256 KB: more than L1d, and less than LL
+    SIZE = NODES * 64,
+    ACCESS = PROT_READ | PROT_WRITE,
     PASSES = 10
 };
 
@@ -39,15 +42,14 @@ int main(void)
     // CHECK-NEXT: 81,920 40,960 50.0% 4,096 walk
     // CHECK-NEXT: 40,960 64 0.2% 64 main
     // CHECK: object
-    // CHECK-NEXT: 81,920 40,960 50.0% 4,096 aligned_alloc at counts.c:[[#@LINE+5]]
+    // CHECK-NEXT: 81,920 40,960 50.0% 4,096 mmap at counts.c:[[#@LINE+5]]
     // CHECK-NEXT: 40,960 64 0.2% 64 small
     // CHECK: field
     // CHECK-NEXT: 40,960 40,960 100.0% 4,096 struct node.key
     // CHECK-NEXT: 40,960 0 0.0% 0 struct node.value
-    struct node *nodes = aligned_alloc(64, NODES * sizeof *nodes);
+    struct node *nodes = mmap(NULL, SIZE, ACCESS, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (int pass = 0; pass < PASSES; pass++)
         walk(nodes);
     for (int i = 0; i < PASSES * (int)sizeof small; i++)
         small[i % sizeof small] = 1;
-    free(nodes);
 }

@@ -18,9 +18,9 @@ entry:
 ; CHECK:       call preserve_mostcc void @lw_cache_tick.thunk(ptr [[COUNTERS]], i64 1)
 ; CHECK:       [[ADDRESS:%.*]] = ptrtoint ptr %at to i64
 ; CHECK-NEXT:  [[LINE:%.*]] = lshr i64 [[ADDRESS]], 6
-; CHECK-NEXT:  and i64 [[LINE]], 255
+; CHECK-NEXT:  and i64 [[LINE]], 63
 ; CHECK:       add i64 [[ADDRESS]], 3
-; CHECK:       call preserve_mostcc void @lw_cache_simulate.thunk(i64 [[ADDRESS]], {{.*}}, ptr [[COUNTERS]])
+; CHECK:       call preserve_mostcc void @linewise.read.across(i64 [[ADDRESS]],
 ; CHECK:       %value = load i32, ptr %at
 loop:
   %at = phi ptr [ %first, %entry ], [ %next, %loop ]
@@ -37,3 +37,6 @@ loop:
 done:
   ret i32 %more
 }
+
+; CHECK-LABEL: define internal preserve_mostcc void @linewise.read.across(
+; CHECK:       call preserve_mostcc void @lw_cache_drain.thunk()

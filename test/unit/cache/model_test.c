@@ -87,6 +87,38 @@ static void agrees_with_time_stamps(void **state)
     }
 }
 
+static void sifting_changes_nothing(void **state)
+{
+    (void)state;
+    enum {
+        BATCH = 100
+    };
+    static const char *const lists[] = {"L1d=2K:8,LL=8K:4", "L1d=1536:12,L2=4K:4,LL=8K:8",
+                                        "L1d=1K:4,LL=4K:4,prefetch=next-line"};
+    uint64_t seed = 3;
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        lw_cache *quick = cache_of(lists[i]), *plain = cache_of(lists[i]);
+        for (unsigned round = 0; round < 300; round++) {
+            lw_cache_request requests[BATCH], expected[BATCH];
+            size_t missed = 0;
+            for (uint64_t next = 0; next < BATCH; next++) {
+                lw_cache_request made = {random_below(&seed, 1024 << round % 5),
+                                         next << 16 | 1u << random_below(&seed, 5)};
+                requests[next] = made;
+                uint64_t found =
+                    lw_cache_look_up(plain, LW_CACHE_L1D, made.address, (uint8_t)made.detail, 0);
+                if (found != LW_CACHE_L1D)
+                    expected[missed++] = (lw_cache_request){
+                        made.address, made.detail | found << LW_REQUEST_PLACE_SHIFT};
+            }
+            assert_int_equal(lw_cache_sift(quick, requests, BATCH), missed);
+            assert_memory_equal(requests, expected, missed * sizeof *expected);
+        }
+        lw_cache_free(quick);
+        lw_cache_free(plain);
+    }
+}
+
 static void skipping_recent_lines_changes_nothing(void **state)
 {
     (void)state;
@@ -195,6 +227,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_time_stamps),
+        cmocka_unit_test(sifting_changes_nothing),
         cmocka_unit_test(skipping_recent_lines_changes_nothing),
         cmocka_unit_test(a_tree_evicts_from_the_other_half),
         cmocka_unit_test(prefetchers_follow_their_patterns),
