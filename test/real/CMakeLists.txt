@@ -19,6 +19,11 @@ set_tests_properties(real.lwip-snapshot PROPERTIES LABELS real)
 add_test(NAME real.record COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/record.py" lwip
                                   --levels=-O0 --linewise $<TARGET_FILE:linewise>)
 set_tests_properties(real.record PROPERTIES LABELS real)
+add_test(NAME real.hash-tables
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/hash_tables.py" uthash_lookup uthash_insert
+                 --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang"
+                 --work "${CMAKE_CURRENT_BINARY_DIR}/hash-tables")
+set_tests_properties(real.hash-tables PROPERTIES LABELS real)
 add_custom_target(real-full COMMAND ${run} --full USES_TERMINAL)
 
 add_executable(corrupt corrupt.c)

@@ -3,13 +3,11 @@
  * neither can be done, the summary is less precise than unrolling, and is given up. */
 #include "explore/plan.h"
 #include "explore/tree.h"
+#include "host/host.h"
 
 enum {
     PLANS = 3,
 };
-
-/* For each step. `verify` is more patient, so it finds again what was found here. */
-#define SECONDS (LW_INSTANCE_SECONDS / 4)
 
 /* A path of the tree, as a distillate of its own. */
 typedef struct path {
@@ -42,11 +40,20 @@ static void cut_out(const lw_tree *tree, uint32_t leaf, path *path)
     LW_EXTEND(path->trips, path->passages.count);
 }
 
+/* For one step. A patient search may take twice its time by the clock, which is half of what is
+ * left. */
+static double seconds_for(const path *path)
+{
+    const lw_campaign *campaign = path->campaign;
+    double left = LW_MAX(campaign->deadline - lw_now(), 1e-3);
+    return LW_MIN(campaign->options->budgets.solver_seconds / 2, left / 4);
+}
+
 static bool has_instance(const lw_tree *tree, const path *path)
 {
     lw_arena arena = {0};
     lw_witness witness;
-    lw_instance_request request = {path->leaf, path->trips.items, 0, SECONDS};
+    lw_instance_request request = {path->leaf, path->trips.items, 0, seconds_for(path)};
     bool found = lw_instantiate_from(&path->distillate, tree->library, &request, &arena, &witness);
     lw_arena_free(&arena);
     return found;
@@ -61,8 +68,8 @@ static bool is_real(const lw_tree *tree, path *path, lw_prospect prospect)
     for (unsigned plan = 0; plan < PLANS && !lw_campaign_stop(path->campaign); plan++) {
         LW_EACH (trips, path->trips)
             *trips = plan ? *trips + 1 : 0;
-        lw_prospect planned =
-            lw_plan_trips_within(&path->distillate, path->leaf, path->trips.items, SECONDS);
+        lw_prospect planned = lw_plan_trips_within(&path->distillate, path->leaf, path->trips.items,
+                                                   seconds_for(path));
         if (planned !=
             LW_PROSPECT_PLANNED) /* one too long to unroll has only its conditions to show */
             return planned == LW_PROSPECT_LONGER && prospect == LW_PROSPECT_LONGER;
@@ -90,7 +97,7 @@ static bool ends_at_budget(lw_end end)
 static bool examine(lw_tree *tree, lw_twig *twig, path *path, bool insists)
 {
     lw_prospect prospect =
-        lw_plan_any_trips(&path->distillate, path->leaf, path->trips.items, SECONDS);
+        lw_plan_any_trips(&path->distillate, path->leaf, path->trips.items, seconds_for(path));
     if (prospect != LW_PROSPECT_NONE && prospect != LW_PROSPECT_EXCLUDED)
         return !insists || !lw_end_is_complete(twig->node.end) || is_real(tree, path, prospect);
     twig->fate = prospect == LW_PROSPECT_NONE ? LW_TWIG_INFEASIBLE : LW_TWIG_EXCLUDED;

@@ -175,7 +175,7 @@ static bool is_about(const lw_loop_bound *bound, const lw_instruction *instructi
 }
 
 /* A bound for the line comes before one for the function. */
-static const lw_loop_bound *bound_at(lw_run *run, lw_location location)
+const lw_loop_bound *lw_bound_at(lw_run *run, lw_location location)
 {
     lw_instruction instruction = lw_library_describe(run->library, location);
     const lw_loop_bound *found = NULL;
@@ -188,7 +188,7 @@ static const lw_loop_bound *bound_at(lw_run *run, lw_location location)
 bool lw_is_bounded(lw_run *run, const lw_loop *loop)
 {
     for (lw_location at = loop->first; guidance_of(run)->bounds.count && at <= loop->last; at++)
-        if (bound_at(run, at))
+        if (lw_bound_at(run, at))
             return true;
     return false;
 }
@@ -209,7 +209,7 @@ const lw_loop_bound *lw_count_bounded(lw_run *run, uint32_t *trips)
     } *counter = lw_map_get_pointer(&run->bounded, step->uop.location);
     if (!counter) {
         counter = LW_ARENA_NEW(&run->arena, struct counter, 1);
-        counter->bound = bound_at(run, step->uop.location);
+        counter->bound = lw_bound_at(run, step->uop.location);
         lw_map_put_pointer(&run->bounded, step->uop.location, counter);
     }
     if (counter->bound) {

@@ -134,17 +134,27 @@ static void require_constants(instance *instance, uint32_t leaf)
     free((void *)conditions.items);
 }
 
-/* A lap's later conditions may read through a null pointer, so they stay out of the witness. */
-static void rule_out(instance *instance, const lw_lap *lap)
+/* A lap's conditions as far as the first that is false now. */
+static lw_term *tested_part(instance *instance, const lw_lap *lap)
 {
     lw_terms *terms = instance->distillate->terms;
     lw_term *so_far = lw_const(terms, 1, 1);
-    for (size_t i = 0; i < lap->condition_count; i++) {
+    for (size_t i = 0;
+         i < lap->condition_count && lw_path_value(instance->placer.space.path, so_far); i++)
         so_far = lw_and(terms, so_far, lw_substitute(&instance->substitution, lap->conditions[i]));
-        if (!lw_path_value(instance->placer.space.path, so_far))
-            break;
-    }
-    require(instance, lw_not(terms, so_far));
+    return so_far;
+}
+
+/* A lap's later conditions may read through a null pointer, so they stay out of the witness if they
+ * can. */
+static void end_repeat(instance *instance, const lw_repeat *repeat)
+{
+    lw_terms *terms = instance->distillate->terms;
+    lw_term *goes_on = lw_const(terms, 0, 1);
+    for (size_t i = 0; i < repeat->lap_count; i++)
+        goes_on = lw_or(terms, goes_on, tested_part(instance, &repeat->laps[i]));
+    if (instance->placer.is_possible && !try_condition(instance, lw_not(terms, goes_on)))
+        require(instance, lw_not(terms, lw_repeat_goes_on(terms, repeat)));
 }
 
 /* This comes last, when the path has said which way each loop is left. */
@@ -153,8 +163,7 @@ static void end_repeats(instance *instance, uint32_t leaf)
     lw_passage_list passages = {0};
     lw_distillate_passages(instance->distillate, leaf, &passages);
     LW_EACH (passage, passages)
-        for (size_t i = 0; i < passage->repeat->lap_count && instance->placer.is_possible; i++)
-            rule_out(instance, &passage->repeat->laps[i]);
+        end_repeat(instance, passage->repeat);
     free(passages.items);
 }
 

@@ -9,7 +9,7 @@ enum {
     LW_MOST_INSTANCE_TRIPS = 1 << 12
 };
 
-#define LW_INSTANCE_SECONDS 2.0 /* of CPU time, for a plan and for an instance */
+#define LW_INSTANCE_SECONDS 3.0 /* of CPU time, for a plan and for an instance */
 
 /* Chooses trip counts for the path to `leaf`. `trips` has a wish for each repeat on it, in order.
  * Each becomes the least count from there on that the path seems to allow, or else the greatest.

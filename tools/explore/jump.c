@@ -30,6 +30,7 @@ lw_code *lw_code_at(lw_run *run, lw_location location)
     code = lw_arena_allocate(&run->arena, sizeof *code + (block->uop_count + 1) * sizeof(lw_step));
     code->block = block;
     code->loop = block->uops->operation.op == LW_UOP_STUB ? NULL : loop_to_summarise(run, location);
+    code->rounds = lw_find_rounds(run, location);
     lw_step *step = code->steps;
     if (code->loop)
         step++->uop.operation.op = LW_UOP_LOOP;

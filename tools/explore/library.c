@@ -33,19 +33,42 @@ static const lw_block *stopping_block(lw_arena *arena, lw_end end, const char *d
     return lw_arena_copy(arena, &block, sizeof block);
 }
 
-/* The first loop of the function at `location` whose head is `distance` or more after that. */
-static const lw_loop *next_loop(lw_library *library, lw_location location, uint64_t distance)
+static lw_loops loops_around(lw_library *library, lw_location location)
 {
     const lw_global *function = library->program->methods->global_at(library->program, location);
-    if (!library->finds_loops || !function || function->kind != LW_GLOBAL_CODE)
-        return NULL;
+    if (!function || function->kind != LW_GLOBAL_CODE)
+        return (lw_loops){0};
     const lw_loops *loops = lw_map_get_pointer(&library->loops, (uintptr_t)function);
     if (!loops) {
         lw_loops found = lw_find_loops(library->program, function, &library->arena);
         loops = lw_arena_copy(&library->arena, &found, sizeof found);
         lw_map_put_pointer(&library->loops, (uintptr_t)function, loops);
     }
-    return lw_next_loop(*loops, location + distance);
+    return *loops;
+}
+
+/* The first loop of the function at `location` whose head is `distance` or more after that. */
+static const lw_loop *next_loop(lw_library *library, lw_location location, uint64_t distance)
+{
+    return library->finds_loops ? lw_next_loop(loops_around(library, location), location + distance)
+                                : NULL;
+}
+
+lw_loops lw_library_loops(lw_library *library, lw_location location)
+{
+    pthread_mutex_lock(&library->lock);
+    lw_loops loops = loops_around(library, location);
+    pthread_mutex_unlock(&library->lock);
+    return loops;
+}
+
+lw_jump_list lw_library_jumps(lw_library *library, const lw_global *function)
+{
+    lw_jump_list jumps = {0};
+    pthread_mutex_lock(&library->lock);
+    library->program->methods->find_jumps(library->program, function, &jumps);
+    pthread_mutex_unlock(&library->lock);
+    return jumps;
 }
 
 const lw_loop *lw_library_loop(lw_library *library, lw_location location)

@@ -37,6 +37,12 @@ lw_location lw_library_stub_location(const lw_library *library, size_t index);
 /* NULL if nothing is mapped there. */
 const lw_global *lw_library_global(lw_library *library, uint32_t region, int64_t offset);
 
+/* Those of the function at `location`, even if they are not to be summarised. */
+lw_loops lw_library_loops(lw_library *library, lw_location location);
+
+/* The caller frees the list. */
+lw_jump_list lw_library_jumps(lw_library *library, const lw_global *function);
+
 lw_instruction lw_library_describe(lw_library *library, lw_location location);
 
 /* The offset just after a global. One of unknown size gets the room that a layout gives it. */

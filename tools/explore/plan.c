@@ -5,8 +5,6 @@
 #include "explore/patience.h"
 #include "solver/path.h"
 
-#define PROBE_SECONDS 0.15 /* for the questions whose answers only make the counts nicer */
-
 typedef struct planner {
     lw_terms *terms;
     lw_query *query;
@@ -182,7 +180,8 @@ lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf,
     solve_within(planner, LW_EXACT_TRIPS); /* which leaves good values to start from */
     lw_path_undo(planner->path, start);
     lw_verdict verdict = solve_within(planner, LW_MOST_INSTANCE_TRIPS);
-    planner->patience = lw_patience_of(planner->query, PROBE_SECONDS);
+    /* The rest only makes the counts nicer. */
+    planner->patience = lw_patience_of(planner->query, seconds / 4);
     for (size_t i = 0; verdict == LW_SATISFIABLE && i < planner->repeats.count; i++) {
         lw_term *counter = planner->repeats.items[i].counter;
         int64_t wish = (int64_t)LW_MIN(trips[i], LW_MOST_INSTANCE_TRIPS);

@@ -43,11 +43,12 @@ typedef struct lw_step {
 typedef struct lw_code {
     const lw_block *block;
     uint64_t instruction_count;
-    lw_location first;   /* of its instructions */
-    const lw_loop *loop; /* that it is a head of, if that may be summarised */
-    uint64_t entries;    /* into that loop */
-    uint64_t verdict;    /* of the latest failure */
-    unsigned failures;   /* to summarise it, in a row */
+    lw_location first;        /* of its instructions */
+    const lw_loop *loop;      /* that it is a head of, if that may be summarised */
+    struct lw_rounds *rounds; /* of a loop that starts here and is bounded by a line of its body */
+    uint64_t entries;         /* into that loop */
+    uint64_t verdict;         /* of the latest failure */
+    unsigned failures;        /* to summarise it, in a row */
     lw_step steps[];
 } lw_code;
 
@@ -221,11 +222,20 @@ lw_value lw_meaning_of(const lw_run *run, lw_value value);
 lw_code *lw_stub_through(lw_run *run, lw_value pointer);
 bool lw_do_stub(lw_run *run, size_t index);
 
+/* The guide's bound for an instruction, or NULL. */
+const lw_loop_bound *lw_bound_at(lw_run *run, lw_location location);
+
 /* Whether the guide has a bound for some instruction of the loop. */
 bool lw_is_bounded(lw_run *run, const lw_loop *loop);
 
 /* The guide's bound for the present instruction, or NULL. With one, counts a trip in `*trips`. */
 const lw_loop_bound *lw_count_bounded(lw_run *run, uint32_t *trips);
+
+/* rounds.c: NULL unless a loop starts at `head` and the guide bounds it by a line of its body. */
+struct lw_rounds *lw_find_rounds(lw_run *run, lw_location head);
+
+/* For a jump to that head. False if it is one too many, and ends the path. */
+bool lw_may_go_round(lw_run *run, struct lw_rounds *rounds);
 
 /* pointer.c: `term` with the masks and choices that keep a pointer in its object made explicit. */
 lw_term *lw_unfold(lw_run *run, lw_term *term);

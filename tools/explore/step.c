@@ -128,7 +128,8 @@ static void jump(lw_run *run, lw_step *step)
 {
     if (!step->target)
         step->target = lw_code_at(run, step->uop.location);
-    enter(run, step->target);
+    if (!step->target->rounds || lw_may_go_round(run, step->target->rounds))
+        enter(run, step->target);
 }
 
 static void jump_to(lw_run *run, const lw_uop *uop, lw_value address)

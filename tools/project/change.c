@@ -106,7 +106,7 @@ static const part *part_of(lw_changes *changes, lw_term *term);
 static bool is_steady(lw_changes *changes, lw_term *unknown)
 {
     lw_dependence dependence = lw_dependence_of(changes->quantity, unknown);
-    if (dependence != LW_DEPENDENT)
+    if (dependence != LW_DEPENDENT || unknown->op != LW_OP_READ)
         return dependence == LW_INDEPENDENT;
     uint64_t offset;
     lw_term *address = lw_split_constant(unknown->operands[0], &offset);

@@ -22,8 +22,12 @@ static const lw_touch *touch_of(lw_digest *digest, const lw_access *access, int6
     uint64_t place[] = {access->object->id, part->id, (uint64_t)offset, access->size};
     uint64_t *number = lw_map_at(&digest->by_place, lw_hash_bytes(place, sizeof place));
     if (!*number) {
-        lw_touch touch = {access->object,          part,   offset,
-                          LW_MAX(access->size, 1), access, (uint32_t)digest->touches.count};
+        lw_touch touch = {access->object,
+                          part,
+                          offset,
+                          LW_MAX(access->size, 1),
+                          lw_arena_copy(&digest->arena, access, sizeof *access),
+                          (uint32_t)digest->touches.count};
         LW_PUSH(digest->touches, lw_arena_copy(&digest->arena, &touch, sizeof touch));
         LW_PUSH(digest->marks, 0);
         *number = digest->touches.count;
@@ -31,7 +35,7 @@ static const lw_touch *touch_of(lw_digest *digest, const lw_access *access, int6
     return digest->touches.items[*number - 1];
 }
 
-static void begin(lw_digest *digest)
+void lw_digest_clear(lw_digest *digest)
 {
     digest->pass++;
     digest->path_touches.count = digest->path_conditions.count = 0;
@@ -44,12 +48,17 @@ static void add_touch(lw_digest *digest, const lw_touch *touch)
     digest->marks.items[touch->index] = digest->pass;
 }
 
+void lw_digest_add(lw_digest *digest, const lw_access *access, int64_t offset)
+{
+    add_touch(digest, touch_of(digest, access, offset));
+}
+
 static void digest_node(lw_digest *digest, uint32_t index, const bool *wanted)
 {
     const lw_distillate *distillate = digest->distillate;
     const lw_node *node = &distillate->nodes.items[index];
     const lw_node *parent = &distillate->nodes.items[node->parent];
-    begin(digest);
+    lw_digest_clear(digest);
     if (index)
         LW_PUSH(digest->path_conditions, parent->children[true] == index
                                              ? parent->condition
@@ -60,8 +69,7 @@ static void digest_node(lw_digest *digest, uint32_t index, const bool *wanted)
             LW_PUSH(digest->path_conditions,
                     distillate->preconditions.items[event.index].condition);
         else if (event.kind == LW_EVENT_ACCESS && wanted[event.index])
-            add_touch(digest,
-                      touch_of(digest, &distillate->accesses.items[event.index], event.offset));
+            lw_digest_add(digest, &distillate->accesses.items[event.index], event.offset);
     }
     KEEP(&digest->arena, digest->nodes[index].touches, digest->path_touches);
     KEEP(&digest->arena, digest->nodes[index].conditions, digest->path_conditions);
@@ -78,7 +86,7 @@ lw_digest lw_digest_of(const lw_distillate *distillate, const bool *wanted)
 
 void lw_digest_select(lw_digest *digest, uint32_t leaf)
 {
-    begin(digest);
+    lw_digest_clear(digest);
     for (uint32_t node = leaf;; node = digest->distillate->nodes.items[node].parent) {
         LW_EACH (touch, digest->nodes[node].touches)
             add_touch(digest, *touch);

@@ -36,7 +36,14 @@ typedef struct lw_digest {
 
 /* `wanted` says, for each of the distillate's accesses, whether to keep it. */
 lw_digest lw_digest_of(const lw_distillate *distillate, const bool *wanted);
+
+/* Selects what a path has outside its repeats. */
 void lw_digest_select(lw_digest *digest, uint32_t leaf);
+
+/* These change the selection, and leave it unsorted. */
+void lw_digest_clear(lw_digest *digest);
+void lw_digest_add(lw_digest *digest, const lw_access *access, int64_t offset);
+
 void lw_digest_free(lw_digest *digest);
 
 /* By object, then part, then offset. */

@@ -110,7 +110,7 @@ static void count_span(lw_line_counter *counter, lw_span *span)
     span->count.most = extreme(counter->inquiry, span, known, 1);
 }
 
-static void find_spans(lw_line_counter *counter, const lw_touch_list *touches)
+void lw_find_spans(lw_line_counter *counter, const lw_touch_list *touches)
 {
     counter->spans.count = 0;
     LW_EACH (touch, *touches) {
@@ -143,7 +143,7 @@ static void group_spans(lw_slicer *slicer, lw_span *spans, size_t count)
 
 lw_line_count lw_count_lines(lw_line_counter *counter, const lw_touch_list *touches)
 {
-    find_spans(counter, touches);
+    lw_find_spans(counter, touches);
     LW_EACH (span, counter->spans)
         count_span(counter, span);
     lw_span *spans = counter->spans.items;

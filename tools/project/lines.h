@@ -43,6 +43,9 @@ typedef struct lw_line_counter {
     lw_arena arena;
 } lw_line_counter;
 
+/* Sets the counter's `spans`, without their counts. The touches are sorted. */
+void lw_find_spans(lw_line_counter *counter, const lw_touch_list *touches);
+
 /* The touches are sorted, and the path is the inquiry's. This ties their parts in its slicer. */
 lw_line_count lw_count_lines(lw_line_counter *counter, const lw_touch_list *touches);
 void lw_line_counter_free(lw_line_counter *counter);

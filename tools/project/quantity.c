@@ -59,7 +59,9 @@ static bool is_named_symbol(const search *search, lw_term *term)
 {
     if (term->op != LW_OP_SYMBOL || is_region(term))
         return false;
-    const char *rest = after(term->symbol->name, search->name);
+    const char *name =
+        lw_is_loop_symbol(term) ? lw_name_term(search->names, term) : term->symbol->name;
+    const char *rest = after(name, search->name);
     return rest && (!*rest || *rest == '.' || *rest == '[');
 }
 
@@ -100,6 +102,17 @@ static bool mark_variables(const lw_distillate *distillate, lw_quantity *quantit
     return is_news;
 }
 
+static void mark_users(const lw_distillate *distillate, lw_quantity *quantity, size_t first)
+{
+    uint8_t *marks = quantity->dependence.items;
+    for (size_t id = first; id < quantity->dependence.count; id++) {
+        lw_term *term = lw_terms_at(distillate->terms, id);
+        for (unsigned i = 0; !marks[id] && i < LW_MAX_OPERANDS && term->operands[i]; i++)
+            if (lw_dependence_of(quantity, term->operands[i]))
+                marks[id] = LW_DEPENDENT;
+    }
+}
+
 /* False if no term is the quantity. */
 static bool mark(const search *search, bool (*is_named)(const struct search *, lw_term *),
                  lw_quantity *quantity)
@@ -111,15 +124,58 @@ static bool mark(const search *search, bool (*is_named)(const struct search *, l
                                                                                  : LW_INDEPENDENT;
         found |= marks[id] == LW_ITSELF;
     }
-    do {
-        for (size_t id = 0; id < quantity->dependence.count; id++) {
-            lw_term *term = lw_terms_at(search->distillate->terms, id);
-            for (unsigned i = 0; !marks[id] && i < LW_MAX_OPERANDS && term->operands[i]; i++)
-                if (lw_dependence_of(quantity, term->operands[i]))
-                    marks[id] = LW_DEPENDENT;
-        }
-    } while (mark_variables(search->distillate, quantity));
+    do
+        mark_users(search->distillate, quantity, 0);
+    while (mark_variables(search->distillate, quantity));
     return found;
+}
+
+bool lw_quantity_steers(const lw_quantity *quantity, const lw_repeat *repeat)
+{
+    for (const lw_lap *lap = repeat->laps; lap < repeat->laps + repeat->lap_count; lap++)
+        for (size_t i = 0; i < lap->condition_count; i++)
+            if (lw_dependence_of(quantity, lap->conditions[i]))
+                return true;
+    return false;
+}
+
+/* The same as mark_variables(), for all the symbols of a repeat that the quantity steers. */
+static bool mark_steered(const lw_distillate *distillate, lw_quantity *quantity)
+{
+    bool is_news = false;
+    LW_EACH (repeat, distillate->repeats) {
+        for (size_t i = 0; i <= repeat->variable_count && lw_quantity_steers(quantity, repeat);
+             i++) {
+            lw_term *symbol = i ? repeat->variables[i - 1].symbol : repeat->counter;
+            uint8_t *known = &quantity->dependence.items[symbol->id];
+            is_news |= !*known;
+            *known = *known ? *known : LW_DEPENDENT;
+        }
+    }
+    return is_news;
+}
+
+lw_quantity lw_quantity_through_trips(const lw_distillate *distillate, const lw_quantity *quantity)
+{
+    lw_quantity wider = {.name = quantity->name, .aggregate = quantity->aggregate};
+    LW_EACH (mark, quantity->dependence)
+        LW_PUSH(wider.dependence, *mark);
+    while (mark_steered(distillate, &wider) || mark_variables(distillate, &wider))
+        mark_users(distillate, &wider, 0);
+    return wider;
+}
+
+void lw_quantity_catch_up(const lw_distillate *distillate, lw_quantity *quantity)
+{
+    size_t first = quantity->dependence.count;
+    LW_EXTEND(quantity->dependence, lw_terms_count(distillate->terms));
+    for (size_t id = first; quantity->aggregate && id < quantity->dependence.count; id++) {
+        lw_term *term = lw_terms_at(distillate->terms, id);
+        if (term->op == LW_OP_READ &&
+            lw_global_of(distillate, term->operands[1]) == quantity->aggregate)
+            quantity->dependence.items[id] = LW_ITSELF;
+    }
+    mark_users(distillate, quantity, first);
 }
 
 static bool is_aggregate(const lw_global *global)

@@ -22,6 +22,16 @@ bool lw_quantity_find(const lw_distillate *distillate, lw_names *names, const ch
                       lw_quantity *quantity, lw_error *error);
 void lw_quantity_free(lw_quantity *quantity);
 
+/* Whether it decides how many trips a repeat makes, or which laps they take. */
+bool lw_quantity_steers(const lw_quantity *quantity, const lw_repeat *repeat);
+
+/* A copy on which the symbols of such repeats depend too: the node that a search finds depends on
+ * the key. */
+lw_quantity lw_quantity_through_trips(const lw_distillate *distillate, const lw_quantity *quantity);
+
+/* Takes in the terms that have been made since it was found. */
+void lw_quantity_catch_up(const lw_distillate *distillate, lw_quantity *quantity);
+
 static inline lw_dependence lw_dependence_of(const lw_quantity *quantity, lw_term *term)
 {
     return quantity->dependence.items[term->id];

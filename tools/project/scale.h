@@ -2,12 +2,14 @@
 #ifndef LINEWISE_PROJECT_SCALE_H
 #define LINEWISE_PROJECT_SCALE_H
 
-#include "project/lines.h"
+#include "project/growth.h"
 #include "project/quantity.h"
 
 typedef struct lw_path_scaling {
     uint32_t leaf;
     lw_line_count lines; /* as far as the path goes, if it is incomplete */
+    /* What the trips of its long repeats add to those: a stretch of the scaling's `growths`. */
+    size_t first_growth, growth_count;
 } lw_path_scaling;
 
 typedef struct lw_scaling {
@@ -15,9 +17,11 @@ typedef struct lw_scaling {
     const char *symbol;
     LW_VECTOR(lw_path_scaling) paths; /* in the order in which they are numbered */
     lw_line_count lines;
+    LW_VECTOR(lw_growth) growths;
     LW_VECTOR(lw_touch) moving; /* those that change on some path, sorted */
     uint64_t ceiling;  /* the lines of the globals that hold all of those; else UINT64_MAX */
     bool decides_path; /* some branch depends on the quantity */
+    lw_arena arena;
 } lw_scaling;
 
 /* Adds terms to the distillate's table. */
@@ -27,6 +31,12 @@ void lw_scaling_free(lw_scaling *scaling);
 
 /* Whether the counts hold for every input that meets the distillate's preconditions. */
 bool lw_scaling_is_proved(const lw_scaling *scaling);
+
+/* The growth with the most lines for each trip. NULL if none has any. */
+const lw_growth *lw_scaling_steepest(const lw_scaling *scaling);
+
+/* How many of its trips fill the cache. */
+uint64_t lw_trips_that_fit(const lw_growth *growth, uint64_t cache_size);
 
 /* How many values fit in `cache_size` bytes if each has the most lines, which is not 0, and no two
  * share one. */

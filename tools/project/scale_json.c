@@ -48,6 +48,27 @@ static void write_fields(const lw_scaling *scaling, lw_names *names, FILE *file)
     fputc(']', file);
 }
 
+static void write_growths(const lw_scaling *scaling, const lw_path_scaling *path, lw_names *names,
+                          FILE *file)
+{
+    for (size_t i = 0; i < path->growth_count; i++) {
+        const lw_growth *growth = &scaling->growths.items[path->first_growth + i];
+        fprintf(file, "%s{\"lines_per_trip\": %.15g, \"table_lines\": %" PRIu64,
+                i ? ", " : ", \"repeats\": [", lw_lines_per_trip(growth), growth->tables);
+        lw_json_member(file, "trips", lw_name_term(names, growth->trips));
+        fputs(i + 1 < path->growth_count ? "}" : "}]", file);
+    }
+}
+
+static void write_steepest(const lw_scaling *scaling, uint64_t cache_size, FILE *file)
+{
+    const lw_growth *steepest = lw_scaling_steepest(scaling);
+    fprintf(file, ", \"grows\": %s", truth(scaling->growths.count));
+    if (steepest)
+        fprintf(file, ", \"lines_per_trip\": %.15g, \"trips_that_fit\": %" PRIu64,
+                lw_lines_per_trip(steepest), lw_trips_that_fit(steepest, cache_size));
+}
+
 static void write_paths(const lw_scaling *scaling, lw_names *names, FILE *file)
 {
     fputs(",\n \"paths\": [", file);
@@ -55,6 +76,7 @@ static void write_paths(const lw_scaling *scaling, lw_names *names, FILE *file)
         const lw_path_scaling *path = &scaling->paths.items[i];
         fprintf(file, "%s\n  {\"number\": %zu, ", i ? "," : "", i + 1);
         write_count(file, path->lines);
+        write_growths(scaling, path, names, file);
         lw_json_member(file, "end", lw_name_ending(names, path->leaf).kind);
         lw_json_member(file, "condition", lw_name_route(names, path->leaf));
         fputc('}', file);
@@ -77,6 +99,7 @@ void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t 
     write_count(file, scaling->lines);
     fprintf(file, ", \"decides_path\": %s", truth(scaling->decides_path));
     write_capacity(scaling, cache_size, file);
+    write_steepest(scaling, cache_size, file);
     write_fields(scaling, names, file);
     write_paths(scaling, names, file);
     lw_json_definitions(file, names);

@@ -3,6 +3,7 @@
 #include "project/scale.h"
 
 #include "show/escape.h"
+#include "support/hash.h"
 #include "support/search.h"
 
 #include <inttypes.h>
@@ -56,10 +57,11 @@ static void write_count(report *report)
     lw_line_count lines = scaling->lines;
     const char *count = lines.most == 0 ? "no" : count_text(report, lines);
     bool one = lines.most == 0 || (lines.least == 1 && lines.most == 1);
-    say(report, "%s (%s level): %s cache %s with %s%s.", distillate->function,
+    say(report, "%s (%s level): %s cache %s with %s%s%s.", distillate->function,
         lw_name_level(distillate->level), count, one ? "line changes" : "lines change",
-        scaling->symbol, lw_distillate_covers_all(distillate) ? "" : ", as far as the paths go");
-    if (lines.most == 0 && scaling->decides_path)
+        scaling->symbol, scaling->growths.count ? " outside its loops" : "",
+        lw_distillate_covers_all(distillate) ? "" : ", as far as the paths go");
+    if (lines.most == 0 && scaling->decides_path && !scaling->growths.count)
         say(report, "%s does decide which path is taken, and paths may touch different lines.",
             scaling->symbol);
 }
@@ -81,6 +83,36 @@ static void write_capacity(report *report, uint64_t cache_size)
             "But values share lines: all of these are in globals that span %" PRIu64
             " lines and fit whole.",
             scaling->ceiling);
+}
+
+static void write_growth(report *report, uint64_t cache_size)
+{
+    const lw_growth *steepest = lw_scaling_steepest(report->scaling);
+    if (steepest)
+        say(report,
+            "Each trip of a loop adds up to %g line%s, so a %s cache holds %" PRIu64 " trips.",
+            lw_lines_per_trip(steepest), steepest->lines == LW_LINE_SIZE ? "" : "s",
+            size_text(report, cache_size), lw_trips_that_fit(steepest, cache_size));
+}
+
+/* What a path's loops add, such as `0.125*n + 17`. */
+static const char *growth_text(report *report, const lw_path_scaling *path)
+{
+    const char *text = "";
+    uint64_t tables = 0;
+    for (size_t i = 0; i < path->growth_count; i++) {
+        const lw_growth *growth = &report->scaling->growths.items[path->first_growth + i];
+        const char *trips = lw_name_term(report->names, growth->trips);
+        tables += growth->tables;
+        if (growth->lines)
+            text =
+                lw_arena_format(&report->arena, strchr(trips, ' ') ? "%s + %g*(%s)" : "%s + %g*%s",
+                                text, lw_lines_per_trip(growth), trips);
+    }
+    if (tables)
+        text = lw_arena_format(&report->arena, "%s + %" PRIu64, text, tables);
+    return *text ? lw_arena_format(&report->arena, " (loops add up to %s)", text + strlen(" + "))
+                 : "";
 }
 
 static const char *touch_text(report *report, const lw_touch *touch)
@@ -133,10 +165,10 @@ static void write_row(report *report, const row *row)
     const lw_path_scaling *path = row->first;
     const char *others =
         row->others ? lw_arena_format(&report->arena, ", and %zu more", row->others) : "";
-    say(report, "  %10s  %zu%s%s%s: %s", count_text(report, path->lines),
+    say(report, "  %10s  %zu%s%s%s%s: %s", count_text(report, path->lines),
         (size_t)(path - report->scaling->paths.items) + 1, others,
         is_complete(report, path) ? "" : " (incomplete)", path->lines.exact ? "" : " (bounds)",
-        condition_text(report, path->leaf));
+        growth_text(report, path), condition_text(report, path->leaf));
 }
 
 static int compare_rows(const void *first, const void *second)
@@ -156,6 +188,11 @@ static void write_paths(report *report)
     LW_EACH (path, scaling->paths) {
         uint64_t answer = path->lines.most << 33 | path->lines.least << 2 |
                           (uint64_t)path->lines.exact << 1 | is_complete(report, path);
+        for (size_t i = 0; i < path->growth_count; i++) {
+            const lw_growth *growth = &scaling->growths.items[path->first_growth + i];
+            answer = lw_hash_mix(lw_hash_mix(answer, growth->trips->id),
+                                 growth->lines << 32 | growth->tables);
+        }
         uint64_t *number = lw_map_at(&by_answer, answer);
         if (*number && scaling->paths.count > MAX_ROWS) {
             rows[*number - 1].others++;
@@ -205,8 +242,9 @@ void lw_scaling_write_text(const lw_scaling *scaling, lw_names *names, uint64_t 
     report report = {.scaling = scaling, .names = names, .file = file};
     write_count(&report);
     write_capacity(&report, cache_size);
+    write_growth(&report, cache_size);
     write_fields(&report);
-    if (scaling->paths.count > 1 && scaling->lines.most)
+    if ((scaling->paths.count > 1 && scaling->lines.most) || scaling->growths.count)
         write_paths(&report);
     lw_names_write_definitions(names, file);
     write_doubts(&report);

@@ -50,7 +50,7 @@ static lw_verdict give_up(lw_check *check, const char *reason)
 /* Once a path is verified at one trip count, the others are not worth a long wait. */
 static double seconds_for(const lw_check *check)
 {
-    return check->trip_count ? EFFORT : LW_INSTANCE_SECONDS;
+    return check->trip_count ? 2 * EFFORT : LW_INSTANCE_SECONDS;
 }
 
 /* `trips` has a count for each repeat on the path, and is NULL if there is none. */
@@ -104,9 +104,11 @@ static bool plan_more(const verifier *verifier, lw_check *check, uint64_t *trips
 
 static void note_trips(lw_check *check, const uint64_t *trips, size_t repeats)
 {
+    uint64_t total = 0;
     for (size_t i = 0; i < repeats; i++)
-        check->trips[check->trip_count] += trips[i];
-    check->trip_count++;
+        total += trips[i];
+    if (!check->trip_count || check->trips[check->trip_count - 1] != total)
+        check->trips[check->trip_count++] = total;
 }
 
 /* At the least trip counts, the next few, and larger ones. */
