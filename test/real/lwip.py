@@ -163,6 +163,8 @@ def main():
     print("|--:|---" + "|--:" * 8 + "|")
     failures = [failure for run in runs.values() for function in CALLS
                 for failure in check(options, driver, run, function)]
+    output(options.linewise, "verify", "--function=tcp_output", "--call=2", "--expand",
+           "--snapshot", "--", driver)
     if 1 in runs:
         failures += check_guided(options, driver, runs[1])
     sys.exit("\n".join(failures) or 0)

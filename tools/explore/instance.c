@@ -157,11 +157,23 @@ static void end_repeat(instance *instance, const lw_repeat *repeat)
         require(instance, lw_not(terms, lw_repeat_goes_on(terms, repeat)));
 }
 
+/* A way out that the loop's end implies is no branch of the path, so the witness may not take it.
+ */
+static void leave_all(instance *instance, const lw_passage_list *passages)
+{
+    lw_terms *terms = instance->distillate->terms;
+    lw_path_mark mark = lw_path_now(instance->placer.space.path);
+    LW_EACH (passage, *passages)
+        require(instance, lw_not(terms, lw_repeat_goes_on(terms, passage->repeat)));
+    lw_path_undo(instance->placer.space.path, mark);
+}
+
 /* This comes last, when the path has said which way each loop is left. */
 static void end_repeats(instance *instance, uint32_t leaf)
 {
     lw_passage_list passages = {0};
     lw_distillate_passages(instance->distillate, leaf, &passages);
+    leave_all(instance, &passages);
     LW_EACH (passage, passages)
         end_repeat(instance, passage->repeat);
     free(passages.items);

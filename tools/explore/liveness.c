@@ -61,6 +61,22 @@ void lw_keep_needed_variables(lw_repeat *repeats, size_t count, lw_walk *needed)
     }
 }
 
+/* Counters are kept, since they tell how often each loop went round. */
+static void drop_bindings(lw_distillate *distillate, lw_walk *needed)
+{
+    LW_EACH (repeat, distillate->repeats)
+        visit(needed, repeat->counter);
+    LW_EACH (node, distillate->nodes) {
+        lw_binding *bindings = (lw_binding *)node->witness.bindings;
+        size_t kept = 0;
+        for (size_t i = 0; i < node->witness.count; i++)
+            if (!lw_is_loop_symbol(bindings[i].unknown) ||
+                lw_walk_visited(needed, bindings[i].unknown))
+                bindings[kept++] = bindings[i];
+        node->witness.count = kept;
+    }
+}
+
 void lw_drop_dead_variables(lw_distillate *distillate)
 {
     if (!distillate->repeats.count)
@@ -68,5 +84,6 @@ void lw_drop_dead_variables(lw_distillate *distillate)
     lw_walk needed = {0};
     visit_results(&needed, distillate);
     lw_keep_needed_variables(distillate->repeats.items, distillate->repeats.count, &needed);
+    drop_bindings(distillate, &needed);
     lw_walk_free(&needed);
 }
