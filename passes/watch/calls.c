@@ -46,8 +46,6 @@ static const struct waiting {
     {"omp_unset_lock", LW_EVENT_UNLOCK, LW_EVENT_NONE, 0},
     {"__kmpc_critical?(_with_hint)", LW_EVENT_NONE, LW_EVENT_LOCKED, 2},
     {"__kmpc_end_critical", LW_EVENT_UNLOCK, LW_EVENT_NONE, 2},
-
-    {"@(free|realloc|reallocarray|munmap|_Zd[la]Pv*)", LW_EVENT_FREE, LW_EVENT_NONE, 0},
 };
 
 /* Where a length comes from, other than an operand. */
@@ -57,6 +55,7 @@ enum {
     LOCK_WORD = -3,
 };
 
+#define FREES "@(free|realloc|reallocarray|_Zd[la]Pv*)"
 #define COPIES "?(__)mem@(cpy|move|pcpy)?(_chk)"
 #define COMPARES "@(memcmp|bcmp|str?(n)?(case)cmp)"
 
@@ -157,7 +156,7 @@ static bool is_known(lw_watcher *watcher, LLVMValueRef call)
 {
     uint64_t *answer = lw_map_at(watcher->callees, (uintptr_t)LLVMGetCalledValue(call));
     if (!*answer) {
-        bool matches = false;
+        bool matches = calls(call, FREES);
         for (size_t i = 0; i < LW_COUNT(waitings) && !matches; i++)
             matches = calls(call, waitings[i].pattern);
         for (size_t i = 0; i < LW_COUNT(touchings) && !matches; i++)
@@ -172,14 +171,16 @@ void lw_watch_call(lw_watcher *watcher, LLVMValueRef call)
     if (!*lw_callee_name(call) || !is_known(watcher, call))
         return;
     LLVMValueRef after = lw_after_call(call);
+    if (calls(call, FREES) && operand(call, 0)) {
+        LLVMPositionBuilderBefore(watcher->builder, call);
+        lw_watch_allocator(watcher, call, lw_as_word(watcher, operand(call, 0)));
+    }
     for (const struct touching *row = touchings; row < touchings + LW_COUNT(touchings); row++)
         if (calls(call, row->pattern))
             touch(watcher, call, after, row);
     for (const struct waiting *row = waitings; row < waitings + LW_COUNT(waitings); row++) {
         if (calls(call, row->pattern)) {
             notice(watcher, call, call, row->before, row->object);
-            if (row->before == LW_EVENT_FREE && operand(call, 0) && !calls(call, "munmap"))
-                lw_watch_allocator(watcher, call, lw_as_word(watcher, operand(call, 0)));
             notice(watcher, call, after, row->after, row->object);
         }
     }

@@ -7,12 +7,14 @@
 #include "watch/order.h"
 #include "watch/sites.h"
 
+#include <sys/resource.h>
+
 enum {
     FIRST_BUDGET = 128, /* more than one pass over a line takes */
     LATER_BUDGET = 1024,
     ALL_ENTRIES = 2 * LW_ENTRIES,
     DELAY = 64, /* batches whose cells are fetched together */
-    ACCESSES_A_REPORT = 1 << 20,
+    ACCESSES_A_REPORT = 1 << 22,
 };
 
 /* What the inline code does not need of an entry. */
@@ -30,7 +32,8 @@ typedef struct table {
     uint32_t taken_count;
     lw_batch waiting[DELAY];
     uint32_t waiting_count;
-    uint64_t accesses_logged;
+    uint64_t accesses_logged, spins;
+    uint64_t last_sample, accesses_then;
 } table;
 
 LW_EXPORT _Thread_local lw_sharing_view *lw_sharing_self;
@@ -104,7 +107,17 @@ static void log_accesses(const lw_thread *thread, table *own)
 {
     __atomic_fetch_add(&lw_process->accesses, thread->accesses - own->accesses_logged,
                        __ATOMIC_RELAXED);
+    __atomic_fetch_add(&lw_process->spins, own->spins, __ATOMIC_RELAXED);
     own->accesses_logged = thread->accesses;
+    own->spins = 0;
+}
+
+static void log_time(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    lw_process->user_microseconds =
+        (uint64_t)usage.ru_utime.tv_sec * 1000000 + (uint64_t)usage.ru_utime.tv_usec;
 }
 
 static void flush(lw_thread *thread)
@@ -147,9 +160,16 @@ __attribute__((noinline)) static void send_sample(lw_thread *thread, uint64_t ad
     batch.sample_size = (uint8_t)size;
     if (!lw_is_alone())
         lw_merge_batch(thread, &batch);
-    thread->accesses += batch.count;
-    if (thread->accesses - own->accesses_logged >= ACCESSES_A_REPORT)
+    /* How long a thread spins is up to the scheduler. */
+    bool spins =
+        !batch.writes && address == own->last_sample && thread->accesses == own->accesses_then;
+    *(spins ? &own->spins : &thread->accesses) += batch.count;
+    own->last_sample = address;
+    own->accesses_then = thread->accesses;
+    if (thread->accesses + own->spins - own->accesses_logged >= ACCESSES_A_REPORT) {
         log_accesses(thread, own);
+        log_time();
+    }
     renew(thread, own, index, address, size, site, lw_jitter(thread, LATER_BUDGET));
 }
 
@@ -192,6 +212,7 @@ static bool begin(lw_thread *thread)
 static void end(lw_thread *thread)
 {
     (void)thread;
+    log_time();
     lw_sharing_self = NULL;
 }
 

@@ -43,7 +43,6 @@ typedef enum lw_watch_event {
     LW_EVENT_FORKED,
     LW_EVENT_ENTERED, /* that function */
     LW_EVENT_LEAVE,
-    LW_EVENT_FREE,
 } lw_watch_event;
 
 void lw_watch_notice(lw_watch_event event, uint64_t object);

@@ -8,10 +8,6 @@
 
 LW_EXPORT void lw_watch_notice(lw_watch_event event, uint64_t object)
 {
-    if (event == LW_EVENT_FREE) {
-        lw_remove_block(object);
-        return;
-    }
     lw_thread *thread = lw_enter_runtime();
     if (thread) {
         lw_order_notice(thread, event, object);

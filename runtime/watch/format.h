@@ -64,12 +64,13 @@ typedef struct lw_log_object {
 typedef struct lw_log_watched_process {
     uint32_t watches_sharing; /* or else the cache */
     uint32_t threads;
-    uint64_t accesses; /* in --mode=sharing */
-    uint64_t losses;   /* threads, lines and findings that there was no room for */
+    /* In --mode=sharing. Spins are loads in a loop that does nothing else, and are not accesses. */
+    uint64_t accesses, spins, user_microseconds;
+    uint64_t losses; /* threads, lines and findings that there was no room for */
 } lw_log_watched_process;
 
 _Static_assert(sizeof(lw_watch_site) == 40 && sizeof(lw_watch_function) == 24 &&
-                   sizeof(lw_log_object) == 24 && sizeof(lw_log_watched_process) == 24,
+                   sizeof(lw_log_object) == 24 && sizeof(lw_log_watched_process) == 40,
                "a change of layout needs a new LW_LOG_VERSION");
 
 #endif

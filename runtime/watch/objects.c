@@ -47,16 +47,6 @@ static inline void remove_at(registry kind, uint64_t start)
         *first = (cell){0};
 }
 
-void lw_add_block(uint64_t start, uint64_t size, uint32_t site)
-{
-    add(heap, start, size, site);
-}
-
-void lw_remove_block(uint64_t start)
-{
-    remove_at(heap, start);
-}
-
 void lw_add_variable(uint64_t start, uint64_t size, uint32_t site)
 {
     for (uint64_t offset = 0; offset < size; offset += 1 << VARIABLE_BITS)
@@ -86,6 +76,19 @@ static inline lw_log_object find(registry kind, uint64_t address)
     for (uint64_t back = 0; !object.size && back <= address % LW_PAGE_SIZE; back += step)
         object = starting_at(kind, address - back, address);
     return object;
+}
+
+/* A page's origin is asked first, so it must not be a block that is gone. That also makes old cells
+ * harmless beyond the first page. */
+void lw_add_block(uint64_t start, uint64_t size, uint32_t site)
+{
+    const uint64_t *origin = lw_shadow_find(heap.pages, start);
+    if (origin && *origin && starting_at(heap, *origin, start).size)
+        remove_at(heap, *origin);
+    for (uint64_t at = start + (1 << BLOCK_BITS); at < start + size && (at ^ start) < LW_PAGE_SIZE;
+         at += 1 << BLOCK_BITS)
+        remove_at(heap, at);
+    add(heap, start, size, site);
 }
 
 lw_log_object lw_object_at(uint64_t address)

@@ -5,10 +5,9 @@
 
 #include "format.h"
 
+/* Each stays until another takes its place, since accesses are reported some time after they are
+ * made. */
 void lw_add_block(uint64_t start, uint64_t size, uint32_t site);
-void lw_remove_block(uint64_t start);
-
-/* A variable stays until another takes its place. */
 void lw_add_variable(uint64_t start, uint64_t size, uint32_t site);
 
 lw_log_object lw_object_at(uint64_t address);

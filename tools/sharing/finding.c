@@ -11,8 +11,11 @@ enum {
 
     /* A finding is negligible with fewer transfers than this, or than this part of all accesses. */
     FEWEST_TRANSFERS = 10000,
-    ACCESSES_A_TRANSFER = 250,
+    ACCESSES_A_TRANSFER = 2000,
 };
+
+#define SECONDS_A_TRANSFER 40e-9
+#define LEAST_SHARE_OF_TIME 0.05 /* for programs that do more than access memory */
 
 void lw_add_name(lw_name_set *set, const char *name, lw_arena *arena)
 {
@@ -179,7 +182,10 @@ void lw_add_contention(lw_sharing *sharing, lw_watched_run *run, lw_contention *
 
 static bool is_significant(const lw_sharing *sharing, const lw_finding *finding)
 {
-    return finding->transfers >= LW_MAX(FEWEST_TRANSFERS, sharing->accesses / ACCESSES_A_TRANSFER);
+    return finding->transfers >=
+               LW_MAX(FEWEST_TRANSFERS, sharing->accesses / ACCESSES_A_TRANSFER) &&
+           SECONDS_A_TRANSFER * (double)finding->transfers >=
+               LEAST_SHARE_OF_TIME * sharing->seconds;
 }
 
 /* What is only predicted costs nothing yet. */
@@ -236,7 +242,7 @@ bool lw_has_false_sharing(const lw_sharing *sharing)
 /* A core that has won a line gets a run of accesses done before it loses it again. */
 double lw_finding_seconds(const lw_sharing *sharing, const lw_finding *finding)
 {
-    const double seconds_a_transfer = 40e-9, accesses_a_run = 8;
-    return seconds_a_transfer *
+    const double accesses_a_run = 8;
+    return SECONDS_A_TRANSFER *
            LW_MIN((double)finding->transfers, (double)sharing->accesses / accesses_a_run);
 }

@@ -144,6 +144,9 @@ void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run)
     sharing->source = "findings";
     sharing->accesses += run->process.accesses;
     sharing->threads += run->process.threads;
+    const double slowdown = 4, working = (double)run->process.accesses;
+    sharing->seconds += 1e-6 * (double)run->process.user_microseconds / slowdown * working /
+                        (working + (double)run->process.spins + 1);
     lw_sharing_add_parties(sharing, run, parties.items, parties.count);
     free(parties.items);
 }

@@ -47,6 +47,7 @@ typedef struct lw_finding {
 typedef struct lw_sharing {
     const char *source; /* of the verdict; NULL until a run has been added */
     uint64_t accesses, threads;
+    double seconds; /* of CPU, that the work would take if it were not watched; 0 if not known */
     LW_VECTOR(lw_finding *) findings; /* the costliest first, and the negligible last */
     size_t significant_count;
     lw_map by_key;

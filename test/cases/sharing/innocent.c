@@ -189,9 +189,9 @@ static void seldom(void)
 
 static void *fill_part(void *number)
 {
-    static volatile int parts[4][1001];
-    for (long pass = 0; pass < rounds / 1001; pass++)
-        for (int i = 0; i < 1001; i++)
+    static volatile int parts[4][20001];
+    for (long pass = 0; pass < rounds / 20001; pass++)
+        for (int i = 0; i < 20001; i++)
             parts[(long)number][i]++;
     return NULL;
 }
