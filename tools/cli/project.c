@@ -20,7 +20,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     const char *suffix = key == ARGP_KEY_ARG ? strrchr(value, '.') : NULL;
     if (key == ARGP_KEY_SUCCESS && !options->script)
         argp_error(state, "no script was given: name a file that ends in .py");
-    if (!suffix || strcmp(suffix, ".py") != 0 || options->script)
+    if (!suffix || strcasecmp(suffix, ".py") != 0 || options->script)
         return ARGP_ERR_UNKNOWN;
     if (access(value, R_OK) != 0 || (lw_is_folder(value) && (errno = EISDIR)))
         argp_failure(state, LW_STATUS_BAD_INPUT, errno, "cannot read %s", value);
