@@ -88,6 +88,21 @@ static const lw_repeat *suspect(const path *path)
     return path->passages.items[i].repeat;
 }
 
+/* A repeat may take in the loop around the one that it starts in. */
+static const lw_loop *loop_of(const lw_tree *tree, const lw_repeat *repeat)
+{
+    const lw_distillate *distillate = tree->distillate;
+    const lw_loop *loop = lw_library_loop(tree->library, lw_repeat_head(distillate, repeat));
+    for (size_t i = 0; loop && i < repeat->lap_count; i++) {
+        lw_trace rest = repeat->laps[i].trace;
+        for (lw_event event; lw_event_take(&rest, &event);)
+            if (event.kind == LW_EVENT_INSTRUCTION &&
+                lw_loop_excludes(loop, distillate->instructions.items[event.index].location))
+                return loop->outer;
+    }
+    return loop;
+}
+
 static bool ends_at_budget(lw_end end)
 {
     return end >= LW_END_TRIP_BUDGET && end != LW_END_ENDLESS;
@@ -124,8 +139,7 @@ const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign 
         if (lw_campaign_stop(campaign)) /* it is too late to start again */
             twig->node.end = lw_campaign_stop(campaign);
         else
-            unfit =
-                lw_library_loop(tree->library, lw_repeat_head(tree->distillate, suspect(&path)));
+            unfit = loop_of(tree, suspect(&path));
     }
     free(path.distillate.nodes.items);
     free(path.passages.items);

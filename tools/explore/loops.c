@@ -52,7 +52,7 @@ static void add_side_entries(loop_list *loops, const lw_jump_list *jumps)
         while (loop && loop->head < jump->to && loop->last < jump->to)
             loop = lw_next_loop(known, loop->last + 1);
         if (loop && loop->head < jump->to && jump->from < loop->first)
-            LW_PUSH(entries, {jump->to, loop->first, loop->last, loop->function});
+            LW_PUSH(entries, {jump->to, loop->first, loop->last, loop->function, NULL});
     }
     LW_EACH (entry, entries)
         LW_PUSH(*loops, *entry);
@@ -80,6 +80,15 @@ static bool leads_back(const lw_jump_list *jumps, const lw_jump *backward)
     return found;
 }
 
+static void find_outer_loops(lw_loop *loops, size_t count)
+{
+    for (lw_loop *loop = loops; loop < loops + count; loop++)
+        for (const lw_loop *other = loops; other < loop; other++)
+            if (other->first < loop->first && loop->last <= other->last &&
+                (!loop->outer || other->first > loop->outer->first))
+                loop->outer = other;
+}
+
 lw_loops lw_find_loops(lw_program *program, const lw_global *function, lw_arena *arena)
 {
     lw_jump_list jumps = {0};
@@ -87,14 +96,15 @@ lw_loops lw_find_loops(lw_program *program, const lw_global *function, lw_arena 
     program->methods->find_jumps(program, function, &jumps);
     LW_EACH (jump, jumps)
         if (jump->to <= jump->from && leads_back(&jumps, jump))
-            LW_PUSH(loops, {jump->to, jump->to, jump->from, function});
+            LW_PUSH(loops, {jump->to, jump->to, jump->from, function, NULL});
     tidy(&loops);
     join_overlapping(&loops);
     add_side_entries(&loops, &jumps);
     tidy(&loops);
 
-    lw_loops found = {lw_arena_copy(arena, loops.items, loops.count * sizeof(lw_loop)),
-                      loops.count};
+    lw_loop *kept = lw_arena_copy(arena, loops.items, loops.count * sizeof(lw_loop));
+    lw_loops found = {kept, loops.count};
+    find_outer_loops(kept, loops.count);
     free(jumps.items);
     free(loops.items);
     return found;

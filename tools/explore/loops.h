@@ -11,6 +11,7 @@ typedef struct lw_loop {
     lw_location head;        /* a place where it is entered, or goes round */
     lw_location first, last; /* of its instructions */
     const lw_global *function;
+    const struct lw_loop *outer; /* the loop around it, or NULL */
 } lw_loop;
 
 typedef struct lw_loops {

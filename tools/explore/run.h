@@ -46,6 +46,7 @@ typedef struct lw_code {
     lw_location first;        /* of its instructions */
     const lw_loop *loop;      /* that it is a head of, if that may be summarised */
     struct lw_rounds *rounds; /* of a loop that starts here and is bounded by a line of its body */
+    unsigned wide_failures;   /* to summarise the loop around that from here */
     uint64_t entries;         /* into that loop */
     uint64_t verdict;         /* of the latest failure */
     unsigned failures;        /* to summarise it, in a row */

@@ -7,6 +7,7 @@
 
 enum {
     FREE_ATTEMPTS = 4, /* at one head, before they become rarer */
+    WIDE_ATTEMPTS = 2, /* that may fail at one head */
     MOST_SUMMARIES = 1 << 16,
     MOST_PEELED = 2,  /* trips, after each of which a loop may be tried again */
     LAST_CHANCE = 40, /* trips that forked: the loop is not a short one */
@@ -77,8 +78,41 @@ static bool summarise(lw_run *run, lw_summary *summary)
            lw_refuse(summary, ends == LW_UNDECIDED ? LW_REFUSAL_UNSOLVED : LW_REFUSAL_DECIDED);
 }
 
-/* A verdict is a refusal, or else a hash of the summary or of its prerequisite. Most loops run on
- * numbers, so that refusal is 0, which takes no room among a path's choices. */
+static lw_summary summary_of(lw_run *run, const lw_loop *loop)
+{
+    const lw_summary *earlier = run->at.summaries;
+    lw_summary summary = {
+        .loop = loop, .number = earlier ? earlier->number + 1 : 1, .earlier = earlier};
+    summary.repeat.counter = lw_loop_symbol(run, &summary, 0, 64);
+    return summary;
+}
+
+/* A compiler may lay out one loop as two, one inside the other. If every way round the outer one
+ * passes this head, they are one loop from here. The same goes for two that are nested in the
+ * source, where the outer one would otherwise be unrolled. */
+static void widen(lw_run *run, lw_summary *summary)
+{
+    lw_loop both = *summary->loop->outer;
+    both.head = summary->loop->head;
+    lw_summary wide = summary_of(run, lw_arena_copy(&run->arena, &both, sizeof both));
+    bool is_one = summarise(run, &wide) && !wide.is_endless && wide.lap_count > summary->lap_count;
+    run->at.code->wide_failures += !is_one;
+    free_summary(is_one ? summary : &wide);
+    if (is_one)
+        *summary = wide;
+}
+
+static bool may_widen(lw_run *run)
+{
+    const lw_loop *outer = run->at.code->loop->outer;
+    return outer && run->at.code->wide_failures < WIDE_ATTEMPTS && !run->state &&
+           !lw_map_get(&run->campaign->given_up, outer->first) &&
+           !lw_map_get(&run->campaign->peeled, outer->first) && !lw_is_bounded(run, outer);
+}
+
+/* A verdict is a refusal, or else a hash of the summary or of its prerequisite, which is odd if it
+ * was widened. Most loops run on numbers, so that refusal is 0, which takes no room among a path's
+ * choices. */
 static uint64_t verdict_for(lw_refusal refusal)
 {
     return refusal - LW_REFUSAL_DECIDED;
@@ -93,8 +127,11 @@ static uint64_t attempt(lw_run *run, lw_summary *summary)
 {
     if (!summarise(run, summary))
         return verdict_for(summary->refusal);
+    if (summary->may_widen && !summary->is_endless)
+        widen(run, summary);
     lw_term *result = summary->prerequisite ? summary->prerequisite : summary->conclusion;
-    return lw_hash_mix(summary->goes_on->hash, result ? result->hash : 0) | lw_sign_bit(64);
+    uint64_t hash = lw_hash_mix(summary->goes_on->hash, result ? result->hash : 0);
+    return lw_sign_bit(64) | hash << 1 | (summary->loop != run->at.code->loop);
 }
 
 /* The same on the path of a real state, which also says how many trips there are. */
@@ -155,9 +192,12 @@ static uint64_t first_attempt(lw_run *run, lw_summary *summary)
     if (given_up || run->at.stay.trips < lw_map_get(&run->campaign->peeled, code->loop->first))
         return verdict_for(given_up ? given_up : LW_REFUSAL_KIN);
     unsigned rarity = LW_MIN(LW_MAX(code->failures, FREE_ATTEMPTS) - FREE_ATTEMPTS, 32);
-    if ((!run->at.stay.trips && code->entries++ & lw_mask(2 * rarity)) ||
-        summary->number > MOST_SUMMARIES)
+    const lw_stay *stay = &run->at.stay;
+    bool may_skip =
+        !stay->trips || (stay->refusal == LW_REFUSAL_TANGLED && stay->trips < LAST_CHANCE);
+    if ((may_skip && code->entries++ & lw_mask(2 * rarity)) || summary->number > MOST_SUMMARIES)
         return code->verdict;
+    summary->may_widen = may_widen(run);
     uint64_t verdict = (run->following ? hurried_attempt
                         : run->state   ? nearby_attempt
                                        : attempt)(run, summary);
@@ -172,6 +212,7 @@ static uint64_t replay_attempt(lw_run *run, lw_summary *summary)
     uint64_t expected = lw_choose(run, 0);
     if (refusal_in(expected))
         return expected;
+    summary->may_widen = expected & 1;
     run->replaying = false;
     uint64_t verdict = (run->following ? follow_attempt : attempt)(run, summary);
     run->replaying = true;
@@ -231,11 +272,7 @@ static bool act_on(lw_run *run, lw_summary *summary)
 
 static bool try_summary(lw_run *run)
 {
-    const lw_summary *earlier = run->at.summaries;
-    lw_summary summary = {.loop = run->at.code->loop,
-                          .number = earlier ? earlier->number + 1 : 1,
-                          .earlier = earlier};
-    summary.repeat.counter = lw_loop_symbol(run, &summary, 0, 64);
+    lw_summary summary = summary_of(run, run->at.code->loop);
     uint64_t verdict = run->replaying ? replay_attempt(run, &summary)
                                       : lw_choose(run, first_attempt(run, &summary));
     lw_refusal refusal = refusal_in(verdict);
@@ -260,14 +297,17 @@ static bool finish_repeat(lw_run *run)
         lw_facts_learn(&run->facts, made_all == LW_YES ? lw_not(run->terms, test) : test);
     }
     lw_generalise(run, summary, trips);
+    run->at.stay.loop = summary->loop;
     run->at.summary = NULL;
     return true;
 }
 
-/* The first trips can be unlike the rest: the list's head is known, say, or was just written. */
+/* The first trips can be unlike the rest: the list's head is known, say, or was just written, or a
+ * test that no trip changes is still open. */
 static bool is_due(const lw_stay *stay)
 {
-    bool may_change = stay->refusal == LW_REFUSAL_DECIDED || stay->refusal == LW_REFUSAL_KIN;
+    bool may_change = stay->refusal == LW_REFUSAL_DECIDED || stay->refusal == LW_REFUSAL_KIN ||
+                      stay->refusal == LW_REFUSAL_TANGLED;
     return (may_change && stay->trips <= MOST_PEELED) ||
            (stay->refusal && stay->trips == LAST_CHANCE);
 }
@@ -298,9 +338,9 @@ bool lw_do_loop(lw_run *run)
     if (stay->is_due) {
         if (run->space.lost) /* the exploration is about to start again */
             return lw_end_path(run, LW_END_INTERRUPTED, NULL);
+        stay->loop = loop;
         if ((!run->at.summary && !try_summary(run)) || (run->at.summary && !finish_repeat(run)))
             return false;
-        stay->loop = loop;
         stay->is_due = false;
     }
     stay->depth = run->at.depth;

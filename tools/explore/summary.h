@@ -55,6 +55,7 @@ typedef struct lw_summary {
     lw_smear_list smears; /* what it writes at moving offsets from a base that stays */
     unsigned effects;
     bool first_trip_forks;
+    bool may_widen; /* to the loop around it: see summary.c */
     lw_refusal refusal;
 
     /* What the latest trial found. */

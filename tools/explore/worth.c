@@ -103,20 +103,21 @@ static bool leads_to_other_lap(lw_run *run, const lw_summary *summary, lw_term *
     return false;
 }
 
-/* As in a binary search of 256 entries, or a merge of two arrays of 6. */
-static bool ends_soon_on_numbers(lw_run *run, const lw_summary *summary)
+/* How many laps soon come to an end on numbers alone, as in a binary search of 256 entries, or a
+ * merge of two arrays of 6. */
+static size_t count_short_laps(lw_run *run, const lw_summary *summary)
 {
     const lw_repeat *repeat = &summary->repeat;
+    size_t count = 0;
     for (const lw_lap *lap = repeat->laps; lap < repeat->laps + repeat->lap_count; lap++) {
         bool ends = false;
         for (size_t i = 0; i < lap->condition_count && !ends; i++)
             ends = !leads_to_other_lap(run, summary, lap->conditions[i]) &&
                    !sources_of(run, summary, lap->conditions[i]).inputs &&
                    is_short(summary, lifetime(repeat, lap, lap->conditions[i]));
-        if (!ends)
-            return false;
+        count += ends;
     }
-    return true;
+    return count;
 }
 
 bool lw_is_worth_summarising(lw_run *run, lw_summary *summary)
@@ -124,12 +125,14 @@ bool lw_is_worth_summarising(lw_run *run, lw_summary *summary)
     lw_estimate trips = lw_estimate_trips(run, summary);
     if (!summary->first_trip_forks && (!trips.counts || trips.fixed != UINT64_MAX))
         return lw_refuse(summary, LW_REFUSAL_DECIDED);
+    if (summary->loop != run->at.code->loop && count_short_laps(run, summary))
+        return lw_refuse(summary, LW_REFUSAL_SHORT); /* the outer loop is */
     if (run->campaign->options->summarises_short)
         return true;
     bool searches = summary->lap_count == 1 && !trips.only_counts;
     if (run->at.stay.trips <= MOST_SHORT_TRIPS &&
         (is_short(summary, searches ? trips.most : trips.fixed) ||
-         ends_soon_on_numbers(run, summary)))
+         count_short_laps(run, summary) == summary->lap_count))
         return lw_refuse(summary, LW_REFUSAL_SHORT);
     /* Otherwise it is like `x >>= 1`, whose end unrolling finds. */
     return summary->lap_count > 1 || sources_of(run, summary, summary->goes_on).open_ended ||

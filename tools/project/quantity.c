@@ -126,7 +126,7 @@ static bool mark(const search *search, bool (*is_named)(const struct search *, l
     }
     do
         mark_users(search->distillate, quantity, 0);
-    while (mark_variables(search->distillate, quantity));
+    while (found && mark_variables(search->distillate, quantity));
     return found;
 }
 

@@ -1,20 +1,16 @@
 /* The scale projector's answer as JSON, streamed, since it has an entry for every path. */
 #include "project/scale.h"
 
+#include "project/report.h"
 #include "show/escape.h"
 #include "show/json.h"
 
 #include <inttypes.h>
 
-static const char *truth(bool value)
-{
-    return value ? "true" : "false";
-}
-
 static void write_count(FILE *file, lw_line_count lines)
 {
     fprintf(file, "\"min_lines\": %" PRIu64 ", \"max_lines\": %" PRIu64 ", \"exact\": %s",
-            lines.least, lines.most, truth(lines.exact));
+            lines.least, lines.most, lw_json_truth(lines.exact));
 }
 
 static void write_capacity(const lw_scaling *scaling, uint64_t cache_size, FILE *file)
@@ -63,7 +59,7 @@ static void write_growths(const lw_scaling *scaling, const lw_path_scaling *path
 static void write_steepest(const lw_scaling *scaling, uint64_t cache_size, FILE *file)
 {
     const lw_growth *steepest = lw_scaling_steepest(scaling);
-    fprintf(file, ", \"grows\": %s", truth(scaling->growths.count));
+    fprintf(file, ", \"grows\": %s", lw_json_truth(scaling->growths.count));
     if (steepest)
         fprintf(file, ", \"lines_per_trip\": %.15g, \"trips_that_fit\": %" PRIu64,
                 lw_lines_per_trip(steepest), lw_trips_that_fit(steepest, cache_size));
@@ -94,10 +90,10 @@ void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t 
     lw_json_member(file, "level", lw_name_level(distillate->level));
     lw_json_member(file, "symbol", scaling->symbol);
     fprintf(file, ", \"complete\": %s, \"exhaustive\": %s,\n ",
-            truth(lw_distillate_is_complete(distillate)),
-            truth(distillate->coverage == LW_COVERAGE_EXHAUSTIVE));
+            lw_json_truth(lw_distillate_is_complete(distillate)),
+            lw_json_truth(distillate->coverage == LW_COVERAGE_EXHAUSTIVE));
     write_count(file, scaling->lines);
-    fprintf(file, ", \"decides_path\": %s", truth(scaling->decides_path));
+    fprintf(file, ", \"decides_path\": %s", lw_json_truth(scaling->decides_path));
     write_capacity(scaling, cache_size, file);
     write_steepest(scaling, cache_size, file);
     write_fields(scaling, names, file);

@@ -8,7 +8,7 @@ struct node {
 };
 
 struct tree {
-    long key;
+    long key, mark;
     struct tree *left, *right;
 };
 
@@ -259,4 +259,20 @@ long probe(const long *slots, size_t mask, long key)
     while (slots[i] && slots[i] != key)
         i = (i + 1) & mask;
     return (long)i;
+}
+
+long matrix(const long *a, size_t rows, size_t columns)
+{
+    long total = 0;
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < columns; j++)
+            total = 3 * total + a[i * columns + j];
+    return total;
+}
+
+void mark_path(struct tree *tree, long key)
+{
+    for (long depth = 0; tree; tree = key < tree->key ? tree->left : tree->right)
+        if (tree->right->key & 1)
+            tree->mark = depth++;
 }

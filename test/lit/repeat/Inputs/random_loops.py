@@ -1,4 +1,4 @@
-"""random_loops.py SEED COUNT: prints functions with one loop each, of the kinds that have a summary.
+"""random_loops.py SEED COUNT: prints functions with one loop each, of kinds that have a summary.
 """
 
 import random
