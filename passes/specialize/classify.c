@@ -47,6 +47,7 @@ static bool classify_binary(pe_op *op, LLVMOpcode opcode, unsigned width)
         if (binaries[i].opcode != opcode || (binaries[i].code == PE_FLOAT && !is_float(op->a)))
             continue;
         op->code = binaries[i].code;
+        op->size = width > 32 ? 63 : 31;
         op->operation = (lw_operation){binaries[i].meaning, width, width, 0};
         return true;
     }

@@ -104,7 +104,7 @@ typedef struct pe_edge {
 typedef struct pe_op {
     uint8_t code;  /* pe_opcode */
     uint8_t shift; /* 64 less the width of what is sign-extended */
-    uint8_t size;  /* of a scalar access */
+    uint8_t size;  /* of a scalar access; or the bits that count of a shift's distance */
     lw_operation operation;
     pe_register *result, *a, *b;
     uint64_t immediate; /* most often the mask of the result */

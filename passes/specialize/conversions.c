@@ -14,14 +14,6 @@ enum {
     COUNTED = 4,
 };
 
-static bool is_ascii(const pe_text *text)
-{
-    LW_EACH (character, *text)
-        if (*character & 0x80)
-            return false;
-    return true;
-}
-
 /* Whether we can tell if the caller wants to know where the number ends. */
 static bool has_known_end(const pe_job *job, unsigned variant)
 {
@@ -45,8 +37,8 @@ static bool parse_integer(pe_job *job, unsigned variant)
     pe_value base = variant & PLAIN ? pe_number(10) : pe_operand(job, 2);
     pe_text text = {0};
     bool is_known = pe_is_number(base) && has_known_end(job, variant) &&
-                    pe_read_string(job, pe_operand(job, 0), UINT64_MAX, &text) && is_ascii(&text) &&
-                    !strcasestr(text.items, "0b");
+                    pe_read_string(job, pe_operand(job, 0), UINT64_MAX, &text) &&
+                    pe_is_ascii(&text) && !strcasestr(text.items, "0b");
     if (is_known) {
         char *end = text.items;
         errno = 0;

@@ -90,7 +90,7 @@ void pe_enter(pe_job *job, pe_function *callee, uint64_t signature)
     pe_registers saved = machine->block->saved;
     LW_RESERVE(machine->saved, machine->saved.count + saved.count);
     for (unsigned i = 0; i < saved.count; i++)
-        machine->saved.items[machine->saved.count++] = saved.items[i]->value;
+        pe_assign(&machine->saved.items[machine->saved.count++], &saved.items[i]->value);
     LW_PUSH(machine->frames, frame);
     callee->active++;
     callee->calls++;
@@ -117,7 +117,7 @@ pe_op *pe_pop_frame(pe_job *job)
         end_local(job, LW_POP(machine->locals));
     pe_registers saved = frame->caller->saved;
     for (unsigned i = 0; i < saved.count; i++)
-        saved.items[i]->value = machine->saved.items[frame->first_saved + i];
+        pe_assign(&saved.items[i]->value, &machine->saved.items[frame->first_saved + i]);
     machine->saved.count = frame->first_saved;
     machine->visits.count = frame->first_visit;
     machine->old_frames = LW_MIN(machine->old_frames, machine->frames.count);

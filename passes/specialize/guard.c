@@ -251,6 +251,16 @@ static void check_data(guard *checking)
                                                                                           *object);
 }
 
+/* The guard may read what the function itself never does. */
+static void allow_reading_parameters(LLVMValueRef function)
+{
+    static const char *const promises[] = {"readnone", "writeonly"};
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        for (size_t j = 0; j < LW_COUNT(promises); j++)
+            LLVMRemoveEnumAttributeAtIndex(
+                function, i + 1, LLVMGetEnumAttributeKindForName(promises[j], strlen(promises[j])));
+}
+
 static LLVMBasicBlockRef add_refusal(pe_builder *builder)
 {
     LLVMBasicBlockRef here = LLVMGetInsertBlock(builder->at), refusal = pe_add_block(builder);
@@ -276,6 +286,8 @@ void pe_guard_entry(pe_job *job, pe_job *for_literals)
     pe_builder *builder = &checking.builder;
     builder->function = job->root->origin;
     lw_llvm_forget_effects(builder->function);
+    allow_reading_parameters(builder->function);
+    allow_reading_parameters(job->residual);
     checking.otherwise = split_entry(builder);
     pe_build_from(builder, NULL);
     if (job->request->configuration.is_exclusive)

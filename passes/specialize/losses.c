@@ -21,6 +21,10 @@ static void add_loss(reporter *writing, LLVMValueRef instruction, const char *re
     lw_arena *arena = &writing->report->arena;
     unsigned length;
     const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    uint64_t name =
+        lw_hash_mix(lw_hash_bytes(reason, strlen(reason)), (uintptr_t)function_of(instruction));
+    if ((*lw_map_at(&writing->seen, lw_hash_mix(name, LLVMGetDebugLocLine(instruction))))++)
+        return;
     LW_PUSH(writing->report->losses,
             {lw_arena_string(arena, lw_ir_name_of(function_of(instruction))),
              length ? lw_arena_format(arena, "%.*s", (int)length, file) : NULL,

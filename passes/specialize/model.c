@@ -51,8 +51,8 @@ static bool is_the_librarys(LLVMValueRef call, LLVMValueRef callee)
 const pe_model *pe_find_model(LLVMValueRef call, LLVMValueRef callee)
 {
     static const pe_model *const families[] = {
-        pe_memory_models, pe_string_models, pe_heap_models,   pe_conversion_models,
-        pe_vararg_models, pe_file_models,   pe_program_models};
+        pe_memory_models, pe_string_models, pe_heap_models,    pe_conversion_models,
+        pe_vararg_models, pe_file_models,   pe_program_models, pe_scanning_models};
     bool is_intrinsic = lw_ir_intrinsic(call);
     if (!is_intrinsic && !is_the_librarys(call, callee))
         return NULL;
@@ -85,6 +85,14 @@ bool pe_read_string(pe_job *job, pe_value address, uint64_t limit, pe_text *text
     }
     LW_PUSH(*text, '\0');
     text->count--;
+    return true;
+}
+
+bool pe_is_ascii(const pe_text *text)
+{
+    LW_EACH (character, *text)
+        if (*character & 0x80)
+            return false;
     return true;
 }
 

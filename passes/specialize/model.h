@@ -15,7 +15,8 @@ typedef struct pe_model {
 } pe_model;
 
 extern const pe_model pe_string_models[], pe_memory_models[], pe_heap_models[],
-    pe_conversion_models[], pe_vararg_models[], pe_file_models[], pe_program_models[];
+    pe_conversion_models[], pe_vararg_models[], pe_file_models[], pe_program_models[],
+    pe_scanning_models[];
 
 /* The model for `call` of `callee`, or NULL. */
 const pe_model *pe_find_model(LLVMValueRef call, LLVMValueRef callee);
@@ -26,6 +27,8 @@ bool pe_read_byte(pe_job *job, pe_value address, uint64_t index, uint8_t *byte);
 
 /* Appends a known string, of at most `limit` bytes, and a zero byte that `count` leaves out. */
 bool pe_read_string(pe_job *job, pe_value address, uint64_t limit, pe_text *text);
+
+bool pe_is_ascii(const pe_text *text);
 
 /* Through any pointer. */
 void pe_write_bytes(pe_job *job, pe_value address, const char *bytes, uint64_t size);

@@ -30,7 +30,13 @@ static bool divide(const pe_op *op, uint64_t a, uint64_t b)
 #define B (op->b->value)
 #define OF_NUMBERS(expression) (!(A.tag | B.tag) && give(op, expression))
 
-/* A shift by too much is poison, for which any result will do. */
+INLINE bool move_by(const pe_op *op, uint64_t distance)
+{
+    op->result->value = (pe_value){.bits = A.bits + distance, .tag = A.tag};
+    return A.kind == PE_SCALAR;
+}
+
+/* A shift by too much is poison, for which any result will do. We give the one that x86 does. */
 INLINE bool fold_quickly(const pe_op *op)
 {
     switch (op->code) {
@@ -47,11 +53,12 @@ INLINE bool fold_quickly(const pe_op *op)
     case PE_XOR:
         return OF_NUMBERS(A.bits ^ B.bits);
     case PE_SHL:
-        return OF_NUMBERS(A.bits << B.bits % 64 & op->immediate);
+        return OF_NUMBERS(A.bits << (B.bits & op->size) & op->immediate);
     case PE_LSHR:
-        return OF_NUMBERS(A.bits >> B.bits % 64);
+        return OF_NUMBERS(A.bits >> (B.bits & op->size));
     case PE_ASHR:
-        return OF_NUMBERS((uint64_t)(extended(A.bits, op->shift) >> B.bits % 64) & op->immediate);
+        return OF_NUMBERS((uint64_t)(extended(A.bits, op->shift) >> (B.bits & op->size)) &
+                          op->immediate);
     case PE_DIVIDE:
         return !(A.tag | B.tag) && divide(op, A.bits, B.bits);
     case PE_FLOAT:
@@ -69,20 +76,18 @@ INLINE bool fold_quickly(const pe_op *op)
     case PE_SLE:
         return OF_NUMBERS((int64_t)(A.bits << op->shift) <= (int64_t)(B.bits << op->shift));
     case PE_COPY:
-        op->result->value = A;
+        pe_assign(&op->result->value, &A);
         return A.kind == PE_SCALAR;
     case PE_TRUNCATE:
         return !A.tag && give(op, A.bits & op->immediate);
     case PE_SIGN_EXTEND:
         return !A.tag && give(op, (uint64_t)extended(A.bits, op->shift) & op->immediate);
     case PE_OFFSET:
-        op->result->value = pe_moved(A, op->immediate);
-        return A.kind == PE_SCALAR;
+        return move_by(op, op->immediate);
     case PE_INDEX:
-        op->result->value = pe_moved(A, op->immediate + op->scale * extended(B.bits, op->shift));
-        return A.kind == PE_SCALAR && !B.tag;
+        return !B.tag && move_by(op, op->immediate + op->scale * extended(B.bits, op->shift));
     case PE_SELECT:
-        op->result->value = op->operands.items[0]->value.bits ? A : B;
+        pe_assign(&op->result->value, op->operands.items[0]->value.bits ? &A : &B);
         return !op->operands.items[0]->value.tag;
     default:
         return false;
@@ -168,9 +173,9 @@ static void move_together(pe_job *job, const pe_edge *edge)
 {
     LW_RESERVE(job->scratch, edge->move_count);
     for (unsigned i = 0; i < edge->move_count; i++)
-        job->scratch.items[i] = edge->moves[i].from->value;
+        pe_assign(&job->scratch.items[i], &edge->moves[i].from->value);
     for (unsigned i = 0; i < edge->move_count; i++)
-        edge->moves[i].to->value = job->scratch.items[i];
+        pe_assign(&edge->moves[i].to->value, &job->scratch.items[i]);
 }
 
 /* A loop is peeled for as long as that does not make too much code. */
@@ -195,7 +200,7 @@ INLINE pe_op *take_edge(pe_job *job, const pe_edge *edge)
         move_together(job, edge);
     else
         for (const pe_move *move = edge->moves; move < edge->moves + edge->move_count; move++)
-            move->to->value = move->from->value;
+            pe_assign(&move->to->value, &move->from->value);
     pe_block *block = job->machine.block = edge->to;
     job->machine.op = block->ops;
     job->attempt.steps += block->op_count;

@@ -67,7 +67,15 @@ static inline pe_value pe_number(uint64_t bits)
 
 static inline pe_value pe_address(uint32_t object, uint64_t offset)
 {
-    return (pe_value){.bits = offset, .object = object};
+    return (pe_value){.bits = offset, .tag = object};
+}
+
+/* A value is written as two words. Reading it back as one vector would stall the processor. */
+static inline void pe_assign(pe_value *to, const volatile pe_value *from)
+{
+    uint64_t bits = from->bits, tag = from->tag;
+    to->bits = bits;
+    to->tag = tag;
 }
 
 static inline pe_value pe_moved(pe_value scalar, uint64_t distance)

@@ -100,8 +100,8 @@ class Bench:
             row.append((taken, taken / seconds))
             self.check(f"{function}: analysis at {size}", taken / seconds <= 100)
         growth = row[1][0] / row[0][0]
-        print(f"| `{function}` | " + " | ".join(f"{taken:.3f} | {ratio:.0f}" for taken, ratio in row)
-              + f" | {growth:.1f} |", flush=True)
+        cells = " | ".join(f"{taken:.3f} | {ratio:.0f}" for taken, ratio in row)
+        print(f"| `{function}` | {cells} | {growth:.1f} |", flush=True)
         self.check(f"{function}: linear growth", growth <= 13)
 
 

@@ -20,6 +20,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+BATCH = 100
 FLAGS = ["-w", "-I/usr/include/csmith"]
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 GLOBAL = re.compile(r"^static ((?:volatile |const )*)(\w+(?: \w+)?) (\**)([^=\n]*?)(g_\d+)(\[?)",
@@ -94,12 +95,13 @@ class Case:
         must([clang, *FLAGS, *level, *sanitizers, *(early if sanitizers else []), "-S",
               "-emit-llvm", "-fno-discard-value-names", "program.c"], self.folder)
         command = [self.options.linewise, "specialize", "program.ll", "--format", "json", "-o",
-                   "residual.o", "--cflags",
+                   "residual.o", "--max-steps=20000000", "--cflags",
                    " ".join([choose.choice(["-O0", "-O0", "-O1"]), *sanitizers])]
         if self.is_whole:
             command += ["--argv", " ".join(map(str, ["program", *self.values, 0]))]
         else:
-            command += ["--function=entry", *(f"--known=in{i}={self.values[i]}" for i in self.known)]
+            command.append("--function=entry")
+            command += [f"--known=in{i}={self.values[i]}" for i in self.known]
             command += [f"--known={name}"
                         for name in self.named_in(self.globals, r"^@{} = [a-z_ ]*global ")]
         command += [f"--opaque={name}" for name in self.named_in(self.functions, r"@{}\(")
@@ -172,11 +174,11 @@ def main():
 
     total, seed = Counter(), options.first
     with ThreadPoolExecutor(options.jobs) as pool:
-        while missing := options.count - total["programs"] - total["failures"]:
-            total = sum(pool.map(lambda seed: check(seed, options), range(seed, seed + missing)),
+        while batch := min(BATCH, options.count - total["programs"] - total["failures"]):
+            total = sum(pool.map(lambda seed: check(seed, options), range(seed, seed + batch)),
                         total)
-            seed += missing
-    print(", ".join(f"{name}: {count}" for name, count in total.items()))
+            seed += batch
+            print(", ".join(f"{name}: {count}" for name, count in total.items()), flush=True)
     sys.exit(1 if total["failures"] or not total["removed"] else 0)
 
 
