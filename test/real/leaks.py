@@ -95,7 +95,8 @@ ANY_LENGTH = [
 
 IDIOMS = [Case(name, f"{name}_case", size, ()) for name, size in
           [("expand_bits", 32), ("masked_lookup", 4), ("divide_by_constant", 4), ("check_tag", 16)]]
-PATHS = [Case("131,072 secret paths", "secret_paths", 17, (), LEAKS, count=17),
+# Clang duplicates all but the first of the 17 branches.
+PATHS = [Case("131,072 secret paths", "secret_paths", 17, (), LEAKS, count=33),
          Case("131,072 public paths", "public_paths", 1, ())]
 
 
