@@ -56,7 +56,6 @@ static void count_snoop(lw_core *core, const lw_cache_step *step, uint64_t befor
         events[LW_SNOOP_HITS_MODIFIED]++;
         lw_counts_of(step->counters, step->site)->transfers++;
         core->transfers++;
-        core->recent.contested = step->address / LW_LINE_SIZE;
     } else {
         events[before & (before - 1) ? LW_SNOOP_HITS_SHARED : LW_SNOOP_HITS_EXCLUSIVE]++;
     }
@@ -82,7 +81,6 @@ __attribute__((noinline)) static void change_state(lw_core *core, const lw_cache
     } else if (lw_cache_holds(core->cache, address)) {
         lw_cache_forget(core->cache, address);
         events[LW_INVALID_HITS]++;
-        core->recent.contested = address / LW_LINE_SIZE;
     }
     if (snoop(others, address, writes))
         count_snoop(core, &step, before);

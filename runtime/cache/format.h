@@ -24,7 +24,7 @@ typedef enum lw_cache_event {
     LW_ATOMIC_ACCESSES, /* those, and atomic loads and stores */
 
     LW_L1_FILLS,
-    LW_DEMAND_FILLS,     /* those that no prefetcher foresees, and no other core causes */
+    LW_DEMAND_FILLS,     /* those that no prefetcher foresees */
     LW_OFFCORE_REQUESTS, /* what the private caches do not have */
     LW_LL_MISSES,
     LW_L1_TLB_MISSES,

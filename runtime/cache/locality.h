@@ -10,15 +10,20 @@
 enum {
     LW_L1_TLB_SETS = 16,
     LW_L1_TLB_WAYS = 4,
+    LW_STREAMS = 32, /* that a prefetcher follows at once */
     LW_STREAM_BITS = 10,
     LW_SAMPLED_LINES = 64,
 };
 
+typedef struct lw_stream_head {
+    uint32_t line, miss;
+} lw_stream_head;
+
 typedef struct lw_locality {
     uint64_t pages[LW_L1_TLB_SETS][LW_L1_TLB_WAYS];
-    uint32_t stream_heads[1 << LW_STREAM_BITS]; /* lines that have missed, by their hash */
-    uint64_t contested; /* the last line that came from another core, or had been lost to one */
-    uint32_t bursts;    /* of samples, so far */
+    lw_stream_head heads[1 << LW_STREAM_BITS]; /* lines that have missed, by their hash */
+    uint32_t misses;
+    uint32_t bursts; /* of samples, so far */
     struct lw_sampled_line {
         uint64_t line;
         uint32_t burst; /* the last that had it */
@@ -41,22 +46,25 @@ static inline bool lw_misses_l1_tlb(lw_locality *recent, uint64_t page)
 }
 
 /* With a linear hash, two streams that collided once would collide at every line. */
-static inline uint32_t *lw_stream_head(lw_locality *recent, uint32_t line)
+static inline lw_stream_head *lw_head_for(lw_locality *recent, uint32_t line)
 {
     uint32_t hash = line * UINT32_C(2654435761);
-    return &recent->stream_heads[hash * (line | 1) >> (32 - LW_STREAM_BITS)];
+    return &recent->heads[(hash ^ hash >> 15) * UINT32_C(2246822519) >> (32 - LW_STREAM_BITS)];
 }
 
-/* Whether a line that misses is next to one that missed lately, so that any prefetcher would have
- * fetched it. It then takes that one's place as the head of the stream. */
+static inline bool lw_has_just_missed(lw_locality *recent, uint32_t line)
+{
+    const lw_stream_head *head = lw_head_for(recent, line);
+    return head->line == line && recent->misses - head->miss < LW_STREAMS;
+}
+
+/* Whether a line that misses is next to one that missed just before, so that any prefetcher would
+ * have fetched it. */
 static inline bool lw_continues_stream(lw_locality *recent, uint32_t line)
 {
-    uint32_t *below = lw_stream_head(recent, line - 1), *above = lw_stream_head(recent, line + 1);
-    uint32_t *head = *below == line - 1 ? below : *above == line + 1 ? above : NULL;
-    if (head)
-        *head = 0;
-    *lw_stream_head(recent, line) = line;
-    return head;
+    bool continues = lw_has_just_missed(recent, line - 1) || lw_has_just_missed(recent, line + 1);
+    *lw_head_for(recent, line) = (lw_stream_head){line, ++recent->misses};
+    return continues;
 }
 
 /* Whether a sampled line was in the burst before this one too. That was at an unrelated moment, so

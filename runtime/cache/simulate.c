@@ -8,8 +8,9 @@ enum {
     QUEUE_LIMIT = LW_QUEUE_SIZE / 2, /* the rest is for a signal handler */
     BYTES_A_MOVE = 32,               /* of a copy */
 
-    /* After the first few windows of misses, one in so many is studied, and counts for them all. */
-    WINDOW = 1 << 14,
+    /* After the first windows of misses, one in so many is studied, and counts for them all. */
+    WINDOW = 1 << 11, /* short, so that each slice of time has some */
+    FIRST_WINDOWS = 128,
     WINDOWS_A_STUDY = 16,
 };
 
@@ -36,8 +37,7 @@ static void study_miss(lw_core *core, const lw_cache_request *request, uint64_t 
     lw_cache_step step = lw_step_of(request);
     uint64_t *events = step.counters->events.of, page = step.address / LW_PAGE_SIZE;
     uint32_t line = (uint32_t)((step.address + step.size - 1) >> core->cache->line_shift);
-    events[LW_DEMAND_FILLS] += weight * (!lw_continues_stream(&core->recent, line) &&
-                                         step.address / LW_LINE_SIZE != core->recent.contested);
+    events[LW_DEMAND_FILLS] += weight * !lw_continues_stream(&core->recent, line);
     events[LW_L1_TLB_MISSES] += weight * lw_misses_l1_tlb(&core->recent, page);
     events[LW_TLB_MISSES] += weight * (core->tlb[page % LW_TLB_ENTRIES] != page);
     core->tlb[page % LW_TLB_ENTRIES] = page;
@@ -48,9 +48,8 @@ static void count_misses(lw_thread *thread, const lw_cache_request *missed, size
     lw_core *core = thread->view;
     uint64_t window = core->misses / WINDOW;
     core->misses += count;
-    for (size_t i = 0; i < count && (window < WINDOWS_A_STUDY || window % WINDOWS_A_STUDY == 0);
-         i++)
-        study_miss(core, &missed[i], window < WINDOWS_A_STUDY ? 1 : WINDOWS_A_STUDY);
+    for (size_t i = 0; i < count && (window < FIRST_WINDOWS || window % WINDOWS_A_STUDY == 0); i++)
+        study_miss(core, &missed[i], window < FIRST_WINDOWS ? 1 : WINDOWS_A_STUDY);
     for (size_t i = 0; i < count; i++) {
         lw_cache_place found = place_of(&missed[i]);
         if (!counts_of(&missed[i])->found[found - LW_CACHE_L2]++ || i == core->miss_delay) {

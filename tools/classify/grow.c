@@ -60,10 +60,10 @@ lw_tree_node *lw_c45(const lw_cases *cases, const lw_event_list *events, lw_aren
     return root;
 }
 
-/* Zero is infinitely far below by ratio, so a gap counts as two orders of magnitude at most. */
+/* Zero is infinitely far below by ratio, so a gap counts as one order of magnitude at most. */
 static double middle_of(gap around)
 {
-    double middle = sqrt(fmax(around.low, around.high / 100) * around.high);
+    double middle = sqrt(fmax(around.low, around.high / 10) * around.high);
     for (int digits = 2; digits <= 15; digits++) {
         char text[32];
         snprintf(text, sizeof text, "%.*g", digits, middle);

@@ -155,7 +155,7 @@ static void write_counts(FILE *file, const lw_profile *profile)
 void lw_verdict_write_json(FILE *file, const lw_verdict *verdict)
 {
     write_members(file, verdict, &verdict->whole);
-    fputs(",\n  \"from\": \"tree\", \"source\": ", file);
+    fputs(",\n  \"source\": \"tree\", \"events_from\": ", file);
     lw_write_quoted(file, verdict->tree.source);
     fputs(", \"unit\": ", file);
     lw_write_quoted(file, verdict->tree.unit);

@@ -97,11 +97,12 @@ static bool take_place(cursor *at)
     return false;
 }
 
+/* A count never has three decimals: those are thousands, which another program has grouped. */
 static bool take_count(cursor *at, double *count)
 {
     *count = NAN;
     return take_field(at, 0, "<not counted>") || take_field(at, 0, "<not supported>") ||
-           take_number(at, "", count);
+           (decimals_of(at->next) != 3 && take_number(at, "", count));
 }
 
 /* Whether the fields that follow an event's name are here. */
@@ -114,38 +115,58 @@ static bool is_tail(cursor at, double *percentage)
     return take_integer(&at) && take_number(&at, "", percentage) && *percentage < 101;
 }
 
+/* Moves to them, or else to the end. */
+static bool find_tail(cursor *at, double *percentage)
+{
+    while (*at->next && !is_tail(*at, percentage))
+        at->next++;
+    return *at->next;
+}
+
 static bool parse_count(cursor at, lw_perf_line *line)
 {
     bool is_idle = strncmp(at.next, "<not counted>", strlen("<not counted>")) == 0;
-    if (!take_count(&at, &line->count) || !(at.next = strstr(at.next, at.separator)))
+    if (!take_count(&at, &line->count) || isdigit((unsigned char)*at.next) ||
+        !(at.next = strstr(at.next, at.separator)))
         return false;
-    line->event = at.next += strlen(at.separator);
-    double percentage = 0;
-    while (*at.next && !is_tail(at, &percentage))
-        at.next++;
+    at.next += strlen(at.separator);
+    line->event = at.next += strspn(at.next, " ");
+    double percentage;
+    if (!find_tail(&at, &percentage))
+        return false;
     line->event_length = (size_t)(at.next - line->event);
+    while (line->event_length && line->event[line->event_length - 1] == ' ')
+        line->event_length--;
     /* An event that had all of its time and still no count had no time: the program slept. */
     if (is_idle && percentage == 100)
         line->count = 0;
-    return *at.next && line->event_length;
+    return line->event_length;
+}
+
+/* A further metric has its first fields empty. */
+static bool resembles_count(const char *text, cursor at)
+{
+    double percentage;
+    if (take_text(&(cursor){text, at.separator}, at.separator) || take_end_of_field(&at))
+        return false;
+    bool begins_so = isdigit((unsigned char)*at.next) || *at.next == '<';
+    return (begins_so && strstr(text, at.separator)) || find_tail(&at, &percentage);
 }
 
 lw_perf_line lw_perf_line_parse(const char *text, const char *separator)
 {
     lw_perf_line line = {.kind = LW_PERF_COUNT, .time = NAN, .place = ""};
     cursor at = {text + strspn(text, " "), separator};
+    if (*at.next == '#')
+        return (lw_perf_line){.kind = LW_PERF_OTHER};
     take_time(&at, &line.time);
     if (parse_count(at, &line))
         return line;
     const char *place = at.next;
-    if (*place != '#' && take_place(&at) && parse_count(at, &line)) {
+    if (take_place(&at) && parse_count(at, &line)) {
         line.place = place;
         line.place_length = (size_t)(at.next - place);
         return line;
     }
-    const char *first = at.next + (*at.next == '-' || *at.next == '+');
-    bool is_metric = strncmp(text, separator, strlen(separator)) == 0; /* a space, say */
-    bool is_count =
-        (isdigit((unsigned char)*first) || *first == '<') && strstr(text, separator) && !is_metric;
-    return (lw_perf_line){.kind = is_count ? LW_PERF_DAMAGED : LW_PERF_OTHER};
+    return (lw_perf_line){.kind = resembles_count(text, at) ? LW_PERF_DAMAGED : LW_PERF_OTHER};
 }

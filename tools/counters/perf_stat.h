@@ -15,7 +15,7 @@ typedef struct lw_perf_line {
     enum {
         LW_PERF_COUNT,
         LW_PERF_OTHER,   /* a comment, a further metric, or the program's own output */
-        LW_PERF_DAMAGED, /* it begins as a count does */
+        LW_PERF_DAMAGED, /* it begins or ends as a count does */
     } kind;
     double time;       /* the end of its interval; NAN for the whole run */
     const char *place; /* the CPU, core or thread, if any */

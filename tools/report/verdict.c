@@ -99,9 +99,23 @@ static bool is_present(const lw_report *report)
     return report->verdict.reached.whole.span;
 }
 
+/* False sharing by atomics or locks has the counts of true sharing, which the tree calls good. */
+static bool has_much_traffic(const lw_report *report)
+{
+    const uint64_t *events = report->misses.events.of;
+    return events[LW_SNOOP_HITS_MODIFIED] > LW_MAX(events[LW_INSTRUCTIONS] / 1000, 1000);
+}
+
 static void write_text(const lw_page *page, const lw_report *report)
 {
     lw_verdict_write_text(page, &report->verdict.reached);
+    if (lw_is_judged(report, LW_CLASS_BAD_FS))
+        fputs("\n  --mode=sharing names the objects and the fields.\n", page->file);
+    else if (has_much_traffic(report))
+        fputs(
+            "\n  Lines often move between cores here. Counts cannot tell whether atomics and locks "
+            "share\n  them truly or falsely; --mode=sharing can.\n",
+            page->file);
 }
 
 /* Beside a log that has findings, those give the verdict on sharing. */

@@ -91,10 +91,10 @@ static void finds_the_rule(void **state)
     assert_int_equal(lw_validation_right(&training.folds), 300);
     assert_int_equal(lw_validation_right(&training.left_out), 300);
 
-    /* The gaps are 4 to 100 and 4 to 36. */
-    assert_int_equal(decide(&training.tree, 20, 12).verdict, LW_CLASS_GOOD);
-    assert_int_equal(decide(&training.tree, 20.1, 12).verdict, LW_CLASS_BAD_FS);
-    assert_int_equal(decide(&training.tree, 20, 12.1).verdict, LW_CLASS_BAD_MA);
+    /* The gaps are 4 to 100, which counts as 10 to 100, and 4 to 36. */
+    assert_int_equal(decide(&training.tree, 32, 12).verdict, LW_CLASS_GOOD);
+    assert_int_equal(decide(&training.tree, 32.1, 12).verdict, LW_CLASS_BAD_FS);
+    assert_int_equal(decide(&training.tree, 32, 12.1).verdict, LW_CLASS_BAD_MA);
     assert_true(decide(&training.tree, 1, 1).is_complete);
     assert_false(decide(&training.tree, NAN, 1).is_complete);
     lw_training_free(&training);

@@ -93,6 +93,8 @@ static void names_the_fault(void **state)
         {"5||x|9|100^00||\n1234||instruc", ":2: this is not a count"},
         {"5||x|9|100^00||\n1.2E+10||y|9|100^00||", ":2: this is not a count"},
         {"5||x|9|100^00||\n-5||y|9|100^00||", ":2: this is not a count"},
+        {"5||x|9|100^00||\n30,123||y|9|100^00||", ":2: this is not a count"},
+        {"5||x|9|100^00||\nn/a||y|9|100^00||", ":2: this is not a count"},
         {"2.000000000|5||x|9|100^00\n1.000000000|5||x|9|100^00\n", ":2: time does not advance"},
     };
     for (size_t i = 0; i < LW_COUNT(faults); i++) {

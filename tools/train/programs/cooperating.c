@@ -39,16 +39,33 @@ static void count_under_mutex(const job *my)
     }
 }
 
-static void count_under_spinlock(const job *my)
+static void add_under_spinlock(unsigned long number)
 {
     static _Alignas(LINE_PAIR) atomic_flag lock = ATOMIC_FLAG_INIT;
     static _Alignas(LINE_PAIR) volatile unsigned long bins[32];
-    for (size_t i = own_steps(my); i; i--) {
-        unsigned long hash = work_alone(my, i);
-        while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
-            sched_yield();
-        bins[hash % 32]++;
-        atomic_flag_clear_explicit(&lock, memory_order_release);
+    while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
+        sched_yield();
+    bins[number % 32]++;
+    atomic_flag_clear_explicit(&lock, memory_order_release);
+}
+
+static void count_under_spinlock(const job *my)
+{
+    for (size_t i = own_steps(my); i; i--)
+        add_under_spinlock(work_alone(my, i));
+}
+
+/* True sharing beside accesses that may be bad. */
+static void count_table_entries(const job *my)
+{
+    size_t mask = table_mask(my);
+    unsigned long sum = 0;
+    EACH_PASS (my) {
+        EACH_OWN (i, my) {
+            sum += (unsigned long)my->a[(i * 69069 + pass) & mask];
+            if (i % 2 == 0)
+                add_under_spinlock(sum);
+        }
     }
 }
 
@@ -129,23 +146,34 @@ static void pass_blocks(const job *my)
 }
 
 /* A producer and a consumer, with a ring and no lock. */
-static void pass_items(const job *my)
+static void pass_items(const job *my, size_t capacity, size_t count)
 {
     static struct {
         _Alignas(LINE_PAIR) atomic_size_t count;
     } done[2];
-    size_t lead = my->id == 0 ? BLOCK * SLOTS : 0, limit = lead;
+    size_t lead = my->id == 0 ? capacity : 0, limit = lead;
     long sum = 0;
-    for (size_t i = 0; i < my->passes * my->size; i++) {
+    for (size_t i = 0; i < count; i++) {
         while (i == limit && i == (limit = atomic_load(&done[!my->id].count) + lead))
             sched_yield();
         if (my->id == 0)
-            my->a[i & (my->size - 1)] = (int)i;
+            my->a[i & (capacity - 1)] = (int)i;
         else
-            sum += my->a[i & (my->size - 1)];
+            sum += my->a[i & (capacity - 1)];
         atomic_store_explicit(&done[my->id].count, i + 1, memory_order_release);
     }
     *own_slot(my) = sum;
+}
+
+static void pass_by_long_ring(const job *my)
+{
+    pass_items(my, my->size, my->passes * my->size);
+}
+
+/* Both threads stay on the same few lines. */
+static void pass_by_short_ring(const job *my)
+{
+    pass_items(my, 32, my->passes * my->size / 4);
 }
 
 /* One item at a time, through a slot that both threads keep returning to. */
@@ -232,12 +260,14 @@ static void look_up(const job *my)
 const program cooperating_programs[] = {
     {"mutex", count_under_mutex, 0, 0, 2, 6, 16},
     {"spinlock", count_under_spinlock, 0, 0, 2, 6, 16},
+    {"entries", count_table_entries, 1, WITH(RANDOM), 2, 6, 2},
     {"rwlock", read_under_rwlock, 0, 0, 2, 6, 16},
     {"stack", push_and_pop, 0, 0, 2, 6, 16},
     {"tickets", take_tickets, 0, 0, 2, 6, 16},
     {"exchange", add_by_exchange, 0, 0, 2, 6, 16},
     {"pipeline", pass_blocks, 1, 0, 2, 6, 1},
-    {"ring", pass_items, 1, 0, 2, 2, 4},
+    {"ring", pass_by_long_ring, 1, 0, 2, 2, 4},
+    {"queue", pass_by_short_ring, 1, 0, 2, 2, 4},
     {"mailbox", pass_by_mailbox, 0, 0, 2, 2, 1},
     {"dynamic", draw_blocks, 1, WITH(PACKED), 2, 6, 1},
     {"handover", exchange_blocks, 1, 0, 2, 6, 2},

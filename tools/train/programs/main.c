@@ -3,6 +3,7 @@
 #include "mini.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +17,8 @@ enum {
 
 static const program *const families[] = {sequential_programs, parallel_programs,
                                           cooperating_programs};
-static const char *const variant_names[VARIANTS] = {"plain", "packed", "random", "strided"};
-static const char *const classes[VARIANTS] = {"good", "bad-fs", "bad-ma", "bad-ma"};
+static const char *const variant_names[VARIANTS] = {"plain", "packed", "random", "strided", "both"};
+static const char *const classes[VARIANTS] = {"good", "bad-fs", "bad-ma", "bad-ma", "bad-fs"};
 static const size_t sizes[] = {1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 19, 1 << 20};
 static const size_t thread_counts[] = {1, 2, 3, 6, 12};
 
@@ -25,9 +26,14 @@ static _Alignas(LINE_PAIR) volatile long slots[MOST_THREADS * LINE_PAIR / sizeof
 static _Alignas(LINE_PAIR) pthread_barrier_t barrier;
 static const program *chosen;
 
+static bool is_packed(variant way)
+{
+    return way == PACKED || way == BOTH;
+}
+
 volatile long *own_slot(const job *my)
 {
-    return &slots[my->variant == PACKED ? my->id : my->id * LINE_PAIR / sizeof(long)];
+    return &slots[is_packed(my->variant) ? my->id : my->id * LINE_PAIR / sizeof(long)];
 }
 
 void meet(void)
@@ -49,7 +55,7 @@ static void list_runs(const program *one, variant way)
         for (size_t i = 0; i < COUNT(thread_counts); i++) {
             size_t threads = thread_counts[i];
             if (threads >= one->least_threads && threads <= one->most_threads &&
-                (way != PACKED || threads > 1) && (way < RANDOM || *size >= LEAST_SCATTERED_SIZE))
+                (!is_packed(way) || threads > 1) && (way < RANDOM || *size >= LEAST_SCATTERED_SIZE))
                 printf("%s %s %s %zu %zu\n", classes[way], one->name, variant_names[way], *size,
                        threads);
         }

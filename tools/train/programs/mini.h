@@ -6,6 +6,7 @@
 
 enum {
     MOST_THREADS = 16,
+    STRIDE = 64,     /* elements: a few lines, and a 16th of a page */
     LINE_PAIR = 128, /* some processors fetch lines in pairs */
 };
 
@@ -14,6 +15,7 @@ typedef enum variant {
     PACKED,  /* bad-fs: what one thread writes shares a line with what another uses */
     RANDOM,  /* bad-ma */
     STRIDED, /* bad-ma */
+    BOTH,    /* PACKED and RANDOM, which is bad-fs: that fault is the easier to mend */
     VARIANTS
 } variant;
 
@@ -41,8 +43,8 @@ typedef struct program {
 /* Each ends with a program that has no name. */
 extern const program sequential_programs[], parallel_programs[], cooperating_programs[];
 
-/* The thread's own number: next to the others' if PACKED, and else alone in its lines. It is
- * volatile so that it stays in memory at every level of optimisation. */
+/* The thread's own number: next to the others' if PACKED or BOTH, and else alone in its lines. It
+ * is volatile so that it stays in memory at every level of optimisation. */
 volatile long *own_slot(const job *my);
 
 /* Waits for all the threads. */
@@ -51,20 +53,19 @@ void meet(void);
 /* The side of the largest square matrix that an array holds. */
 size_t side_of(const job *my);
 
-/* The element that a RANDOM or STRIDED pass visits at step i. It visits each once. */
+/* The element that a pass which is out of order visits at step i. It visits each once. */
 static inline size_t scattered(const job *my, size_t i)
 {
-    if (my->variant == RANDOM)
+    if (my->variant != STRIDED)
         return i * 2654435761U & (my->size - 1);
-    size_t far = i * (my->size / 1024);
-    return (far & (my->size - 1)) + (i >> 10);
+    return (i * STRIDE & (my->size - 1)) + (i * STRIDE >> __builtin_ctzl(my->size));
 }
 
-/* For an index into a table: the whole array if RANDOM, and else a 32nd of it, which at the most
+/* For an index into a table: the whole array if out of order, else a 32nd of it, which at the most
  * outgrows the first cache but not the second. */
 static inline size_t table_mask(const job *my)
 {
-    return (my->variant == RANDOM ? my->size : my->size / 32) - 1;
+    return (my->variant >= RANDOM ? my->size : my->size / 32) - 1;
 }
 
 #define EACH_PASS(my) for (size_t pass = 0; pass < (my)->passes; pass++)

@@ -1,6 +1,8 @@
 /* Programs whose threads each work alone, on data that may or may not share lines. */
 #include "mini.h"
 
+#include <string.h>
+
 /* Scalars. */
 
 static void sum_numbers(const job *my)
@@ -126,6 +128,15 @@ static void read_setting(const job *my)
     *own_slot(my) = sum;
 }
 
+static void gather_numbers(const job *my)
+{
+    volatile long *sum = own_slot(my);
+    size_t mask = table_mask(my);
+    EACH_PASS (my)
+        EACH_OWN (i, my)
+            *sum += my->a[(i * 40503 + pass) & mask];
+}
+
 /* Streams through three arrays with hardly any work. */
 static void add_vectors(const job *my)
 {
@@ -139,6 +150,17 @@ static void add_vectors(const job *my)
             EACH_OWN (i, my)
                 c[i] = a[i] + b[scattered(my, i)];
         *own_slot(my) = c[my->begin];
+    }
+}
+
+/* Few instructions for each line, as in the sequential copy. */
+static void clear_and_copy(const job *my)
+{
+    size_t bytes = (my->end - my->begin) * sizeof *my->a;
+    EACH_PASS (my) {
+        memset(my->a + my->begin, (int)pass, bytes);
+        *own_slot(my) = my->b[my->begin];
+        memcpy(my->b + my->begin, my->a + my->begin, bytes);
     }
 }
 
@@ -164,7 +186,9 @@ static void multiply_matrices(const job *my)
     };
     static _Alignas(LINE_PAIR) int product[MOST_THREADS * LINE_PAIR / sizeof(int)];
     volatile int *column = product + my->id * (my->variant == PACKED ? 1 : LINE_PAIR / sizeof(int));
-    size_t stride = my->variant == PACKED ? my->threads : 1, depth = my->size / ROWS / my->threads;
+    size_t stride = my->variant == PACKED ? my->threads : 1;
+    /* Rows that began a power of two apart would fight over one set of the cache. */
+    size_t depth = my->size / ROWS / my->threads * 9 / 10;
     EACH_PASS (my)
         for (size_t k = 0; k < depth; k++)
             for (size_t row = 0; row < ROWS; row++)
@@ -177,11 +201,13 @@ const program parallel_programs[] = {
     {"false1", store_numbers, 0, WITH(PACKED), 1, MOST_THREADS, 1},
     {"phash", sum_hashes, 0, WITH(PACKED), 2, 6, 8},
     {"pdot", dot_product, 2, WITH(PACKED) | WITH(RANDOM), 1, MOST_THREADS, 1},
-    {"psumv", sum_vector, 1, WITH(PACKED) | WITH(STRIDED), 1, MOST_THREADS, 1},
-    {"count", count_matches, 1, WITH(PACKED) | WITH(RANDOM), 1, MOST_THREADS, 1},
+    {"psumv", sum_vector, 1, WITH(PACKED) | WITH(STRIDED) | WITH(BOTH), 1, MOST_THREADS, 1},
+    {"count", count_matches, 1, WITH(PACKED) | WITH(STRIDED) | WITH(BOTH), 1, MOST_THREADS, 1},
     {"histogram", fill_histogram, 1, WITH(PACKED), 2, 6, 1},
     {"setting", read_setting, 1, WITH(PACKED), 2, 6, 1},
-    {"triad", add_vectors, 3, WITH(RANDOM), 2, 6, 1},
+    {"gather", gather_numbers, 1, WITH(PACKED) | WITH(RANDOM) | WITH(BOTH), 2, 6, 1},
+    {"triad", add_vectors, 3, WITH(RANDOM) | WITH(STRIDED), 2, 6, 1},
+    {"pcopy", clear_and_copy, 2, 0, 2, 3, 1},
     {"pmatcom", compare_matrices, 2, WITH(PACKED) | WITH(STRIDED), 1, MOST_THREADS, 1},
     {"pmatmul", multiply_matrices, 2, WITH(PACKED), 1, MOST_THREADS, 1},
     {0},

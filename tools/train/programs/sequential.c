@@ -73,12 +73,12 @@ static void multiply_matrices(const job *my)
     }
 }
 
-/* Follows a list whose links are indices. */
+/* Follows a list whose links are indices, and are shuffled. */
 static void chase_list(const job *my)
 {
-    size_t step = my->variant == PLAIN ? 1 : scattered(my, 1);
-    EACH_OWN (i, my)
-        my->a[i] = (int)((i + step) & (my->size - 1));
+    size_t mask = table_mask(my);
+    for (size_t i = 0; i <= mask; i++)
+        my->a[i] = (int)((i * 1664525 + 1013904223) & mask);
     int at = 0;
     EACH_PASS (my)
         EACH_OWN (i, my)
