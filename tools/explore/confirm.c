@@ -5,10 +5,6 @@
 #include "explore/tree.h"
 #include "host/host.h"
 
-enum {
-    PLANS = 3,
-};
-
 /* A path of the tree, as a distillate of its own. */
 typedef struct path {
     const lw_campaign *campaign;
@@ -16,6 +12,7 @@ typedef struct path {
     uint32_t leaf;
     lw_passage_list passages;
     LW_VECTOR(uint64_t) trips;
+    const lw_repeat *suspect; /* if it has no instance */
 } path;
 
 static void cut_out(const lw_tree *tree, uint32_t leaf, path *path)
@@ -59,33 +56,39 @@ static bool has_instance(const lw_tree *tree, const path *path)
     return found;
 }
 
+/* The first repeat that the plan knows only roughly, or else the last. */
+static const lw_repeat *first_rough(const path *path)
+{
+    size_t i = 0;
+    while (i + 1 < path->passages.count && path->trips.items[i] <= LW_EXACT_TRIPS)
+        i++;
+    return path->passages.items[i].repeat;
+}
+
 static bool is_real(const lw_tree *tree, path *path, lw_prospect prospect)
 {
+    path->suspect = LW_LAST(path->passages).repeat;
     if (prospect == LW_PROSPECT_UNDECIDED)
         return false;
     if (prospect == LW_PROSPECT_PLANNED && has_instance(tree, path))
         return true;
-    for (unsigned plan = 0; plan < PLANS && !lw_campaign_stop(path->campaign); plan++) {
+    double deadline = lw_thread_seconds() + path->campaign->options->budgets.solver_seconds;
+    for (size_t plan = 0; plan < LW_COUNT(lw_trip_steps) && lw_thread_seconds() < deadline &&
+                          !lw_campaign_stop(path->campaign);
+         plan++) {
         LW_EACH (trips, path->trips)
-            *trips = plan ? *trips + 1 : 0;
+            *trips = plan ? *trips + lw_trip_steps[plan] : 0;
         lw_prospect planned = lw_plan_trips_within(&path->distillate, path->leaf, path->trips.items,
                                                    seconds_for(path));
         if (planned !=
             LW_PROSPECT_PLANNED) /* one too long to unroll has only its conditions to show */
             return planned == LW_PROSPECT_LONGER && prospect == LW_PROSPECT_LONGER;
+        if (!plan)
+            path->suspect = first_rough(path);
         if (has_instance(tree, path))
             return true;
     }
     return false;
-}
-
-/* The first repeat that the plan knew only roughly, or else the last. */
-static const lw_repeat *suspect(const path *path)
-{
-    size_t i = 0;
-    while (i + 1 < path->passages.count && path->trips.items[i] <= LW_EXACT_TRIPS + PLANS)
-        i++;
-    return path->passages.items[i].repeat;
 }
 
 /* A repeat may take in the loop around the one that it starts in. */
@@ -139,7 +142,7 @@ const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign 
         if (lw_campaign_stop(campaign)) /* it is too late to start again */
             twig->node.end = lw_campaign_stop(campaign);
         else
-            unfit = loop_of(tree, suspect(&path));
+            unfit = loop_of(tree, path.suspect);
     }
     free(path.distillate.nodes.items);
     free(path.passages.items);

@@ -11,6 +11,10 @@ enum {
 
 #define LW_INSTANCE_SECONDS 3.0 /* of CPU time, for a plan and for an instance */
 
+/* What to add to each trip count for one try after another. The first few are for any path, and the
+ * rest for one that has no instance so far. */
+static const uint64_t lw_trip_steps[] = {0, 1, 1, 1, 14, 64, 512};
+
 /* Chooses trip counts for the path to `leaf`. `trips` has a wish for each repeat on it, in order.
  * Each becomes the least count from there on that the path seems to allow, or else the greatest.
  * False if no counts up to LW_MOST_INSTANCE_TRIPS are found. */

@@ -15,7 +15,8 @@ static const lw_interval never = {0}, exactly = {0, 1}, anything = {INT32_MIN, I
 typedef struct comparison {
     lw_run *run;
     const lw_summary *latest;
-    lw_map gaps; /* by pair of bases; `never` while a pair is under way */
+    lw_map gaps;      /* by pair of bases; `never` while a pair is under way */
+    lw_term *premise; /* optional: what is known of the trip that a write was made on */
     lw_arena arena;
 } comparison;
 
@@ -78,6 +79,22 @@ static lw_interval gap_of_origins(comparison *work, uint32_t number, lw_term *a,
     return gap;
 }
 
+/* Whether two pointers may be loaded from one place. Only the solver sees that the rest of an array
+ * starts where an unrolled loop over it stopped, and it must not move a witness that steers. */
+static bool may_be_one_load(comparison *work, lw_term *a, lw_term *b, unsigned depth)
+{
+    lw_run *run = work->run;
+    lw_interval gap = gap_of(work, a, b, depth);
+    if (!lw_intervals_overlap(gap, exactly))
+        return false;
+    if (lw_interval_holds(exactly, gap) || depth > 1 || run->state || lw_is_steered(run) ||
+        lw_guess_base(run, a) != lw_guess_base(run, b) || lw_is_loop_symbol(lw_guess_base(run, a)))
+        return true;
+    lw_term *same = lw_eq(run->terms, a, b);
+    return lw_consider(run, work->premise ? lw_and(run->terms, same, work->premise) : same) !=
+           LW_UNSATISFIABLE;
+}
+
 static lw_interval gap_of_others(comparison *work, lw_term *a, lw_term *b, unsigned depth)
 {
     if (a->op == LW_OP_ITE)
@@ -85,9 +102,7 @@ static lw_interval gap_of_others(comparison *work, lw_term *a, lw_term *b, unsig
     if (b->op == LW_OP_ITE)
         return join(gap_of(work, a, b->operands[1], depth), gap_of(work, a, b->operands[2], depth));
     if (a->op == LW_OP_READ && b->op == LW_OP_READ)
-        return lw_intervals_overlap(gap_of(work, a->operands[0], b->operands[0], depth), exactly)
-                   ? exactly
-                   : never;
+        return may_be_one_load(work, a->operands[0], b->operands[0], depth) ? exactly : never;
     uint32_t walker = LW_MAX(lw_is_loop_symbol(a) ? lw_taint(work->run, a) : 0,
                              lw_is_loop_symbol(b) ? lw_taint(work->run, b) : 0);
     return walker ? gap_of_origins(work, walker, a, b, depth) : never;
@@ -160,11 +175,36 @@ static bool meets_stored(comparison *work, const reading *read, const lw_area *a
     return false;
 }
 
+/* The gap to a base that only the counter of a finished repeat moved, as it does `a[k]`. */
+static lw_interval gap_to_element(comparison *work, const lw_summary *summary, lw_term *reader,
+                                  lw_term *writer)
+{
+    lw_run *run = work->run;
+    lw_term *trip = lw_earlier_trip(run, summary);
+    work->premise = lw_ult(run->terms, trip, summary->repeat.counter);
+    lw_interval gap = gap_of_bases(work, reader, lw_on_trip(run, summary, writer, trip), 0);
+    work->premise = NULL;
+    return gap;
+}
+
+static bool is_element(comparison *work, const lw_summary *summary, lw_term *base)
+{
+    lw_run *run = work->run;
+    bool is_finished = run->at.summaries && summary->number <= run->at.summaries->number;
+    return is_finished && base->op == LW_OP_READ && lw_taint(run, base) == summary->number &&
+           lw_repeat_stride(run->terms, &summary->repeat, base->operands[0]);
+}
+
 static bool meets_repeated(comparison *work, const reading *read, const lw_summary *summary)
 {
     lw_run *run = work->run;
     LW_EACH (write, summary->writes) {
         lw_term *writer = write->area->base;
+        if (is_element(work, summary, writer)) {
+            if (meets(read, gap_to_element(work, summary, read->base, writer), write->bytes))
+                return true;
+            continue;
+        }
         if (meets(read, gap_to_area(work, read, write->area), write->bytes))
             return true;
         if (LW_MIN(lw_taint(run, writer), lw_taint(run, read->base)) >= summary->number &&
@@ -200,7 +240,7 @@ void lw_check_kin(lw_run *run, lw_lane *lane, int64_t offset, unsigned size)
                     lw_store_oldest(&run->store, lane, offset, size)};
     if (run->trial && read.oldest <= run->trial->writes_start)
         lw_note_bytes(&run->trial->summary->reads, (lw_smear){lane->span.area, read.bytes});
-    if (run->trial || run->space.lost)
+    if (run->trial || run->space.lost || run->replaying) /* a replay has passed before */
         return;
     comparison work = {.run = run, .latest = run->at.summaries};
     uint32_t number = find_kin(&work, &read);

@@ -107,6 +107,9 @@ uint32_t lw_taint(lw_run *run, lw_term *term);
 lw_term *lw_lost_value(lw_run *run, const lw_loop *loop, unsigned width);
 lw_term *lw_loop_symbol(lw_run *run, const lw_summary *summary, size_t index, unsigned width);
 
+/* A symbol for the number of some trip of a repeat that is over. */
+lw_term *lw_earlier_trip(lw_run *run, const lw_summary *summary);
+
 /* The offsets from its base that these bytes of a lane can be at. */
 lw_interval lw_reach(lw_run *run, const lw_lane *lane, lw_interval bytes);
 void lw_apply_smear(lw_run *run, const lw_loop *loop, lw_smear smear);

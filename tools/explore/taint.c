@@ -51,6 +51,13 @@ lw_term *lw_loop_symbol(lw_run *run, const lw_summary *summary, size_t index, un
     return lw_symbol_term(run->terms, &symbol, width);
 }
 
+lw_term *lw_earlier_trip(lw_run *run, const lw_summary *summary)
+{
+    lw_symbol symbol = *summary->repeat.counter->symbol;
+    symbol.name = "j";
+    return lw_symbol_term(run->terms, &symbol, 64);
+}
+
 lw_interval lw_reach(lw_run *run, const lw_lane *lane, lw_interval bytes)
 {
     if (!lane->index)

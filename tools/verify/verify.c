@@ -114,12 +114,12 @@ static void note_trips(lw_check *check, const uint64_t *trips, size_t repeats)
 /* At the least trip counts, the next few, and larger ones. */
 static lw_verdict replay_instances(verifier *verifier, lw_check *check, size_t repeats)
 {
-    static const uint64_t steps[LW_TRIP_COUNTS] = {0, 1, 1, 1, 14};
     uint64_t *trips = LW_NEW(uint64_t, 2 * repeats);
     lw_verdict verdict = give_up(check, no_instance);
     double start = lw_thread_seconds();
-    for (size_t i = 0; i < LW_TRIP_COUNTS && verdict != LW_VERDICT_DIFFERENT &&
-                       plan_more(verifier, check, trips, repeats, steps[i]);
+    for (size_t i = 0; i < (check->trip_count ? LW_TRIP_COUNTS : LW_COUNT(lw_trip_steps)) &&
+                       verdict != LW_VERDICT_DIFFERENT &&
+                       plan_more(verifier, check, trips, repeats, lw_trip_steps[i]);
          i++) {
         lw_verdict latest = replay_all(verifier, check, trips);
         if (latest == LW_VERDICT_NOT_VERIFIABLE && i == 0 && /* as the explorer confirmed it */

@@ -69,6 +69,28 @@ long last(struct node *head, const long *table)
     return table[head->key];
 }
 
+// The same goes for an element that is read again.
+// RUN: %exits 3 %{distill} again --max-trips 4 | FileCheck %s --check-prefix=AGAIN
+// AGAIN: loop budget spent (not summarised: what it walks is written under another name)
+long again(struct node **nodes, unsigned long n)
+{
+    for (unsigned long i = 0; i < n; i++)
+        nodes[i]->key = 0;
+    return nodes[3]->key;
+}
+
+// A path that only a longer run takes is found.
+// RUN: %{distill} many_set && %linewise verify %t.d | FileCheck %s --check-prefix=MANY
+// MANY: verified at trip count{{s?}} {{[1-9][0-9]}}
+void many_set(const unsigned char *flags, unsigned long n, volatile int *alarm)
+{
+    unsigned long set = 0;
+    for (unsigned long i = 0; i < n; i++)
+        set += flags[i] & 1;
+    if (set >= 12)
+        *alarm = 1;
+}
+
 // Other loops are unrolled to the budget, and say why.
 // DEFINE: %{stops} = %exits 3 %linewise distill %t.o -o %t.d --max-trips 4 --function
 // RUN: %{stops} writes_then_tests | FileCheck %s --check-prefix=WRITES

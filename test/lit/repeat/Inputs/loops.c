@@ -276,3 +276,9 @@ void mark_path(struct tree *tree, long key)
         if (tree->right->key & 1)
             tree->mark = depth++;
 }
+
+void touch_all(struct node **nodes, int n)
+{
+    for (int i = 0; i < n; i++)
+        nodes[i]->value++;
+}
