@@ -38,5 +38,5 @@ add_library(lw_runtime_headers INTERFACE)
 target_include_directories(lw_runtime_headers INTERFACE "${root}")
 
 # The tools share the cache model.
-add_library(lw_cache STATIC cache/geometry.c cache/model.c cache/sift.c)
+add_library(lw_cache STATIC cache/geometry.c cache/model.c cache/sift.c support/pages.c)
 target_link_libraries(lw_cache PUBLIC lw_runtime_headers)

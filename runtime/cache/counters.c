@@ -164,7 +164,7 @@ void lw_counters_of_cache_after_fork(void)
     for (lw_log_cache_counters *next = NULL; (next = lw_log_next(next, LW_LOG_CACHE_COUNTERS));)
         reset_counters(next, logged_function(next));
     for (lw_log_cache_sample *next = NULL; (next = lw_log_next(next, LW_LOG_CACHE_SAMPLE));)
-        next->accesses = next->l1_misses = next->ll_misses = 0;
+        next->accesses = next->l1_misses = next->last_level_misses = 0;
     for (lw_log_cache_slice *next = NULL; (next = lw_log_next(next, LW_LOG_CACHE_SLICE));)
         next->events = (lw_event_counts){0};
 }

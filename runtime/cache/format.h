@@ -147,7 +147,7 @@ typedef struct lw_log_cache_sample {
     uint64_t address; /* of the first */
     uint32_t site;
     uint32_t object; /* the site that made it, or 0 for a global */
-    uint64_t accesses, l1_misses, ll_misses;
+    uint64_t accesses, l1_misses, last_level_misses;
 } lw_log_cache_sample;
 
 /* LW_LOG_CACHE_SLICE: a seat's events up to a time. */

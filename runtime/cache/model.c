@@ -1,9 +1,9 @@
 /* Replacement in a set, an access's way through the levels, and the prefetchers. */
 #include "model.h"
 
+#include "../support/pages.h"
 #include "sift.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -48,11 +48,8 @@ static lw_cache lay_out(const lw_cache_geometry *geometry, char *mapping)
 
 lw_cache *lw_cache_new(const lw_cache_geometry *geometry)
 {
-    int saved_errno = errno;
-    lw_cache *cache = mmap(NULL, lay_out(geometry, NULL).mapped_size, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    errno = saved_errno;
-    if (cache == MAP_FAILED)
+    lw_cache *cache = lw_reserve_pages(lay_out(geometry, NULL).mapped_size);
+    if (!cache)
         return NULL;
     *cache = lay_out(geometry, (char *)cache);
     return cache;

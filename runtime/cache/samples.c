@@ -40,7 +40,7 @@ void lw_sample_miss(lw_thread *thread, const lw_cache_step *step, lw_cache_place
     lw_log_cache_sample *sample = record_of(step);
     if (sample) {
         __atomic_fetch_add(&sample->l1_misses, 1, __ATOMIC_RELAXED);
-        __atomic_fetch_add(&sample->ll_misses, found == LW_CACHE_MEMORY, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&sample->last_level_misses, found == LW_CACHE_MEMORY, __ATOMIC_RELAXED);
     }
 }
 

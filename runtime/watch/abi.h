@@ -112,6 +112,6 @@ int64_t *lw_cache_enter(const lw_watch_function *function);
 void lw_cache_drain(void);
 
 /* For an entry block or a loop's head whose counter has gone below zero. */
-void lw_cache_tick(int64_t *counters, uint64_t block);
+void lw_cache_tick(int64_t *left, uint64_t block);
 
 #endif

@@ -244,7 +244,8 @@ static void take_lock(lw_thread *thread, uint64_t lock)
 static void drop_lock(lw_thread *thread, uint64_t unused)
 {
     (void)unused;
-    if (thread->depth && --thread->depth == 0)
+    thread->depth -= thread->depth > 0;
+    if (!thread->depth)
         thread->lock = 0;
 }
 

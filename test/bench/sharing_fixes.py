@@ -1,7 +1,7 @@
-"""Whether the fixes that --mode=sharing suggests pay, in plain builds of test/cases/sharing/false.c.
+"""Whether the fixes that --mode=sharing suggests pay, in plain builds of the scenarios.
 
-Each time is the least wall time of several runs, so this needs two idle cores. It fails if a fix does
-not make its scenario faster.
+Each time is the least wall time of several runs, so this needs two idle cores. It fails if a fix
+does not make its scenario faster.
 """
 
 import argparse

@@ -47,7 +47,7 @@ static void add_counts(lw_miss_counts *sum, const lw_miss_counts *more)
     for (int writes = 0; writes < 2; writes++) {
         sum->accesses[writes] += more->accesses[writes];
         sum->l1_misses[writes] += more->l1_misses[writes];
-        sum->ll_misses[writes] += more->ll_misses[writes];
+        sum->last_level_misses[writes] += more->last_level_misses[writes];
     }
     sum->transfers += more->transfers;
 }
@@ -70,7 +70,7 @@ static void add_site(reading *read, const lw_log_cache_counters *counters,
     lw_miss_counts counts = {.transfers = counted->transfers};
     counts.accesses[writes] = lw_site_accesses(counters, site);
     counts.l1_misses[writes] = lw_misses_from(counted, LW_FOUND_IN_L2);
-    counts.ll_misses[writes] = lw_misses_from(counted, LW_FOUND_IN_MEMORY);
+    counts.last_level_misses[writes] = lw_misses_from(counted, LW_FOUND_IN_MEMORY);
     if (counts.accesses[writes])
         add_counts(&total_for(read, counters->function + site->place / LW_SITE_ID_UNIT)->counts,
                    &counts);
@@ -104,7 +104,7 @@ typedef struct weights {
 static weights weights_of(const lw_log_cache_sample *sample, const weights *all)
 {
     weights own = {
-        {(double)sample->accesses, (double)sample->l1_misses, (double)sample->ll_misses}};
+        {(double)sample->accesses, (double)sample->l1_misses, (double)sample->last_level_misses}};
     for (int i = 0; all && i < 3; i++)
         own.of[i] = all->of[i] > 0   ? own.of[i] / all->of[i]
                     : i              ? own.of[i - 1]
@@ -142,8 +142,8 @@ static void add_to_objects(reading *read, const site_total *site)
                 share_of(site->counts.accesses[writes], before.of[0], after.of[0]);
             part.l1_misses[writes] =
                 share_of(site->counts.l1_misses[writes], before.of[1], after.of[1]);
-            part.ll_misses[writes] =
-                share_of(site->counts.ll_misses[writes], before.of[2], after.of[2]);
+            part.last_level_misses[writes] =
+                share_of(site->counts.last_level_misses[writes], before.of[2], after.of[2]);
         }
         lw_run_object object = lw_run_object_of(
             read->run, &(lw_log_object){.site = (*sample)->object}, (*sample)->address);

@@ -11,7 +11,7 @@
 
 /* Each is by whether the access writes. A locked update counts as a read, as in Cachegrind. */
 typedef struct lw_miss_counts {
-    uint64_t accesses[2], l1_misses[2], ll_misses[2];
+    uint64_t accesses[2], l1_misses[2], last_level_misses[2];
     uint64_t transfers;
 } lw_miss_counts;
 

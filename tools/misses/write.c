@@ -25,7 +25,7 @@ static void write_counts(FILE *file, const lw_miss_profile *misses, const lw_mis
     fprintf(file, "%15s %14s %5.1f%% %14s", lw_group_digits(accesses).digits,
             lw_group_digits(missed).digits,
             accesses ? 100.0 * (double)missed / (double)accesses : 0,
-            lw_group_digits(lw_both(counts->ll_misses)).digits);
+            lw_group_digits(lw_both(counts->last_level_misses)).digits);
     if (misses->total.transfers)
         fprintf(file, " %14s", lw_group_digits(counts->transfers).digits);
     fputs("  ", file);
@@ -77,8 +77,8 @@ static void write_counts_json(FILE *file, const lw_miss_counts *counts)
     fprintf(file,
             "\"data_accesses\": %" PRIu64 ", \"l1d_misses\": %" PRIu64 ", \"ll_misses\": %" PRIu64
             ", \"writes\": %" PRIu64 ", \"transfers\": %" PRIu64,
-            lw_both(counts->accesses), lw_both(counts->l1_misses), lw_both(counts->ll_misses),
-            counts->accesses[true], counts->transfers);
+            lw_both(counts->accesses), lw_both(counts->l1_misses),
+            lw_both(counts->last_level_misses), counts->accesses[true], counts->transfers);
 }
 
 void lw_misses_write_json(FILE *file, const lw_miss_profile *misses)
@@ -106,7 +106,7 @@ static void write_cachegrind_counts(FILE *file, const lw_miss_counts *counts)
 {
     for (int writes = 0; writes < 2; writes++)
         fprintf(file, " %" PRIu64 " %" PRIu64 " %" PRIu64, counts->accesses[writes],
-                counts->l1_misses[writes], counts->ll_misses[writes]);
+                counts->l1_misses[writes], counts->last_level_misses[writes]);
     fputc('\n', file);
 }
 

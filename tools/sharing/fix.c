@@ -92,16 +92,15 @@ static uint64_t owners_of(const lw_field_use *first, const lw_field_use *end)
 
 static void find_borders(advice *given, const lw_contention *contention)
 {
-    const lw_field_use *end = contention->touches.items + contention->touches.count, *before = NULL;
+    const lw_field_use *touches = contention->touches.items, *before = NULL;
     uint64_t owners_before = 0;
-    for (const lw_field_use *first = contention->touches.items, *next = first; first < end;
-         first = next) {
-        while (next < end && next->address == first->address)
+    for (size_t first = 0, next = 0; first < contention->touches.count; first = next) {
+        while (next < contention->touches.count && touches[next].address == touches[first].address)
             next++;
-        uint64_t owners = owners_of(first, next);
+        uint64_t owners = owners_of(&touches[first], &touches[next]);
         if (before && owners != owners_before)
-            part(given, before, first);
-        before = first;
+            part(given, before, &touches[first]);
+        before = &touches[first];
         owners_before = owners;
     }
 }
