@@ -93,9 +93,14 @@ static bool find_allocator(LLVMValueRef call, allocator *found)
         if (strcmp(lw_callee_name(call), found->name) == 0)
             return (unsigned)found->size < LLVMGetNumArgOperands(call);
     }
-    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(
-        call, LLVMAttributeFunctionIndex,
-        LLVMGetEnumAttributeKindForName("allocsize", strlen("allocsize")));
+    /* A call that the optimiser made, as it makes calloc of malloc and memset, has no attributes.
+     */
+    unsigned kind = LLVMGetEnumAttributeKindForName("allocsize", strlen("allocsize"));
+    LLVMAttributeRef attribute =
+        LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, kind);
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    if (!attribute && callee && LLVMGlobalGetValueType(callee) == LLVMGetCalledFunctionType(call))
+        attribute = LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex, kind);
     uint64_t operands = attribute ? LLVMGetEnumAttributeValue(attribute) : 0;
     *found = (allocator){.size = (int)(operands >> 32), .count = (int)(uint32_t)operands};
     return attribute;
