@@ -46,6 +46,9 @@ typedef enum lw_log_type {
     LW_LOG_CACHE_COUNTERS,
     LW_LOG_CACHE_SAMPLE,
     LW_LOG_CACHE_SLICE,
+    LW_LOG_SAMPLING = 64, /* tools/sampler/format.h */
+    LW_LOG_MOMENT,
+    LW_LOG_PROBE,
 } lw_log_type;
 
 /* Comes before each payload. One record names another by the offset of its payload in the file. */

@@ -1,8 +1,9 @@
-"""What --mode=sharing and --mode=cache cost on six real programs, beside Cachegrind.
+"""What --mode=sharing, --mode=cache and run --sample cost on six real programs.
 
 Each time is the least CPU time of several runs, taken in turn. The benchmark fails if a program's
 output changes, or unless, by geometric mean:
  - exact sharing, with four threads, takes at most 2.7 times the time and twice the memory;
+ - sampling, with four threads, adds at most 2%, with the time of `linewise run` itself;
  - cache mode, with one thread, is 6 times as fast as Cachegrind, and within 5% of its misses.
 """
 
@@ -81,6 +82,21 @@ class Bench:
               f"{ratios[1]:8.2f}  {report['verdict']}", flush=True)
         return ratios
 
+    def sample(self, name):
+        """A percent is less than runs differ by, so this takes the median of neighbouring pairs."""
+        plain = self.command(name, "plain", THREADS)
+        log = f"{self.scratch}/log"
+        sampled = [self.options.linewise, "run", "--sample", "-o", log, "--", *plain]
+        pairs = [run_in_turn([plain, sampled][::order], 1, self.scratch)[::order]
+                 for order in (1, -1) * self.options.runs]
+        ratios = sorted(after.seconds / before.seconds for before, after in pairs)
+        report = json.loads(output_of(self.options.linewise, "report", log, "--format=json"))
+        sharing, ratio = report["sharing"], statistics.median(ratios)
+        print(f"{name:10}{min(before.seconds for before, _ in pairs):8.2f} s{ratio - 1:+8.1%}"
+              f"{ratios[0] - 1:+8.1%}{ratios[-1] - 1:+8.1%}{sharing['samples']:9}  "
+              f"{sharing['verdict']}{'' if sharing['complete'] else ', incomplete'}", flush=True)
+        return [ratio]
+
     def cache(self, name):
         plain, watched, report = self.compare(name, "cache", 1)
         counts = Path(self.scratch, "cachegrind")
@@ -116,7 +132,14 @@ def check_cache(bench, names):
     return ratio >= 6 and max(first, last) <= 1.05
 
 
-CHECKS = {"sharing": check_sharing, "cache": check_cache}
+def check_sample(bench, names):
+    print(f"{'sample':10}{'plain':>10}{'time':>8}{'least':>8}{'most':>8}{'samples':>9}  verdict")
+    ratio, = means(bench.sample, names)
+    print(f"{'mean':20}{ratio - 1:+8.1%}\n")
+    return ratio <= 1.02
+
+
+CHECKS = {"sharing": check_sharing, "sample": check_sample, "cache": check_cache}
 
 
 def main():

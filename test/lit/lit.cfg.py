@@ -5,9 +5,11 @@ llvm-objdump and so on) on PATH, and features such as llvm-19 and debian-12. Fol
 hold no tests.
 """
 
+import ctypes
 import os
 import platform
 import shlex
+import struct
 import sys
 
 import lit.formats
@@ -33,6 +35,19 @@ config.available_features.add(f"{release['ID']}-{release.get('VERSION_ID')}")
 # Debian lets only one version of LLVM have its OpenMP library.
 if os.path.exists(os.path.join(llvm, "..", "lib", "libomp.so")):
     config.available_features.add("openmp")
+
+
+def can_open_event(kind, *watched):
+    """Whether perf_event_open gives this user an event of that type, outside the kernel."""
+    attributes = struct.pack("IIQQQQQIIQQ", kind, 72, 0, 1000000, 0, 0, 0x61, 0, *watched)
+    file = ctypes.CDLL(None).syscall(298, attributes, 0, -1, -1, ctypes.c_ulong(0))
+    return file >= 0 and not os.close(file)
+
+
+if can_open_event(1, 0, 0, 0):
+    config.available_features.add("sampling")
+if can_open_event(5, 3, 4096, 1):
+    config.available_features.add("watchpoints")
 
 substitutions = {
     "%linewise": f"{build}/bin/linewise",

@@ -7,6 +7,7 @@
 #include "log/export.h"
 #include "log/reader.h"
 #include "runtime/cache/format.h"
+#include "sampler/sampler.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -24,11 +25,13 @@ enum {
 enum {
     OPTION_CACHE = 0x100,
     OPTION_COUNTERS,
+    OPTION_SAMPLE,
 };
 
 typedef struct {
     const char *output;
     const char *tree; /* whose events to count, in a program that is not instrumented */
+    bool samples;
     char **command;
     lw_cache_geometry geometry;
 } arguments;
@@ -47,7 +50,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_COUNTERS:
         given->tree = value;
         return 0;
+    case OPTION_SAMPLE:
+        given->samples = true;
+        return 0;
     default:
+        if (given->samples && given->tree)
+            argp_error(state, "--sample and --counters each write the log; choose one");
         return lw_cli_parse_program(key, state, &given->command);
     }
 }
@@ -160,17 +168,36 @@ static bool run_metered(const arguments *given, const char *log, int *status, lw
     return lw_meter_stop(meter, has_run ? log : NULL, error) && has_run;
 }
 
+static bool run_sampled(const arguments *given, const char *log, int *status, lw_error *error)
+{
+    lw_collector *collector = lw_collector_start(log, error);
+    if (!collector)
+        return false;
+    bool has_run = run_program(given->command, status, error);
+    lw_collector_stop(collector);
+    if (!has_run)
+        unlink(log);
+    return has_run;
+}
+
+static bool run_logged(const arguments *given, const char *log, int *status, lw_error *error)
+{
+    if (given->samples)
+        return run_sampled(given, log, status, error);
+    if (given->tree)
+        return run_metered(given, log, status, error);
+    lw_log_export_path(log);
+    return run_program(given->command, status, error);
+}
+
 static int run(const arguments *given, destination *log)
 {
     lw_error error;
     if (!prepare(log, given, &error))
         return lw_cli_fail(&error);
-    if (!given->tree)
-        lw_log_export_path(log->path);
     visit_other_logs(log, unlink); /* or they would be taken for part of this run */
     int ending;
-    if (given->tree ? !run_metered(given, log->path, &ending, &error)
-                    : !run_program(given->command, &ending, &error))
+    if (!run_logged(given, log->path, &ending, &error))
         return lw_cli_fail(&error);
 
     int status = WIFSIGNALED(ending) ? STATUS_SIGNALLED + WTERMSIG(ending) : WEXITSTATUS(ending);
@@ -180,7 +207,8 @@ static int run(const arguments *given, destination *log)
     if (!lw_is_run_log(log->path)) {
         fprintf(stderr,
                 "linewise: %s wrote no log, as it is not instrumented. Compile and link it with "
-                "`linewise cc --mode=record --entry=FUNCTION`, or another mode of `linewise cc`\n",
+                "`linewise cc --mode=record --entry=FUNCTION`, or another mode of `linewise cc`. "
+                "To look for false sharing in it as it is, use `linewise run --sample`\n",
                 given->command[0]);
         return status ? status : LW_STATUS_BAD_INPUT;
     }
@@ -196,6 +224,8 @@ int lw_command_run(int argc, char **argv)
     static const struct argp_option options[] = {
         {"output", 'o', "FILE", 0, "Where to write the log (default: run.lwlog)", 0},
         {"cache", OPTION_CACHE, "LIST", 0, LW_CACHE_HELP, 0},
+        {"sample", OPTION_SAMPLE, NULL, 0, "Look for false sharing in any program, by sampling it",
+         0},
         {"counters", OPTION_COUNTERS, "TREE", 0,
          "Count, in any program, the events of a tree from `linewise train --counters`", 0},
         {0},
@@ -206,8 +236,9 @@ int lw_command_run(int argc, char **argv)
         .args_doc = "-- PROGRAM [ARGUMENT...]",
         .doc = "Runs an instrumented program, keeps its log, and exits as the program did. Each "
                "further process writes FILE.PID."
-               "\vExample:\n"
-               "  linewise run -o server.lwlog -- ./server --port 8080",
+               "\vExamples:\n"
+               "  linewise run -o server.lwlog -- ./server --port 8080\n"
+               "  linewise run --sample -- ./unmodified",
     };
     arguments given = {.output = "run.lwlog", .geometry = lw_cache_host_geometry()};
     lw_cli_parse(&parser, argc, argv, &given);

@@ -8,7 +8,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -40,17 +39,11 @@ static void *watch(void *context)
     return NULL;
 }
 
-/* Signals are for the thread that waits for the program. */
 static bool start_thread(lw_meter *meter, lw_error *error)
 {
     if ((meter->stop = eventfd(0, EFD_CLOEXEC)) < 0)
         return LW_FAIL(error, "cannot make an eventfd: %m");
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    int failure = pthread_create(&meter->thread, NULL, watch, meter);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !failure || LW_FAIL(error, "cannot start a thread: %s", strerror(failure));
+    return lw_start_thread(&meter->thread, watch, meter, error);
 }
 
 static bool open_counters(lw_meter *meter, lw_error *error)

@@ -1,1 +1,1 @@
-lw_folder(host USES support LINKS ${CMAKE_DL_LIBS})
+lw_folder(host USES support LINKS ${CMAKE_DL_LIBS} Threads::Threads)

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -110,6 +111,16 @@ static double seconds_on(clockid_t clock)
     struct timespec now;
     clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+bool lw_start_thread(pthread_t *thread, void *(*run)(void *), void *context, lw_error *error)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int failure = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return !failure || LW_FAIL(error, "cannot start a thread: %s", strerror(failure));
 }
 
 double lw_now(void)

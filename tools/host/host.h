@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 /* The path of a file in lib/linewise beside this executable's folder. The caller frees it. */
@@ -29,6 +30,9 @@ bool lw_is_folder(const char *path);
 /* The absolute path of a new, private folder in $TMPDIR. Freeing it removes it, with its files. */
 char *lw_scratch_folder_new(lw_error *error);
 void lw_scratch_folder_free(char *folder);
+
+/* Starts a thread that takes no signals: those are for the thread that waits for a program. */
+bool lw_start_thread(pthread_t *thread, void *(*run)(void *), void *context, lw_error *error);
 
 /* Seconds on a monotonic clock. */
 double lw_now(void);

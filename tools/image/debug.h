@@ -85,6 +85,8 @@ bool image_die_reference(Dwarf_Die *die, unsigned name, Dwarf_Die *target);
 /* index.c */
 void image_index_source(image_debug *debug, image_source *source);
 bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *function);
+/* The same for any location in the function. */
+bool image_function_around(image_debug *debug, lw_location location, Dwarf_Die *function);
 image_named *image_variable_at(image_debug *debug, lw_location location);
 image_named *image_declaration_of(image_debug *debug, const char *name);
 /* Replaces a struct that is only declared with its definition, if a file at hand has one. */

@@ -149,17 +149,27 @@ void image_index_source(image_debug *debug, image_source *source)
     image_sort_spans(&source->functions);
 }
 
-bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *function)
+static const image_span *function_span(image_debug *debug, lw_location location)
 {
     image_source *source = debug ? image_source_at(debug, location) : NULL;
     if (!source)
-        return false;
+        return NULL;
     image_index_source(debug, source);
-    const image_span *span = image_span_at(&source->functions, location);
-    if (!span || span->start != location)
-        return false;
-    *function = span->die;
-    return true;
+    return image_span_at(&source->functions, location);
+}
+
+bool image_function_around(image_debug *debug, lw_location location, Dwarf_Die *function)
+{
+    const image_span *span = function_span(debug, location);
+    if (span)
+        *function = span->die;
+    return span;
+}
+
+bool image_function_at(image_debug *debug, lw_location location, Dwarf_Die *function)
+{
+    const image_span *span = function_span(debug, location);
+    return span && span->start == location && image_function_around(debug, location, function);
 }
 
 image_named *image_variable_at(image_debug *debug, lw_location location)

@@ -14,4 +14,14 @@ lw_location lw_module_location(lw_program *module, uint64_t address);
  * size. NULL if there is none. */
 const lw_type *lw_module_record(lw_program *module, const char *name, uint64_t line, uint64_t size);
 
+typedef struct lw_pointer_variable {
+    const char *name;
+    const lw_type *target; /* which has a size */
+} lw_pointer_variable;
+
+/* The pointer that a general register, numbered as in machine code, holds at an instruction. Unless
+ * `slot` is 0, the register was loaded from that offset of %rbp. */
+bool lw_module_pointer(lw_program *module, uint64_t address, int number, int64_t slot,
+                       lw_pointer_variable *found);
+
 #endif

@@ -1,5 +1,7 @@
-/* The sections of the two whole-program modes. A log is of one of them at most. */
+/* The sections of the two whole-program modes, and of samples. A log is of one of them at most. */
 #include "report/section.h"
+
+#include "sampler/sampler.h"
 
 static void add(lw_report *report, const lw_run_log *log, const lw_log_sites *sites)
 {
@@ -14,12 +16,15 @@ static void add(lw_report *report, const lw_run_log *log, const lw_log_sites *si
     LW_EACH (warning, run.warnings)
         LW_PUSH(report->warnings, lw_arena_string(&report->arena, *warning));
     lw_watched_close(&run);
+    lw_sharing_add_samples(&report->sharing, log);
 }
 
 static void finish(lw_report *report)
 {
     lw_misses_finish(&report->misses);
     lw_sharing_finish(&report->sharing);
+    LW_EACH (warning, report->sharing.warnings)
+        LW_PUSH(report->warnings, *warning);
 }
 
 static void free_both(lw_report *report)

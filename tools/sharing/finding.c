@@ -12,6 +12,7 @@ enum {
     /* A finding is negligible with fewer transfers than this, or than this part of all accesses. */
     FEWEST_TRANSFERS = 10000,
     ACCESSES_A_TRANSFER = 2000,
+    FEWEST_NANOSECONDS = 8000000, /* if it comes from samples */
 };
 
 #define SECONDS_A_TRANSFER 40e-9
@@ -150,6 +151,8 @@ static void count_in(lw_sharing *sharing, lw_watched_run *run, const lw_contenti
     lw_finding *finding = finding_for(sharing, run, contention);
     if (finding->transfers < contention->transfers / TINY_SHARE)
         finding->fields.count = finding->sources.count = 0;
+    LW_EACH (party, contention->parties)
+        finding->is_confirmed |= (*party)->is_confirmed && finding->kind == LW_SHARING_FALSE;
     finding->lines++;
     finding->transfers += contention->transfers;
     if (contention->transfers < finding->worst_transfers / TINY_SHARE)
@@ -182,6 +185,9 @@ void lw_add_contention(lw_sharing *sharing, lw_watched_run *run, lw_contention *
 
 static bool is_significant(const lw_sharing *sharing, const lw_finding *finding)
 {
+    if (sharing->source == LW_FROM_SAMPLES)
+        return finding->transfers >=
+               LW_MAX(FEWEST_NANOSECONDS, sharing->accesses / LW_SAMPLED_SHARE);
     return finding->transfers >=
                LW_MAX(FEWEST_TRANSFERS, sharing->accesses / ACCESSES_A_TRANSFER) &&
            SECONDS_A_TRANSFER * (double)finding->transfers >=
@@ -204,6 +210,23 @@ static int compare_findings(const void *left, const void *right, void *sharing)
     return strcmp(a->object, b->object);
 }
 
+/* False sharing that has been found stands, whatever else is in doubt. */
+static void find_completeness(lw_sharing *sharing)
+{
+    LW_EACH (finding, sharing->findings)
+        if (sharing->source == LW_FROM_SAMPLES && !sharing->doubt &&
+            (*finding)->kind == LW_SHARING_FALSE &&
+            (*finding)->transfers >= sharing->accesses / LW_SAMPLED_SHARE)
+            sharing->doubt = "a few samples suggest false sharing; give the program more work";
+    if (lw_has_false_sharing(sharing))
+        sharing->doubt = NULL;
+    if (sharing->doubt)
+        lw_sharing_warn(sharing, lw_arena_format(&sharing->arena,
+                                                 "the verdict is incomplete: %s. `linewise cc "
+                                                 "--mode=sharing` sees every access",
+                                                 sharing->doubt));
+}
+
 void lw_sharing_finish(lw_sharing *sharing)
 {
     if (sharing->findings.count)
@@ -216,6 +239,7 @@ void lw_sharing_finish(lw_sharing *sharing)
             finding->fix =
                 "Give each thread a contiguous part of the array, not elements by turns.";
     }
+    find_completeness(sharing);
 }
 
 void lw_sharing_free(lw_sharing *sharing)
@@ -227,6 +251,7 @@ void lw_sharing_free(lw_sharing *sharing)
         free((void *)(*finding)->sources.items);
     }
     free((void *)sharing->findings.items);
+    free((void *)sharing->warnings.items);
     lw_map_free(&sharing->by_key);
     lw_arena_free(&sharing->arena);
 }
@@ -242,6 +267,8 @@ bool lw_has_false_sharing(const lw_sharing *sharing)
 /* A core that has won a line gets a run of accesses done before it loses it again. */
 double lw_finding_seconds(const lw_sharing *sharing, const lw_finding *finding)
 {
+    if (sharing->source == LW_FROM_SAMPLES)
+        return 1e-9 * (double)finding->transfers;
     const double accesses_a_run = 8;
     return SECONDS_A_TRANSFER *
            LW_MIN((double)finding->transfers, (double)sharing->accesses / accesses_a_run);

@@ -18,16 +18,35 @@ static const char *type_name(const lw_type *type)
 
 static void align_allocation(advice *given, const lw_run_object *object)
 {
-    if (object->storage == LW_STORAGE_HEAP && object->alignment < LW_SAFE_DISTANCE)
+    if (object->storage != LW_STORAGE_HEAP || object->alignment >= LW_SAFE_DISTANCE)
+        return;
+    if (object->source)
         lw_add_name(&given->blocks, object->source, given->arena);
+    else
+        lw_add_name(&given->sentences, "Allocate with aligned_alloc(128, size rounded up to 128).",
+                    given->arena);
+}
+
+/* Samples show only what a pointer points at, which may be an element or a block of its own. */
+static void part_records(advice *given, const lw_run_object *object)
+{
+    lw_add_name(&given->sentences,
+                lw_arena_format(given->arena,
+                                "Put alignas(128) on the first member of %s, so that each has "
+                                "lines of its own.",
+                                type_name(object->element)),
+                given->arena);
+    align_allocation(given, object);
 }
 
 static void part_objects(advice *given, const lw_run_object *object)
 {
     if (object->variable)
         lw_add_name(&given->variables, object->variable, given->arena);
-    else if (object->storage == LW_STORAGE_HEAP)
+    else if (object->storage == LW_STORAGE_HEAP && object->source)
         align_allocation(given, object);
+    else if (object->element && object->element->member_count)
+        part_records(given, object);
     else
         lw_add_name(&given->sentences, "Keep each thread's data 128 bytes from the others'.",
                     given->arena);

@@ -128,8 +128,27 @@ void lw_sharing_add_parties(lw_sharing *sharing, lw_watched_run *run, lw_party *
     }
 }
 
+void lw_sharing_warn(lw_sharing *sharing, const char *warning)
+{
+    lw_add_name(&sharing->warnings, warning, &sharing->arena);
+}
+
+bool lw_sharing_take_source(lw_sharing *sharing, lw_sharing_source source, const lw_run_log *log)
+{
+    if (!sharing->source)
+        sharing->source = source;
+    if (sharing->source != source)
+        lw_sharing_warn(sharing, lw_arena_format(&sharing->arena,
+                                                 "%s is left out: sampled and exact runs cannot be "
+                                                 "added up, so report it on its own",
+                                                 log->path));
+    return sharing->source == source;
+}
+
 void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run)
 {
+    if (!lw_sharing_take_source(sharing, LW_FROM_ACCESSES, run->log))
+        return;
     LW_VECTOR(lw_party) parties = {0};
     LW_EACH (record, run->log->records) {
         if (record->type != LW_LOG_SHARING_PARTY || record->size < sizeof(lw_log_party))
@@ -141,7 +160,6 @@ void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run)
         lw_learn_elements(run, &party.object, &site, party.counts.address);
         LW_PUSH(parties, party);
     }
-    sharing->source = "findings";
     sharing->accesses += run->process.accesses;
     sharing->threads += run->process.threads;
     const double slowdown = 4, working = (double)run->process.accesses;

@@ -16,6 +16,16 @@ typedef enum lw_sharing_kind {
     LW_SHARING_PREDICTED,
 } lw_sharing_kind;
 
+typedef enum lw_sharing_source {
+    LW_FROM_NOTHING,
+    LW_FROM_ACCESSES,
+    LW_FROM_SAMPLES, /* then accesses and transfers are measured in nanoseconds of CPU time */
+} lw_sharing_source;
+
+enum {
+    LW_SAMPLED_SHARE = 20 /* a finding with less than this part of the samples is negligible */
+};
+
 /* What one thread does in a finding's worst line. A predicted one has two lines. */
 typedef struct lw_sharer {
     uint32_t thread;
@@ -32,6 +42,7 @@ typedef struct lw_finding {
     const char *type;      /* of its elements; may be NULL */
     const char *condition; /* under which a predicted one comes true */
     bool has_two_writers;
+    bool is_confirmed; /* by watchpoints */
     lw_name_set fields, sources;
     uint64_t lines, transfers;
 
@@ -45,8 +56,10 @@ typedef struct lw_finding {
 
 /* A zeroed one is empty. */
 typedef struct lw_sharing {
-    const char *source; /* of the verdict; NULL until a run has been added */
-    uint64_t accesses, threads;
+    lw_sharing_source source;
+    uint64_t accesses, threads, samples;
+    const char *doubt; /* why a verdict of "good" is incomplete; or NULL */
+    lw_name_set warnings;
     double seconds; /* of CPU, that the work would take if it were not watched; 0 if not known */
     LW_VECTOR(lw_finding *) findings; /* the costliest first, and the negligible last */
     size_t significant_count;
@@ -59,7 +72,13 @@ typedef struct lw_party {
     lw_log_party counts;
     lw_run_object object;
     const char *source;
+    bool is_confirmed; /* watchpoints have seen the thread keep to its own bytes */
 } lw_party;
+
+/* Whether a log can be added: runs of different sources cannot be added up. */
+bool lw_sharing_take_source(lw_sharing *sharing, lw_sharing_source source, const lw_run_log *log);
+
+void lw_sharing_warn(lw_sharing *sharing, const char *warning);
 
 /* Adds the findings among the parties of a run, which this sorts. */
 void lw_sharing_add_parties(lw_sharing *sharing, lw_watched_run *run, lw_party *parties,

@@ -14,6 +14,22 @@ enum {
 
 static const char *const kinds[] = {"false", "true", "predicted"};
 
+static bool is_sampled(const lw_sharing *sharing)
+{
+    return sharing->source == LW_FROM_SAMPLES;
+}
+
+/* What the run was measured in, and how many of those there are. */
+static const char *unit_of(const lw_sharing *sharing)
+{
+    return is_sampled(sharing) ? "samples" : "accesses";
+}
+
+static uint64_t amount_of(const lw_sharing *sharing)
+{
+    return is_sampled(sharing) ? sharing->samples : sharing->accesses;
+}
+
 static const char *verdict_of(const lw_sharing *sharing)
 {
     return lw_has_false_sharing(sharing) ? "bad-fs" : "good";
@@ -71,6 +87,17 @@ static void write_row(const lw_page *page, const char *label, lw_style style, co
     fputc('\n', page->file);
 }
 
+static const char *cost_of(const lw_sharing *sharing, const lw_finding *finding, lw_arena *arena)
+{
+    double seconds = lw_finding_seconds(sharing, finding);
+    if (is_sampled(sharing))
+        return lw_arena_format(arena, "up to %.2g CPU seconds, %.0f%% of the run%s", seconds,
+                               100 * (double)finding->transfers / (double)sharing->accesses,
+                               finding->is_confirmed ? "; confirmed by watchpoints" : "");
+    return lw_arena_format(arena, "up to %s transfers between cores, about %.2g CPU seconds",
+                           lw_group_digits(finding->transfers).digits, seconds);
+}
+
 static void write_finding(const lw_page *page, const lw_sharing *sharing, const lw_finding *finding,
                           lw_arena *arena)
 {
@@ -88,10 +115,7 @@ static void write_finding(const lw_page *page, const lw_sharing *sharing, const 
     fputc('\n', page->file);
     write_row(page, "fields", LW_STYLE_PLAIN, lw_list_names(&finding->fields, NAMES_SHOWN, arena));
     write_row(page, "source", LW_STYLE_PLAIN, lw_list_names(&finding->sources, NAMES_SHOWN, arena));
-    write_row(page, "cost", LW_STYLE_PLAIN,
-              lw_arena_format(arena, "up to %s transfers between cores, about %.2g CPU seconds",
-                              lw_group_digits(finding->transfers).digits,
-                              lw_finding_seconds(sharing, finding)));
+    write_row(page, "cost", LW_STYLE_PLAIN, cost_of(sharing, finding, arena));
     for (int line = 0; line < lines_of(finding); line++)
         write_line(page, finding, line, arena);
     write_row(page, "fix", LW_STYLE_GOOD, finding->fix);
@@ -101,11 +125,12 @@ void lw_sharing_write_text(const lw_page *page, const lw_sharing *sharing)
 {
     lw_arena arena = {0};
     fputs("Sharing: ", page->file);
-    lw_page_write(page, lw_has_false_sharing(sharing) ? LW_STYLE_WARNING : LW_STYLE_GOOD,
-                  verdict_of(sharing));
-    fprintf(page->file, ", by the %s (%s accesses in %" PRIu64 " thread%s)\n", sharing->source,
-            lw_group_digits(sharing->accesses).digits, sharing->threads,
-            sharing->threads == 1 ? "" : "s");
+    lw_page_write(
+        page, lw_has_false_sharing(sharing) || sharing->doubt ? LW_STYLE_WARNING : LW_STYLE_GOOD,
+        verdict_of(sharing));
+    fprintf(page->file, "%s, by the findings (%s %s in %" PRIu64 " thread%s)\n",
+            sharing->doubt ? " but incomplete" : "", lw_group_digits(amount_of(sharing)).digits,
+            unit_of(sharing), sharing->threads, sharing->threads == 1 ? "" : "s");
     size_t shown = LW_MIN(sharing->significant_count, FINDINGS_SHOWN);
     for (size_t i = 0; i < shown; i++)
         write_finding(page, sharing, sharing->findings.items[i], &arena);
@@ -150,10 +175,12 @@ static void write_finding_json(FILE *file, const lw_sharing *sharing, const lw_f
     lw_json_member(file, "pattern", pattern_of(finding));
     lw_json_member(file, "condition", finding->condition);
     lw_json_member(file, "fix", finding->fix);
-    fprintf(file,
-            ", \"transfers\": %" PRIu64 ", \"seconds\": %.3g, \"offset\": %" PRId64
-            ", \"threads\": [",
-            finding->transfers, lw_finding_seconds(sharing, finding), finding->offset);
+    if (is_sampled(sharing))
+        fprintf(file, ", \"confirmed\": %s", finding->is_confirmed ? "true" : "false");
+    else
+        fprintf(file, ", \"transfers\": %" PRIu64, finding->transfers);
+    fprintf(file, ", \"seconds\": %.3g, \"offset\": %" PRId64 ", \"threads\": [",
+            lw_finding_seconds(sharing, finding), finding->offset);
     LW_EACH (sharer, finding->sharers) {
         fputs(sharer == finding->sharers.items ? "\n    " : ",\n    ", file);
         write_sharer_json(file, finding, sharer);
@@ -175,8 +202,9 @@ static void write_findings_json(FILE *file, const lw_sharing *sharing, const cha
 void lw_sharing_write_json(FILE *file, const lw_sharing *sharing)
 {
     fprintf(file, "{\"verdict\": \"%s\"", verdict_of(sharing));
-    lw_json_member(file, "source", sharing->source);
-    fprintf(file, ", \"accesses\": %" PRIu64 ", \"threads\": %" PRIu64, sharing->accesses,
+    lw_json_member(file, "source", is_sampled(sharing) ? "samples" : "findings");
+    fprintf(file, ", \"complete\": %s, \"%s\": %" PRIu64 ", \"threads\": %" PRIu64,
+            sharing->doubt ? "false" : "true", unit_of(sharing), amount_of(sharing),
             sharing->threads);
     write_findings_json(file, sharing, "findings", 0, sharing->significant_count);
     write_findings_json(file, sharing, "negligible", sharing->significant_count,

@@ -174,13 +174,20 @@ const lw_type *lw_site_type(lw_watched_run *run, const lw_named_site *site)
                : NULL;
 }
 
-const lw_global *lw_watched_global(lw_watched_run *run, uint64_t address, uint64_t *start)
+lw_program *lw_watched_module_at(lw_watched_run *run, uint64_t address, uint64_t *in_file)
 {
     module *home = module_at(run, address);
-    lw_program *program = program_of(run, home);
+    *in_file = home ? address - home->record->bias : 0;
+    return program_of(run, home);
+}
+
+const lw_global *lw_watched_global(lw_watched_run *run, uint64_t address, uint64_t *start)
+{
+    uint64_t in_file;
+    lw_program *program = lw_watched_module_at(run, address, &in_file);
     if (!program)
         return NULL;
-    lw_location location = lw_module_location(program, address - home->record->bias);
+    lw_location location = lw_module_location(program, in_file);
     const lw_global *global = program->methods->global_at(program, location);
     if (global)
         *start = address - (lw_location_offset(location) - global->offset);

@@ -48,6 +48,9 @@ const char *lw_site_source(lw_watched_run *run, const lw_named_site *site);
 /* NULL if it is not known. */
 const lw_type *lw_site_type(lw_watched_run *run, const lw_named_site *site);
 
+/* The module that has `address`, and what its file calls that address; or NULL. */
+lw_program *lw_watched_module_at(lw_watched_run *run, uint64_t address, uint64_t *in_file);
+
 /* The variable of a module that has `address`, and where that starts; or NULL. */
 const lw_global *lw_watched_global(lw_watched_run *run, uint64_t address, uint64_t *start);
 

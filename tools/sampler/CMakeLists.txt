@@ -1,0 +1,1 @@
+lw_folder(sampler USES counters sharing x86 LINKS PkgConfig::elfutils)

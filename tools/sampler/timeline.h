@@ -1,0 +1,58 @@
+/* A log of samples, by process and thread, in order of time. */
+#ifndef LINEWISE_SAMPLER_TIMELINE_H
+#define LINEWISE_SAMPLER_TIMELINE_H
+
+#include "log/reader.h"
+#include "sampler/code.h"
+
+/* A time in which a thread did not wait for anything, though it may have been preempted. Stretches
+ * that overlap would run side by side if there were cores enough. */
+typedef struct lw_stretch {
+    uint64_t start, end;
+    uint64_t samples;
+} lw_stretch;
+
+typedef struct lw_sampled_thread {
+    uint32_t id, number; /* the first of a process has number 0 */
+    uint64_t samples;
+    uint64_t stack; /* its stack pointer at its last sample */
+
+    lw_stretch *stretch; /* NULL while it waits */
+    uint64_t last_seen;  /* its last sample, or when it got a CPU if that is later */
+} lw_sampled_thread;
+
+/* A sample whose code is known. */
+typedef struct lw_sighting {
+    const lw_log_sample *sample;
+    const lw_vicinity *vicinity;
+    const lw_sampled_thread *thread;
+    const lw_stretch *stretch;
+    uint64_t ordinal; /* among its thread's samples */
+} lw_sighting;
+
+/* One address space: a process from a fork or an exec to the next exec. */
+typedef struct lw_sampled_process {
+    uint32_t id;
+    lw_run_log modules; /* a log with only their records */
+    LW_VECTOR(lw_sampled_thread *) threads;
+    LW_VECTOR(lw_sighting) sightings;
+    uint64_t samples, unreadable;
+    bool hides_yields; /* what is logged as a preemption may be one */
+} lw_sampled_process;
+
+typedef struct lw_timeline {
+    const lw_run_log *log;
+    lw_log_sampling sampling;
+    bool has_losses;
+    LW_VECTOR(lw_sampled_process *) processes;
+    LW_VECTOR(const lw_log_probe *) probes;
+    lw_map process_ids, thread_ids;
+    lw_code_shelf code;
+    lw_arena arena;
+} lw_timeline;
+
+/* False if it is no log of samples. Either way, the timeline is to be freed. */
+bool lw_timeline_read(lw_timeline *timeline, const lw_run_log *log);
+void lw_timeline_free(lw_timeline *timeline);
+
+#endif
