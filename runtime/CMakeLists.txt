@@ -25,7 +25,7 @@ file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/include" "${CMAKE_LIBRARY_OUTPUT_D
 # The checks that go into specialised programs.
 set(guard "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/guard.bc")
 add_custom_command(OUTPUT "${guard}" DEPENDS guard/guard.c
-                   COMMAND "${LW_LLVM_BINDIR}/clang" -O2 -fPIC -D_GNU_SOURCE -Wall -Wextra -c
+                   COMMAND "${LW_LLVM_BINDIR}/clang" -O2 -fPIC -Wall -Wextra -c
                            -emit-llvm "${CMAKE_CURRENT_SOURCE_DIR}/guard/guard.c" -o "${guard}")
 add_custom_target(guard_bitcode DEPENDS "${guard}")
 add_dependencies(runtime guard_bitcode)

@@ -168,8 +168,8 @@ typedef struct pe_function {
 } pe_function;
 
 /* decode.c. The function has no blocks if it has an obstacle. */
-pe_function *pe_function_of(pe_job *job, LLVMValueRef function);
-pe_function *pe_decoded(pe_job *job, LLVMValueRef function);
+pe_function *pe_function_of(pe_job *job, LLVMValueRef origin);
+pe_function *pe_decoded(pe_job *job, LLVMValueRef origin);
 
 /* classify.c: chooses the opcode of an operation that has its origin, operands and result. */
 void pe_classify(pe_job *job, pe_op *op);
@@ -186,7 +186,7 @@ uint64_t pe_alloca_size(LLVMValueRef instruction);
 unsigned pe_parameter_alignment(LLVMValueRef function, unsigned index);
 
 /* writes.c: what a call of a function may write, besides its own frames. */
-const pe_writes *pe_writes_of(pe_job *job, LLVMValueRef function);
+const pe_writes *pe_writes_of(pe_job *job, LLVMValueRef origin);
 
 /* flow.c: finds the joins, loops, live registers and variables of a decoded function. */
 void pe_analyse_flow(pe_job *job, pe_function *function);

@@ -88,17 +88,16 @@ static bool take_argument(formatter *formatting, unsigned width, pe_value *value
 static bool take_size(formatter *formatting, int *size)
 {
     const int largest = 4096;
-    pe_value value;
-    if (*formatting->next != '*') {
-        long digits = 0;
-        while (*formatting->next >= '0' && *formatting->next <= '9' && digits <= largest)
-            digits = 10 * digits + *formatting->next++ - '0';
-        *size = (int)digits;
-    } else if (formatting->next++, take_argument(formatting, 32, &value)) {
-        *size = (int)value.bits;
+    pe_value value = pe_number(0);
+    if (*formatting->next == '*') {
+        formatting->next++;
+        if (!take_argument(formatting, 32, &value))
+            return false;
     } else {
-        return false;
+        while (*formatting->next >= '0' && *formatting->next <= '9' && (int)value.bits <= largest)
+            value.bits = 10 * value.bits + *formatting->next++ - '0';
     }
+    *size = (int)value.bits;
     return *size >= -largest && *size <= largest;
 }
 
@@ -112,13 +111,16 @@ static void append(formatter *formatting, char *piece)
 static bool format_text(formatter *formatting, char conversion, int width, int precision)
 {
     pe_value value;
-    pe_text text = {0};
-    bool is_known = take_argument(formatting, conversion == 's' ? 64 : 32, &value);
-    if (is_known && conversion == 'c' && (is_known = (char)value.bits))
+    if (!take_argument(formatting, conversion == 's' ? 64 : 32, &value))
+        return false;
+    if (conversion == 'c') {
         append(formatting, lw_format("%*c", width, (char)value.bits));
-    if (is_known && conversion == 's' &&
-        (is_known = pe_read_string(formatting->job, value,
-                                   precision < 0 ? UINT64_MAX : (uint64_t)precision, &text)))
+        return pe_is_number(value) && (char)value.bits;
+    }
+    pe_text text = {0};
+    uint64_t limit = precision < 0 ? UINT64_MAX : (uint64_t)precision;
+    bool is_known = pe_read_string(formatting->job, value, limit, &text);
+    if (is_known)
         append(formatting, lw_format("%*s", width, text.items));
     free(text.items);
     return is_known;
@@ -152,8 +154,11 @@ static bool format_conversion(formatter *formatting)
     memcpy(flags, formatting->next, flag_count);
     formatting->next += flag_count;
     int width, precision = -1;
-    if (!take_size(formatting, &width) ||
-        (*formatting->next == '.' && (formatting->next++, !take_size(formatting, &precision))))
+    if (!take_size(formatting, &width))
+        return false;
+    bool has_precision = *formatting->next == '.';
+    formatting->next += has_precision;
+    if (has_precision && !take_size(formatting, &precision))
         return false;
     if (*formatting->next == 's' || *formatting->next == 'c')
         return format_text(formatting, *formatting->next++,
@@ -181,10 +186,10 @@ static bool print_to_string(pe_job *job, unsigned variant)
     unsigned position = variant & COUNTED ? 2 : 1;
     pe_value room = variant & COUNTED ? pe_operand(job, 1) : pe_number(UINT64_MAX);
     pe_text format = {0};
-    formatter formatting = {.job = job, .argument = position + 1};
-    bool is_known = pe_is_number(room) &&
-                    pe_read_string(job, pe_operand(job, position), UINT64_MAX, &format) &&
-                    (formatting.next = format.items, format_all(&formatting));
+    bool is_known =
+        pe_is_number(room) && pe_read_string(job, pe_operand(job, position), UINT64_MAX, &format);
+    formatter formatting = {job, format.items, .argument = position + 1};
+    is_known = is_known && format_all(&formatting);
     uint64_t length = formatting.output.count;
     if (is_known && room.bits) {
         formatting.output.count = LW_MIN(length, room.bits - 1);

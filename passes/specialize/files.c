@@ -222,8 +222,9 @@ static bool unread_character(pe_job *job, unsigned variant)
         return false;
     if ((int)character.bits == EOF)
         return pe_give(job, character);
-    if (!from.offset || from.file->bytes[--from.offset] != character.bits)
+    if (!from.offset || from.file->bytes[from.offset - 1] != character.bits)
         return false;
+    from.offset--;
     from.is_at_end = false;
     update(job, &from);
     return pe_give(job, character);

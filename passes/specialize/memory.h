@@ -147,7 +147,7 @@ static inline uint64_t pe_page_bits(const pe_page *page, unsigned at, unsigned s
 /* Puts a number there, or an address in a whole word. No other address may be cut by it. */
 static inline void pe_page_put(pe_page *page, unsigned at, unsigned size, pe_value value)
 {
-    uint64_t mask = ((UINT64_C(1) << size) - 1) << at;
+    uint64_t mask = lw_mask(size) << at % PE_PAGE;
     if (size == 8)
         memcpy(page->bytes + at, &value.bits, 8);
     else if (size == 4)

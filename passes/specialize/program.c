@@ -155,8 +155,8 @@ static bool predict_option(pe_job *job, const char *letters, prediction *next)
     *next = (prediction){letter, after ? pe_moved(word, 2) : pe_number(0), next->index + 1};
     if (rule[1] != ':' || after || rule[2] == ':')
         return rule[1] == ':' || !after;
-    return next->index < count &&
-           pe_read(job, pe_moved(words, 8 * next->index++), 8, &next->argument);
+    uint64_t place = next->index++;
+    return place < count && pe_read(job, pe_moved(words, 8 * place), 8, &next->argument);
 }
 
 /* Where a program never names `optind`, we count the options in an object of our own. */

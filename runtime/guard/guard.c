@@ -1,6 +1,7 @@
 /* What a specialised program calls to check its configuration, and to hand a file back to the
  * original code. None of these changes `errno`. It is built as bitcode, and what a program needs of
  * it becomes part of the specialised object. */
+#define _GNU_SOURCE
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -13,6 +13,8 @@ import tempfile
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent / "specialize"
+# Otherwise the same code can differ in speed by a tenth, by where it happens to lie.
+FLAGS = ["-O3", "-falign-functions=64"]
 PATTERN = r'"[a-z]+@\\w+\\.com?$"'
 SHORT = r'"name=%s id=%d flags=%x\n"'
 LONG = r'"[worker] user %-12s made request number %+8d, with flags %#010x\n"'
@@ -59,14 +61,15 @@ class Bench:
             self.misses.append(what)
 
     def link(self, name, *arguments):
-        output(self.options.clang, "-O3", "-fuse-ld=lld", SOURCES / "driver.c", *arguments, "-o",
+        output(self.options.clang, *FLAGS, "-fuse-ld=lld", SOURCES / "driver.c", *arguments, "-o",
                self.scratch / name)
         return self.scratch / name
 
     def specialize(self, source, function, known):
         return json.loads(output(
             self.options.linewise, "specialize", source, "--function", function, "--known", known,
-            "--cflags", "-O3 -gdwarf-4", "--format", "json", "-o", self.scratch / "residual.o"))
+            "--cflags", " ".join([*FLAGS, "-gdwarf-4"]), "--format", "json", "-o",
+            self.scratch / "residual.o"))
 
     def code(self, name, function, parameter, value, target):
         source, macros = SOURCES / f"{name}.c", [f"-D{name.upper()}", f"-DKNOWN={value}"]
