@@ -30,6 +30,9 @@ static const struct waiting {
     {"@(pthread_cond|cnd)_?(timed|clock)wait", LW_EVENT_WAIT, LW_EVENT_WOKE, 0},
     {"_ZNSt?(3__1)18condition_variable@(4wait|15__do_timed_wait)ER*", LW_EVENT_WAIT, LW_EVENT_WOKE,
      0},
+    /* Those with a predicate, where they have not been inlined. */
+    {"_ZNSt?(3__1)18condition_variable@(4wait|8wait_for|10wait_until)I*", LW_EVENT_MAY_WAIT,
+     LW_EVENT_NONE, 0},
     {"@(pthread_cond|cnd)_signal", LW_EVENT_SIGNAL, LW_EVENT_NONE, 0},
     {"_ZNSt?(3__1)18condition_variable10notify_oneEv", LW_EVENT_SIGNAL, LW_EVENT_NONE, 0},
     {"@(pthread_cond|cnd)_broadcast", LW_EVENT_BROADCAST, LW_EVENT_NONE, 0},
@@ -166,6 +169,18 @@ static bool is_known(lw_watcher *watcher, LLVMValueRef call)
     return *answer - 1;
 }
 
+bool lw_takes_lock(lw_watcher *watcher, LLVMValueRef instruction)
+{
+    if (calls(instruction, "_ZNSt?(3__1)11unique_lockI*@(C[12]|4lock)*"))
+        return true;
+    if (!*lw_callee_name(instruction) || !is_known(watcher, instruction))
+        return false;
+    for (const struct waiting *row = waitings; row < waitings + LW_COUNT(waitings); row++)
+        if (row->after == LW_EVENT_LOCKED && calls(instruction, row->pattern))
+            return true;
+    return false;
+}
+
 void lw_watch_call(lw_watcher *watcher, LLVMValueRef call)
 {
     if (!*lw_callee_name(call) || !is_known(watcher, call))
@@ -182,6 +197,8 @@ void lw_watch_call(lw_watcher *watcher, LLVMValueRef call)
         if (calls(call, row->pattern)) {
             notice(watcher, call, call, row->before, row->object);
             notice(watcher, call, after, row->after, row->object);
+            if (row->before == LW_EVENT_WAIT && operand(call, row->object))
+                lw_announce_wait(watcher, call, operand(call, row->object));
         }
     }
 }

@@ -107,6 +107,10 @@ LLVMValueRef lw_after_call(LLVMValueRef call);
 const char *lw_callee_name(LLVMValueRef instruction);
 
 bool lw_is_parallel_region(LLVMValueRef function);
+bool lw_takes_lock(lw_watcher *watcher, LLVMValueRef instruction);
 void lw_watch_call(lw_watcher *watcher, LLVMValueRef call);
+
+/* skips.c */
+void lw_announce_wait(lw_watcher *watcher, LLVMValueRef wait, LLVMValueRef condition);
 
 #endif

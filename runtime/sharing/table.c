@@ -223,6 +223,7 @@ static void after_fork(void)
         if (thread->view)
             lw_clear_pages(thread->view, sizeof(table));
         thread->accesses = thread->accesses_at_poll = thread->accesses_at_release = 0;
+        thread->accesses_at_signal = thread->accesses_at_offer = 0;
     }
 }
 

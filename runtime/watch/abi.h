@@ -43,6 +43,7 @@ typedef enum lw_watch_event {
     LW_EVENT_FORKED,
     LW_EVENT_ENTERED, /* that function */
     LW_EVENT_LEAVE,
+    LW_EVENT_MAY_WAIT, /* on a condition variable, unless what it is for has happened */
 } lw_watch_event;
 
 void lw_watch_notice(lw_watch_event event, uint64_t object);

@@ -21,6 +21,7 @@ typedef enum purpose {
     DEATH,
     BARRIER,
     SIGNAL,
+    TURN,
     TEAM_START,
     TEAM_END,
 } purpose;
@@ -120,6 +121,7 @@ void lw_order_begin(lw_thread *thread, lw_origin origin)
 {
     thread->number = origin.number;
     thread->accesses_at_release = thread->accesses_at_poll = thread->accesses;
+    thread->accesses_at_signal = thread->accesses_at_offer = thread->accesses;
     if (origin.clock)
         lw_join_clocks(thread->clock, origin.clock);
 }
@@ -195,9 +197,48 @@ static bool has_waiters(uint64_t condition)
     return found;
 }
 
+/* Another thread's counts may be read while they change, which only makes them a little old. */
+static bool is_idle_since(const lw_thread *thread, const uint64_t *mark)
+{
+    uint64_t then = __atomic_load_n(mark, __ATOMIC_RELAXED);
+    return __atomic_load_n(&thread->accesses, __ATOMIC_RELAXED) - then <= MOST_BETWEEN_POLLS;
+}
+
+/* A signal that ends a stretch of work is kept for a thread that has not come to its wait yet. */
+static void offer_turn(lw_thread *thread, uint64_t condition)
+{
+    if (!is_idle_since(thread, &thread->accesses_at_signal) && !lw_is_alone()) {
+        flush(thread);
+        thread->accesses_at_offer = thread->accesses;
+        lw_meeting *meeting = lw_open_meeting(key_of(TURN, condition));
+        if (meeting) {
+            give(thread, meeting->released);
+            meeting->count = thread->seat;
+            lw_close_meeting(meeting);
+        }
+    }
+    thread->accesses_at_signal = thread->accesses;
+}
+
+/* It was no turn if the giver has worked on, as in a pool, or if the taker was busy meanwhile. */
+static void take_turn(lw_thread *thread, uint64_t condition)
+{
+    if (!is_idle_since(thread, &thread->accesses_at_signal))
+        return;
+    lw_meeting *meeting = lw_reopen_meeting(key_of(TURN, condition));
+    if (!meeting)
+        return;
+    const lw_thread *giver = lw_thread_in(meeting->count);
+    bool is_new = lw_is_concurrent(thread, giver->seat, meeting->released[giver->seat]);
+    lw_close_meeting(meeting);
+    if (is_new && is_idle_since(giver, &giver->accesses_at_offer))
+        acquire(thread, TURN, condition);
+}
+
 /* Programs build barriers of it, so those who wait for a broadcast come before it too. */
 static void broadcast(lw_thread *thread, uint64_t condition)
 {
+    offer_turn(thread, condition);
     if (!has_waiters(condition))
         return;
     flush(thread);
@@ -283,6 +324,7 @@ static void take(lw_thread *thread, uint64_t object)
 
 static void signal_one(lw_thread *thread, uint64_t condition)
 {
+    offer_turn(thread, condition);
     if (has_waiters(condition))
         post(thread, condition);
 }
@@ -335,6 +377,7 @@ void lw_order_notice(lw_thread *thread, lw_watch_event event, uint64_t object)
         [LW_EVENT_FORKED] = join_team,
         [LW_EVENT_ENTERED] = enter_team,
         [LW_EVENT_LEAVE] = leave_team,
+        [LW_EVENT_MAY_WAIT] = take_turn,
     };
     handlers[event](thread, object);
 }

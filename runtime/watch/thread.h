@@ -38,6 +38,7 @@ typedef struct lw_thread {
     uint64_t teams[LW_TEAM_DEPTH];
     uint32_t team_depth;
     uint64_t accesses_at_poll, accesses_at_release;
+    uint64_t accesses_at_signal, accesses_at_offer;
     uint32_t handoffs_seen[LW_FLAG_CLASSES];
 
     /* By seat, the latest epoch that is known to come before what this thread does now. Its own is

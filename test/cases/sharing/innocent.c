@@ -3,6 +3,7 @@
 
 #include <sched.h>
 #include <semaphore.h>
+#include <unistd.h>
 
 enum {
     TURNS = 6
@@ -71,6 +72,39 @@ static void *count_when_signalled(void *number)
 static void condition(void)
 {
     together(2, count_when_signalled);
+}
+
+typedef struct relay {
+    pthread_mutex_t mutex;
+    pthread_cond_t passed;
+    long holder;
+} relay;
+
+__attribute__((noinline)) static void count_in_relay(relay *shared, long number)
+{
+    usleep(number * 20000); /* so that it has passed by now, and nobody waits */
+    pthread_mutex_lock(&shared->mutex);
+    while (shared->holder != number)
+        pthread_cond_wait(&shared->passed, &shared->mutex);
+    pthread_mutex_unlock(&shared->mutex);
+    count((void *)number);
+    pthread_mutex_lock(&shared->mutex);
+    shared->holder++;
+    pthread_cond_broadcast(&shared->passed);
+    pthread_mutex_unlock(&shared->mutex);
+}
+
+static relay *volatile race = &(relay){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
+
+static void *count_late(void *number)
+{
+    count_in_relay(race, (long)number);
+    return NULL;
+}
+
+static void late(void)
+{
+    together(3, count_late);
 }
 
 static sem_t turns[2];
@@ -263,13 +297,21 @@ static void pairs(void)
 int main(int argc, char **argv)
 {
     static const scenario scenarios[] = {
-        {"joined", joined},       {"barrier", barrier},
-        {"condition", condition}, {"semaphore", semaphore},
-        {"locked", locked},       {"spinning", spinning},
-        {"reused", reused},       {"readers", readers},
-        {"seldom", seldom},       {"partitioned", partitioned},
-        {"truly", truly},         {"lucky", lucky},
-        {"pairs", pairs},         {NULL, NULL},
+        {"joined", joined},
+        {"barrier", barrier},
+        {"condition", condition},
+        {"semaphore", semaphore},
+        {"locked", locked},
+        {"spinning", spinning},
+        {"reused", reused},
+        {"readers", readers},
+        {"seldom", seldom},
+        {"partitioned", partitioned},
+        {"truly", truly},
+        {"lucky", lucky},
+        {"pairs", pairs},
+        {"late", late},
+        {NULL, NULL},
     };
     return play(scenarios, argc, argv);
 }
