@@ -224,8 +224,24 @@ static bool is_build_option(const char *argument)
     return false;
 }
 
-/* Our options come first. Everything after them is Clang's, even --version, which build systems
- * use to tell compilers apart. */
+/* A build puts CFLAGS anywhere. What follows -Xlinker and its kin is for another tool. */
+static void move_own_arguments_first(int argc, char **argv)
+{
+    for (int i = 1, own = 1; i < argc; i++) {
+        char *argument = argv[i];
+        if (strncmp(argument, "-X", 2) == 0 || strcmp(argument, "-mllvm") == 0) {
+            i++;
+        } else if (is_build_option(argument) && strchr(argument, '=')) {
+            memmove((void *)(argv + own + 1), (void *)(argv + own), (i - own) * sizeof *argv);
+            argv[own++] = argument;
+        } else if (is_build_option(argument) && i == own) {
+            own = ++i + 1;
+        }
+    }
+}
+
+/* Everything after our options is Clang's, even --version, which build systems use to tell
+ * compilers apart. */
 static int count_own_arguments(int argc, char **argv)
 {
     int count = 1;
@@ -254,6 +270,7 @@ static int run_compiler(const char *compiler, const char *doc, int argc, char **
 {
     static const struct argp_child children[] = {{.argp = &build_parser}, {0}};
     const struct argp parser = {.args_doc = "CLANG-ARGUMENT...", .doc = doc, .children = children};
+    move_own_arguments_first(argc, argv);
     int own = count_own_arguments(argc, argv);
     build_request build = {0};
     lw_cli_parse(&parser, own, argv, &build);

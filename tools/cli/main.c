@@ -30,7 +30,7 @@ static const command commands[] = {
     {"project", lw_command_project, "Answer your own question with a Python script"},
 
     {"run", lw_command_run, "Run an instrumented program and keep its log"},
-    {"report", lw_command_report, "Print the allocations, latencies and errors in a log"},
+    {"report", lw_command_report, "Print the misses, sharing and call sites in a log"},
     {"faults", lw_command_faults, "Fail each call site in turn, and list the crashes"},
     {"train", lw_command_train, "Learn to tell false sharing from counts of events"},
     {"merge", lw_command_merge, "Join run logs, or distillates"},

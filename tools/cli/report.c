@@ -75,7 +75,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         LW_PUSH(given->logs, value);
         return 0;
     case ARGP_KEY_NO_ARGS:
-        argp_error(state, "name a run log, such as the run.lwlog of `linewise run`");
+        LW_PUSH(given->logs, "run.lwlog");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -132,10 +132,10 @@ int lw_command_report(int argc, char **argv)
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
-        .args_doc = "LOG...",
+        .args_doc = "[LOG...]",
         .doc = "Prints cache misses, false sharing, and the allocations, faults, latencies and "
                "errors of each call site. The "
-               "program may still be running. Several logs are added up."
+               "program may still be running. Several logs are added up; the default is run.lwlog."
                "\vExample:\n"
                "  linewise cc --with=alloc -o app app.c\n"
                "  linewise run -- ./app\n"

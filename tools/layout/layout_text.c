@@ -155,6 +155,15 @@ static void write_map(const lw_layout *layout, lw_report *report)
     free(rows.items);
 }
 
+/* A call can touch the same line of several objects. */
+static const char *frequency_text(lw_report *report, double weight)
+{
+    static const double least_above_one = 1.005; /* once it is rounded */
+    return weight >= least_above_one
+               ? LW_TEXT(report, "in %.2f objects a call", weight)
+               : LW_TEXT(report, "in %s of calls", lw_weight_text(report, weight));
+}
+
 static void write_cold_lines(const lw_layout *layout, lw_report *report)
 {
     if (layout->cold_lines.count)
@@ -162,9 +171,9 @@ static void write_cold_lines(const lw_layout *layout, lw_report *report)
     for (size_t i = 0; i < LW_MIN(layout->cold_lines.count, LW_REPORT_ROWS); i++) {
         const lw_cold_line *cold = &layout->cold_lines.items[i];
         const lw_used_field *field = &layout->survey.fields.items[cold->field];
-        lw_say(report, "  line %" PRIu32 " for %s (%s, %s), in %s of calls", cold->line,
-               field->name, lw_name_count(report->names, field->extent.size, "byte", "bytes"),
-               position_text(report, field), lw_weight_text(report, cold->weight));
+        lw_say(report, "  line %" PRIu32 " for %s (%s, %s), %s", cold->line, field->name,
+               lw_name_count(report->names, field->extent.size, "byte", "bytes"),
+               position_text(report, field), frequency_text(report, cold->weight));
     }
     lw_say_more(report, layout->cold_lines.count);
 }

@@ -17,6 +17,10 @@
 // PROJECT-DAG: 90% 90
 // PROJECT-DAG: 10% 10
 // PROJECT:     mean 82
+//
+// One call can touch a line of several objects.
+// RUN: %linewise layout %s --function touch_both --type item | FileCheck %s --check-prefix=BOTH
+// BOTH: line 1 for rare (8 bytes, recorded.c:{{[0-9]+}}), in 2.00 objects a call
 struct item {
     long common, unused[8], rare;
 };
@@ -26,6 +30,12 @@ __attribute__((noinline)) void touch(struct item *item, int is_rare)
     item->common++;
     if (is_rare)
         item->rare++;
+}
+
+void touch_both(struct item *first, struct item *second)
+{
+    touch(first, 1);
+    touch(second, 1);
 }
 
 int main(void)

@@ -4,6 +4,7 @@
 // RUN: %linewise run -o %t.log -- %t together && %linewise report %t.log | FileCheck %s
 // RUN: %exits 1 %linewise report %t.log --fail-on bad-fs
 // RUN: %linewise run -o %t.log -- %t && %linewise report %t.log --fail-on bad-fs | grep good
+// RUN: mkdir -p %t.folder && cd %t.folder && %linewise run -- %t && %linewise report | grep good
 #include <atomic>
 #include <thread>
 #include <vector>
