@@ -49,6 +49,8 @@ static const struct waiting {
     {"omp_unset_lock", LW_EVENT_UNLOCK, LW_EVENT_NONE, 0},
     {"__kmpc_critical?(_with_hint)", LW_EVENT_NONE, LW_EVENT_LOCKED, 2},
     {"__kmpc_end_critical", LW_EVENT_UNLOCK, LW_EVENT_NONE, 2},
+    {"__kmpc_ordered", LW_EVENT_NONE, LW_EVENT_LOCKED, NOTHING},
+    {"__kmpc_end_ordered", LW_EVENT_UNLOCK, LW_EVENT_NONE, NOTHING},
 };
 
 /* Where a length comes from, other than an operand. */

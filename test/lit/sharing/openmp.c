@@ -42,6 +42,12 @@ int main(void)
 #pragma omp parallel num_threads(THREADS)
         count(&by_region[turn], turn == omp_get_thread_num() ? ROUNDS : 0);
     }
+    _Alignas(64) long in_order[THREADS] = {0};
+#pragma omp parallel for ordered num_threads(THREADS)
+    for (int turn = 0; turn < THREADS; turn++) {
+#pragma omp ordered
+        count(&in_order[turn], ROUNDS);
+    }
 
     // CHECK: false sharing in pair in main (stack
     _Alignas(64) long pair[2] = {0};
