@@ -67,6 +67,25 @@ typedef struct destination {
     char *path;
 } destination;
 
+/* As posix_spawnp() will look for it. Sets errno. */
+static bool can_be_found(const char *program)
+{
+    const char *folders = getenv("PATH");
+    if (strchr(program, '/'))
+        return access(program, X_OK) == 0;
+    for (const char *next = folders; next;
+         next = strchr(next, ':') ? strchr(next, ':') + 1 : NULL) {
+        int length = (int)strcspn(next, ":");
+        char *path = lw_format("%.*s%s%s", length, next, length ? "/" : "", program);
+        bool is_there = access(path, F_OK) == 0;
+        free(path);
+        if (is_there)
+            return true;
+    }
+    errno = ENOENT;
+    return !folders;
+}
+
 static bool prepare(destination *log, const arguments *given, lw_error *error)
 {
     char *copy = lw_format("%s", given->output);
@@ -87,6 +106,8 @@ static bool prepare(destination *log, const arguments *given, lw_error *error)
                            given->output);
     if (given->tree && lw_is_same_file(given->tree, log->path))
         return LW_FAIL(error, "%s is the tree; name another file with -o", given->output);
+    if (!can_be_found(given->command[0])) /* a slip of the finger should not cost the last log */
+        return LW_FAIL(error, "cannot run %s: %m", given->command[0]);
     return unlink(log->path) == 0 || errno == ENOENT ||
            LW_FAIL(error, "cannot replace %s: %m", given->output);
 }

@@ -23,13 +23,17 @@ static bool add_flags(const lw_input_file *source, const char *cflags, lw_arena 
     return true;
 }
 
-static void add_keep(const char *function, lw_arena *arena, lw_words *command)
+/* A source can use what the plugin adds to the language, such as call-site wrappers. */
+static void add_plugin(const char *keep, lw_arena *arena, lw_words *command)
 {
     char *plugin = lw_install_path("linewise.so");
     LW_PUSH(*command, lw_arena_format(arena, "-fplugin=%s", plugin));
-    LW_PUSH(*command, lw_arena_format(arena, "-fplugin-arg-linewise-keep=%s", function));
-    LW_PUSH(*command, "-w"); /* the first compilation has shown the warnings */
+    LW_PUSH(*command, "-Wno-inline-asm"); /* it warns so of targets where it embeds no IR */
     free(plugin);
+    if (keep) {
+        LW_PUSH(*command, lw_arena_format(arena, "-fplugin-arg-linewise-keep=%s", keep));
+        LW_PUSH(*command, "-w"); /* the first compilation has shown the warnings */
+    }
 }
 
 static void add_specializing(lw_arena *arena, lw_words *command)
@@ -88,8 +92,8 @@ bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_are
     LW_PUSH(command, lw_arena_format(arena, "-idirafter%s", headers));
     free(headers);
     bool done = add_flags(source, compilation->cflags, arena, &command, &directory, error);
-    if (compilation->keep)
-        add_keep(compilation->keep, arena, &command);
+    if (compilation->keep || !compilation->is_for_specializing)
+        add_plugin(compilation->keep, arena, &command);
     if (compilation->is_for_specializing)
         add_specializing(arena, &command);
     lw_split_words("-fno-lto -c -o -", arena, &command);
