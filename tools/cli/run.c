@@ -100,14 +100,14 @@ static bool prepare(destination *log, const arguments *given, lw_error *error)
     struct stat status;
     if (stat(log->path, &status) == 0 && !S_ISREG(status.st_mode))
         return LW_FAIL(error, "cannot write %s: a run log must be a regular file", given->output);
+    if (!can_be_found(given->command[0])) /* a slip of the finger should not cost the last log */
+        return LW_FAIL(error, "cannot run %s: %m", given->command[0]);
     for (char **word = given->command; *word; word++)
         if (lw_is_same_file(*word, log->path) && !lw_is_run_log(log->path))
             return LW_FAIL(error, "%s is part of the command; name another file with -o",
                            given->output);
     if (given->tree && lw_is_same_file(given->tree, log->path))
         return LW_FAIL(error, "%s is the tree; name another file with -o", given->output);
-    if (!can_be_found(given->command[0])) /* a slip of the finger should not cost the last log */
-        return LW_FAIL(error, "cannot run %s: %m", given->command[0]);
     return unlink(log->path) == 0 || errno == ENOENT ||
            LW_FAIL(error, "cannot replace %s: %m", given->output);
 }
