@@ -130,7 +130,7 @@ static bool spans(const visit *at, const visit *before)
            stretch->end >= time_of(before + 1);
 }
 
-static void meet(user *one, const user *other)
+static void meet(const lw_survey *survey, user *one, const user *other)
 {
     if (!one->written && !other->written)
         return;
@@ -145,9 +145,11 @@ static void meet(user *one, const user *other)
             at++;
         bool stays = spans(before, before) && !leaves_after(other, before);
         for (visit *inside = first; inside < at; inside++) {
-            bool spins =
-                inside->sighting->vicinity->is_waiting || before->sighting->vicinity->is_waiting;
-            if ((stays && spans(inside, before)) || (is_true && spins))
+            /* True sharing needs less proof, as it never makes the verdict. */
+            bool is_likely = inside->sighting->vicinity->is_waiting ||
+                             before->sighting->vicinity->is_waiting ||
+                             (survey->process->hides_yields && at - first <= LW_BRIEF_TURN);
+            if ((stays && spans(inside, before)) || (is_true && is_likely))
                 inside->clashes[is_true ? LW_CLASH_TRUE : LW_CLASH_FALSE] = true;
             else if (!is_true && at - first <= LW_BRIEF_TURN)
                 inside->is_doubtful = true;
@@ -162,7 +164,7 @@ static double weight_of(const user *one, const visit *at)
     bool has_one_end = !(one->used & (one->used + 1)) || !(~one->used & (~one->used + 1));
     for (const lw_touch *touch = at->first; touch < at->end; touch++)
         has_one_end &= touch->habit->highest - touch->habit->lowest >= LW_LINE_SIZE;
-    return has_one_end ? 1.0 / LONGEST_RUN : 1;
+    return (double)at->sighting->nanoseconds / (has_one_end ? LONGEST_RUN : 1);
 }
 
 static void add_up(user *one, user *all)
@@ -200,7 +202,7 @@ static lw_log_party *party_for(lw_survey *survey, size_t first, const user *one,
 /* A visit's time goes to its reads and to its writes: a thread is charged the greater of the two.
  */
 static void add_visit(lw_survey *survey, size_t first, const user *one, const visit *at,
-                      const double *nanoseconds)
+                      const double *shares)
 {
     double by_kind[2] = {0};
     for (const lw_touch *touch = at->first; touch < at->end; touch++)
@@ -210,25 +212,24 @@ static void add_visit(lw_survey *survey, size_t first, const user *one, const vi
         party->accesses++;
         party->bytes |= likely_bytes(touch) & one->used;
         party->clashes[LW_CLASH_FALSE] +=
-            (uint64_t)(at->clashes[LW_CLASH_FALSE] * nanoseconds[LW_CLASH_FALSE] *
-                       weight_of(one, at) / by_kind[touch->access->writes]);
+            (uint64_t)(at->clashes[LW_CLASH_FALSE] * shares[LW_CLASH_FALSE] * weight_of(one, at) /
+                       by_kind[touch->access->writes]);
         party->clashes[LW_CLASH_TRUE] +=
-            (uint64_t)(at->clashes[LW_CLASH_TRUE] * nanoseconds[LW_CLASH_TRUE] *
-                       weight_of(one, at) / (by_kind[0] + by_kind[1]));
+            (uint64_t)(at->clashes[LW_CLASH_TRUE] * shares[LW_CLASH_TRUE] * weight_of(one, at) /
+                       (by_kind[0] + by_kind[1]));
     }
 }
 
 static void add_parties(lw_survey *survey, const user *one, const user *all)
 {
-    double nanoseconds[LW_CLASHES];
+    double shares[LW_CLASHES];
     for (int clash = 0; clash < LW_CLASHES; clash++)
-        nanoseconds[clash] =
-            (double)survey->timeline->sampling.period * matched(one->met[clash], all->met[clash]);
+        shares[clash] = matched(one->met[clash], all->met[clash]);
     survey->doubtful += one->doubtful * matched(one->doubtful, all->doubtful);
     size_t first = survey->parties.count;
     LW_EACH (at, one->visits)
         if (at->clashes[LW_CLASH_FALSE] || at->clashes[LW_CLASH_TRUE])
-            add_visit(survey, first, one, at, nanoseconds);
+            add_visit(survey, first, one, at, shares);
 }
 
 void lw_survey_line(lw_survey *survey, const lw_touch *first, const lw_touch *end)
@@ -240,7 +241,7 @@ void lw_survey_line(lw_survey *survey, const lw_touch *first, const lw_touch *en
     LW_EACH (one, users) {
         LW_EACH (other, users)
             if (other != one)
-                meet(one, other);
+                meet(survey, one, other);
         add_up(one, &all);
     }
     LW_EACH (one, users) {

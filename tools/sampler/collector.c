@@ -3,74 +3,66 @@
  * left to `report`. */
 #include "sampler/sampler.h"
 
-#include "counters/counters.h"
-#include "counters/ring.h"
 #include "host/host.h"
+#include "sampler/events.h"
 #include "sampler/probe.h"
 
 #include <asm/perf_regs.h>
-#include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
-#include <sys/sysinfo.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
-    PERIOD_NANOSECONDS = 1009000, /* out of step with the scheduler's tick */
-    RING_PAGES = 64,
     FIRST_MILLISECONDS = 20, /* between steps: soon at first, to probe a short run too */
-    LAST_MILLISECONDS = 250,
+    LAST_MILLISECONDS = 100,
+
+    /* Samples to take fast: from the start, from the first thread, and of each suspect line. */
+    FIRST_SAMPLES = 32,
+    THREAD_SAMPLES = 64,
+    SUSPECT_SAMPLES = 400,
 };
 
-/* The kernel gives them in this order: ax, bx, cx, dx, si, di, bp, sp, ip, r8 to r15. */
-#define WANTED_REGISTERS (((1U << (PERF_REG_X86_IP + 1)) - 1) | 0xffU << PERF_REG_X86_R8)
-
 struct lw_collector {
-    LW_VECTOR(lw_ring) rings;       /* one for each CPU, as an inherited event needs */
+    lw_sampling_events events;
     LW_VECTOR(struct pollfd) files; /* an eventfd that stops the thread, and then the rings */
-    LW_VECTOR(int) departures;      /* events that write to the same rings */
     lw_journal journal;
     lw_prober prober;
     pthread_t thread;
+    uint64_t samples, fast_until;
+    bool has_threads;
 };
 
-/* A sample starts with this, and every other record ends with it. */
-typedef struct stamp {
-    uint32_t process, thread;
-    uint64_t time;
-} stamp;
+static void want_fast(lw_collector *collector, uint64_t samples)
+{
+    if (collector->samples >= collector->fast_until)
+        lw_sampling_hurry(&collector->events);
+    collector->fast_until = LW_MAX(collector->fast_until, collector->samples + samples);
+}
 
-static lw_log_moment moment_at(const stamp *when, lw_moment_kind kind, uint64_t detail)
+static lw_log_moment moment_at(const lw_stamp *when, lw_moment_kind kind, uint64_t detail)
 {
     return (lw_log_moment){when->time, when->process, when->thread, kind, (uint32_t)detail};
 }
 
-static void add_moment(lw_collector *collector, const stamp *when, lw_moment_kind kind,
+static void add_moment(lw_collector *collector, const lw_stamp *when, lw_moment_kind kind,
                        uint64_t detail)
 {
     lw_log_moment moment = moment_at(when, kind, detail);
     lw_journal_add(&collector->journal, LW_LOG_MOMENT, &moment, sizeof moment);
 }
 
-typedef struct told_sample {
-    stamp when;
-    uint64_t abi, registers[];
-} told_sample;
-
 /* The instruction `syscall` leaves its return address in %rcx. */
-static void add_departure(lw_collector *collector, const told_sample *told)
+static void add_departure(lw_collector *collector, const lw_told_sample *told)
 {
     if (told->abi == PERF_SAMPLE_REGS_ABI_64 && told->registers[0] == told->registers[1])
         add_moment(collector, &told->when, LW_MOMENT_BLOCK, 0);
 }
 
-static void add_sample(lw_collector *collector, const told_sample *told)
+static void add_sample(lw_collector *collector, const lw_told_sample *told)
 {
     static const uint8_t places[LW_SAMPLED_REGISTERS] = {0, 2,  3,  1,  7,  6,  4,  5,
                                                          9, 10, 11, 12, 13, 14, 15, 16};
-    lw_log_sample sample = {.moment = moment_at(&told->when, LW_MOMENT_SAMPLE, 0)};
+    lw_log_sample sample = {.moment = moment_at(&told->when, LW_MOMENT_SAMPLE, told->period)};
     if (told->abi == PERF_SAMPLE_REGS_ABI_64) {
         sample.next = told->registers[PERF_REG_X86_IP];
         for (int i = 0; i < LW_SAMPLED_REGISTERS; i++)
@@ -78,9 +70,10 @@ static void add_sample(lw_collector *collector, const told_sample *told)
     }
     lw_journal_add(&collector->journal, LW_LOG_MOMENT, &sample, sizeof sample);
     LW_PUSH(collector->prober.samples, sample);
+    collector->samples++;
 }
 
-static void add_mapping(lw_collector *collector, const stamp *when, const void *body)
+static void add_mapping(lw_collector *collector, const lw_stamp *when, const void *body)
 {
     const struct {
         uint32_t process, thread;
@@ -105,8 +98,12 @@ static void add_creation(lw_collector *collector, const void *body)
         uint32_t process, parent, thread, creator;
         uint64_t time;
     } *told = body;
-    add_moment(collector, &(stamp){told->process, told->thread, told->time}, LW_MOMENT_CREATE,
+    add_moment(collector, &(lw_stamp){told->process, told->thread, told->time}, LW_MOMENT_CREATE,
                told->parent);
+    if (told->process == told->parent && !collector->has_threads) {
+        collector->has_threads = true;
+        want_fast(collector, THREAD_SAMPLES);
+    }
 }
 
 static lw_moment_kind switch_kind(const struct perf_event_header *record)
@@ -118,8 +115,13 @@ static lw_moment_kind switch_kind(const struct perf_event_header *record)
 
 static void take_record(const struct perf_event_header *record, void *collector)
 {
-    const stamp *when = (const stamp *)((const char *)record + record->size) - 1;
+    const lw_stamp *when = (const lw_stamp *)((const char *)record + record->size) - 1;
     bool is_in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+    const lw_stamp *whose =
+        record->type == PERF_RECORD_SAMPLE ? (const lw_stamp *)(record + 1) : when;
+    /* The events are ours, so the fast timer samples us too. */
+    if (whose->process == ((lw_collector *)collector)->journal.header.process)
+        return;
     if (record->type == PERF_RECORD_SAMPLE)
         (is_in_kernel ? add_departure : add_sample)(collector, (const void *)(record + 1));
     else if (record->type == PERF_RECORD_SWITCH)
@@ -134,88 +136,46 @@ static void take_record(const struct perf_event_header *record, void *collector)
         add_moment(collector, when, LW_MOMENT_LOSS, 0);
 }
 
+static void step(lw_collector *collector)
+{
+    if (lw_prober_step(&collector->prober, &collector->journal))
+        want_fast(collector, SUSPECT_SAMPLES);
+    /* Again and again, as each exec starts the fast timer. */
+    if (collector->samples >= collector->fast_until)
+        lw_sampling_relax(&collector->events);
+    lw_journal_flush(&collector->journal);
+}
+
 /* A ring that is half full ends the wait early. */
 static void *collect(void *context)
 {
     lw_collector *collector = context;
-    for (int wait = FIRST_MILLISECONDS;; wait = LW_MIN(2 * wait, LAST_MILLISECONDS)) {
+    for (int wait = FIRST_MILLISECONDS;; wait = LW_MIN(wait * 3 / 2, LAST_MILLISECONDS)) {
         poll(collector->files.items, collector->files.count, wait);
-        LW_EACH (ring, collector->rings)
+        LW_EACH (ring, collector->events.rings)
             lw_ring_drain(ring, take_record, collector);
         if (collector->files.items[0].revents)
             return NULL;
-        lw_prober_step(&collector->prober, &collector->journal);
-        lw_journal_flush(&collector->journal);
+        step(collector);
     }
 }
 
-static struct perf_event_attr software_event(uint64_t which, uint64_t period, uint64_t registers)
-{
-    return (struct perf_event_attr){
-        .type = PERF_TYPE_SOFTWARE,
-        .config = which,
-        .sample_period = period,
-        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER,
-        .sample_regs_user = registers,
-        .exclude_hv = 1,
-        .sample_id_all = 1,
-        .use_clockid = 1,
-        .clockid = CLOCK_MONOTONIC,
-    };
-}
-
-/* Only the registers at a context switch tell a yield from a preemption. That is an event in the
- * kernel, which not every user may sample. */
-static void open_departures(lw_collector *collector, int cpu, int ring)
-{
-    struct perf_event_attr attributes = software_event(
-        PERF_COUNT_SW_CONTEXT_SWITCHES, 1, 1U << PERF_REG_X86_CX | 1U << PERF_REG_X86_IP);
-    lw_error ignored;
-    int file = lw_event_open("context-switches", &attributes, cpu, &ignored);
-    if (file >= 0 && ioctl(file, PERF_EVENT_IOC_SET_OUTPUT, ring) == 0)
-        LW_PUSH(collector->departures, file);
-    else if (file >= 0)
-        close(file);
-}
-
-static bool open_ring(lw_collector *collector, int cpu, lw_error *error)
-{
-    struct perf_event_attr attributes =
-        software_event(PERF_COUNT_SW_CPU_CLOCK, PERIOD_NANOSECONDS, WANTED_REGISTERS);
-    attributes.exclude_kernel = 1;
-    attributes.mmap = attributes.comm = attributes.task = attributes.context_switch = 1;
-    int file = lw_event_open("cpu-clock", &attributes, cpu, error);
-    if (file < 0)
-        return errno == ENODEV; /* the CPU is offline */
-    lw_ring ring;
-    if (!lw_ring_open(&ring, file, RING_PAGES, error))
-        return false;
-    LW_PUSH(collector->rings, ring);
-    LW_PUSH(collector->files, {file, .events = POLLIN});
-    open_departures(collector, cpu, file);
-    return true;
-}
-
-static bool open_rings(lw_collector *collector, lw_error *error)
+static bool open_events(lw_collector *collector, lw_error *error)
 {
     LW_PUSH(collector->files, {eventfd(0, EFD_CLOEXEC), .events = POLLIN});
     if (collector->files.items[0].fd < 0)
         return LW_FAIL(error, "cannot make an eventfd: %m");
-    for (int cpu = 0, cpus = get_nprocs_conf(); cpu < cpus; cpu++)
-        if (!open_ring(collector, cpu, error))
-            return false;
-    return collector->rings.count;
+    if (!lw_sampling_open(&collector->events, error))
+        return false;
+    LW_EACH (ring, collector->events.rings)
+        LW_PUSH(collector->files, {ring->file, .events = POLLIN});
+    return true;
 }
 
 static void free_collector(lw_collector *collector)
 {
-    LW_EACH (ring, collector->rings)
-        lw_ring_close(ring);
-    LW_EACH (file, collector->departures)
-        close(*file);
+    lw_sampling_close(&collector->events);
     close(collector->files.items[0].fd);
-    free(collector->departures.items);
-    free(collector->rings.items);
     free(collector->files.items);
     free(collector);
 }
@@ -223,9 +183,10 @@ static void free_collector(lw_collector *collector)
 lw_collector *lw_collector_start(const char *path, lw_error *error)
 {
     lw_collector *collector = LW_NEW(lw_collector, 1);
-    if (open_rings(collector, error) && lw_journal_open(&collector->journal, path, error)) {
-        lw_log_sampling sampling = {PERIOD_NANOSECONDS,
-                                    collector->departures.count == collector->rings.count};
+    collector->fast_until = FIRST_SAMPLES;
+    if (open_events(collector, error) && lw_journal_open(&collector->journal, path, error)) {
+        lw_log_sampling sampling = {collector->events.switches.count ==
+                                    collector->events.rings.count};
         lw_journal_add(&collector->journal, LW_LOG_SAMPLING, &sampling, sizeof sampling);
         lw_journal_flush(&collector->journal);
         if (lw_start_thread(&collector->thread, collect, collector, error))

@@ -7,12 +7,11 @@
 
 /* LW_LOG_SAMPLING: the first record. */
 typedef struct lw_log_sampling {
-    uint64_t period;      /* nanoseconds of a thread's CPU time between its samples */
     uint64_t sees_yields; /* or else a yield is logged as a preemption */
 } lw_log_sampling;
 
 typedef enum lw_moment_kind {
-    LW_MOMENT_SAMPLE,
+    LW_MOMENT_SAMPLE,  /* the detail is its timer's period, in nanoseconds of CPU time */
     LW_MOMENT_RESUME,  /* the thread got a CPU */
     LW_MOMENT_PREEMPT, /* it left the CPU, and could have gone on */
     LW_MOMENT_BLOCK,   /* it left the CPU to wait, or in a system call */

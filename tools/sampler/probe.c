@@ -15,8 +15,8 @@
 enum {
     MOST_LINES = 16,
     MOST_STEPS = 4, /* that a thread is given to reach its watchpoint */
-    HOT_SAMPLES = 3,
-    HOT_SHARE = 32, /* decoding is dear, so it is only for an instruction with this part of them */
+    HOT_SAMPLES = 2,
+    HOT_SHARE = 16, /* decoding is dear, so it is only for an instruction with this part of them */
 };
 
 /* The second of a thread's two is in the group of the first, and so stops with it. */
@@ -81,9 +81,10 @@ typedef struct suspect {
 static void try_pair(lw_prober *prober, const suspect *a, const suspect *b)
 {
     uint64_t line = a->address / LW_LINE_SIZE;
-    if (prober->probes.count || a->moment->process != b->moment->process ||
-        a->moment->thread == b->moment->thread || !(a->writes || b->writes) ||
-        (a->address < b->end && b->address < a->end) || (*lw_map_at(&prober->tried, line))++)
+    if (prober->probes.count || prober->tried.count == MOST_LINES ||
+        a->moment->process != b->moment->process || a->moment->thread == b->moment->thread ||
+        !(a->writes || b->writes) || (a->address < b->end && b->address < a->end) ||
+        (*lw_map_at(&prober->tried, line))++)
         return;
     set_probe(prober, a->moment, a->address, b->address);
     set_probe(prober, b->moment, b->address, a->address);
@@ -127,13 +128,15 @@ static void find_suspects(lw_prober *prober)
     lw_arena_free(&arena);
 }
 
-void lw_prober_step(lw_prober *prober, lw_journal *journal)
+bool lw_prober_step(lw_prober *prober, lw_journal *journal)
 {
+    size_t tried = prober->tried.count;
     if (read_probes(prober) || ++prober->age == MOST_STEPS)
         end_probes(prober, journal);
     if (!prober->probes.count && prober->tried.count < MOST_LINES)
         find_suspects(prober);
     prober->samples.count = 0;
+    return prober->tried.count > tried;
 }
 
 void lw_prober_finish(lw_prober *prober, lw_journal *journal)

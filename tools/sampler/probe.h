@@ -21,8 +21,8 @@ typedef struct lw_prober {
 } lw_prober;
 
 /* Logs the probes that are done, and sets new ones if the samples suggest any. Where there are no
- * watchpoints, it logs nothing. */
-void lw_prober_step(lw_prober *prober, lw_journal *journal);
+ * watchpoints, it logs nothing. Returns whether there is a new suspect. */
+bool lw_prober_step(lw_prober *prober, lw_journal *journal);
 
 /* Logs the probes that are still set, and frees the prober. */
 void lw_prober_finish(lw_prober *prober, lw_journal *journal);

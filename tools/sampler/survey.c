@@ -6,7 +6,7 @@
 #include "support/search.h"
 
 enum {
-    FEWEST_SAMPLES = 50,   /* of threads that have company, for a verdict on them */
+    FEWEST_SAMPLES = 40,   /* of threads that have company, for a verdict on them */
     UNREADABLE_SHARE = 10, /* more than this part of the samples leaves the verdict open */
     HABIT_SAMPLES = 16,    /* that show a stride */
 };
@@ -110,7 +110,7 @@ static uint64_t interleaved_samples(const lw_survey *survey)
 }
 
 typedef struct totals {
-    uint64_t samples, in_company, fleeting, unreadable, interleaved;
+    uint64_t samples, nanoseconds, in_company, fleeting, unreadable, interleaved;
     double doubtful;
     bool has_threads;
 } totals;
@@ -127,6 +127,7 @@ static void add_process(lw_sharing *sharing, const lw_timeline *timeline,
         lw_sharing_warn(sharing, *warning);
     sharing->threads += process->threads.count;
     all->samples += process->samples;
+    all->nanoseconds += process->nanoseconds;
     all->in_company += process->sightings.count + process->unreadable;
     LW_EACH (sighting, process->sightings)
         all->fleeting += sighting->thread->samples < LW_BRIEF_TURN;
@@ -152,7 +153,7 @@ static const char *find_doubt(const lw_timeline *timeline, const totals *all)
     if (all->unreadable * UNREADABLE_SHARE > all->samples)
         return "many samples are in code that no file has: it was generated, or has been rebuilt "
                "or removed since the run";
-    if (all->doubtful * LW_SAMPLED_SHARE > (double)all->samples)
+    if (all->doubtful * LW_SAMPLED_SHARE > (double)all->nanoseconds)
         return "threads use different bytes of a line, but wait too often for samples to tell "
                "whether they do so at the same time";
     if (all->interleaved * LW_SAMPLED_SHARE > all->samples)
@@ -169,7 +170,7 @@ void lw_sharing_add_samples(lw_sharing *sharing, const lw_run_log *log)
         LW_EACH (process, timeline.processes)
             add_process(sharing, &timeline, *process, &all);
         sharing->samples += all.samples;
-        sharing->accesses += all.samples * timeline.sampling.period;
+        sharing->accesses += all.nanoseconds;
         sharing->doubt = sharing->doubt ? sharing->doubt : find_doubt(&timeline, &all);
     }
     lw_timeline_free(&timeline);

@@ -35,7 +35,7 @@ typedef struct lw_survey {
     LW_VECTOR(lw_touch) touches; /* by line, thread and time */
     LW_VECTOR(lw_habit *) habits;
     LW_VECTOR(lw_party) parties;
-    double doubtful; /* samples that may have met others in other bytes of their line */
+    double doubtful; /* nanoseconds that may have met others in other bytes of their line */
 } lw_survey;
 
 /* clash.c: adds the parties of a line, from all of its touches. */

@@ -4,10 +4,6 @@
 
 #include "support/search.h"
 
-enum {
-    LONGEST_PERIOD = 1000000000,
-};
-
 static lw_sampled_process *new_process(lw_timeline *timeline, uint32_t id)
 {
     lw_sampled_process *process = LW_ARENA_NEW(&timeline->arena, lw_sampled_process, 1);
@@ -60,7 +56,7 @@ static const lw_vicinity *vicinity_of(lw_timeline *timeline, lw_sampled_process 
         if (!lw_module_has(module, next))
             continue;
         process->hides_yields |=
-            !timeline->sampling.sees_yields && lw_module_yields(&timeline->code, module);
+            !timeline->sampling->sees_yields && lw_module_yields(&timeline->code, module);
         return lw_vicinity_in(&timeline->code, module, next);
     }
     return NULL;
@@ -70,6 +66,9 @@ static void add_sample(lw_timeline *timeline, lw_sampled_thread *thread,
                        const lw_log_sample *sample)
 {
     lw_sampled_process *process = process_of(timeline, sample->moment.process);
+    uint64_t nanoseconds = LW_MIN(thread->unsampled, thread->period); /* the timers overlap */
+    thread->unsampled = 0;
+    process->nanoseconds += nanoseconds;
     process->samples++;
     thread->samples++;
     thread->stretch->samples++;
@@ -81,7 +80,8 @@ static void add_sample(lw_timeline *timeline, lw_sampled_thread *thread,
         process->unreadable++;
         return;
     }
-    LW_PUSH(process->sightings, {sample, vicinity, thread, thread->stretch, thread->samples});
+    LW_PUSH(process->sightings,
+            {sample, vicinity, thread, thread->stretch, thread->samples, nanoseconds});
     if (vicinity->is_waiting)
         thread->stretch = NULL;
 }
@@ -96,10 +96,15 @@ static void advance(lw_timeline *timeline, const lw_log_moment *moment)
 {
     lw_sampled_thread *thread = lw_map_get_pointer(&timeline->thread_ids, moment->thread);
     thread = thread ? thread : new_thread(timeline, moment);
+    uint64_t ran = moment->kind == LW_MOMENT_RESUME || !thread->last_seen
+                       ? 0
+                       : moment->time - thread->last_seen;
+    if (moment->kind == LW_MOMENT_SAMPLE)
+        thread->period = moment->detail;
     /* A sample that is overdue was dropped, as the thread was in the kernel. */
-    if (moment->kind != LW_MOMENT_RESUME &&
-        moment->time - thread->last_seen > timeline->sampling.period * 3 / 2)
+    if (thread->period && ran > thread->period * 3 / 2)
         thread->stretch = NULL;
+    thread->unsampled += ran;
     thread->last_seen = moment->time;
     if (!thread->stretch && (moment->kind == LW_MOMENT_RESUME || moment->kind == LW_MOMENT_SAMPLE))
         thread->stretch = lw_arena_copy(&timeline->arena, &(lw_stretch){.start = moment->time},
@@ -157,13 +162,15 @@ bool lw_timeline_read(lw_timeline *timeline, const lw_run_log *log)
         else if (record->type == LW_LOG_PROBE && record->size >= sizeof(lw_log_probe))
             LW_PUSH(timeline->probes, record->payload);
         else if (record->type == LW_LOG_SAMPLING && record->size >= sizeof(lw_log_sampling))
-            timeline->sampling = *(const lw_log_sampling *)record->payload;
+            timeline->sampling = record->payload;
     }
+    if (!timeline->sampling)
+        moments.count = 0;
     LW_SORT(moments, compare_moments);
     LW_EACH (moment, moments)
         replay(timeline, *moment);
     free((void *)moments.items);
-    return timeline->sampling.period && timeline->sampling.period <= LONGEST_PERIOD;
+    return timeline->sampling;
 }
 
 void lw_timeline_free(lw_timeline *timeline)

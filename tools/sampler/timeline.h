@@ -18,6 +18,8 @@ typedef struct lw_sampled_thread {
     uint64_t stack; /* its stack pointer at its last sample */
 
     lw_stretch *stretch; /* NULL while it waits */
+    uint64_t period;     /* of its last sample */
+    uint64_t unsampled;  /* its CPU time since then */
     uint64_t last_seen;  /* its last sample, or when it got a CPU if that is later */
 } lw_sampled_thread;
 
@@ -27,7 +29,8 @@ typedef struct lw_sighting {
     const lw_vicinity *vicinity;
     const lw_sampled_thread *thread;
     const lw_stretch *stretch;
-    uint64_t ordinal; /* among its thread's samples */
+    uint64_t ordinal;     /* among its thread's samples */
+    uint64_t nanoseconds; /* that it stands for */
 } lw_sighting;
 
 /* One address space: a process from a fork or an exec to the next exec. */
@@ -36,13 +39,13 @@ typedef struct lw_sampled_process {
     lw_run_log modules; /* a log with only their records */
     LW_VECTOR(lw_sampled_thread *) threads;
     LW_VECTOR(lw_sighting) sightings;
-    uint64_t samples, unreadable;
+    uint64_t samples, unreadable, nanoseconds;
     bool hides_yields; /* what is logged as a preemption may be one */
 } lw_sampled_process;
 
 typedef struct lw_timeline {
     const lw_run_log *log;
-    lw_log_sampling sampling;
+    const lw_log_sampling *sampling;
     bool has_losses;
     LW_VECTOR(lw_sampled_process *) processes;
     LW_VECTOR(const lw_log_probe *) probes;

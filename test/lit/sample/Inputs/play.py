@@ -7,7 +7,7 @@ import json
 import subprocess
 import sys
 
-SAMPLES = 150
+SAMPLES = 100
 
 linewise, program, *scenarios = sys.argv[1:]
 log = f"{program}.lwlog"
@@ -23,7 +23,7 @@ def sample(scenario):
         assert sharing["source"] == "samples"
         if sharing["samples"] >= SAMPLES:
             return sharing
-        rounds = int(rounds * min(20, 1.3 * SAMPLES / (sharing["samples"] + 1)))
+        rounds = int(rounds * min(20, 2 * SAMPLES / (sharing["samples"] + 1)))
 
 
 for scenario in scenarios or subprocess.check_output([program], text=True).split():
