@@ -158,8 +158,9 @@ static bool mark_steered(const lw_distillate *distillate, lw_quantity *quantity)
 lw_quantity lw_quantity_through_trips(const lw_distillate *distillate, const lw_quantity *quantity)
 {
     lw_quantity wider = {.name = quantity->name, .aggregate = quantity->aggregate};
-    LW_EACH (mark, quantity->dependence)
-        LW_PUSH(wider.dependence, *mark);
+    wider.dependence.count = wider.dependence.capacity = quantity->dependence.count;
+    wider.dependence.items = memcpy(LW_NEW(uint8_t, wider.dependence.count),
+                                    quantity->dependence.items, wider.dependence.count);
     while (mark_steered(distillate, &wider) || mark_variables(distillate, &wider))
         mark_users(distillate, &wider, 0);
     return wider;
