@@ -129,6 +129,9 @@ const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign 
         return NULL;
     const lw_explore_options *options = campaign->options;
     path path = {.campaign = campaign, .distillate = *tree->distillate};
+    const lw_program *program = tree->library->program; /* the tree gets its regions at the end */
+    path.distillate.regions.items = program->regions.items;
+    path.distillate.regions.count = program->regions.count;
     const lw_loop *unfit = NULL;
     for (uint32_t i = first; i < tree->twigs.count && !unfit; i++) {
         lw_twig *twig = &tree->twigs.items[i];

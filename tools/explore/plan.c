@@ -14,18 +14,24 @@ typedef struct planner {
     LW_VECTOR(lw_repeat) repeats; /* those of the path, with only the variables that it tests */
     lw_arena arena;
     lw_patience patience;
+    uint64_t *layout;
+    lw_map placed; /* the ids of the unknowns that have a value */
     bool is_stuck; /* a probe has timed out, so no more are made */
 } planner;
 
-static void meet_nothing(void *context, lw_term *unknown)
+/* A witness leaves out the regions that are in their usual places. Terms take regions to be apart,
+ * so no condition would move two off each other. */
+static void meet(void *context, lw_term *unknown)
 {
-    (void)context;
-    (void)unknown;
+    planner *planner = context;
+    if (unknown->op == LW_OP_SYMBOL && unknown->symbol->kind == LW_SYMBOL_REGION &&
+        !(*lw_map_at(&planner->placed, unknown->id))++)
+        lw_query_set(planner->query, unknown, planner->layout[unknown->symbol->index]);
 }
 
-static void spend(void *patience)
+static void spend(void *context)
 {
-    lw_patience_spend(patience);
+    lw_patience_spend(&((planner *)context)->patience);
 }
 
 static void add_repeat(planner *planner, lw_repeat repeat)
@@ -62,11 +68,16 @@ static planner *planner_new(const lw_distillate *distillate, uint32_t leaf, doub
     planner->terms = distillate->terms;
     planner->query = lw_query_new(planner->terms, seconds);
     planner->patience = lw_patience_of(planner->query, seconds);
-    planner->path = lw_path_new(planner->terms, planner->query,
-                                (lw_path_hooks){meet_nothing, spend, &planner->patience});
+    planner->path =
+        lw_path_new(planner->terms, planner->query, (lw_path_hooks){meet, spend, planner});
     lw_witness hint = distillate->nodes.items[leaf].witness;
-    for (size_t i = 0; i < hint.count; i++)
+    for (size_t i = 0; i < hint.count; i++) {
         lw_query_set(planner->query, hint.bindings[i].unknown, hint.bindings[i].value);
+        *lw_map_at(&planner->placed, hint.bindings[i].unknown->id) = true;
+    }
+    const lw_program program = {
+        .regions = {distillate->regions.items, distillate->regions.count, 0}};
+    planner->layout = lw_program_layout(&program, 0);
     lw_distillate_conditions(distillate, leaf, &planner->conditions);
     add_repeats(planner, leaf);
     return planner;
@@ -79,6 +90,8 @@ static void planner_free(planner *planner)
     free(planner->repeats.items);
     lw_arena_free(&planner->arena);
     free((void *)planner->conditions.items);
+    free(planner->layout);
+    lw_map_free(&planner->placed);
     free(planner);
 }
 

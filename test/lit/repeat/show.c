@@ -91,6 +91,17 @@ void many_set(const unsigned char *flags, unsigned long n, volatile int *alarm)
         *alarm = 1;
 }
 
+// Globals in two sections stay apart while trips are planned.
+// RUN: %{distill} two_sections && %linewise verify %t.d | FileCheck %s --check-prefix=TRIPS
+long in_bss, in_data = 1;
+
+void two_sections(volatile char *bytes, unsigned long n)
+{
+    if (in_bss == 3 && in_data == 5)
+        for (unsigned long i = 0; i < n; i++)
+            bytes[i] = 0;
+}
+
 // Other loops are unrolled to the budget, and say why.
 // DEFINE: %{stops} = %exits 3 %linewise distill %t.o -o %t.d --max-trips 4 --function
 // RUN: %{stops} writes_then_tests | FileCheck %s --check-prefix=WRITES
