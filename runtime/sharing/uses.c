@@ -77,12 +77,16 @@ lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t visits)
 
 /* Drops the uses that other threads have handed over to this one. Returns the bytes of those that
  * can clash with `user`. */
-static uint64_t sweep(const lw_thread *thread, lw_use **list, const lw_user *user)
+static uint64_t sweep(const lw_thread *thread, lw_use **list, const lw_user *user, uint32_t count)
 {
+    /* One look is no hand-over. A thread that has joined one worker may read the next one's handle
+     * beside their data, and that worker has still to meet the first one's uses. */
+    bool takes_over = user->writes || count > 1;
     uint64_t bytes = 0;
     for (lw_use **link = list; *link;) {
         const lw_user *other = &(*link)->user;
-        if (other->seat != thread->seat && !lw_is_concurrent(thread, other->seat, other->epoch)) {
+        if (takes_over && other->seat != thread->seat &&
+            !lw_is_concurrent(thread, other->seat, other->epoch)) {
             remove_use(link);
             continue;
         }
@@ -166,7 +170,7 @@ static uint64_t sampled_part(const lw_batch *batch, uint64_t shared)
 lw_use *lw_merge_use(lw_thread *thread, lw_use **list, lw_user user, const lw_batch *batch,
                      uint64_t *paired)
 {
-    uint64_t shared = sweep(thread, list, &user), totals[LW_CLASHES] = {0};
+    uint64_t shared = sweep(thread, list, &user, batch->count), totals[LW_CLASHES] = {0};
     user.bytes = sampled_part(batch, shared);
     lw_use *use = find_or_add(list, &user);
     if (!use)
