@@ -66,8 +66,8 @@ def read_report(linewise, log):
 def compare(linewise, build, threads):
     """Prints the totals, and returns the number of lines that differ."""
     with tempfile.TemporaryDirectory() as scratch:
-        output_of("env", f"LINEWISE_LOG={scratch}/log", "heaptrack", "-o", f"{scratch}/trace",
-                  build.workload, str(threads), str(ROUNDS))
+        output_of("env", "NO_LOOKASIDE=1", f"LINEWISE_LOG={scratch}/log", "heaptrack", "-o",
+                  f"{scratch}/trace", build.workload, str(threads), str(ROUNDS))
         ours = read_report(linewise, f"{scratch}/log")
         theirs = read_heaptrack(next(Path(scratch).glob("trace.*")))
     files = {file.name for file in build.folder.rglob("*.c")}
