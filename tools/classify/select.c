@@ -5,8 +5,9 @@
  * the good runs, all in the same direction. Comparing within a program keeps out the events that
  * only tell the programs apart, such as their loads and stores, which a tree would learn by heart.
  *
- * Some good programs look bad by even the best event for a class, as true sharing looks like false.
- * So an event is also selected if it separates the class from all of those look-alikes. */
+ * Only the best two for each class are selected: given many that say much the same, a tree tests
+ * whichever happens to suit a few runs. Some good programs look bad by even the best, as true
+ * sharing looks like false. So the event that is furthest from all those look-alikes is added. */
 #include "classify/learn.h"
 
 #include "support/search.h"
@@ -16,10 +17,16 @@
 #define LEAST_RATIO 2.0
 #define LEAST_SCORE 0.5
 #define LOOK_ALIKE_RATIO 10.0 /* a look-alike's rate is within this factor of the class's */
+#define LEAST_RATE 0.01       /* below this, a ratio of rates is noise */
 #define ANY_PROGRAM SIZE_MAX
+
+enum {
+    EVENTS_A_CLASS = 2
+};
 
 /* Those of one event and one bad class. The medians by program are NAN where there is no run. */
 typedef struct {
+    size_t event;
     double all_good, all_bad;
     double *good, *bad;
     size_t programs;
@@ -46,7 +53,8 @@ static double median(const lw_cases *cases, size_t event, size_t program, lw_cla
 static medians medians_of(const lw_cases *cases, size_t programs, size_t event, lw_class label,
                           lw_arena *arena)
 {
-    medians found = {.all_good = median(cases, event, ANY_PROGRAM, LW_CLASS_GOOD),
+    medians found = {.event = event,
+                     .all_good = median(cases, event, ANY_PROGRAM, LW_CLASS_GOOD),
                      .all_bad = median(cases, event, ANY_PROGRAM, label),
                      .good = LW_ARENA_NEW(arena, double, programs),
                      .bad = LW_ARENA_NEW(arena, double, programs),
@@ -85,46 +93,71 @@ static double score_of(const medians *event)
     return share_separated(made);
 }
 
-static comparisons with_look_alikes(const medians *event, const medians *best)
+static bool looks_alike(const medians *event, size_t program)
 {
-    comparisons made = {0};
-    double bad = best->all_bad;
-    for (size_t program = 0; program < event->programs; program++)
-        if (bad > best->all_good ? best->good[program] > bad / LOOK_ALIKE_RATIO
-                                 : best->good[program] < bad * LOOK_ALIKE_RATIO)
-            compare(&made, event->all_bad, event->good[program]);
-    return made;
+    double bad = event->all_bad, good = event->good[program];
+    return bad > event->all_good ? good > bad / LOOK_ALIKE_RATIO : good < bad * LOOK_ALIKE_RATIO;
 }
 
-/* Of those with the highest score, the one with the fewest look-alikes. */
-static const medians *best_of(const medians *events, size_t count)
+static size_t look_alike_count(const medians *event)
 {
-    const medians *best = events;
-    for (const medians *event = events; event < events + count; event++)
-        if (score_of(event) > score_of(best) ||
-            (score_of(event) == score_of(best) &&
-             with_look_alikes(event, event).compared < with_look_alikes(best, best).compared))
-            best = event;
-    return best;
+    size_t count = 0;
+    for (size_t program = 0; program < event->programs; program++)
+        count += looks_alike(event, program);
+    return count;
+}
+
+/* The least factor between the class and a look-alike of `best`, all in one direction. */
+static double margin_of(const medians *event, const medians *best)
+{
+    double higher = INFINITY, lower = INFINITY, bad = event->all_bad + LEAST_RATE;
+    for (size_t program = 0; program < event->programs; program++) {
+        if (looks_alike(best, program)) {
+            higher = fmin(higher, bad / (event->good[program] + LEAST_RATE));
+            lower = fmin(lower, (event->good[program] + LEAST_RATE) / bad);
+        }
+    }
+    return isinf(higher) ? 0 : fmax(higher, lower);
+}
+
+/* The highest score first, and then the fewest look-alikes. */
+static int compare_events(const void *first, const void *second)
+{
+    const medians *a = first, *b = second;
+    if (score_of(a) != score_of(b))
+        return LW_COMPARE(score_of(b), score_of(a));
+    int order = LW_COMPARE(look_alike_count(a), look_alike_count(b));
+    return order ? order : LW_COMPARE(a->event, b->event);
+}
+
+/* `events` is sorted, and the ranking is by event. */
+static void select_best(lw_ranking *ranking, const medians *events)
+{
+    if (!ranking->count || score_of(events) <= LEAST_SCORE)
+        return;
+    const medians *widest = events;
+    for (const medians *event = events; event < events + ranking->count; event++) {
+        if (event < events + EVENTS_A_CLASS && score_of(event) > LEAST_SCORE)
+            ranking->items[event->event].is_selected = true;
+        widest = margin_of(event, events) > margin_of(widest, events) ? event : widest;
+    }
+    ranking->items[widest->event].is_selected |= margin_of(widest, events) >= LEAST_RATIO;
 }
 
 static void rank_for(lw_ranking *ranking, const lw_cases *cases, size_t programs, lw_class label)
 {
     lw_arena arena = {0};
     medians *events = LW_ARENA_NEW(&arena, medians, ranking->count);
-    for (size_t event = 0; event < ranking->count; event++)
-        events[event] = medians_of(cases, programs, event, label, &arena);
-    const medians *best = best_of(events, ranking->count);
     LW_EACH (ranked, *ranking) {
-        const medians *event = &events[ranked->event];
-        if (score_of(event) > ranked->score) {
-            ranked->score = score_of(event);
+        events[ranked->event] = medians_of(cases, programs, ranked->event, label, &arena);
+        if (score_of(&events[ranked->event]) > ranked->score) {
+            ranked->score = score_of(&events[ranked->event]);
             ranked->label = label;
         }
-        ranked->is_selected |=
-            ranked->score > LEAST_SCORE ||
-            (score_of(best) > LEAST_SCORE && share_separated(with_look_alikes(event, best)) == 1);
     }
+    if (ranking->count)
+        qsort(events, ranking->count, sizeof *events, compare_events);
+    select_best(ranking, events);
     lw_arena_free(&arena);
 }
 

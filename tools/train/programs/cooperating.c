@@ -23,7 +23,7 @@ static size_t own_steps(const job *my)
 static unsigned long work_alone(const job *my, unsigned long hash)
 {
     for (size_t left = my->size >> 14; left; left /= 2)
-        hash = (hash ^ hash >> 31) * 0x94d049bb133111eb + 1;
+        hash = MIX(hash) + 1;
     return hash;
 }
 
@@ -69,20 +69,37 @@ static void count_table_entries(const job *my)
     }
 }
 
-/* Readers copy a record that one writer keeps changing. */
-static void read_under_rwlock(const job *my)
+/* The first thread keeps changing a record that the others read. */
+static unsigned long use_record(const job *my, unsigned long number)
 {
     static _Alignas(LINE_PAIR) pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
     static _Alignas(LINE_PAIR) volatile unsigned long record[4];
-    for (size_t i = own_steps(my); i; i--) {
-        unsigned long hash = work_alone(my, i);
-        if (my->id == 0)
-            pthread_rwlock_wrlock(&lock);
-        else
-            pthread_rwlock_rdlock(&lock);
-        for (size_t field = 0; field < 4; field++)
-            hash = my->id == 0 ? (record[field] = hash) : hash + record[field];
-        pthread_rwlock_unlock(&lock);
+    if (my->id == 0)
+        pthread_rwlock_wrlock(&lock);
+    else
+        pthread_rwlock_rdlock(&lock);
+    for (size_t field = 0; field < 4; field++)
+        number = my->id == 0 ? (record[field] = number) : number + record[field];
+    pthread_rwlock_unlock(&lock);
+    return number;
+}
+
+static void read_under_rwlock(const job *my)
+{
+    for (size_t i = own_steps(my); i; i--)
+        use_record(my, work_alone(my, i));
+}
+
+static void publish_table_entries(const job *my)
+{
+    size_t mask = table_mask(my);
+    unsigned long sum = 0;
+    EACH_PASS (my) {
+        EACH_OWN (i, my) {
+            sum += (unsigned long)my->a[(i * 48271 + pass) & mask];
+            if (i % 4 == 0)
+                sum = use_record(my, sum);
+        }
     }
 }
 
@@ -262,6 +279,7 @@ const program cooperating_programs[] = {
     {"spinlock", count_under_spinlock, 0, 0, 2, 6, 16},
     {"entries", count_table_entries, 1, WITH(RANDOM), 2, 6, 2},
     {"rwlock", read_under_rwlock, 0, 0, 2, 6, 16},
+    {"publish", publish_table_entries, 1, WITH(RANDOM), 2, 3, 2},
     {"stack", push_and_pop, 0, 0, 2, 6, 16},
     {"tickets", take_tickets, 0, 0, 2, 6, 16},
     {"exchange", add_by_exchange, 0, 0, 2, 6, 16},

@@ -68,6 +68,9 @@ static inline size_t table_mask(const job *my)
     return (my->variant >= RANDOM ? my->size : my->size / 32) - 1;
 }
 
+/* A step of a hash: work that touches no memory. */
+#define MIX(hash) (((hash) ^ (hash) >> 31) * 0x94d049bb133111eb)
+
 #define EACH_PASS(my) for (size_t pass = 0; pass < (my)->passes; pass++)
 #define EACH_OWN(i, my) for (size_t i = (my)->begin, end_ = (my)->end; i < end_; i++)
 

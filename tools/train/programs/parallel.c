@@ -48,7 +48,7 @@ static void sum_hashes(const job *my)
     EACH_PASS (my) {
         EACH_OWN (i, my) {
             for (int round = 0; round < rounds; round++)
-                hash = (hash ^ hash >> 31) * 0x94d049bb133111eb + i;
+                hash = MIX(hash) + i;
             *sum += (long)(hash >> 60);
         }
     }
@@ -137,6 +137,21 @@ static void gather_numbers(const job *my)
             *sum += my->a[(i * 40503 + pass) & mask];
 }
 
+/* The same, but mildly: there is much work between two accesses. */
+static void gather_by_hash(const job *my)
+{
+    volatile long *sum = own_slot(my);
+    size_t mask = table_mask(my);
+    unsigned long hash = my->id;
+    EACH_PASS (my) {
+        EACH_OWN (i, my) {
+            for (int round = 0; round < 10; round++)
+                hash = MIX(hash) + i;
+            *sum += my->a[hash >> 32 & mask];
+        }
+    }
+}
+
 /* Streams through three arrays with hardly any work. */
 static void add_vectors(const job *my)
 {
@@ -206,6 +221,7 @@ const program parallel_programs[] = {
     {"histogram", fill_histogram, 1, WITH(PACKED), 2, 6, 1},
     {"setting", read_setting, 1, WITH(PACKED), 2, 6, 1},
     {"gather", gather_numbers, 1, WITH(PACKED) | WITH(RANDOM) | WITH(BOTH), 2, 6, 1},
+    {"pprobe", gather_by_hash, 1, WITH(PACKED) | WITH(RANDOM) | WITH(BOTH), 2, 6, 1},
     {"triad", add_vectors, 3, WITH(RANDOM) | WITH(STRIDED), 2, 6, 1},
     {"pcopy", clear_and_copy, 2, 0, 2, 3, 1},
     {"pmatcom", compare_matrices, 2, WITH(PACKED) | WITH(STRIDED), 1, MOST_THREADS, 1},

@@ -104,7 +104,7 @@ static void probe_table(const job *my)
     EACH_PASS (my) {
         EACH_OWN (i, my) {
             for (int round = 0; round < 3; round++)
-                hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9 + i;
+                hash = MIX(hash) + i;
             my->a[hash >> 32 & mask]++;
         }
     }
