@@ -62,7 +62,7 @@ enum {
 
 #define FREES "@(free|realloc|reallocarray|_Zd[la]Pv*)"
 #define COPIES "?(__)mem@(cpy|move|pcpy)?(_chk)"
-#define COMPARES "@(memcmp|bcmp|str?(n)?(case)cmp)"
+#define COMPARES "@(memcmp|bcmp|str?(n)?(case)cmp|strcoll)"
 
 /* A function has a row for each buffer. */
 static const struct touching {
