@@ -171,6 +171,10 @@ static void watch_ordering(const lw_watcher *watcher, LLVMValueRef instruction,
     LLVMPositionBuilderBefore(watcher->builder,
                               is_load ? LLVMGetNextInstruction(instruction) : instruction);
     lw_call_notice(watcher, is_load ? LW_EVENT_POLLED : LW_EVENT_RELEASE, address);
+    if (LLVMIsAAtomicCmpXchgInst(instruction)) {
+        LLVMPositionBuilderBefore(watcher->builder, LLVMGetNextInstruction(instruction));
+        lw_call_notice(watcher, LW_EVENT_EXCHANGED, address);
+    }
 }
 
 void lw_watch_accesses(lw_watcher *watcher, LLVMValueRef instruction)

@@ -13,6 +13,7 @@ enum {
     SHORTEST_TURN = 1 << 15,
     /* A thread that does more between two atomics is not waiting, but looking now and then. */
     MOST_BETWEEN_POLLS = 1 << 12,
+    MOST_RELAYS = 16,
 };
 
 /* One object can be the place of several meetings. */
@@ -255,23 +256,55 @@ static size_t flag_class(uint64_t flag)
     return (flag * UINT64_C(0x9e3779b97f4a7c15) >> 32) % LW_FLAG_CLASSES;
 }
 
+/* A barrier that is built of atomics passes a turn along several of them. */
 static void store_atomically(lw_thread *thread, uint64_t flag)
 {
-    if (thread->accesses - thread->accesses_at_release >= SHORTEST_TURN && !lw_is_alone()) {
+    if (thread->accesses - thread->accesses_at_release >= SHORTEST_TURN)
+        thread->relays = MOST_RELAYS;
+    else if (!is_idle_since(thread, &thread->accesses_at_poll))
+        thread->relays = 0;
+    if (thread->relays && !lw_is_alone()) {
+        thread->relays--;
         release(thread, SIGNAL, flag);
         __atomic_fetch_add(&handoffs[flag_class(flag)], 1, __ATOMIC_RELEASE);
     }
     thread->accesses_at_release = thread->accesses_at_poll = thread->accesses;
 }
 
-static void load_atomically(lw_thread *thread, uint64_t flag)
+/* Whether another thread has left something there that this one does not know of. */
+static bool has_news(lw_thread *thread, uint64_t flag)
 {
     uint32_t made = __atomic_load_n(&handoffs[flag_class(flag)], __ATOMIC_ACQUIRE);
-    uint32_t *seen = &thread->handoffs_seen[flag_class(flag)];
-    if (made != *seen && thread->accesses - thread->accesses_at_poll <= MOST_BETWEEN_POLLS)
+    uint64_t *seen = &thread->handoffs_seen[flag_class(flag)], state = flag ^ (uint64_t)made << 48;
+    lw_meeting *meeting = made && state != *seen ? lw_reopen_meeting(key_of(SIGNAL, flag)) : NULL;
+    *seen = state;
+    bool is_new = false;
+    for (uint32_t seat = 0; meeting && seat < lw_seat_count(); seat++)
+        is_new |= lw_is_concurrent(thread, seat, meeting->released[seat]);
+    if (meeting)
+        lw_close_meeting(meeting);
+    return is_new;
+}
+
+static bool take_if_waiting(lw_thread *thread, uint64_t flag)
+{
+    bool takes = has_news(thread, flag) && is_idle_since(thread, &thread->accesses_at_poll);
+    if (takes)
         acquire(thread, SIGNAL, flag);
-    *seen = made;
     thread->accesses_at_poll = thread->accesses;
+    return takes;
+}
+
+static void load_atomically(lw_thread *thread, uint64_t flag)
+{
+    take_if_waiting(thread, flag);
+}
+
+/* An exchange that compares waits for a value, where an addition takes whatever is there. */
+static void exchange_atomically(lw_thread *thread, uint64_t flag)
+{
+    if (take_if_waiting(thread, flag))
+        thread->relays = MOST_RELAYS;
 }
 
 static void take_lock(lw_thread *thread, uint64_t lock)
@@ -373,6 +406,7 @@ void lw_order_notice(lw_thread *thread, lw_watch_event event, uint64_t object)
         [LW_EVENT_UNLOCK] = drop_lock,
         [LW_EVENT_RELEASE] = store_atomically,
         [LW_EVENT_POLLED] = load_atomically,
+        [LW_EVENT_EXCHANGED] = exchange_atomically,
         [LW_EVENT_FORK] = fork_team,
         [LW_EVENT_FORKED] = join_team,
         [LW_EVENT_ENTERED] = enter_team,

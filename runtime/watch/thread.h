@@ -11,7 +11,7 @@ enum {
     LW_SEAT_BITS = 12,
     LW_SEATS = 1 << LW_SEAT_BITS,
     LW_TEAM_DEPTH = 8,
-    LW_FLAG_CLASSES = 64,
+    LW_FLAG_CLASSES = 256,
     LW_DEEPEST_STACK = 8 << 20
 };
 
@@ -39,7 +39,8 @@ typedef struct lw_thread {
     uint32_t team_depth;
     uint64_t accesses_at_poll, accesses_at_release;
     uint64_t accesses_at_signal, accesses_at_offer;
-    uint32_t handoffs_seen[LW_FLAG_CLASSES];
+    uint32_t relays; /* atomic stores that may still pass on a turn */
+    uint64_t handoffs_seen[LW_FLAG_CLASSES];
 
     /* By seat, the latest epoch that is known to come before what this thread does now. Its own is
      * the one that it is in. */
