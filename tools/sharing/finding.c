@@ -210,6 +210,15 @@ static int compare_findings(const void *left, const void *right, void *sharing)
     return strcmp(a->object, b->object);
 }
 
+/* The first elements of a long array say less than those of the line that is shown. */
+static void name_shown_fields(lw_finding *finding, lw_arena *arena)
+{
+    finding->fields.count = 0;
+    LW_EACH (sharer, finding->sharers)
+        LW_EACH (place, sharer->places)
+            lw_add_name(&finding->fields, *place, arena);
+}
+
 /* False sharing that has been found stands, whatever else is in doubt. */
 static void find_completeness(lw_sharing *sharing)
 {
@@ -235,6 +244,8 @@ void lw_sharing_finish(lw_sharing *sharing)
     LW_EACH (each, sharing->findings) {
         lw_finding *finding = *each;
         sharing->significant_count += is_significant(sharing, finding);
+        if (finding->fields.count == MOST_NAMES)
+            name_shown_fields(finding, &sharing->arena);
         if (finding->is_by_turns && finding->lines > 4 * sharing->threads)
             finding->fix =
                 "Give each thread a contiguous part of the array, not elements by turns.";

@@ -57,7 +57,9 @@ static void part_elements(advice *given, const lw_field_use *touch, unsigned dep
     const lw_type *element = touch->field.steps[depth].inner;
     lw_field_path array = touch->field;
     array.depth = depth;
-    const char *name = lw_field_place(&touch->object, &array, given->arena);
+    const char *name = depth || touch->object.variable
+                           ? lw_field_place(&touch->object, &array, given->arena)
+                           : "the array";
     bool is_record = element && element->member_count && depth + 1 < touch->field.depth;
     lw_add_name(&given->sentences,
                 is_record

@@ -16,8 +16,10 @@
 // RUN: %clang -O1 -g -Wl,--build-id %s -o %t
 // RUN: %{report} --check-prefixes=OPEN,REBUILT
 //
+// A program that is not there does not cost the last log.
+// RUN: cp %t.lwlog %t.last
 // RUN: %exits 2 %{run} %t.missing
-// RUN: not test -e %t.lwlog
+// RUN: cmp %t.lwlog %t.last
 //
 // CHECK: false sharing in counts (global
 // OPEN-DAG: Sharing: good but incomplete
