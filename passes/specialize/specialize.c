@@ -131,6 +131,8 @@ LLVMValueRef lw_specialize(const lw_specialize_request *request, lw_specialize_r
         report->seconds += second.seconds;
         lw_specialize_report_free(&second);
     }
+    if (request->before_guarding)
+        request->before_guarding(request->context);
     if (job.residual)
         pe_guard_entry(&job, for_literals.residual ? &for_literals : NULL);
     if (for_literals.request)

@@ -33,6 +33,9 @@ typedef struct lw_specialize_request {
     lw_specialize_budgets budgets;
     bool knows_initializers; /* of the variables that the known values point at */
     lw_configuration configuration;
+    /* Optional, for lw_specialize(): called once the functions' bodies are no longer needed. */
+    void (*before_guarding)(void *context);
+    void *context;
 } lw_specialize_request;
 
 /* Makes the function check on entry for what is known, and go to a specialised copy if it holds.

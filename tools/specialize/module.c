@@ -153,6 +153,10 @@ static void link_inputs(void *context)
 
 static bool specialize_linked(lw_session *session)
 {
+    if (!session->wanted->is_unguarded)
+        lw_session_save_bodies(session);
+    session->request.before_guarding = lw_session_restore_bodies;
+    session->request.context = session;
     lw_specialize_prepare(session->module);
     if (!read_request(session))
         return false;
@@ -192,6 +196,7 @@ static bool specialize(const lw_ir_buffer *buffers, size_t count, const lw_speci
     LLVMContextDispose(session.context);
     free(session.request.known.items);
     free(session.request.directives.items);
+    free(session.bodies.items);
     lw_arena_free(&session.arena);
     return is_done;
 }

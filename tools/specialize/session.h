@@ -7,6 +7,10 @@
 #include "load/specialize.h"
 #include "specialize/specialize.h"
 
+typedef struct lw_saved_body {
+    LLVMValueRef function, copy;
+} lw_saved_body;
+
 typedef struct lw_session {
     const lw_ir_buffer *buffers;
     size_t buffer_count;
@@ -18,6 +22,7 @@ typedef struct lw_session {
     LLVMContextRef context;
     LLVMModuleRef module;
     lw_specialize_request request;
+    LW_VECTOR(lw_saved_body) bodies;
     lw_arena arena;
 } lw_session;
 
@@ -31,6 +36,10 @@ LLVMValueRef lw_find_global(LLVMModuleRef module, const char *name,
 /* "; did you mean ...?", or "". */
 const char *lw_suggest_global(lw_session *session, const char *name,
                               LLVMValueRef (*is_kind)(LLVMValueRef));
+
+/* pristine.c: the second takes the session, and undoes all changes to bodies since the first. */
+void lw_session_save_bodies(lw_session *session);
+void lw_session_restore_bodies(void *context);
 
 /* known.c: adds a NAME=VALUE to the request. */
 bool lw_session_know(lw_session *session, const char *text);
