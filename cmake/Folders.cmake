@@ -1,11 +1,12 @@
-# lw_folder(NAME [USES folder...] [LINKS library...])
+# lw_folder(NAME [PARTS subfolder...] [USES folder...] [LINKS library...])
 #
 # Makes the sources of the current folder the static library lw_NAME. Its headers are included as
 # "NAME/file.h", and only by targets that use it: each folder has an include root of its own, so
 # an include that goes against the architecture does not compile.
 function(lw_folder name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
-  file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PARTS;USES;LINKS")
+  list(TRANSFORM arg_PARTS APPEND "/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp ${arg_PARTS})
   add_library(lw_${name} STATIC ${sources})
 
   set(root "${PROJECT_BINARY_DIR}/folders/${name}")

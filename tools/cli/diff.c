@@ -2,7 +2,7 @@
 #include "projector.h"
 
 #include "diff/diff.h"
-#include "explore/instance.h"
+#include "explore/loops/instance.h"
 
 enum {
     OPTION_BUDGET = 0x100,

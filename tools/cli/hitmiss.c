@@ -2,7 +2,7 @@
 #include "projector.h"
 #include "size.h"
 
-#include "explore/instance.h"
+#include "explore/loops/instance.h"
 #include "hitmiss/hitmiss.h"
 
 enum {

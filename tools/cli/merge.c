@@ -1,7 +1,7 @@
 /* `linewise merge`: joins run logs into one, or distillates into one for each function. */
 #include "functions.h"
 
-#include "explore/unite.h"
+#include "explore/follow/unite.h"
 #include "host/host.h"
 #include "show/escape.h"
 #include "support/search.h"

@@ -1,1 +1,2 @@
-lw_folder(explore USES distillate host lift runtime_headers solver LINKS Threads::Threads)
+lw_folder(explore PARTS follow loops memory
+          USES distillate host lift runtime_headers solver LINKS Threads::Threads)

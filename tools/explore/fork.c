@@ -2,7 +2,7 @@
  *
  * The other side is solved only when the run comes back for it, from the witness of the path that
  * was just finished. One witness suits every fork along its path, so none has to be saved. */
-#include "explore/steer.h"
+#include "explore/follow/steer.h"
 
 enum {
     FORK_WORK = 100 /* in instructions */

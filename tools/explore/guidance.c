@@ -1,5 +1,5 @@
 /* The user's guidance as a run applies it: on entry, at a stub, and at a bounded loop. */
-#include "explore/summary.h"
+#include "explore/loops/summary.h"
 
 static const lw_guidance *guidance_of(const lw_run *run)
 {

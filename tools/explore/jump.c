@@ -1,5 +1,5 @@
 /* Where a jump goes: the run's copy of a block, and the targets of computed jumps. */
-#include "explore/steer.h"
+#include "explore/follow/steer.h"
 
 enum {
     MOST_DEPTH = 8 /* of arithmetic between a jump table's entry and the target */

@@ -2,7 +2,7 @@
 #ifndef LINEWISE_EXPLORE_LIBRARY_H
 #define LINEWISE_EXPLORE_LIBRARY_H
 
-#include "explore/loops.h"
+#include "explore/loops/loops.h"
 #include "lift/uop.h"
 #include "program/guidance.h"
 #include "support/map.h"

@@ -7,10 +7,10 @@
 #ifndef LINEWISE_EXPLORE_RUN_H
 #define LINEWISE_EXPLORE_RUN_H
 
-#include "explore/follow.h"
-#include "explore/store.h"
+#include "explore/follow/follow.h"
+#include "explore/memory/store.h"
+#include "explore/memory/value.h"
 #include "explore/task.h"
-#include "explore/value.h"
 #include "support/bits.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* The interpreter. Numbers, and pointers that move by numbers, never become terms here. */
-#include "explore/steer.h"
+#include "explore/follow/steer.h"
 
 typedef lw_value *banks[LW_BANK_CONSTANT + 1];
 

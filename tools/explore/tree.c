@@ -1,7 +1,7 @@
 /* The start and the end of a tree: what a distillate keeps of its program. */
 #include "explore/tree.h"
 
-#include "explore/value.h"
+#include "explore/memory/value.h"
 #include "support/search.h"
 
 lw_tree lw_tree_new(lw_library *library)

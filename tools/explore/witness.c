@@ -1,6 +1,6 @@
 /* A second witness for a finished path: its conditions and accesses, in another space. */
 #include "explore/explore.h"
-#include "explore/placer.h"
+#include "explore/loops/placer.h"
 
 static void add_conditions(lw_placer *placer, const lw_distillate *distillate, uint32_t leaf)
 {

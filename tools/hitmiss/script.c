@@ -1,7 +1,7 @@
 /* Plays an example back, and sorts its addresses into objects. */
 #include "hitmiss/script.h"
 
-#include "explore/collide.h"
+#include "explore/memory/collide.h"
 #include "support/bits.h"
 #include "support/hash.h"
 

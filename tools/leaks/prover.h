@@ -6,7 +6,7 @@
 #ifndef LINEWISE_LEAKS_PROVER_H
 #define LINEWISE_LEAKS_PROVER_H
 
-#include "explore/space.h"
+#include "explore/memory/space.h"
 #include "leaks/schedule.h"
 #include "leaks/search.h"
 #include "leaks/spread.h"

@@ -3,7 +3,7 @@
 #include "project/example.h"
 
 #include "distillate/trip.h"
-#include "explore/instance.h"
+#include "explore/loops/instance.h"
 
 lw_examples lw_examples_new(const lw_mix *mix, uint64_t trips)
 {

@@ -2,7 +2,7 @@
 #ifndef LINEWISE_RECORD_RECORDING_H
 #define LINEWISE_RECORD_RECORDING_H
 
-#include "explore/recorded.h"
+#include "explore/follow/recorded.h"
 #include "log/join.h"
 
 typedef struct lw_recording {

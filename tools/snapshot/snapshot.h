@@ -4,7 +4,7 @@
 #ifndef LINEWISE_SNAPSHOT_SNAPSHOT_H
 #define LINEWISE_SNAPSHOT_SNAPSHOT_H
 
-#include "explore/state.h"
+#include "explore/follow/state.h"
 #include "snapshot/tracer.h"
 
 typedef struct lw_snapshot lw_snapshot;

@@ -3,7 +3,7 @@
 
 #include "distillate/passage.h"
 #include "explore/explore.h"
-#include "explore/instance.h"
+#include "explore/loops/instance.h"
 #include "host/host.h"
 #include "verify/sample.h"
 #include "verify/workers.h"

@@ -1,6 +1,6 @@
 /* The store against an array of bytes: random reads and writes at unknown indices, with undoing. */
-#include "explore/store.h"
-#include "explore/value.h"
+#include "explore/memory/store.h"
+#include "explore/memory/value.h"
 #include "support/bits.h"
 #include "term/walk.h"
 #include "unit.h"

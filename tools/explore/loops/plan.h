@@ -1,0 +1,28 @@
+/* What the search for an instance shares with its planning, and with the explorer. */
+#ifndef LINEWISE_EXPLORE_PLAN_H
+#define LINEWISE_EXPLORE_PLAN_H
+
+#include "distillate/trip.h"
+#include "explore/loops/instance.h"
+#include "explore/library.h"
+
+typedef LW_VECTOR(uint32_t) lw_lap_list;
+
+/* Appends the lap of each trip, repeat after repeat, in some state that meets the path's
+ * conditions. It leaves the choice to the solver, which takes longer than making it does. */
+bool lw_plan_laps(const lw_distillate *distillate, const lw_instance_request *request,
+                  lw_lap_list *laps);
+
+static inline double lw_seconds_for(const lw_instance_request *request)
+{
+    return request->seconds > 0 ? request->seconds : LW_INSTANCE_SECONDS;
+}
+
+/* lw_instantiate(), where other threads are using the program. */
+bool lw_instantiate_from(const lw_distillate *distillate, lw_library *library,
+                         const lw_instance_request *request, lw_arena *arena, lw_witness *witness);
+
+/* liveness.c: leaves the repeats only the variables that the terms in `needed` depend on. */
+void lw_keep_needed_variables(lw_repeat *repeats, size_t count, lw_walk *needed);
+
+#endif
