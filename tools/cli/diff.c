@@ -88,7 +88,7 @@ static lw_projector split(lw_projector *old)
 static lw_status answer(options *options, lw_projector *new, lw_error *error)
 {
     lw_projector *projectors[LW_SIDES] = {&options->old, new};
-    lw_report *reports[LW_SIDES];
+    lw_printout *reports[LW_SIDES];
     for (lw_side side = 0; side < LW_SIDES; side++) {
         if (!lw_projector_open(projectors[side], error))
             return LW_STATUS_BAD_INPUT;

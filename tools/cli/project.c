@@ -43,7 +43,7 @@ static const struct argp parser = {
 
 static lw_status answer(lw_projector *projector, lw_error *error)
 {
-    lw_report *report = &projector->report;
+    lw_printout *report = &projector->report;
     const lw_mix *mix = &projector->mix;
     bool is_text = projector->format == LW_FORMAT_TEXT;
     lw_projection projection = {((options *)projector)->script, mix,

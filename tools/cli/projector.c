@@ -43,8 +43,8 @@ bool lw_projector_open(lw_projector *projector, lw_error *error)
     if (!lw_subject_open(&projector->subject, error))
         return false;
     const lw_distillate *distillate = projector->subject.distillate;
-    projector->report =
-        (lw_report){.page = {stdout, lw_cli_use_colour(stdout)}, .names = lw_names_new(distillate)};
+    projector->report = (lw_printout){.page = {stdout, lw_cli_use_colour(stdout)},
+                                      .names = lw_names_new(distillate)};
     return lw_mix_of(distillate, projector->mix_list, &projector->mix, error);
 }
 

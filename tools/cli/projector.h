@@ -12,7 +12,7 @@ typedef struct lw_projector {
 
     /* Once it is open. */
     lw_mix mix;
-    lw_report report; /* to standard output */
+    lw_printout report; /* to standard output */
 } lw_projector;
 
 /* The children for a command whose options start with a zeroed lw_projector. Its own parser passes

@@ -70,7 +70,7 @@ bool lw_pair_differs(const lw_pair *pair);
 bool lw_account_differs(const lw_account *account);
 
 /* There is a report for each side, both to one page. */
-void lw_diff_write_text(const lw_diff *diff, lw_report *reports[LW_SIDES]);
+void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_SIDES]);
 void lw_diff_write_json(const lw_diff *diff, FILE *file);
 
 #endif

@@ -15,13 +15,13 @@ enum {
 
 typedef LW_VECTOR(const lw_field_account *) field_list;
 
-static const char *change_text(lw_report *report, double old, double new)
+static const char *change_text(lw_printout *report, double old, double new)
 {
     const char *before = lw_mean_text(report, old), *after = lw_mean_text(report, new);
     return strcmp(before, after) == 0 ? before : LW_TEXT(report, "%s -> %s", before, after);
 }
 
-static const char *account_text(lw_report *report, const lw_account *account)
+static const char *account_text(lw_printout *report, const lw_account *account)
 {
     return change_text(report, account->counts[LW_SIDE_OLD], account->counts[LW_SIDE_NEW]);
 }
@@ -31,7 +31,7 @@ static size_t measure_count(const lw_diff *diff)
     return LW_MEASURES - (diff->question->mixes[LW_SIDE_OLD]->distillate->level == LW_LEVEL_IR);
 }
 
-static void write_totals(const lw_diff *diff, lw_report *report)
+static void write_totals(const lw_diff *diff, lw_printout *report)
 {
     const lw_mix *old = diff->question->mixes[LW_SIDE_OLD],
                  *new = diff->question->mixes[LW_SIDE_NEW];
@@ -70,7 +70,7 @@ static int compare_pairs(const void *first, const void *second)
     return order ? order : LW_COMPARE(a, b);
 }
 
-static const char *with_name(lw_report *report, const char *text, const char *name, size_t index,
+static const char *with_name(lw_printout *report, const char *text, const char *name, size_t index,
                              size_t count)
 {
     if (index < MOST_NAMED)
@@ -79,7 +79,7 @@ static const char *with_name(lw_report *report, const char *text, const char *na
                                : text;
 }
 
-static void write_own_fields(const lw_diff *diff, lw_report *report, const lw_pair *pair,
+static void write_own_fields(const lw_diff *diff, lw_printout *report, const lw_pair *pair,
                              lw_side side)
 {
     const char *text = "";
@@ -91,7 +91,7 @@ static void write_own_fields(const lw_diff *diff, lw_report *report, const lw_pa
                   text);
 }
 
-static void write_pair(const lw_diff *diff, lw_report *report, const lw_pair *pair)
+static void write_pair(const lw_diff *diff, lw_printout *report, const lw_pair *pair)
 {
     const char *counts = "";
     for (size_t i = 0; i < measure_count(diff); i++)
@@ -110,7 +110,7 @@ static void write_pair(const lw_diff *diff, lw_report *report, const lw_pair *pa
     }
 }
 
-static void write_pairs(const lw_diff *diff, lw_report *report)
+static void write_pairs(const lw_diff *diff, lw_printout *report)
 {
     LW_VECTOR(const lw_pair *) changed = {0};
     LW_EACH (pair, diff->pairs)
@@ -124,7 +124,7 @@ static void write_pairs(const lw_diff *diff, lw_report *report)
         lw_say_heading(report, "   old    new  weight%s condition in the new build", names);
     else
         lw_say_heading(report, "Every path has the same counts and the same fields.");
-    for (size_t i = 0; i < LW_MIN(changed.count, LW_REPORT_ROWS); i++)
+    for (size_t i = 0; i < LW_MIN(changed.count, LW_PRINTED_ROWS); i++)
         write_pair(diff, report, changed.items[i]);
     lw_say_more(report, changed.count);
     free((void *)changed.items);
@@ -148,10 +148,10 @@ static int compare_changes(const void *first, const void *second)
     return order ? order : LW_COMPARE(a, b);
 }
 
-static void write_field(lw_report *reports[LW_SIDES], const lw_field_account *field)
+static void write_field(lw_printout *reports[LW_SIDES], const lw_field_account *field)
 {
     lw_side side = field->is_touched[LW_SIDE_NEW] ? LW_SIDE_NEW : LW_SIDE_OLD;
-    lw_report *report = reports[side];
+    lw_printout *report = reports[side];
     const char *sign = !is_on_one_side(field) ? " " : side == LW_SIDE_NEW ? "+" : "-";
     const char *place = field->member ? LW_TEXT(report, "%s in line %" PRIu64, field->member,
                                                 field->offsets[side] / LW_LINE_SIZE)
@@ -175,7 +175,8 @@ static int compare_lines(const void *first, const void *second)
 }
 
 /* One new line, and the old ones that its fields came from. */
-static void write_gathering(lw_report *report, const lw_field_account *const *fields, size_t count)
+static void write_gathering(lw_printout *report, const lw_field_account *const *fields,
+                            size_t count)
 {
     const char *lines = "", *names = "";
     for (size_t i = 0; i < count; i++) {
@@ -189,7 +190,7 @@ static void write_gathering(lw_report *report, const lw_field_account *const *fi
            names);
 }
 
-static void write_moves(lw_report *report, field_list *kept)
+static void write_moves(lw_printout *report, field_list *kept)
 {
     size_t moved = 0;
     LW_EACH (field, *kept)
@@ -208,7 +209,7 @@ static void write_moves(lw_report *report, field_list *kept)
     }
 }
 
-static void write_owner(const lw_diff *diff, lw_report *reports[LW_SIDES], uint32_t owner)
+static void write_owner(const lw_diff *diff, lw_printout *reports[LW_SIDES], uint32_t owner)
 {
     const lw_account *lines = &diff->owners.items[owner];
     field_list changed = {0}, kept = {0};
@@ -225,10 +226,10 @@ static void write_owner(const lw_diff *diff, lw_report *reports[LW_SIDES], uint3
     LW_SORT(changed, compare_changes);
     size_t shown = 0;
     for (; shown < changed.count &&
-           shown < (is_on_one_side(changed.items[shown]) ? 2 : 1) * LW_REPORT_ROWS;
+           shown < (is_on_one_side(changed.items[shown]) ? 2 : 1) * LW_PRINTED_ROWS;
          shown++)
         write_field(reports, changed.items[shown]);
-    lw_say_more(reports[LW_SIDE_NEW], changed.count - shown + LW_REPORT_ROWS);
+    lw_say_more(reports[LW_SIDE_NEW], changed.count - shown + LW_PRINTED_ROWS);
     if (lw_account_differs(lines))
         write_moves(reports[LW_SIDE_NEW], &kept);
     free((void *)changed.items);
@@ -244,7 +245,7 @@ static int compare_accounts(const void *first, const void *second)
     return order ? order : LW_COMPARE(a, b);
 }
 
-static void write_owners(const lw_diff *diff, lw_report *reports[LW_SIDES])
+static void write_owners(const lw_diff *diff, lw_printout *reports[LW_SIDES])
 {
     LW_VECTOR(const lw_account *) owners = {0};
     LW_EACH (owner, diff->owners)
@@ -255,7 +256,7 @@ static void write_owners(const lw_diff *diff, lw_report *reports[LW_SIDES])
     free((void *)owners.items);
 }
 
-static void write_functions(const lw_diff *diff, lw_report *report)
+static void write_functions(const lw_diff *diff, lw_printout *report)
 {
     LW_VECTOR(const lw_account *) changed = {0};
     LW_EACH (function, diff->functions)
@@ -264,7 +265,7 @@ static void write_functions(const lw_diff *diff, lw_report *report)
     LW_SORT(changed, compare_accounts);
     if (changed.count && diff->functions.count > 1) {
         lw_say_heading(report, "%18s  function", "instructions");
-        for (size_t i = 0; i < LW_MIN(changed.count, LW_REPORT_ROWS); i++)
+        for (size_t i = 0; i < LW_MIN(changed.count, LW_PRINTED_ROWS); i++)
             lw_say(report, "%18s  %s", account_text(report, changed.items[i]),
                    changed.items[i]->name);
         lw_say_more(report, changed.count);
@@ -272,7 +273,7 @@ static void write_functions(const lw_diff *diff, lw_report *report)
     free((void *)changed.items);
 }
 
-static void write_verdict(const lw_diff *diff, lw_report *report)
+static void write_verdict(const lw_diff *diff, lw_printout *report)
 {
     if (diff->over_budget) {
         fputc('\n', report->page.file);
@@ -284,9 +285,9 @@ static void write_verdict(const lw_diff *diff, lw_report *report)
     }
 }
 
-void lw_diff_write_text(const lw_diff *diff, lw_report *reports[LW_SIDES])
+void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_SIDES])
 {
-    lw_report *report = reports[LW_SIDE_NEW];
+    lw_printout *report = reports[LW_SIDE_NEW];
     write_totals(diff, report);
     write_pairs(diff, report);
     if (diff->nearest)

@@ -12,7 +12,7 @@ enum {
     BAR = 20,
 };
 
-static const char *spread_text(lw_report *report, lw_spread spread)
+static const char *spread_text(lw_printout *report, lw_spread spread)
 {
     const char *least = lw_mean_text(report, spread.least),
                *most = lw_mean_text(report, spread.most);
@@ -20,7 +20,7 @@ static const char *spread_text(lw_report *report, lw_spread spread)
 }
 
 /* The first `count` gauges that there are: their misses, or without an outcome their names. */
-static const char *columns(const lw_hitmiss *result, lw_report *report, const lw_outcome *outcome,
+static const char *columns(const lw_hitmiss *result, lw_printout *report, const lw_outcome *outcome,
                            size_t count)
 {
     const char *text = "";
@@ -43,7 +43,7 @@ static double accesses_of(const lw_counts *counts)
     return lw_hits(counts, lw_gauges) + lw_misses(counts, lw_gauges);
 }
 
-static void write_path(const lw_hitmiss *result, lw_report *report, const char *start,
+static void write_path(const lw_hitmiss *result, lw_printout *report, const char *start,
                        const lw_outcome outcomes[LW_TEMPERATURES], const char *end)
 {
     lw_say(report, "%s %9s %s %s  %s", start,
@@ -52,10 +52,10 @@ static void write_path(const lw_hitmiss *result, lw_report *report, const char *
            columns(result, report, &outcomes[LW_WARM], SHOWN_GAUGES), end);
 }
 
-static void write_paths(const lw_hitmiss *result, lw_report *report)
+static void write_paths(const lw_hitmiss *result, lw_printout *report)
 {
     const char *names = columns(result, report, NULL, SHOWN_GAUGES);
-    size_t places[LW_REPORT_ROWS], count = lw_heaviest_paths(&result->mix, places);
+    size_t places[LW_PRINTED_ROWS], count = lw_heaviest_paths(&result->mix, places);
     lw_say_heading(report, "%25s%*s %*s", "", (int)strlen(names), "cold misses", (int)strlen(names),
                    "warm misses");
     lw_say_in(report, LW_STYLE_STRONG, "  path  weight  accesses %s %s  condition", names, names);
@@ -86,7 +86,7 @@ static int compare_sites(const void *first, const void *second)
     return fabs(left - right) > 1e-9 ? LW_COMPARE(right, left) : LW_COMPARE(a, b);
 }
 
-static void write_sites(const lw_hitmiss *result, lw_report *report, const lw_site_counts *sites,
+static void write_sites(const lw_hitmiss *result, lw_printout *report, const lw_site_counts *sites,
                         const char *title)
 {
     LW_VECTOR(const lw_counts *) missing = {0};
@@ -97,7 +97,7 @@ static void write_sites(const lw_hitmiss *result, lw_report *report, const lw_si
     if (missing.count)
         lw_say_heading(report, "%s  %s, in an average call",
                        columns(result, report, NULL, LW_DATA_GAUGES), title);
-    for (size_t i = 0; i < LW_MIN(missing.count, LW_REPORT_ROWS); i++) {
+    for (size_t i = 0; i < LW_MIN(missing.count, LW_PRINTED_ROWS); i++) {
         const lw_site *site = &result->sites.items[missing.items[i] - sites->items];
         lw_outcome outcome = mean_only(missing.items[i]);
         lw_say(report, "%s  %s  %s", columns(result, report, &outcome, LW_DATA_GAUGES),
@@ -108,19 +108,19 @@ static void write_sites(const lw_hitmiss *result, lw_report *report, const lw_si
     free((void *)missing.items);
 }
 
-static const char *values_text(lw_report *report, double values)
+static const char *values_text(lw_printout *report, double values)
 {
     return lw_name_count(report->names, (uint64_t)llround(values), "value", "values");
 }
 
 /* The same without its noun. */
-static const char *number_text(lw_report *report, double values)
+static const char *number_text(lw_printout *report, double values)
 {
     const char *text = values_text(report, values);
     return LW_TEXT(report, "%.*s", (int)strcspn(text, " "), text);
 }
 
-static void write_turn(const lw_hitmiss *result, lw_report *report, size_t gauge)
+static void write_turn(const lw_hitmiss *result, lw_printout *report, size_t gauge)
 {
     const lw_curve *curve = &result->curve;
     const lw_turn *turn = &curve->turns[gauge];
@@ -143,7 +143,7 @@ static void write_turn(const lw_hitmiss *result, lw_report *report, size_t gauge
 }
 
 /* One bar for all levels: each miss is drawn by the last level that it missed in. */
-static const char *bar_text(lw_report *report, const lw_counts *counts, double longest)
+static const char *bar_text(lw_printout *report, const lw_counts *counts, double longest)
 {
     static const char *const shades[LW_DATA_GAUGES] = {"░", "▒", "█"};
     const char *text = "";
@@ -155,7 +155,7 @@ static const char *bar_text(lw_report *report, const lw_counts *counts, double l
     return text;
 }
 
-static void write_points(const lw_hitmiss *result, lw_report *report)
+static void write_points(const lw_hitmiss *result, lw_printout *report)
 {
     const lw_curve *curve = &result->curve;
     double longest = curve->lines_per_value.mean;
@@ -174,7 +174,7 @@ static void write_points(const lw_hitmiss *result, lw_report *report)
     }
 }
 
-static void write_curve(const lw_hitmiss *result, lw_report *report)
+static void write_curve(const lw_hitmiss *result, lw_printout *report)
 {
     const lw_workload *workload = &result->question->workload;
     const lw_curve *curve = &result->curve;
@@ -197,7 +197,7 @@ static void write_curve(const lw_hitmiss *result, lw_report *report)
                         values_text(report, (double)LW_LAST(curve->points).values)));
 }
 
-void lw_hitmiss_write_text(const lw_hitmiss *result, lw_report *report)
+void lw_hitmiss_write_text(const lw_hitmiss *result, lw_printout *report)
 {
     const lw_hitmiss_question *question = result->question;
     lw_say_in(report, LW_STYLE_STRONG, "%s", lw_subject_text(report, &result->mix));

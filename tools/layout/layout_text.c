@@ -22,7 +22,7 @@ typedef struct row {
 
 typedef LW_VECTOR(row) row_list;
 
-static void write_heading(const lw_layout *layout, lw_report *report)
+static void write_heading(const lw_layout *layout, lw_printout *report)
 {
     uint64_t wasted = 0, touched = 0;
     LW_EACH (hole, layout->holes)
@@ -75,7 +75,7 @@ static int compare_rows(const void *first, const void *second)
 }
 
 /* `2,4-7`, or how much of the mix the paths are if that would be long. */
-static const char *paths_text(lw_report *report, const lw_node_list *paths, double weight)
+static const char *paths_text(lw_printout *report, const lw_node_list *paths, double weight)
 {
     const char *text = "";
     for (size_t first = 0, last, ranges = 0; first < paths->count; first = last + 1) {
@@ -91,7 +91,7 @@ static const char *paths_text(lw_report *report, const lw_node_list *paths, doub
     return text;
 }
 
-static const char *row_name(lw_report *report, const row *row)
+static const char *row_name(lw_printout *report, const row *row)
 {
     if (row->field) {
         const char *name = row->field->name;
@@ -109,12 +109,12 @@ static const char *row_name(lw_report *report, const row *row)
                : text;
 }
 
-static const char *position_text(lw_report *report, const lw_used_field *field)
+static const char *position_text(lw_printout *report, const lw_used_field *field)
 {
     return field->first_use ? lw_name_position(report->names, field->first_use) : "";
 }
 
-static void write_row(lw_report *report, const row *row, const char *line, int width)
+static void write_row(lw_printout *report, const row *row, const char *line, int width)
 {
     const lw_used_field *field = row->field;
     const char *start = LW_TEXT(report, "%12s  %6" PRIu64 " %5" PRIu64 "  %-*s", line,
@@ -128,7 +128,7 @@ static void write_row(lw_report *report, const row *row, const char *line, int w
         lw_say_in(report, LW_STYLE_FAINT, "%s", start);
 }
 
-static void write_map(const lw_layout *layout, lw_report *report)
+static void write_map(const lw_layout *layout, lw_printout *report)
 {
     row_list rows = {0};
     size_t width = strlen("field");
@@ -156,7 +156,7 @@ static void write_map(const lw_layout *layout, lw_report *report)
 }
 
 /* A call can touch the same line of several objects. */
-static const char *frequency_text(lw_report *report, double weight)
+static const char *frequency_text(lw_printout *report, double weight)
 {
     static const double least_above_one = 1.005; /* once it is rounded */
     return weight >= least_above_one
@@ -164,11 +164,11 @@ static const char *frequency_text(lw_report *report, double weight)
                : LW_TEXT(report, "in %s of calls", lw_weight_text(report, weight));
 }
 
-static void write_cold_lines(const lw_layout *layout, lw_report *report)
+static void write_cold_lines(const lw_layout *layout, lw_printout *report)
 {
     if (layout->cold_lines.count)
         lw_say_heading(report, "Lines that are touched for one small field:");
-    for (size_t i = 0; i < LW_MIN(layout->cold_lines.count, LW_REPORT_ROWS); i++) {
+    for (size_t i = 0; i < LW_MIN(layout->cold_lines.count, LW_PRINTED_ROWS); i++) {
         const lw_cold_line *cold = &layout->cold_lines.items[i];
         const lw_used_field *field = &layout->survey.fields.items[cold->field];
         lw_say(report, "  line %" PRIu32 " for %s (%s, %s), %s", cold->line, field->name,
@@ -178,7 +178,7 @@ static void write_cold_lines(const lw_layout *layout, lw_report *report)
     lw_say_more(report, layout->cold_lines.count);
 }
 
-static void write_proposal(const lw_layout *layout, lw_report *report)
+static void write_proposal(const lw_layout *layout, lw_printout *report)
 {
     const lw_tally *before = &layout->before, *after = &layout->after;
     if (!layout->proposal) {
@@ -192,9 +192,9 @@ static void write_proposal(const lw_layout *layout, lw_report *report)
     fprintf(report->page.file, "\n%s", layout->proposal);
 }
 
-static void write_paths(const lw_layout *layout, lw_report *report)
+static void write_paths(const lw_layout *layout, lw_printout *report)
 {
-    size_t places[LW_REPORT_ROWS], count = lw_heaviest_paths(layout->mix, places);
+    size_t places[LW_PRINTED_ROWS], count = lw_heaviest_paths(layout->mix, places);
     lw_say_heading(report, "  path  weight  lines%s  condition",
                    layout->proposal ? "  proposed" : "");
     for (size_t i = 0; i < count; i++) {
@@ -209,7 +209,7 @@ static void write_paths(const lw_layout *layout, lw_report *report)
     lw_say_more(report, layout->mix->paths.count);
 }
 
-static void write_start(const lw_layout *layout, lw_report *report)
+static void write_start(const lw_layout *layout, lw_printout *report)
 {
     if (layout->shape.alignment >= LW_LINE_SIZE)
         return;
@@ -226,7 +226,7 @@ static void write_start(const lw_layout *layout, lw_report *report)
            layout->shape.alignment, lw_mean_text(report, layout->before.mean_anywhere), after);
 }
 
-void lw_layout_write_text(const lw_layout *layout, lw_report *report)
+void lw_layout_write_text(const lw_layout *layout, lw_printout *report)
 {
     write_heading(layout, report);
     write_map(layout, report);

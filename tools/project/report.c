@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-void lw_say_in(lw_report *report, lw_style style, const char *format, ...)
+void lw_say_in(lw_printout *report, lw_style style, const char *format, ...)
 {
     char *line;
     va_list arguments;
@@ -23,14 +23,14 @@ void lw_say_in(lw_report *report, lw_style style, const char *format, ...)
     free(line);
 }
 
-void lw_say_more(lw_report *report, size_t rows)
+void lw_say_more(lw_printout *report, size_t rows)
 {
-    if (rows > LW_REPORT_ROWS)
+    if (rows > LW_PRINTED_ROWS)
         lw_say_in(report, LW_STYLE_FAINT, "  and %zu more, which --format json lists",
-                  rows - LW_REPORT_ROWS);
+                  rows - LW_PRINTED_ROWS);
 }
 
-void lw_say_doubts(lw_report *report, const lw_mix *mix)
+void lw_say_doubts(lw_printout *report, const lw_mix *mix)
 {
     const lw_distillate *distillate = mix->distillate;
     const lw_share *example = NULL;
@@ -54,7 +54,7 @@ void lw_say_doubts(lw_report *report, const lw_mix *mix)
                distillate->gaps.items[0], distillate->gaps.count > 1 ? " and other code" : "");
 }
 
-void lw_say_unsolved(lw_report *report, size_t paths)
+void lw_say_unsolved(lw_printout *report, size_t paths)
 {
     if (paths)
         lw_say_in(report, LW_STYLE_WARNING,
@@ -63,7 +63,7 @@ void lw_say_unsolved(lw_report *report, size_t paths)
                   paths == 1 ? "it" : "them", LW_MOST_CALL_EVENTS);
 }
 
-const char *lw_mean_text(lw_report *report, double mean)
+const char *lw_mean_text(lw_printout *report, double mean)
 {
     char *text = LW_TEXT(report, "%.*f", mean > -0.1 && mean < 0.1 ? 3 : 2, mean);
     char *end = text + strlen(text);
@@ -73,7 +73,7 @@ const char *lw_mean_text(lw_report *report, double mean)
     return strcmp(text, "-0") == 0 ? "0" : text;
 }
 
-const char *lw_weight_text(lw_report *report, double weight)
+const char *lw_weight_text(lw_printout *report, double weight)
 {
     double percent = 100 * weight;
     if (percent > 0 && percent < 0.05)
@@ -82,7 +82,7 @@ const char *lw_weight_text(lw_report *report, double weight)
     return LW_TEXT(report, "%.*f%%", is_extreme, percent);
 }
 
-const char *lw_condition_text(lw_report *report, uint32_t leaf)
+const char *lw_condition_text(lw_printout *report, uint32_t leaf)
 {
     const size_t longest = 80;
     const char *text = lw_name_route(report->names, leaf), *tail = text;
@@ -91,7 +91,7 @@ const char *lw_condition_text(lw_report *report, uint32_t leaf)
     return tail == text ? text : LW_TEXT(report, "...%s", tail);
 }
 
-const char *lw_mix_text(lw_report *report, const lw_mix *mix)
+const char *lw_mix_text(lw_printout *report, const lw_mix *mix)
 {
     static const char *const weightings[] = {
         [LW_WEIGHTS_EQUAL] = "equally",
@@ -106,17 +106,17 @@ const char *lw_mix_text(lw_report *report, const lw_mix *mix)
                : all;
 }
 
-const char *lw_subject_text(lw_report *report, const lw_mix *mix)
+const char *lw_subject_text(lw_printout *report, const lw_mix *mix)
 {
     return LW_TEXT(report, "%s (%s level): %s.", mix->distillate->function,
                    lw_name_level(mix->distillate->level), lw_mix_text(report, mix));
 }
 
-size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_REPORT_ROWS])
+size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_PRINTED_ROWS])
 {
     size_t count = 0;
     for (size_t i = 0; i < mix->paths.count; i++) {
-        if (count == LW_REPORT_ROWS) {
+        if (count == LW_PRINTED_ROWS) {
             size_t lightest = 0;
             for (size_t j = 1; j < count; j++)
                 if (mix->paths.items[places[j]].weight <= mix->paths.items[places[lightest]].weight)

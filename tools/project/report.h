@@ -6,19 +6,19 @@
 #include "show/page.h"
 
 enum {
-    LW_REPORT_ROWS = 16 /* of a table in words; JSON has them all */
+    LW_PRINTED_ROWS = 16 /* of a table in words; JSON has them all */
 };
 
-typedef struct lw_report {
+typedef struct lw_printout {
     lw_page page;
     lw_names *names;
     lw_arena arena; /* for the texts below; the owner frees it */
-} lw_report;
+} lw_printout;
 
 #define LW_TEXT(report, ...) lw_arena_format(&(report)->arena, __VA_ARGS__)
 
 /* Writes a line, in which the user's names stay text. */
-void lw_say_in(lw_report *report, lw_style style, const char *format, ...)
+void lw_say_in(lw_printout *report, lw_style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 #define lw_say(report, ...) lw_say_in(report, LW_STYLE_PLAIN, __VA_ARGS__)
@@ -27,32 +27,32 @@ void lw_say_in(lw_report *report, lw_style style, const char *format, ...)
 #define lw_say_heading(report, ...)                                                                \
     (fputc('\n', (report)->page.file), lw_say_in(report, LW_STYLE_STRONG, __VA_ARGS__))
 
-/* Ends a table that has more than LW_REPORT_ROWS rows. */
-void lw_say_more(lw_report *report, size_t rows);
+/* Ends a table that has more than LW_PRINTED_ROWS rows. */
+void lw_say_more(lw_printout *report, size_t rows);
 
 /* What is not known of a mix: its incomplete paths, and code whose accesses are not known. */
-void lw_say_doubts(lw_report *report, const lw_mix *mix);
+void lw_say_doubts(lw_printout *report, const lw_mix *mix);
 
 /* Says that so many paths were left out for want of an input, if any were. */
-void lw_say_unsolved(lw_report *report, size_t paths);
+void lw_say_unsolved(lw_printout *report, size_t paths);
 
 /* `3`, `2.5` or `0.04`: no more decimals than an average needs. */
-const char *lw_mean_text(lw_report *report, double mean);
+const char *lw_mean_text(lw_printout *report, double mean);
 
 /* `100%`, `25%` or `0.2%`. */
-const char *lw_weight_text(lw_report *report, double weight);
+const char *lw_weight_text(lw_printout *report, double weight);
 
 /* The last branches to a leaf, which are what tells it from its neighbours. */
-const char *lw_condition_text(lw_report *report, uint32_t leaf);
+const char *lw_condition_text(lw_printout *report, uint32_t leaf);
 
 /* `4 paths, weighted equally`. */
-const char *lw_mix_text(lw_report *report, const lw_mix *mix);
+const char *lw_mix_text(lw_printout *report, const lw_mix *mix);
 
 /* `f (machine level): 4 paths, weighted equally.` */
-const char *lw_subject_text(lw_report *report, const lw_mix *mix);
+const char *lw_subject_text(lw_printout *report, const lw_mix *mix);
 
-/* The places in `mix` of its heaviest paths, at most LW_REPORT_ROWS, in order of their numbers. */
-size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_REPORT_ROWS]);
+/* The places in `mix` of its heaviest paths, at most LW_PRINTED_ROWS, in order of their numbers. */
+size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_PRINTED_ROWS]);
 
 static inline const char *lw_json_truth(bool value)
 {
