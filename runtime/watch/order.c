@@ -11,6 +11,7 @@ enum {
     /* An atomic store hands over a turn if it follows this many accesses and no other such store.
      * More frequent ones are a queue's or a lock's, whose users run side by side. */
     SHORTEST_TURN = 1 << 15,
+    FIRST_TURNS = 8,
     /* A thread that does more between two atomics is not waiting, but looking now and then. */
     MOST_BETWEEN_POLLS = 1 << 12,
     MOST_RELAYS = 16,
@@ -256,10 +257,19 @@ static size_t flag_class(uint64_t flag)
     return (flag * UINT64_C(0x9e3779b97f4a7c15) >> 32) % LW_FLAG_CLASSES;
 }
 
+/* Cache mode learns of accesses in lumps, and a whole turn can pass between two of those. So there
+ * it is enough that the thread's atomic stores have been rare so far. */
+static bool ends_turn(lw_thread *thread)
+{
+    bool is_rare = thread->releases++ < FIRST_TURNS + thread->accesses / SHORTEST_TURN;
+    return thread->accesses - thread->accesses_at_release >= SHORTEST_TURN ||
+           (is_rare && !lw_process->watches_sharing);
+}
+
 /* A barrier that is built of atomics passes a turn along several of them. */
 static void store_atomically(lw_thread *thread, uint64_t flag)
 {
-    if (thread->accesses - thread->accesses_at_release >= SHORTEST_TURN)
+    if (ends_turn(thread))
         thread->relays = MOST_RELAYS;
     else if (!is_idle_since(thread, &thread->accesses_at_poll))
         thread->relays = 0;

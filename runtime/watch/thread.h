@@ -37,7 +37,7 @@ typedef struct lw_thread {
     uint32_t generation;
     uint64_t teams[LW_TEAM_DEPTH];
     uint32_t team_depth;
-    uint64_t accesses_at_poll, accesses_at_release;
+    uint64_t accesses_at_poll, accesses_at_release, releases;
     uint64_t accesses_at_signal, accesses_at_offer;
     uint32_t relays; /* atomic stores that may still pass on a turn */
     uint64_t handoffs_seen[LW_FLAG_CLASSES];
