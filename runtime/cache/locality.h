@@ -19,16 +19,17 @@ typedef struct lw_stream_head {
     uint32_t line, miss;
 } lw_stream_head;
 
+typedef struct lw_burst_lines {
+    uint32_t burst, count;
+    uint64_t lines[LW_SAMPLED_LINES];
+} lw_burst_lines;
+
 typedef struct lw_locality {
     uint64_t pages[LW_L1_TLB_SETS][LW_L1_TLB_WAYS];
     lw_stream_head heads[1 << LW_STREAM_BITS]; /* lines that have missed, by their hash */
     uint32_t misses;
-    uint32_t bursts; /* of samples, so far */
-    struct lw_sampled_line {
-        uint64_t line;
-        uint32_t burst; /* the last that had it */
-        bool was_in_use;
-    } sampled[LW_SAMPLED_LINES];
+    uint32_t bursts;           /* of samples, so far */
+    lw_burst_lines sampled[2]; /* of the last two, by parity */
 } lw_locality;
 
 /* Each set has its most recent page first. */
@@ -67,15 +68,26 @@ static inline bool lw_continues_stream(lw_locality *recent, uint32_t line)
     return continues;
 }
 
+/* A list, since two hot lines that met in a hash table would hide each other for the whole run. */
+static inline bool lw_burst_has(const lw_burst_lines *list, uint64_t line)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->lines[i] == line)
+            return true;
+    return false;
+}
+
 /* Whether a sampled line was in the burst before this one too. That was at an unrelated moment, so
  * it is as likely as that a snoop finds the core at work on the line. */
 static inline bool lw_is_in_use(lw_locality *recent, uint64_t line)
 {
-    struct lw_sampled_line *known = &recent->sampled[line % LW_SAMPLED_LINES];
-    if (known->line != line || known->burst != recent->bursts)
-        *known = (struct lw_sampled_line){
-            line, recent->bursts, known->line == line && known->burst + 1 == recent->bursts};
-    return known->was_in_use;
+    lw_burst_lines *now = &recent->sampled[recent->bursts % 2];
+    const lw_burst_lines *before = &recent->sampled[(recent->bursts + 1) % 2];
+    now->count = now->burst == recent->bursts ? now->count : 0;
+    now->burst = recent->bursts;
+    if (now->count < LW_SAMPLED_LINES && !lw_burst_has(now, line))
+        now->lines[now->count++] = line;
+    return before->burst + 1 == recent->bursts && lw_burst_has(before, line);
 }
 
 #endif
