@@ -192,9 +192,10 @@ static bool print_to_string(pe_job *job, unsigned variant)
     is_known = is_known && format_all(&formatting);
     uint64_t length = formatting.output.count;
     if (is_known && room.bits) {
-        formatting.output.count = LW_MIN(length, room.bits - 1);
-        LW_PUSH(formatting.output, '\0');
-        pe_write_bytes(job, pe_operand(job, 0), formatting.output.items, formatting.output.count);
+        uint64_t kept = LW_MIN(length, room.bits - 1);
+        if (kept)
+            pe_write_bytes(job, pe_operand(job, 0), formatting.output.items, kept);
+        pe_store(job, pe_operand(job, 0), kept, 1, pe_number(0));
     }
     free(format.items);
     free(formatting.output.items);
