@@ -11,14 +11,10 @@ static bool are_complements(lw_term *a, lw_term *b)
     return lw_negated(a) == b || lw_negated(b) == a;
 }
 
-/* The operand of `pair` beside `one`, if `pair` is an `op` of that. */
-static lw_term *partner(lw_term *pair, lw_op op, lw_term *one)
+/* Whether `pair` is an `op` of `one` and something else. */
+static bool is_made_of(lw_term *pair, lw_op op, lw_term *one)
 {
-    if (pair->op != op)
-        return NULL;
-    if (pair->operands[0] == one)
-        return pair->operands[1];
-    return pair->operands[1] == one ? pair->operands[0] : NULL;
+    return pair->op == op && (pair->operands[0] == one || pair->operands[1] == one);
 }
 
 /* What AND, OR and XOR have in common. */
@@ -83,9 +79,9 @@ static lw_term *simplify_mask(lw_terms *terms, lw_term *a, uint64_t mask)
 lw_term *lw_simplify_and(lw_terms *terms, lw_term *term)
 {
     lw_term *a = term->operands[0], *b = term->operands[1], *simpler = NULL;
-    if (a == b || partner(a, LW_OP_AND, b) || partner(b, LW_OP_OR, a))
+    if (a == b || is_made_of(a, LW_OP_AND, b) || is_made_of(b, LW_OP_OR, a))
         return a;
-    if (partner(b, LW_OP_AND, a) || partner(a, LW_OP_OR, b))
+    if (is_made_of(b, LW_OP_AND, a) || is_made_of(a, LW_OP_OR, b))
         return b;
     if (are_complements(a, b))
         return lw_const(terms, 0, term->width);
@@ -102,10 +98,10 @@ lw_term *lw_simplify_and(lw_terms *terms, lw_term *term)
 lw_term *lw_simplify_or(lw_terms *terms, lw_term *term)
 {
     lw_term *a = term->operands[0], *b = term->operands[1];
-    if (a == b || !(possible_bits(b) & ~a->range.ones) || partner(a, LW_OP_OR, b) ||
-        partner(b, LW_OP_AND, a))
+    if (a == b || !(possible_bits(b) & ~a->range.ones) || is_made_of(a, LW_OP_OR, b) ||
+        is_made_of(b, LW_OP_AND, a))
         return a;
-    if (partner(b, LW_OP_OR, a) || partner(a, LW_OP_AND, b))
+    if (is_made_of(b, LW_OP_OR, a) || is_made_of(a, LW_OP_AND, b))
         return b;
     if (are_complements(a, b))
         return lw_const(terms, UINT64_MAX, term->width);
@@ -120,10 +116,10 @@ lw_term *lw_simplify_xor(lw_terms *terms, lw_term *term)
         return a;
     if (a == b)
         return lw_const(terms, 0, term->width);
-    if (a->op == LW_OP_XOR && (a->operands[0] == b || a->operands[1] == b))
-        return partner(a, LW_OP_XOR, b);
-    if (b->op == LW_OP_XOR && (b->operands[0] == a || b->operands[1] == a))
-        return partner(b, LW_OP_XOR, a);
+    if (is_made_of(a, LW_OP_XOR, b))
+        return a->operands[a->operands[0] == b];
+    if (is_made_of(b, LW_OP_XOR, a))
+        return b->operands[b->operands[0] == a];
     return simplify_bitwise(terms, term);
 }
 

@@ -25,7 +25,8 @@ struct lw_lead {
     bool (*probe)(lw_lead *lead, const lw_uop *uop, lw_value a, lw_value b, lw_value *result);
 
     /* Optional: reads in place of the store, while it is followed, if it returns true. */
-    bool (*read)(lw_lead *lead, struct lw_lane *lane, int64_t offset, unsigned size, lw_value *value);
+    bool (*read)(lw_lead *lead, struct lw_lane *lane, int64_t offset, unsigned size,
+                 lw_value *value);
 
     /* Optional: all that it knows, if that is everything. Only then are loops summarised. */
     const lw_state *state;

@@ -2,9 +2,9 @@
  * the witness's value for that read, and an address is compared with its term. */
 #include "explore/follow/recorded.h"
 
-#include "explore/memory/forward.h"
 #include "explore/follow/sight.h"
 #include "explore/follow/steer.h"
+#include "explore/memory/forward.h"
 #include "lift/probe.h"
 #include "runtime/record/format.h"
 

@@ -3,8 +3,8 @@
 #define LINEWISE_EXPLORE_PLAN_H
 
 #include "distillate/trip.h"
-#include "explore/loops/instance.h"
 #include "explore/library.h"
+#include "explore/loops/instance.h"
 
 typedef LW_VECTOR(uint32_t) lw_lap_list;
 

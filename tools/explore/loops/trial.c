@@ -1,6 +1,6 @@
 /* One trip of a loop, explored down every side and then undone. */
-#include "explore/memory/log.h"
 #include "explore/loops/summary.h"
+#include "explore/memory/log.h"
 
 enum {
     MOST_ENDS = 40,    /* laps and exits */

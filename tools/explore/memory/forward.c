@@ -35,7 +35,8 @@ lw_value lw_forward_read(lw_forwarder *forwarder, lw_store *store, lw_path *path
     uint64_t address = address_in(path, lane, offset), writes[8];
     for (unsigned i = 0; i < size; i++)
         writes[i] = lw_map_get(&forwarder->writers, address + i);
-    lw_value value = oldest_from(writes, size, 0) ? (lw_value){0} : lw_log_initial(store, lane, offset, size);
+    lw_value value =
+        oldest_from(writes, size, 0) ? (lw_value){0} : lw_log_initial(store, lane, offset, size);
     for (uint64_t number = 0; (number = oldest_from(writes, size, number + 1)) != UINT64_MAX;) {
         const lw_write *write = lw_log_at(store, (uint32_t)number);
         int shift = (int)(address_in(path, write->lane, write->offset) - address);

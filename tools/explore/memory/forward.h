@@ -1,5 +1,6 @@
-/* Reads that take their value from the writes that they see in the witness. An exact read is a choice
- * among all the writes that it may see, which on a long path costs the square of its length. */
+/* Reads that take their value from the writes that they see in the witness. An exact read is a
+ * choice among all the writes that it may see, which on a long path costs the square of its length.
+ */
 #ifndef LINEWISE_EXPLORE_FORWARD_H
 #define LINEWISE_EXPLORE_FORWARD_H
 

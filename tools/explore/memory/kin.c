@@ -2,8 +2,8 @@
  * some trip it is the list's head, or `head->next`, which unrolling would have known by that name.
  * Such bases are kin. A summary under which a read may see what was written through kin would
  * assume those inputs away, so it is given up. */
-#include "explore/memory/log.h"
 #include "explore/loops/summary.h"
+#include "explore/memory/log.h"
 
 enum {
     MOST_DEPTH = 12

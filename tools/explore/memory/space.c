@@ -1,8 +1,8 @@
 /* Homes, and the values that regions and the stack may have. */
 #include "explore/memory/space.h"
 
-#include "explore/memory/collide.h"
 #include "explore/follow/follow.h"
+#include "explore/memory/collide.h"
 #include "support/bits.h"
 
 /* Homes are numbered from here, and all are below where Linux puts a process's own memory. */
