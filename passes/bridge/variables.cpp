@@ -30,11 +30,8 @@ static bool describe(const DbgVariableRecord &record, lw_llvm_variable &variable
         return false;
     // Metadata strings are the keys of a StringMap, so they end in a zero byte.
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
-    variable = {wrap(value),
-                source->getName().data(),
-                in_memory,
-                is_signed(source->getType()),
-                wrap(source->getType()),
+    const char *name = source->getName().data();
+    variable = {wrap(value), name, in_memory, is_signed(source->getType()), wrap(source->getType()),
                 wrap(source)};
     return true;
 }

@@ -13,7 +13,10 @@ enum {
 /* Allocators align a small block only for what fits in it. */
 static uint64_t alignment_for(uint64_t size)
 {
-    return LW_MIN(ALIGNMENT, UINT64_C(1) << (lw_bit_length(size) - 1));
+    uint64_t alignment = ALIGNMENT;
+    while (alignment > LW_MAX(size, 1))
+        alignment /= 2;
+    return alignment;
 }
 
 static bool is_real_site(const pe_job *job)

@@ -82,7 +82,7 @@ def binary(package):
         run(["dpkg-deb", "--extract", *scratch.glob("*.deb"), "unpacked"], scratch)
         return scratch / "unpacked"
 
-    return cached(package, fetch)
+    return cached(f"{package}-binary", fetch)
 
 
 def linux(version):
