@@ -98,8 +98,11 @@ void lw_scratch_folder_free(char *folder)
 {
     DIR *listing = folder ? opendir(folder) : NULL;
     if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing));)
-            unlinkat(dirfd(listing), entry->d_name, 0);
+        for (const struct dirent *entry; (entry = readdir(listing));) {
+            char *path = lw_format("%s/%s", folder, entry->d_name);
+            unlink(path);
+            free(path);
+        }
         closedir(listing);
         rmdir(folder);
     }
