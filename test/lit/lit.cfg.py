@@ -32,10 +32,6 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.available_features.add("llvm-" + parameters["llvm_version"])
 release = platform.freedesktop_os_release()
 config.available_features.add(f"{release['ID']}-{release.get('VERSION_ID')}")
-# Debian lets only one version of LLVM have its OpenMP library.
-if os.path.exists(os.path.join(llvm, "..", "lib", "libomp.so")):
-    config.available_features.add("openmp")
-
 
 def can_open_event(kind, *watched):
     """Whether perf_event_open gives this user an event of that type, outside the kernel."""

@@ -1,7 +1,9 @@
 // OpenMP's regions and barriers order threads, and C11's threads are seen too.
 //
-// REQUIRES: openmp
-// RUN: %linewise cc --mode=sharing -O2 -g -fopenmp %s -o %t
+// REQUIRES: debian-12
+// RUN: %python %S/Inputs/libomp.py %root/test/real > %t.libomp
+// RUN: %linewise cc --mode=sharing -O2 -g -fopenmp -c %s -o %t.o
+// RUN: %linewise cc --mode=sharing %t.o @%t.libomp -o %t
 // RUN: %linewise run -o %t.log -- %t && %linewise report %t.log \
 // RUN:   | FileCheck %s --implicit-check-not='sharing in'
 #include <threads.h>
