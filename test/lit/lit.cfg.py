@@ -33,6 +33,7 @@ config.available_features.add("llvm-" + parameters["llvm_version"])
 release = platform.freedesktop_os_release()
 config.available_features.add(f"{release['ID']}-{release.get('VERSION_ID')}")
 
+
 def can_open_event(kind, *watched):
     """Whether perf_event_open gives this user an event of that type, outside the kernel."""
     attributes = struct.pack("IIQQQQQIIQQ", kind, 72, 0, 1000000, 0, 0, 0x61, 0, *watched)
