@@ -7,10 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    OPTION_FORMAT = 0x1000
-};
-
 lw_status lw_cli_fail(const lw_error *error)
 {
     fprintf(stderr, "linewise: %s\n", error->message);
@@ -21,6 +17,33 @@ void lw_cli_parse(const struct argp *parser, int argc, char **argv, void *input)
 {
     if (argp_parse(parser, argc, argv, ARGP_IN_ORDER, NULL, input))
         exit(LW_STATUS_BAD_INPUT);
+}
+
+static error_t hand_out_inputs(int key, char *value, struct argp_state *state)
+{
+    (void)value;
+    if (key != ARGP_KEY_INIT)
+        return ARGP_ERR_UNKNOWN;
+    void **inputs = (void **)state->input;
+    for (size_t i = 0; inputs[i]; i++)
+        state->child_inputs[i] = inputs[i];
+    return 0;
+}
+
+void lw_cli_parse_parts(const struct argp *parser, int argc, char **argv, void *input,
+                        const lw_cli_part *parts)
+{
+    size_t count = 0;
+    while (parts[count].parser)
+        count++;
+    struct argp_child children[count + 2];
+    void *inputs[count + 2];
+    for (size_t i = 0; i < count + 2; i++) {
+        children[i] = (struct argp_child){.argp = i ? parts[i - 1].parser : parser};
+        inputs[i] = i ? parts[i - 1].input : input;
+    }
+    lw_cli_parse(&(struct argp){.parser = hand_out_inputs, .children = children}, argc, argv,
+                 (void *)inputs);
 }
 
 uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *text, uint64_t most)
@@ -54,51 +77,6 @@ bool lw_cli_use_colour(FILE *stream)
     const char *declined = getenv("NO_COLOR");
     return !(declined && *declined) && isatty(fileno(stream));
 }
-
-static bool read_format(const char *name, lw_output_format last, lw_output_format *format)
-{
-    static const char *const names[] = {
-        [LW_FORMAT_TEXT] = "text", [LW_FORMAT_JSON] = "json", [LW_FORMAT_PYTHON] = "python"};
-    for (lw_output_format candidate = LW_FORMAT_TEXT; candidate <= last; candidate++) {
-        if (strcmp(name, names[candidate]) == 0) {
-            *format = candidate;
-            return true;
-        }
-    }
-    return false;
-}
-
-static error_t parse_format(int key, char *value, struct argp_state *state)
-{
-    if (key != OPTION_FORMAT)
-        return ARGP_ERR_UNKNOWN;
-    if (!read_format(value, LW_FORMAT_JSON, state->input))
-        argp_error(state, "unknown format '%s': use text or json", value);
-    return 0;
-}
-
-static error_t parse_format_with_python(int key, char *value, struct argp_state *state)
-{
-    if (key != OPTION_FORMAT)
-        return ARGP_ERR_UNKNOWN;
-    if (!read_format(value, LW_FORMAT_PYTHON, state->input))
-        argp_error(state, "unknown format '%s': use text, json or python", value);
-    return 0;
-}
-
-const struct argp lw_format_parser = {
-    .options =
-        (const struct argp_option[]){
-            {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default) or json", 0}, {0}},
-    .parser = parse_format,
-};
-
-const struct argp lw_format_parser_with_python = {
-    .options =
-        (const struct argp_option[]){
-            {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or python", 0}, {0}},
-    .parser = parse_format_with_python,
-};
 
 double lw_cli_seconds(struct argp_state *state, const char *option, const char *text)
 {

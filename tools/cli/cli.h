@@ -2,6 +2,7 @@
 #ifndef LINEWISE_CLI_CLI_H
 #define LINEWISE_CLI_CLI_H
 
+#include "format.h"
 #include "support/error.h"
 
 #include <argp.h>
@@ -15,18 +16,26 @@ typedef enum lw_status {
     LW_STATUS_INCOMPLETE,
 } lw_status;
 
-typedef enum lw_format {
-    LW_FORMAT_TEXT,
-    LW_FORMAT_JSON,
-    LW_FORMAT_PYTHON,
-} lw_output_format;
-
 /* Prints the message, and returns LW_STATUS_BAD_INPUT. */
 lw_status lw_cli_fail(const lw_error *error);
 
 /* Parses a command's arguments. Bad usage, and argp_error() in a parser, exit with
  * LW_STATUS_BAD_INPUT. A command's `doc` is "What it does.\vExample:\n  linewise ...". */
 void lw_cli_parse(const struct argp *parser, int argc, char **argv, void *input);
+
+/* Options that several commands take, and what they are read into. */
+typedef struct lw_cli_part {
+    const struct argp *parser;
+    void *input;
+} lw_cli_part;
+
+/* The same with further parts, which end at one with no parser. An argument goes to the first part
+ * that takes it, and the command's own parser is the last to see ARGP_KEY_END. */
+void lw_cli_parse_parts(const struct argp *parser, int argc, char **argv, void *input,
+                        const lw_cli_part *parts);
+
+#define LW_CLI_PARSE(parser, argc, argv, input, ...)                                               \
+    lw_cli_parse_parts(parser, argc, argv, input, (const lw_cli_part[]){__VA_ARGS__, {0}})
 
 /* An option's number, from 1 to `most`. Anything else exits through argp_error(). */
 uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *text,
@@ -36,11 +45,6 @@ double lw_cli_seconds(struct argp_state *state, const char *option, const char *
 
 /* The part of a parser that takes `-- PROGRAM ARGUMENT...`. */
 error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command);
-
-/* Child parsers for --format, whose input is an lw_output_format. The first takes text and json,
- * and the second python too. */
-extern const struct argp lw_format_parser;
-extern const struct argp lw_format_parser_with_python;
 
 /* Whether `stream` is a terminal and the user has not declined colour. */
 bool lw_cli_use_colour(FILE *stream);

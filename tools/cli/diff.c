@@ -31,9 +31,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     options *options = state->input;
     lw_error error;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = options;
-        return 0;
     case OPTION_BUDGET:
         if (!lw_budget_parse(value, &options->question.budget, &error))
             argp_error(state, "%s", error.message);
@@ -60,7 +57,6 @@ static const struct argp parser = {
              0},
             {0}},
     .parser = parse_option,
-    .children = lw_projector_children,
     .args_doc = "OLD NEW\nOLD-INPUT NEW-INPUT --function NAME",
     .doc =
         "Compares two builds on the same inputs: the lines, accesses and instructions gained and "
@@ -114,7 +110,8 @@ static lw_status answer(options *options, lw_projector *new, lw_error *error)
 int lw_command_diff(int argc, char **argv)
 {
     options options = {.old.subject.takes_many = true};
-    lw_cli_parse(&parser, argc, argv, &options);
+    LW_CLI_PARSE(&parser, argc, argv, &options, LW_PROJECTOR_PARTS(&options.old),
+                 {&lw_mix_parser, &options.old});
     lw_projector new = split(&options.old);
     lw_error error;
     lw_status status = answer(&options, &new, &error);

@@ -14,11 +14,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     arguments *given = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->subject;
-        state->child_inputs[1] = &given->format;
-        state->child_inputs[2] = &given->functions;
-        return 0;
     case 'o':
         given->output = value;
         return 0;
@@ -87,10 +82,6 @@ int lw_command_distill(int argc, char **argv)
          "Where to save the distillate (default: F.distillate); for many functions, the folder", 0},
         {0},
     };
-    static const struct argp_child children[] = {{.argp = &lw_subject_parser},
-                                                 {.argp = &lw_format_parser},
-                                                 {.argp = &lw_functions_parser},
-                                                 {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
@@ -102,10 +93,11 @@ int lw_command_distill(int argc, char **argv)
             "Exits with 3 if a path is incomplete."
             "\vExample:\n"
             "  linewise distill libz.a --function adler32 --assume 'len <= 64'",
-        .children = children,
     };
     arguments given = {.subject.takes_many = true};
-    lw_cli_parse(&parser, argc, argv, &given);
+    LW_CLI_PARSE(&parser, argc, argv, &given, {&lw_subject_parser, &given.subject},
+                 {&lw_functions_parser, &given.functions},
+                 LW_FORMAT_PART(&given.format, LW_FORMAT_JSON));
 
     lw_status status = distill_all(&given);
     lw_functions_free(&given.functions);

@@ -32,9 +32,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     arguments *given = state->input;
     char *rest;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->format;
-        return 0;
     case OPTION_TIMEOUT:
         given->sweep.timeout = strtod(value, &rest);
         if (*rest || !isfinite(given->sweep.timeout) || given->sweep.timeout <= 0)
@@ -77,11 +74,9 @@ int lw_command_faults(int argc, char **argv)
          0},
         {0},
     };
-    static const struct argp_child children[] = {{.argp = &lw_format_parser}, {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
-        .children = children,
         .args_doc = "-- PROGRAM [ARGUMENT...]",
         .doc = "Runs a program that was built with --with=fault:FUNCTIONS, once for each site that "
                "it reaches, with the first call there failing. Lists the crashes and the hangs."
@@ -90,7 +85,7 @@ int lw_command_faults(int argc, char **argv)
                "  linewise faults -- ./parse input.txt",
     };
     arguments given = {.sweep.progress = isatty(STDERR_FILENO) ? show_progress : NULL};
-    lw_cli_parse(&parser, argc, argv, &given);
+    LW_CLI_PARSE(&parser, argc, argv, &given, LW_FORMAT_PART(&given.format, LW_FORMAT_JSON));
     /* A sanitizer's finding is a crash too, but not its leaks on the way out of an error. */
     setenv("ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0", 0);
     lw_error error;

@@ -162,10 +162,6 @@ static error_t parse_flags_option(int key, char *value, struct argp_state *state
     (void)value;
     flags_request *request = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->format;
-        state->child_inputs[1] = &request->build;
-        return 0;
     case OPTION_LINK:
     case OPTION_PASS_PLUGIN:
         if (request->wanted && request->wanted != key)
@@ -185,17 +181,15 @@ int lw_command_flags(int argc, char **argv)
          0},
         {0},
     };
-    static const struct argp_child children[] = {
-        {.argp = &lw_format_parser}, {.argp = &build_parser}, {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_flags_option,
-        .children = children,
         .doc = "Prints the compiler flags that add the plugin to a build.\vExample:\n"
                "  make CC=clang-" SPELL(LW_LLVM_VERSION) " CFLAGS=\"-O2 -g $(linewise flags)\"",
     };
     flags_request request = {0};
-    lw_cli_parse(&parser, argc, argv, &request);
+    LW_CLI_PARSE(&parser, argc, argv, &request, {&build_parser, &request.build},
+                 LW_FORMAT_PART(&request.format, LW_FORMAT_JSON));
     if (request.wanted == OPTION_PASS_PLUGIN) {
         print_pass_plugin(request.format);
         free_build_request(&request.build);

@@ -38,9 +38,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     lw_hitmiss_question *question = &((options *)state->input)->question;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = state->input;
-        return 0;
     case OPTION_CACHE:
         lw_cli_cache(state, value, &question->geometry);
         return 0;
@@ -88,7 +85,6 @@ static const struct argp parser = {
             {"seed", OPTION_SEED, "N", 0, "Chooses those placements (default: 0)", 0},
             {0}},
     .parser = parse_option,
-    .children = lw_projector_children,
     .args_doc = "DISTILLATE\nINPUT... --function NAME",
     .doc = "Counts each path's hits and misses in every level of a cache, cold and warm. With a "
            "workload, draws the misses against the number of values, and finds where they turn up."
@@ -115,7 +111,8 @@ static lw_status answer(lw_projector *projector, lw_error *error)
 int lw_command_hitmiss(int argc, char **argv)
 {
     options options = {.question.geometry = lw_cache_host_geometry()};
-    lw_cli_parse(&parser, argc, argv, &options);
+    LW_CLI_PARSE(&parser, argc, argv, &options, LW_PROJECTOR_PARTS(&options.projector),
+                 {&lw_mix_parser, &options.projector});
     lw_status status = lw_projector_run(&options.projector, answer);
     free((void *)options.question.settings.items);
     lw_workload_free(&options.question.workload);

@@ -19,9 +19,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     lw_layout_question *question = &((options *)state->input)->question;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = state->input;
-        return 0;
     case OPTION_TYPE:
         if (question->type)
             argp_error(state, "--type is given twice: ask about one at a time");
@@ -51,7 +48,6 @@ static const struct argp parser = {
             {"keep", OPTION_KEEP, "MEMBER", 0, "Leave the members up to this one in place", 0},
             {0}},
     .parser = parse_option,
-    .children = lw_projector_children,
     .args_doc = "DISTILLATE --type TYPE\nINPUT... --function NAME --type TYPE",
     .doc = "Maps a struct by cache line: which paths read and write each field, its holes, and the "
            "lines that are touched for one small field. Proposes an order that touches fewer lines."
@@ -77,6 +73,7 @@ static lw_status answer(lw_projector *projector, lw_error *error)
 int lw_command_layout(int argc, char **argv)
 {
     options options = {0};
-    lw_cli_parse(&parser, argc, argv, &options);
+    LW_CLI_PARSE(&parser, argc, argv, &options, LW_PROJECTOR_PARTS(&options.projector),
+                 {&lw_mix_parser, &options.projector});
     return lw_projector_run(&options.projector, answer);
 }

@@ -9,31 +9,23 @@ enum {
     OPTION_SECRET = 0x100,
     OPTION_PUBLIC,
     OPTION_OBSERVER,
-    OPTION_FORMAT,
 };
-
-typedef enum report_format {
-    TEXT,
-    JSON,
-    SARIF,
-} report_format;
 
 typedef struct options {
     lw_subject subject;
     LW_VECTOR(const char *) secrets, publics;
     lw_policy policy;
-    report_format format;
+    lw_output_format format;
 } options;
 
-static unsigned one_of(struct argp_state *state, const char *option, const char *text,
-                       const char *const choices[3])
+static lw_observer read_observer(struct argp_state *state, const char *text)
 {
-    for (unsigned i = 0; i < 3; i++)
-        if (strcmp(text, choices[i]) == 0)
-            return i;
-    argp_error(state, "%s takes %s, %s or %s, not '%s'", option, choices[0], choices[1], choices[2],
-               text);
-    return 0;
+    static const char *const names[LW_OBSERVER_COUNT] = {"byte", "line", "page"};
+    for (lw_observer observer = 0; observer < LW_OBSERVER_COUNT; observer++)
+        if (strcmp(text, names[observer]) == 0)
+            return observer;
+    argp_error(state, "--observer takes byte, line or page, not '%s'", text);
+    return LW_OBSERVER_BYTE;
 }
 
 static void check_options(const options *options, struct argp_state *state)
@@ -54,9 +46,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     options *options = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->subject;
-        return 0;
     case OPTION_SECRET:
         LW_PUSH(options->secrets, value);
         return 0;
@@ -64,12 +53,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         LW_PUSH(options->publics, value);
         return 0;
     case OPTION_OBSERVER:
-        options->policy.observer =
-            one_of(state, "--observer", value, (const char *[]){"byte", "line", "page"});
-        return 0;
-    case OPTION_FORMAT:
-        options->format =
-            one_of(state, "--format", value, (const char *[]){"text", "json", "sarif"});
+        options->policy.observer = read_observer(state, value);
         return 0;
     case ARGP_KEY_END:
         check_options(options, state);
@@ -90,10 +74,8 @@ static const struct argp parser = {
              0},
             {"observer", OPTION_OBSERVER, "WHO", 0,
              "What is seen of an address: its byte (the default), cache line or page", 0},
-            {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or sarif", 0},
             {0}},
     .parser = parse_option,
-    .children = (const struct argp_child[]){{.argp = &lw_subject_parser}, {0}},
     .args_doc = "INPUT... --function NAME --secret DATA",
     .doc =
         "Finds the branches, addresses and divisions in machine code that depend on a secret, and "
@@ -127,11 +109,11 @@ static bool read_policy(options *options, lw_error *error)
     return true;
 }
 
-static lw_status report(const lw_leaks *leaks, report_format format)
+static lw_status report(const lw_leaks *leaks, lw_output_format format)
 {
-    if (format == TEXT)
+    if (format == LW_FORMAT_TEXT)
         lw_leaks_write_text(leaks, &(lw_page){stdout, lw_cli_use_colour(stdout)});
-    else if (format == JSON)
+    else if (format == LW_FORMAT_JSON)
         lw_leaks_write_json(leaks, stdout);
     else
         lw_leaks_write_sarif(leaks, LW_VERSION, stdout);
@@ -158,7 +140,8 @@ static lw_status search(options *options)
 int lw_command_leaks(int argc, char **argv)
 {
     options options = {0};
-    lw_cli_parse(&parser, argc, argv, &options);
+    LW_CLI_PARSE(&parser, argc, argv, &options, {&lw_subject_parser, &options.subject},
+                 LW_FORMAT_PART(&options.format, LW_FORMAT_JSON | LW_FORMAT_SARIF));
     lw_error error;
     lw_status status = open_program(&options.subject, &error) && read_policy(&options, &error)
                            ? search(&options)

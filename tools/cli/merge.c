@@ -27,9 +27,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     merger *job = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &job->format;
-        return 0;
     case 'o':
         job->output = value;
         return 0;
@@ -214,7 +211,6 @@ int lw_command_merge(int argc, char **argv)
          0},
         {0},
     };
-    static const struct argp_child children[] = {{.argp = &lw_format_parser}, {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
@@ -224,10 +220,9 @@ int lw_command_merge(int argc, char **argv)
                "\vExample:\n"
                "  linewise merge run.lwlog run.lwlog.* -o all.lwlog\n"
                "  linewise merge shard1 shard2 -o all",
-        .children = children,
     };
     merger job = {0};
-    lw_cli_parse(&parser, argc, argv, &job);
+    LW_CLI_PARSE(&parser, argc, argv, &job, LW_FORMAT_PART(&job.format, LW_FORMAT_JSON));
     lw_status status =
         lw_is_run_log(job.inputs.items[0]) ? merge_logs(&job) : merge_distillates(&job);
     LW_EACH (next, job.parts)

@@ -15,8 +15,6 @@ typedef struct options {
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     options *options = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = options;
     const char *suffix = key == ARGP_KEY_ARG ? strrchr(value, '.') : NULL;
     if (key == ARGP_KEY_SUCCESS && !options->script)
         argp_error(state, "no script was given: name a file that ends in .py");
@@ -30,7 +28,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static const struct argp parser = {
     .parser = parse_option,
-    .children = lw_projector_children,
     .args_doc = "SCRIPT.py DISTILLATE\nSCRIPT.py INPUT... --function NAME",
     .doc =
         "Calls the script's function project(path) for each path, and prints what it returns. "
@@ -58,6 +55,7 @@ static lw_status answer(lw_projector *projector, lw_error *error)
 int lw_command_project(int argc, char **argv)
 {
     options options = {0};
-    lw_cli_parse(&parser, argc, argv, &options);
+    LW_CLI_PARSE(&parser, argc, argv, &options, LW_PROJECTOR_PARTS(&options.projector),
+                 {&lw_mix_parser, &options.projector});
     return lw_projector_run(&options.projector, answer);
 }

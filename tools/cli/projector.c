@@ -1,4 +1,4 @@
-/* Adds --mix and --format to the options of a subject. */
+/* The option --mix, and the steps from a subject to a printout. */
 #include "projector.h"
 
 enum {
@@ -8,22 +8,15 @@ enum {
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     lw_projector *projector = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &projector->subject;
-        state->child_inputs[1] = &projector->format;
-        return 0;
-    case OPTION_MIX:
-        if (projector->mix_list)
-            argp_error(state, "--mix is given twice: join the lists with a comma");
-        projector->mix_list = value;
-        return 0;
-    default:
+    if (key != OPTION_MIX)
         return ARGP_ERR_UNKNOWN;
-    }
+    if (projector->mix_list)
+        argp_error(state, "--mix is given twice: join the lists with a comma");
+    projector->mix_list = value;
+    return 0;
 }
 
-static const struct argp parser = {
+const struct argp lw_mix_parser = {
     .options =
         (const struct argp_option[]){
             {"mix", OPTION_MIX, "PATHS", 0,
@@ -32,11 +25,7 @@ static const struct argp parser = {
              0},
             {0}},
     .parser = parse_option,
-    .children =
-        (const struct argp_child[]){{.argp = &lw_subject_parser}, {.argp = &lw_format_parser}, {0}},
 };
-
-const struct argp_child lw_projector_children[] = {{.argp = &parser}, {0}};
 
 bool lw_projector_open(lw_projector *projector, lw_error *error)
 {

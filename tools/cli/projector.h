@@ -1,4 +1,4 @@
-/* What the commands that take a mix of paths share: their options, and opening and closing. */
+/* What the commands that ask about a distillate share: their options, and opening and closing. */
 #ifndef LINEWISE_CLI_PROJECTOR_H
 #define LINEWISE_CLI_PROJECTOR_H
 
@@ -15,9 +15,13 @@ typedef struct lw_projector {
     lw_printout report; /* to standard output */
 } lw_projector;
 
-/* The children for a command whose options start with a zeroed lw_projector. Its own parser passes
- * that on at ARGP_KEY_INIT, as child_inputs[0]. */
-extern const struct argp_child lw_projector_children[];
+/* The lw_cli_parts of every projector, which starts zeroed. */
+#define LW_PROJECTOR_PARTS(projector)                                                              \
+    {&lw_subject_parser, &(projector)->subject},                                                   \
+        LW_FORMAT_PART(&(projector)->format, LW_FORMAT_JSON)
+
+/* For --mix. Its input is the projector. */
+extern const struct argp lw_mix_parser;
 
 /* It is to be closed either way. */
 bool lw_projector_open(lw_projector *projector, lw_error *error);

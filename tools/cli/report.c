@@ -4,43 +4,27 @@
 #include "report/report.h"
 
 enum {
-    OPTION_FORMAT = 0x100,
-    OPTION_FAIL_ON,
+    OPTION_FAIL_ON = 0x100,
     OPTION_TREE,
     OPTION_CPU,
 };
 
-typedef void writer(FILE *file, const lw_report *report);
-
 typedef struct {
     LW_VECTOR(const char *) logs, findings;
-    writer *write;
+    lw_output_format format;
     const char *tree, *processor;
 } arguments;
 
-static void write_text(FILE *file, const lw_report *report)
+static void write_report(const lw_report *report, lw_output_format format)
 {
-    lw_report_write_text(&(lw_page){file, lw_cli_use_colour(file)}, report);
-}
-
-static void write_cachegrind(FILE *file, const lw_report *report)
-{
-    lw_misses_write_cachegrind(file, &report->misses);
-}
-
-static writer *writer_named(const char *name)
-{
-    static const struct {
-        const char *name;
-        writer *write;
-    } formats[] = {{"text", write_text},
-                   {"json", lw_report_write_json},
-                   {"cachegrind", write_cachegrind},
-                   {"allocinfo", lw_report_write_allocinfo}};
-    for (size_t i = 0; i < LW_COUNT(formats); i++)
-        if (strcmp(name, formats[i].name) == 0)
-            return formats[i].write;
-    return NULL;
+    if (format == LW_FORMAT_JSON)
+        lw_report_write_json(stdout, report);
+    else if (format == LW_FORMAT_CACHEGRIND)
+        lw_misses_write_cachegrind(stdout, &report->misses);
+    else if (format == LW_FORMAT_ALLOCINFO)
+        lw_report_write_allocinfo(stdout, report);
+    else
+        lw_report_write_text(&(lw_page){stdout, lw_cli_use_colour(stdout)}, report);
 }
 
 static bool is_finding(const char *name)
@@ -55,11 +39,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     arguments *given = state->input;
     switch (key) {
-    case OPTION_FORMAT:
-        if (!(given->write = writer_named(value)))
-            argp_error(state, "unknown format '%s': use text, json, cachegrind or allocinfo",
-                       value);
-        return 0;
     case OPTION_FAIL_ON:
         if (!is_finding(value))
             argp_error(state, "--fail-on: there is no finding '%s'", value);
@@ -92,9 +71,9 @@ static bool read_logs(const arguments *given, lw_report *report, lw_error *error
         return false;
     LW_EACH (warning, report->warnings)
         fprintf(stderr, "linewise: warning: %s\n", *warning);
-    if (given->write == lw_report_write_allocinfo && !report->sites[LW_SITE_ALLOC].count)
+    if (given->format == LW_FORMAT_ALLOCINFO && !report->sites[LW_SITE_ALLOC].count)
         return LW_FAIL(error, "there are no allocation sites: build the program with --with=alloc");
-    if (given->write == write_cachegrind && !report->misses.is_present)
+    if (given->format == LW_FORMAT_CACHEGRIND && !report->misses.is_present)
         return LW_FAIL(error, "there are no cache counts: build the program with --mode=cache");
     if (lw_report_is_empty(report))
         fputs("linewise: there is nothing to report: build the program with --mode=cache, "
@@ -116,8 +95,6 @@ static int judge(const arguments *given, const lw_report *report)
 int lw_command_report(int argc, char **argv)
 {
     static const struct argp_option options[] = {
-        {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json, cachegrind or allocinfo",
-         0},
         {"fail-on", OPTION_FAIL_ON, "FINDING", 0,
          "Exit with 1 if there is such a finding. bad-fs: false sharing; leaks: a block is still "
          "live; bad-ma: that verdict",
@@ -141,13 +118,15 @@ int lw_command_report(int argc, char **argv)
                "  linewise run -- ./app\n"
                "  linewise report run.lwlog",
     };
-    arguments given = {.write = write_text};
-    lw_cli_parse(&parser, argc, argv, &given);
+    arguments given = {0};
+    LW_CLI_PARSE(
+        &parser, argc, argv, &given,
+        LW_FORMAT_PART(&given.format, LW_FORMAT_JSON | LW_FORMAT_CACHEGRIND | LW_FORMAT_ALLOCINFO));
     lw_report report = {.verdict = {.tree_path = given.tree, .processor = given.processor}};
     lw_error error;
     bool is_read = read_logs(&given, &report, &error);
     if (is_read)
-        given.write(stdout, &report);
+        write_report(&report, given.format);
     int status = is_read ? judge(&given, &report) : (int)lw_cli_fail(&error);
     lw_report_free(&report);
     free((void *)given.logs.items);

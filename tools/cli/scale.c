@@ -1,6 +1,6 @@
 /* The `scale` command: how many cache lines change with a symbol. */
+#include "projector.h"
 #include "size.h"
-#include "subject.h"
 
 #include "project/scale.h"
 
@@ -12,8 +12,7 @@ enum {
 #define DEFAULT_CACHE_SIZE (UINT64_C(32) << 20)
 
 typedef struct options {
-    lw_subject subject;
-    lw_output_format format;
+    lw_projector projector;
     const char *symbol;
     uint64_t cache_size;
 } options;
@@ -22,10 +21,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     options *options = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->subject;
-        state->child_inputs[1] = &options->format;
-        return 0;
     case OPTION_SYMBOL:
         if (options->symbol)
             argp_error(state, "--symbol is given twice: ask about one at a time");
@@ -54,8 +49,6 @@ static const struct argp parser = {
             {"cache-size", OPTION_CACHE_SIZE, "SIZE", 0, "The cache to fill (default: 32M)", 0},
             {0}},
     .parser = parse_option,
-    .children =
-        (const struct argp_child[]){{.argp = &lw_subject_parser}, {.argp = &lw_format_parser}, {0}},
     .args_doc = "DISTILLATE --symbol NAME\nINPUT... --function NAME --symbol NAME",
     .doc = "Counts the cache lines that change with a symbol, over all the values that each path "
            "allows, and says how many values it takes to outgrow a cache."
@@ -63,39 +56,33 @@ static const struct argp parser = {
            "  linewise scale tcp.c --function tcp_receive --symbol pcb --cache-size 32M",
 };
 
-static lw_status answer(const options *options, const lw_quantity *quantity, lw_names *names)
+static lw_status scale(const options *options, const lw_quantity *quantity)
 {
-    const lw_budgets *budgets = &options->subject.explore.budgets;
-    lw_scaling scaling = lw_scale(options->subject.distillate, quantity,
+    const lw_projector *projector = &options->projector;
+    const lw_budgets *budgets = &projector->subject.explore.budgets;
+    lw_scaling scaling = lw_scale(projector->subject.distillate, quantity,
                                   (lw_time_limits){budgets->seconds, budgets->solver_seconds});
-    (options->format == LW_FORMAT_JSON ? lw_scaling_write_json : lw_scaling_write_text)(
-        &scaling, names, options->cache_size, stdout);
+    (projector->format == LW_FORMAT_JSON ? lw_scaling_write_json : lw_scaling_write_text)(
+        &scaling, projector->report.names, options->cache_size, stdout);
     lw_status status = lw_scaling_is_proved(&scaling) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
     lw_scaling_free(&scaling);
     return status;
 }
 
-static lw_status project(const options *options)
+static lw_status answer(lw_projector *projector, lw_error *error)
 {
-    const lw_distillate *distillate = options->subject.distillate;
-    lw_names *names = lw_names_new(distillate);
+    const options *given = (options *)projector;
     lw_quantity quantity;
-    lw_error error;
-    lw_status status = lw_quantity_find(distillate, names, options->symbol, &quantity, &error)
-                           ? answer(options, &quantity, names)
-                           : lw_cli_fail(&error);
+    bool is_found = lw_quantity_find(projector->subject.distillate, projector->report.names,
+                                     given->symbol, &quantity, error);
+    lw_status status = is_found ? scale(given, &quantity) : LW_STATUS_BAD_INPUT;
     lw_quantity_free(&quantity);
-    lw_names_free(names);
     return status;
 }
 
 int lw_command_scale(int argc, char **argv)
 {
     options options = {.cache_size = DEFAULT_CACHE_SIZE};
-    lw_cli_parse(&parser, argc, argv, &options);
-    lw_error error;
-    lw_status status =
-        lw_subject_open(&options.subject, &error) ? project(&options) : lw_cli_fail(&error);
-    lw_subject_close(&options.subject);
-    return status;
+    LW_CLI_PARSE(&parser, argc, argv, &options, LW_PROJECTOR_PARTS(&options.projector));
+    return lw_projector_run(&options.projector, answer);
 }

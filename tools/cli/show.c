@@ -30,9 +30,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     request *request = state->input;
     char *end;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->format;
-        return 0;
     case OPTION_ALL:
         request->options.all = true;
         return 0;
@@ -71,7 +68,6 @@ static const struct argp parser = {
            "\vExample:\n"
            "  linewise show lookup.distillate\n"
            "  linewise show lookup.distillate --format python > lookup.py",
-    .children = (const struct argp_child[]){{.argp = &lw_format_parser_with_python}, {0}},
 };
 
 static lw_status show(const lw_distillate *distillate, const request *request)
@@ -95,7 +91,8 @@ static lw_status show(const lw_distillate *distillate, const request *request)
 int lw_command_show(int argc, char **argv)
 {
     request request = {.options.colour = lw_cli_use_colour(stdout)};
-    lw_cli_parse(&parser, argc, argv, &request);
+    LW_CLI_PARSE(&parser, argc, argv, &request,
+                 LW_FORMAT_PART(&request.format, LW_FORMAT_JSON | LW_FORMAT_PYTHON));
 
     lw_error error;
     lw_distillate *distillate = lw_distillate_load(request.file, &error);

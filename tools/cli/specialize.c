@@ -173,9 +173,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         return 0;
     }
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->format;
-        return 0;
     case 'f':
         if (request->wanted.function)
             argp_error(state, "this command takes one --function");
@@ -205,7 +202,6 @@ static const struct argp parser = {
            "original code."
            "\vExample:\n"
            "  linewise specialize regex.c --function match --known 'pattern=\"a*b\"' -o regex.o",
-    .children = (const struct argp_child[]){{.argp = &lw_format_parser}, {0}},
 };
 
 static const char *advice_for(lw_arena *arena, const lw_loss *loss)
@@ -380,7 +376,7 @@ static lw_status specialize(request *request, lw_specialized *result)
 int lw_command_specialize(int argc, char **argv)
 {
     request request = {0};
-    lw_cli_parse(&parser, argc, argv, &request);
+    LW_CLI_PARSE(&parser, argc, argv, &request, LW_FORMAT_PART(&request.format, LW_FORMAT_JSON));
     lw_specialized result = {0};
     lw_status status = specialize(&request, &result);
     lw_specialized_free(&result);

@@ -46,9 +46,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     arguments *given = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->format;
-        return 0;
     case OPTION_COUNTERS:
     case OPTION_PERF_STAT:
     case OPTION_PREPARE:
@@ -152,11 +149,9 @@ static const struct argp_option options[] = {
 
 int lw_command_train(int argc, char **argv)
 {
-    static const struct argp_child children[] = {{.argp = &lw_format_parser}, {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
-        .children = children,
         .doc = "Runs mini-programs that are good, that share lines falsely, and that access memory "
                "badly, and learns a decision tree that tells them apart. The events are those of "
                "--mode=cache, unless --counters or --perf-stat gives real ones."
@@ -169,7 +164,7 @@ int lw_command_train(int argc, char **argv)
         .output = "linewise.tree",
         .how = {.every = 1, .progress = isatty(STDERR_FILENO) ? show_progress : NULL},
     };
-    lw_cli_parse(&parser, argc, argv, &given);
+    LW_CLI_PARSE(&parser, argc, argv, &given, LW_FORMAT_PART(&given.format, LW_FORMAT_JSON));
     lw_error error;
     bool is_done = given.source == OPTION_PREPARE
                        ? lw_prepare_for_perf(given.folder, &given.how, &error)

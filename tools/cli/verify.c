@@ -21,10 +21,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     request *request = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->format;
-        state->child_inputs[1] = &request->subject;
-        return 0;
     case OPTION_PATH:
         request->path = lw_cli_count(state, "--path", value, UINT32_MAX);
         return 0;
@@ -53,8 +49,6 @@ static const struct argp parser = {
            "differs, or else with 3 if a path is incomplete or not verifiable."
            "\vExample:\n"
            "  linewise verify lookup.distillate",
-    .children =
-        (const struct argp_child[]){{.argp = &lw_format_parser}, {.argp = &lw_subject_parser}, {0}},
 };
 
 static bool choose_paths(const request *request, lw_checks *checks, lw_error *error)
@@ -112,7 +106,8 @@ static lw_status verify(request *request, lw_checks *checks)
 int lw_command_verify(int argc, char **argv)
 {
     request request = {0};
-    lw_cli_parse(&parser, argc, argv, &request);
+    LW_CLI_PARSE(&parser, argc, argv, &request, {&lw_subject_parser, &request.subject},
+                 LW_FORMAT_PART(&request.format, LW_FORMAT_JSON));
     lw_checks checks = {0};
     lw_status status = verify(&request, &checks);
     free(checks.items);
