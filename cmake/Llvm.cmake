@@ -3,7 +3,7 @@
 #   lw_llvm           the headers of LLVM and Clang, and libLLVM unless the target that is being
 #                     linked has the property LW_HAS_OTHER_LLVM
 #   lw_llvm_reader    archives with the part of LLVM that reads IR, for such a target
-#   lw_llvm_settings  the macros LW_LLVM_VERSION and LW_LLVM_BINDIR, for code that only runs Clang
+#   lw_llvm_settings  the macros LW_LLVM_VERSION, LW_LLVM_BINDIR and LW_CLANG_NAME
 
 set(LW_LLVM_VERSION 19 CACHE STRING "The major version of LLVM and Clang: 19 or 22")
 
@@ -21,7 +21,8 @@ endif()
 
 add_library(lw_llvm_settings INTERFACE)
 target_compile_definitions(lw_llvm_settings INTERFACE LW_LLVM_VERSION=${LW_LLVM_VERSION}
-                                                      LW_LLVM_BINDIR="${LW_LLVM_BINDIR}")
+                                                      LW_LLVM_BINDIR="${LW_LLVM_BINDIR}"
+                                                      LW_CLANG_NAME="clang-${LW_LLVM_VERSION}")
 
 add_library(lw_llvm INTERFACE)
 target_include_directories(lw_llvm SYSTEM INTERFACE "${includedir}")

@@ -1,4 +1,4 @@
-// The entry points of linewise.so, for Clang: they read the options, and add the front end's
+// The entry points for Clang: they read the options, and add the front end's
 // consumers and the passes.
 #include "bridge/pass_plugin.h"
 #include "instrument/record.h"

@@ -1,4 +1,4 @@
-// The entry point of linewise-passes.so, for opt and lld.
+// The entry point for opt and lld.
 #include "bridge/pass_plugin.h"
 #include "passes.h"
 

@@ -19,19 +19,6 @@ using namespace llvm;
 namespace
 {
 
-// Runs as the object is loaded, before anything that depends on the layout of LLVM's classes. The
-// host's handler turns the error into a diagnostic.
-__attribute__((constructor(101))) void check_host()
-{
-    unsigned major = 0;
-    LLVMGetVersion(&major, nullptr, nullptr);
-    if (major != LLVM_VERSION_MAJOR)
-        report_fatal_error("linewise: this plugin is for LLVM " + Twine(LLVM_VERSION_MAJOR) +
-                               ", not " + Twine(major) +
-                               "; compile with `linewise cc`, or build Linewise for this LLVM",
-                           /*gen_crash_diag=*/false);
-}
-
 // Several ways of loading us can meet, and ThinLTO runs the end of the pipeline again when it
 // links, so the first to come does the work.
 bool needs_embedding(Module &module)

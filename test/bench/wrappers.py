@@ -86,7 +86,8 @@ def main():
     built = shlex.split(output_of(options.linewise, "flags"))[0].removeprefix("-fplugin=")
     with tempfile.TemporaryDirectory() as scratch:
         # Valgrind 3.19 gives up on Clang's DWARF 5.
-        output_of("strip", "--strip-debug", built, "-o", f"{scratch}/linewise.so")
+        for part in Path(built).parent.glob("linewise*.so"):
+            output_of("strip", "--strip-debug", part, "-o", f"{scratch}/{part.name}")
         plugin = [f"-fplugin={scratch}/linewise.so"]
         growths = [compare_with_macros(clang, plugin, scratch),
                    compare_compiling(clang, plugin, options, scratch)]

@@ -49,6 +49,7 @@ if can_open_event(5, 3, 4096, 1):
 substitutions = {
     "%linewise": f"{build}/bin/linewise",
     "%plugin": f"{build}/lib/linewise/linewise.so",
+    "%{plugin-module}": f"{build}/lib/linewise/linewise-llvm{parameters['llvm_version']}.so",
     "%{pass-plugin}": f"{build}/lib/linewise/linewise-passes.so",
     "%{runtime-archive}": f"{build}/lib/linewise/liblinewise-rt.a",
     "%{runtime-library}": f"{build}/lib/linewise/liblinewise-rt.so",

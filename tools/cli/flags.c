@@ -3,6 +3,7 @@
 #include "cli.h"
 #include "with.h"
 
+#include "host/clang.h"
 #include "host/host.h"
 #include "show/escape.h"
 #include "support/arena.h"
@@ -11,9 +12,6 @@
 
 #include <errno.h>
 #include <unistd.h>
-
-#define QUOTE(token) #token
-#define SPELL(macro) QUOTE(macro)
 
 enum {
     OPTION_MODE = 0x100,
@@ -78,6 +76,15 @@ static const struct argp_option build_options[] = {
 
 static const struct argp build_parser = {.options = build_options, .parser = parse_build_option};
 
+/* GCC would only say that it does not know one of the flags. It reads the file `specs` in a folder
+ * of -B, as Clang does not, and ours tells the user which compiler to take. */
+static void add_advice_for_gcc(lw_word_list *words, lw_arena *arena)
+{
+    char *folder = lw_install_path("not-for-gcc");
+    LW_PUSH(*words, lw_arena_format(arena, "-B%s", folder));
+    free(folder);
+}
+
 /* -fplugin does all that there is to do for a source file. Only -fpass-plugin has an effect when
  * Clang's input is IR, as it is in the second half of a compilation with -save-temps. */
 static void add_compile_flags(const build_request *build, lw_word_list *words, lw_arena *arena)
@@ -85,6 +92,7 @@ static void add_compile_flags(const build_request *build, lw_word_list *words, l
     char *path = lw_install_path("linewise.so");
     LW_PUSH(*words, lw_arena_format(arena, "-fplugin=%s", path));
     LW_PUSH(*words, lw_arena_format(arena, "-fpass-plugin=%s", path));
+    add_advice_for_gcc(words, arena);
     if (build->mode != LW_MODE_ANNOTATE)
         LW_PUSH(*words,
                 lw_arena_format(arena, "-fplugin-arg-linewise-mode=%s", lw_mode_name(build->mode)));
@@ -185,7 +193,7 @@ int lw_command_flags(int argc, char **argv)
         .options = options,
         .parser = parse_flags_option,
         .doc = "Prints the compiler flags that add the plugin to a build.\vExample:\n"
-               "  make CC=clang-" SPELL(LW_LLVM_VERSION) " CFLAGS=\"-O2 -g $(linewise flags)\"",
+               "  make CC=" LW_CLANG_NAME " CFLAGS=\"-O2 -g $(linewise flags)\"",
     };
     flags_request request = {0};
     LW_CLI_PARSE(&parser, argc, argv, &request, {&build_parser, &request.build},
@@ -260,7 +268,7 @@ static bool links_program(int count, char **arguments)
     return has_input;
 }
 
-static int run_compiler(const char *compiler, const char *doc, int argc, char **argv)
+static int run_compiler(const char *driver_mode, const char *doc, int argc, char **argv)
 {
     static const struct argp_child children[] = {{.argp = &build_parser}, {0}};
     const struct argp parser = {.args_doc = "CLANG-ARGUMENT...", .doc = doc, .children = children};
@@ -271,7 +279,9 @@ static int run_compiler(const char *compiler, const char *doc, int argc, char **
 
     lw_arena arena = {0};
     lw_word_list arguments = {0};
+    const char *compiler = lw_clang();
     LW_PUSH(arguments, (char *)compiler);
+    LW_PUSH(arguments, (char *)driver_mode);
     LW_PUSH(arguments, "--start-no-unused-arguments");
     add_compile_flags(&build, &arguments, &arena);
     if (links_program(argc - own, argv + own))
@@ -279,10 +289,10 @@ static int run_compiler(const char *compiler, const char *doc, int argc, char **
     LW_PUSH(arguments, "--end-no-unused-arguments");
     for (int i = own; i <= argc; i++)
         LW_PUSH(arguments, argv[i]);
-    execv(compiler, arguments.items);
+    execvp(compiler, arguments.items);
 
     lw_error error;
-    lw_error_set(&error, "cannot run %s: %s", compiler, strerror(errno));
+    lw_explain_missing_clang(errno, &error);
     free((void *)arguments.items);
     free_build_request(&build);
     lw_arena_free(&arena);
@@ -291,7 +301,7 @@ static int run_compiler(const char *compiler, const char *doc, int argc, char **
 
 int lw_command_cc(int argc, char **argv)
 {
-    return run_compiler(LW_LLVM_BINDIR "/clang",
+    return run_compiler("--driver-mode=gcc",
                         "Runs Clang with the plugin.\vExample:\n  make CC=\"linewise cc\"", argc,
                         argv);
 }
@@ -299,6 +309,6 @@ int lw_command_cc(int argc, char **argv)
 int lw_command_cxx(int argc, char **argv)
 {
     return run_compiler(
-        LW_LLVM_BINDIR "/clang++",
+        "--driver-mode=g++",
         "Runs Clang for C++ with the plugin.\vExample:\n  make CXX=\"linewise c++\"", argc, argv);
 }

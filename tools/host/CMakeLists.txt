@@ -1,1 +1,1 @@
-lw_folder(host USES support LINKS ${CMAKE_DL_LIBS} Threads::Threads)
+lw_folder(host USES support LINKS lw_llvm_settings ${CMAKE_DL_LIBS} Threads::Threads)

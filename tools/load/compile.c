@@ -1,6 +1,7 @@
 /* Runs Clang, with its output going to a file in memory. */
 #include "load/compile.h"
 
+#include "host/clang.h"
 #include "host/host.h"
 
 #include <errno.h>
@@ -8,8 +9,6 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define CLANG LW_LLVM_BINDIR "/clang"
 
 static bool add_flags(const lw_input_file *source, const char *cflags, lw_arena *arena,
                       lw_words *command, const char **directory, lw_error *error)
@@ -67,11 +66,12 @@ static bool run(const lw_words *command, const char *directory, int input, int o
         posix_spawn_file_actions_addchdir_np(&actions, directory);
     pid_t child;
     int failure =
-        posix_spawn(&child, CLANG, &actions, NULL, (char *const *)command->items, environ);
+        posix_spawnp(&child, lw_clang(), &actions, NULL, (char *const *)command->items, environ);
     posix_spawn_file_actions_destroy(&actions);
+    if (failure && directory && !lw_is_folder(directory))
+        return LW_FAIL(error, "cannot compile in %s: %s", directory, strerror(failure));
     if (failure)
-        return LW_FAIL(error, "cannot run " CLANG " in %s: %s", directory ? directory : ".",
-                       strerror(failure));
+        return lw_explain_missing_clang(failure, error);
     int status;
     if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0)
         return true;
@@ -86,7 +86,7 @@ bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_are
 {
     lw_words command = {0};
     const char *directory = NULL;
-    LW_PUSH(command, CLANG);
+    LW_PUSH(command, lw_clang());
     lw_split_words("-g -fstandalone-debug -Qunused-arguments", arena, &command);
     char *headers = lw_install_path("include");
     LW_PUSH(command, lw_arena_format(arena, "-idirafter%s", headers));
@@ -141,7 +141,7 @@ bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_outpu
                                         [LW_OUTPUT_TEXT] = "-S -emit-llvm"};
     lw_arena arena = {0};
     lw_words command = {0};
-    LW_PUSH(command, CLANG);
+    LW_PUSH(command, lw_clang());
     lw_split_words("-O2 -Qunused-arguments", &arena, &command);
     if (result->triple)
         LW_PUSH(command, lw_arena_format(&arena, "--target=%s", result->triple));

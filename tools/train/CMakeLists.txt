@@ -1,4 +1,4 @@
-lw_folder(train USES counters misses LINKS lw_llvm_settings)
+lw_folder(train USES counters misses)
 
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/programs" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/training"
      SYMBOLIC)

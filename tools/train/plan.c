@@ -2,6 +2,7 @@
  * several times over in the instructions between two accesses. */
 #include "train/plan.h"
 
+#include "host/clang.h"
 #include "host/host.h"
 #include "support/hash.h"
 
@@ -29,8 +30,8 @@ bool lw_run_command(const char *const *command, const char *output, lw_error *er
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t child;
-    int status, failure = posix_spawn(&child, command[0], &files, &attributes,
-                                      (char *const *)command, environ);
+    int status, failure = posix_spawnp(&child, command[0], &files, &attributes,
+                                       (char *const *)command, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (failure)
@@ -43,7 +44,7 @@ static bool build(const char *executable, const char *level, lw_build_kind kind,
                   lw_error *error)
 {
     static const char *const sources[] = {"main", "sequential", "parallel", "cooperating"};
-    const char *command[16] = {LW_LLVM_BINDIR "/clang"}, **next = command + 1;
+    const char *command[16] = {lw_clang()}, **next = command + 1;
     if (kind == LW_BUILD_SIMULATED) {
         command[0] = "/proc/self/exe";
         *next++ = "cc";
