@@ -9,6 +9,7 @@ include(Folders)
 add_subdirectory(runtime)
 add_subdirectory(passes)
 add_subdirectory(tools)
+include(Install)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -46,3 +46,7 @@ add_test(NAME real.leaks_random
                  $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang"
                  --work "${CMAKE_CURRENT_BINARY_DIR}/leaks_random")
 set_tests_properties(real.leaks_random PROPERTIES LABELS real)
+
+add_test(NAME real.install COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/install.py"
+                                   --build "${PROJECT_BINARY_DIR}" --clang "${LW_LLVM_BINDIR}/clang")
+set_tests_properties(real.install PROPERTIES LABELS real)

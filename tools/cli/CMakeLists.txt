@@ -6,7 +6,7 @@ target_link_libraries(linewise PRIVATE lw_leaks)
 add_dependencies(linewise clang_plugin pass_plugin runtime runtime_static)
 
 target_link_libraries(linewise PRIVATE lw_hitmiss lw_layout lw_diff lw_python)
-target_link_libraries(linewise PRIVATE lw_train)
+target_link_libraries(linewise PRIVATE lw_train lw_doctor)
 
 # LLVM must not come in through these: it is behind a module.
 foreach(folder cache host log record image load distillate show explore solver guide project verify

@@ -24,9 +24,9 @@ static error_t hand_out_inputs(int key, char *value, struct argp_state *state)
     (void)value;
     if (key != ARGP_KEY_INIT)
         return ARGP_ERR_UNKNOWN;
-    void **inputs = (void **)state->input;
-    for (size_t i = 0; inputs[i]; i++)
-        state->child_inputs[i] = inputs[i];
+    const lw_cli_part *parts = state->input;
+    for (size_t i = 0; parts[i].parser; i++)
+        state->child_inputs[i] = parts[i].input;
     return 0;
 }
 
@@ -37,13 +37,12 @@ void lw_cli_parse_parts(const struct argp *parser, int argc, char **argv, void *
     while (parts[count].parser)
         count++;
     struct argp_child children[count + 2];
-    void *inputs[count + 2];
+    lw_cli_part all[count + 2];
     for (size_t i = 0; i < count + 2; i++) {
-        children[i] = (struct argp_child){.argp = i ? parts[i - 1].parser : parser};
-        inputs[i] = i ? parts[i - 1].input : input;
+        all[i] = i ? parts[i - 1] : (lw_cli_part){parser, input};
+        children[i] = (struct argp_child){.argp = all[i].parser};
     }
-    lw_cli_parse(&(struct argp){.parser = hand_out_inputs, .children = children}, argc, argv,
-                 (void *)inputs);
+    lw_cli_parse(&(struct argp){.parser = hand_out_inputs, .children = children}, argc, argv, all);
 }
 
 uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *text, uint64_t most)

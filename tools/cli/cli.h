@@ -53,6 +53,7 @@ bool lw_cli_use_colour(FILE *stream);
 int lw_command_flags(int argc, char **argv);
 int lw_command_cc(int argc, char **argv);
 int lw_command_cxx(int argc, char **argv);
+int lw_command_doctor(int argc, char **argv);
 int lw_command_distill(int argc, char **argv);
 int lw_command_run(int argc, char **argv);
 int lw_command_report(int argc, char **argv);

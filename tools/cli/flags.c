@@ -60,7 +60,7 @@ static error_t parse_build_option(int key, char *value, struct argp_state *state
 }
 
 static const struct argp_option build_options[] = {
-    {"mode", OPTION_MODE, "MODE", 0,
+    {"mode", OPTION_MODE, "annotate|record|cache|sharing", 0,
      "annotate (the default): embed the IR and its symbolic addresses, and change no code; record: "
      "also log the paths of entry functions; cache: count cache misses; sharing: find false "
      "sharing",

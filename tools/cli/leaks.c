@@ -72,7 +72,7 @@ static const struct argp parser = {
              "A part of a secret, the result of 'function()', or what file.c:LINE shows; may be "
              "repeated",
              0},
-            {"observer", OPTION_OBSERVER, "WHO", 0,
+            {"observer", OPTION_OBSERVER, "byte|line|page", 0,
              "What is seen of an address: its byte (the default), cache line or page", 0},
             {0}},
     .parser = parse_option,

@@ -40,6 +40,8 @@ static const command commands[] = {
     {"flags", lw_command_flags, "Print the compiler flags that add the plugin to a build"},
     {"cc", lw_command_cc, "Run Clang with the plugin"},
     {"c++", lw_command_cxx, "Run Clang for C++ with the plugin"},
+
+    {"doctor", lw_command_doctor, "Check the compiler, the plugin, ptrace and perf"},
 };
 
 const char *argp_program_version = "linewise " LW_VERSION;

@@ -95,7 +95,7 @@ static int judge(const arguments *given, const lw_report *report)
 int lw_command_report(int argc, char **argv)
 {
     static const struct argp_option options[] = {
-        {"fail-on", OPTION_FAIL_ON, "FINDING", 0,
+        {"fail-on", OPTION_FAIL_ON, "bad-fs|bad-ma|leaks", 0,
          "Exit with 1 if there is such a finding. bad-fs: false sharing; leaks: a block is still "
          "live; bad-ma: that verdict",
          0},

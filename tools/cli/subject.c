@@ -39,7 +39,7 @@ static const struct argp_option options[] = {
     {"known", OPTION_KNOWN, "NAME=VALUE", 0, "Specialise for this first, as IR; may be repeated",
      0},
     {"guide", OPTION_GUIDE, "FILE", 0, "Assumptions, stubs, targets, bounds; may be repeated", 0},
-    {"loops", OPTION_LOOPS, "HOW", 0, "summarise long ones (the default), always, or unroll", 0},
+    {"loops", OPTION_LOOPS, "HOW", 0, "summarise (long ones; the default), always or unroll", 0},
     {"expand", OPTION_EXPAND, NULL, 0, "Also find the paths next to those that were taken", 0},
     {"snapshot", OPTION_SNAPSHOT, NULL, 0, "Run the command after --, and start from its call of F",
      0},

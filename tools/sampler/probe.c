@@ -19,8 +19,7 @@ enum {
     HOT_SHARE = 16, /* decoding is dear, so it is only for an instruction with this part of them */
 };
 
-/* The second of a thread's two is in the group of the first, and so stops with it. */
-static int open_watchpoint(uint32_t thread, uint64_t address, int leader)
+int lw_watchpoint_open(uint32_t thread, uint64_t address, int leader)
 {
     struct perf_event_attr attributes = {.type = PERF_TYPE_BREAKPOINT,
                                          .size = sizeof attributes,
@@ -34,10 +33,11 @@ static int open_watchpoint(uint32_t thread, uint64_t address, int leader)
     return (int)syscall(SYS_perf_event_open, &attributes, thread, -1, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
+/* The second of a thread's two is in the group of the first, and so stops with it. */
 static void set_probe(lw_prober *prober, const lw_log_moment *in, uint64_t own, uint64_t other)
 {
-    int first = open_watchpoint(in->thread, own, -1);
-    int second = first < 0 ? -1 : open_watchpoint(in->thread, other, first);
+    int first = lw_watchpoint_open(in->thread, own, -1);
+    int second = first < 0 ? -1 : lw_watchpoint_open(in->thread, other, first);
     if (second >= 0) {
         ioctl(second, PERF_EVENT_IOC_REFRESH, LW_PROBE_HITS);
         ioctl(first, PERF_EVENT_IOC_REFRESH, LW_PROBE_HITS);

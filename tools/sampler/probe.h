@@ -5,6 +5,10 @@
 #include "sampler/code.h"
 #include "sampler/journal.h"
 
+/* A perf event for the thread's accesses to one byte, switched off, in the group of `leader` unless
+ * that is -1. Returns -1 and sets errno on failure. */
+int lw_watchpoint_open(uint32_t thread, uint64_t address, int leader);
+
 typedef struct lw_probe {
     lw_log_probe record;
     int watchpoints[2];
