@@ -284,6 +284,9 @@ static int run_compiler(const char *driver_mode, const char *doc, int argc, char
     LW_PUSH(arguments, (char *)driver_mode);
     LW_PUSH(arguments, "--start-no-unused-arguments");
     add_compile_flags(&build, &arguments, &arena);
+    char *headers = lw_install_path("include");
+    LW_PUSH(arguments, lw_arena_format(&arena, "-idirafter%s", headers));
+    free(headers);
     if (links_program(argc - own, argv + own))
         add_link_flags(&build, &arguments, &arena);
     LW_PUSH(arguments, "--end-no-unused-arguments");
