@@ -16,6 +16,9 @@ void lw_attach_sites(LLVMModuleRef module);
  * module or an earlier state of it. Returns the hash of the bitcode. */
 uint64_t lw_embed_module(LLVMModuleRef source, LLVMModuleRef target);
 
+/* Has the module's frame go into LW_EMBED_KERNEL_SECTION. */
+void lw_mark_as_kernel(LLVMModuleRef module);
+
 bool lw_has_embedded_module(LLVMModuleRef module);
 
 LLVM_C_EXTERN_C_END

@@ -8,17 +8,31 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
 
-#define OPENING ".pushsection " LW_EMBED_SECTION ",\"\",%progbits\n.ascii \""
+#define KERNEL_MARK "linewise.kernel"
+#define AFTER_NAME ",\"\",%progbits\n.ascii \""
 #define CLOSING "\"\n.popsection\n"
 
 /* Assemblers take any other byte in a string as it is, and much faster than an escape. */
 static const bool needs_escape[256] = {
     ['\0'] = true, ['\n'] = true, ['\r'] = true, ['"'] = true, ['\\'] = true};
 
+void lw_mark_as_kernel(LLVMModuleRef module)
+{
+    LLVMGetOrInsertNamedMetadata(module, KERNEL_MARK, strlen(KERNEL_MARK));
+}
+
+static const char *opening_for(LLVMModuleRef module)
+{
+    return LLVMGetNamedMetadata(module, KERNEL_MARK, strlen(KERNEL_MARK))
+               ? ".pushsection " LW_EMBED_KERNEL_SECTION AFTER_NAME
+               : ".pushsection " LW_EMBED_SECTION AFTER_NAME;
+}
+
 static void append_section(LLVMModuleRef module, const uint8_t *bytes, size_t size)
 {
-    char *text = LW_NEW(char, 4 * size + sizeof OPENING CLOSING);
-    char *end = stpcpy(text, OPENING);
+    const char *opening = opening_for(module);
+    char *text = LW_NEW(char, strlen(opening) + 4 * size + sizeof CLOSING);
+    char *end = stpcpy(text, opening);
     for (const uint8_t *byte = bytes; byte < bytes + size; byte++) {
         if (!needs_escape[*byte]) {
             *end++ = (char)*byte;
@@ -66,5 +80,6 @@ bool lw_has_embedded_module(LLVMModuleRef module)
 {
     size_t size;
     const char *text = LLVMGetModuleInlineAsm(module, &size);
-    return memmem(text, size, OPENING, strlen(OPENING));
+    const char mark[] = LW_EMBED_SECTION AFTER_NAME; /* with which either opening ends */
+    return memmem(text, size, mark, strlen(mark));
 }

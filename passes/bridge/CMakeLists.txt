@@ -1,1 +1,1 @@
-lw_folder(bridge LINKS lw_llvm)
+lw_folder(bridge USES support LINKS lw_llvm)

@@ -1,5 +1,7 @@
 #include "bridge/debug.h"
 
+#include "support/source_name.h"
+
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -81,31 +83,78 @@ LLVMMetadataRef lw_llvm_global_type(LLVMValueRef variable)
     return nullptr;
 }
 
-bool lw_llvm_find_enumerator(LLVMModuleRef module, const char *name, int64_t *value)
+static std::string as_scope(StringRef name)
 {
-    for (const DICompileUnit *unit : unwrap(module)->debug_compile_units())
-        for (const DICompositeType *enumeration : unit->getEnumTypes())
-            for (const DINode *element : enumeration->getElements()) {
-                const auto *enumerator = dyn_cast<DIEnumerator>(element);
-                if (!enumerator || enumerator->getName() != name)
-                    continue;
-                *value = value_of(enumerator);
-                return true;
-            }
-    return false;
+    return name.empty() ? "" : name.str() + "::";
 }
 
-LLVMMetadataRef lw_llvm_find_type(LLVMModuleRef module, unsigned tag, const char *name)
+// "" or "ns::Outer::".
+static std::string scope_of(const DIType *type)
+{
+    const unsigned deepest = 100;
+    std::string text;
+    const DIScope *scope = type->getScope();
+    for (unsigned i = 0; i < deepest && isa_and_present<DINamespace, DICompositeType>(scope); i++) {
+        text.insert(0, as_scope(scope->getName()));
+        scope = scope->getScope();
+    }
+    return text;
+}
+
+static std::string qualified_name(const DIType *type)
+{
+    return scope_of(type) + type->getName().str();
+}
+
+char *lw_llvm_qualified_name(LLVMMetadataRef type)
+{
+    const DIType *named = unwrap<DIType>(type);
+    return named->getName().empty() ? nullptr : strdup(qualified_name(named).c_str());
+}
+
+bool lw_llvm_find_enumerator(LLVMModuleRef module, const char *name, int64_t *value)
+{
+    lw_name_choice choice = {name, LW_MATCH_NONE, 0, false};
+    for (const DICompileUnit *unit : unwrap(module)->debug_compile_units())
+        for (const DICompositeType *enumeration : unit->getEnumTypes()) {
+            std::string scope = scope_of(enumeration), own = as_scope(enumeration->getName());
+            for (const DINode *element : enumeration->getElements())
+                if (const auto *enumerator = dyn_cast<DIEnumerator>(element))
+                    lw_offer_enumerator(&choice, scope.c_str(), own.c_str(),
+                                        enumerator->getName().str().c_str(), value_of(enumerator));
+        }
+    if (lw_is_chosen(&choice))
+        *value = static_cast<int64_t>(choice.meaning);
+    return lw_is_chosen(&choice);
+}
+
+static NamedMDNode *remembered_functions(Module &module)
+{
+    return module.getOrInsertNamedMetadata("linewise.remembered");
+}
+
+void lw_llvm_remember_types(LLVMValueRef function)
+{
+    Function *read = unwrap<Function>(function);
+    if (DISubprogram *description = read->getSubprogram())
+        remembered_functions(*read->getParent())->addOperand(description);
+}
+
+LLVMMetadataRef lw_llvm_find_type(LLVMModuleRef module, const char *name,
+                                  bool (*fits)(int found, int wanted), int tag)
 {
     DebugInfoFinder finder;
     finder.processModule(*unwrap(module));
-    for (const DIType *type : finder.types()) {
-        bool is_class = type->getTag() == dwarf::DW_TAG_class_type;
-        if ((is_class ? dwarf::DW_TAG_structure_type : type->getTag()) == tag &&
-            type->getName() == name && !type->isForwardDecl())
-            return wrap(type);
-    }
-    return nullptr;
+    for (MDNode *function : remembered_functions(*unwrap(module))->operands())
+        if (auto *description = dyn_cast<DISubprogram>(function))
+            finder.processSubprogram(description);
+    lw_name_choice choice = {name, LW_MATCH_NONE, 0, false};
+    const DIType *found = nullptr;
+    for (const DIType *type : finder.types())
+        if (fits(type->getTag(), tag) && !type->isForwardDecl() &&
+            lw_offer_name(&choice, qualified_name(type).c_str()))
+            found = type;
+    return lw_is_chosen(&choice) ? wrap(found) : nullptr;
 }
 
 static bool is_parameter_of(const Function &function, const DILocalVariable *variable)

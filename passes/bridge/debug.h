@@ -30,10 +30,18 @@ LLVMMetadataRef lw_llvm_type_element(LLVMMetadataRef type, unsigned index);
 /* NULL without debug info, or if the optimiser has split or shrunk the variable. */
 LLVMMetadataRef lw_llvm_global_type(LLVMValueRef variable);
 
+/* A type's name after its namespaces and classes, to be freed; NULL if it has none. */
+char *lw_llvm_qualified_name(LLVMMetadataRef type);
+
+/* These two find nothing if the name could mean several things. */
 bool lw_llvm_find_enumerator(LLVMModuleRef module, const char *name, int64_t *value);
 
 /* A defined type that the variables or the functions read so far use, or NULL. */
-LLVMMetadataRef lw_llvm_find_type(LLVMModuleRef module, unsigned tag, const char *name);
+LLVMMetadataRef lw_llvm_find_type(LLVMModuleRef module, const char *name,
+                                  bool (*fits)(int found, int wanted), int tag);
+
+/* Lets lw_llvm_find_type() find a function's types after its debug info is stripped. */
+void lw_llvm_remember_types(LLVMValueRef function);
 
 /* Where a parameter of the source, or a piece of it, is kept. */
 typedef struct lw_llvm_binding {

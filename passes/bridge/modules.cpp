@@ -1,5 +1,7 @@
 #include "bridge/modules.h"
 
+#include "bridge/debug.h"
+
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Config/llvm-config.h>
@@ -123,6 +125,7 @@ bool lw_llvm_strip_and_verify(LLVMValueRef function, char **problem)
 {
     std::string report;
     raw_string_ostream stream(report);
+    lw_llvm_remember_types(function);
     stripDebugInfo(*unwrap<Function>(function));
     return !verifyFunction(*unwrap<Function>(function), &stream) || reject(report, problem);
 }

@@ -3,6 +3,7 @@
 #include "report.h"
 #include "wrapper.h"
 
+#include <clang/AST/Mangle.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/ParsedAttr.h>
 
@@ -98,6 +99,13 @@ bool is_global_placement_operator(const FunctionDecl *function)
            !isa<CXXMethodDecl>(function) && !function->isReplaceableGlobalAllocationFunction();
 }
 
+bool is_symbol_of(StringRef symbol, const FunctionDecl *function)
+{
+    return symbol.starts_with("_Z") && function->getIdentifier() &&
+           symbol.contains(function->getName()) && !function->isTemplated() &&
+           ASTNameGenerator(function->getASTContext()).getName(function) == symbol;
+}
+
 } // namespace
 
 Chooser::Chooser(Sema &sema, ArrayRef<WrapRule> rules) : sema(sema), rules(rules)
@@ -124,7 +132,8 @@ ArrayRef<const WrapRule *> Chooser::rules_for(const FunctionDecl *function)
         std::string name = full_name(function);
         for (const WrapRule &rule : rules)
             if (rule.function == name || "operator " + rule.function == name ||
-                (function->isExternC() && rule.function == function->getNameAsString()))
+                (function->isExternC() && rule.function == function->getNameAsString()) ||
+                is_symbol_of(rule.function, function))
                 entry->second.push_back(&rule);
     }
     return entry->second;

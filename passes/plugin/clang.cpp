@@ -12,6 +12,7 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Path.h>
 
 using namespace clang;
@@ -33,9 +34,19 @@ bool shows_ir(const CompilerInstance &compiler)
            (action == frontend::EmitBC && !compiler.getCodeGenOpts().PrepareForLTO);
 }
 
+// Under -save-temps another process has seen the macros.
+bool is_for_kernel(const CompilerInstance &compiler)
+{
+    const std::pair<std::string, bool> definition("__KERNEL__", /*undefines=*/false);
+    return llvm::is_contained(compiler.getPreprocessorOpts().Macros, definition) ||
+           compiler.getCodeGenOpts().CodeModel == "kernel";
+}
+
 void add_passes(const CompilerInstance &compiler, lw_mode mode, llvm::PassBuilder &builder)
 {
     const CodeGenOptions &options = compiler.getCodeGenOpts();
+    if (is_for_kernel(compiler))
+        linewise::add_kernel_mark(builder);
     if (mode != LW_MODE_ANNOTATE)
         linewise::add_request(builder, mode);
     if (!options.DisableLLVMPasses) {

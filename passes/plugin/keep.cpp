@@ -15,7 +15,7 @@ namespace
 StringRef without_file(StringRef name)
 {
     auto [file, rest] = name.split(':');
-    return rest.empty() || rest.starts_with(":") ? name : rest;
+    return rest.empty() || rest.starts_with(":") || file.ends_with("[abi") ? name : rest;
 }
 
 // `ns::Box<int>::get(int) const` as "::ns::Box::get". All operators are "operator".
@@ -30,10 +30,10 @@ std::string scoped_name(StringRef name)
         bool in_word = llvm::isAlnum(next) || next == '_';
         if (!depth && (next == '(' || (!in_word && StringRef(bare).ends_with("::operator"))))
             break;
-        depth += next == '<';
+        depth += next == '<' || next == '[';
         if (!depth && next != ' ')
             bare += next;
-        depth -= next == '>';
+        depth -= next == '>' || next == ']';
     }
     return bare;
 }

@@ -91,6 +91,16 @@ struct ProtectEntries {
     }
 };
 
+struct MarkKernel {
+    static constexpr StringLiteral name = "linewise-mark-kernel";
+
+    static bool apply(Module &module)
+    {
+        lw_mark_as_kernel(wrap(&module));
+        return false;
+    }
+};
+
 template <lw_mode mode> struct Request {
     static constexpr StringLiteral name = "linewise-request-mode";
 
@@ -208,6 +218,12 @@ void linewise::add_embedding(PassBuilder &builder)
     add_first<Required<Specialize>>(builder);
     add_first<Required<ProtectEntries>>(builder);
     add_last<Required<Embed>>(builder);
+}
+
+void linewise::add_kernel_mark(PassBuilder &builder)
+{
+    add_first<Required<MarkKernel>>(builder);
+    before_writing(builder, MarkKernel::apply);
 }
 
 void linewise::add_metadata(PassBuilder &builder)

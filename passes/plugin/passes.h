@@ -22,6 +22,9 @@ void add_embedding(llvm::PassBuilder &builder);
 // Has the embedding instrument the module, in this process or in the next.
 void add_request(llvm::PassBuilder &builder, lw_mode mode);
 
+// Has the embedding use the section that Linux's linker scripts know.
+void add_kernel_mark(llvm::PassBuilder &builder);
+
 // Attaches the sites as metadata, which is of use only where the output is IR.
 void add_metadata(llvm::PassBuilder &builder);
 

@@ -11,6 +11,10 @@ add_test(NAME real.allocations
          COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/allocations.py" zlib
                  --linewise $<TARGET_FILE:linewise> --optimisation=-O0)
 set_tests_properties(real.allocations PROPERTIES LABELS real)
+add_test(NAME real.builds
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/builds.py" zlib --mode=cache
+                 --linewise $<TARGET_FILE:linewise> --optimisation=-O0)
+set_tests_properties(real.builds PROPERTIES LABELS real)
 add_test(NAME real.lwip-snapshot
          COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/lwip.py" --connections 10
                  --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang"

@@ -86,7 +86,8 @@ def compare(linewise, build, threads):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="PROJECT", help=", ".join(projects.PROJECTS))
+    parser.add_argument("names", nargs="*", metavar="PROJECT",
+                        help=", ".join(projects.LIBRARIES_IN_C))
     parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
                         default=Path(__file__).resolve().parents[2] / "build/bin/linewise")
     parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
@@ -96,7 +97,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
         work = (options.work or Path(scratch)).resolve()
-        for name in options.names or projects.PROJECTS:
+        for name in options.names or projects.LIBRARIES_IN_C:
             build = projects.Build(name, work / f"{name}-alloc",
                                    projects.compilers(options.linewise, "--with=alloc"),
                                    options.optimisation)

@@ -56,6 +56,13 @@ uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *
     return count;
 }
 
+void lw_cli_add_input(struct argp_state *state, const char *word, lw_arena *arena, lw_words *inputs)
+{
+    lw_error error;
+    if (!lw_expand_word(word, NULL, arena, inputs, &error))
+        argp_failure(state, LW_STATUS_BAD_INPUT, 0, "%s", error.message);
+}
+
 error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command)
 {
     switch (key) {

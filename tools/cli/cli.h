@@ -3,6 +3,7 @@
 #define LINEWISE_CLI_CLI_H
 
 #include "format.h"
+#include "load/words.h"
 #include "support/error.h"
 
 #include <argp.h>
@@ -42,6 +43,10 @@ uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *
                       uint64_t most);
 
 double lw_cli_seconds(struct argp_state *state, const char *option, const char *text);
+
+/* Appends an input, or the inputs in `@FILE`. They last as long as `arena`. */
+void lw_cli_add_input(struct argp_state *state, const char *word, lw_arena *arena,
+                      lw_words *inputs);
 
 /* The part of a parser that takes `-- PROGRAM ARGUMENT...`. */
 error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command);

@@ -32,7 +32,7 @@ enum {
 };
 
 typedef struct request {
-    lw_texts inputs;
+    lw_words inputs;
     const char *output, *cflags;
     lw_specialization wanted;
     lw_output_format format;
@@ -167,12 +167,15 @@ static void check_complete(request *request, struct argp_state *state)
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     request *request = state->input;
-    lw_texts *list = key == ARGP_KEY_ARG ? &request->inputs : list_for(&request->wanted, key);
+    lw_texts *list = list_for(&request->wanted, key);
     if (list) {
         LW_PUSH(*list, value);
         return 0;
     }
     switch (key) {
+    case ARGP_KEY_ARG:
+        lw_cli_add_input(state, value, &request->arena, &request->inputs);
+        return 0;
     case 'f':
         if (request->wanted.function)
             argp_error(state, "this command takes one --function");
@@ -236,7 +239,7 @@ static void print_json(const request *request, lw_specialized *result)
 {
     lw_specialize_report *report = &result->report;
     printf("{\"specialized\": %s", report->refusal ? "false" : "true");
-    lw_json_member(stdout, "function", result->symbol);
+    lw_json_member(stdout, "function", result->signature);
     lw_json_member(stdout, "output", request->output);
     lw_json_member(stdout, "refusal", report->refusal);
     printf(",\n \"removed\": {\"instructions\": %" PRIu64 ", \"branches\": %" PRIu64
@@ -296,7 +299,7 @@ static void print_text(const request *request, lw_specialized *result)
 {
     const lw_page page = {stdout, lw_cli_use_colour(stdout)};
     lw_specialize_report *report = &result->report;
-    lw_page_write(&page, LW_STYLE_STRONG, request->wanted.function);
+    lw_page_write(&page, LW_STYLE_STRONG, result->signature);
     fputs(report->refusal ? " is unchanged in " : " is specialised in ", stdout);
     lw_page_write(&page, LW_STYLE_PLAIN, request->output);
     if (report->refusal) {

@@ -142,6 +142,18 @@ static void check_complete(const lw_subject *subject, struct argp_state *state)
         argp_error(state, "name the function to explore with --function");
 }
 
+/* A program's own arguments are left as they are. */
+static void add_input(lw_subject *subject, const char *word, struct argp_state *state)
+{
+    size_t first = subject->inputs.count;
+    if (subject->is_snapshot || state->quoted)
+        LW_PUSH(subject->inputs, word);
+    else
+        lw_cli_add_input(state, word, &subject->arena, &subject->inputs);
+    for (size_t i = first; i < subject->inputs.count; i++)
+        subject->is_recorded |= lw_is_run_log(subject->inputs.items[i]);
+}
+
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     lw_subject *subject = state->input;
@@ -152,8 +164,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         subject->explore.jobs = usable_cores();
         return 0;
     case ARGP_KEY_ARG:
-        LW_PUSH(subject->inputs, value);
-        subject->is_recorded |= lw_is_run_log(value);
+        add_input(subject, value, state);
         return 0;
     case 'f':
         if (subject->load.function && !subject->takes_many)
@@ -433,4 +444,5 @@ void lw_subject_close(lw_subject *subject)
     free((void *)subject->functions.items);
     free((void *)subject->inputs.items);
     free((void *)subject->assumptions.items);
+    lw_arena_free(&subject->arena);
 }

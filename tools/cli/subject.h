@@ -12,7 +12,8 @@
 #include <signal.h>
 
 typedef struct lw_subject {
-    LW_VECTOR(const char *) inputs;
+    lw_words inputs;
+    lw_arena arena;                    /* of their names */
     LW_VECTOR(const char *) functions; /* each --function; `load` has the one to open */
     LW_VECTOR(const char *) assumptions;
     LW_VECTOR(const char *) guides;

@@ -2,6 +2,8 @@
 #include "with.h"
 
 #include "host/host.h"
+#include "support/list.h"
+#include "support/source_name.h"
 
 #include <ctype.h>
 
@@ -75,11 +77,20 @@ static char *rule_for(const struct application *application, const char *functio
     const char *option = remove_suffix(name, "=calls") ? "wrap-calls" : "wrap", *variant = "";
     if (is_named(application, "errors") && remove_suffix(name, "=nonzero"))
         variant = "_nonzero";
+    if (strpbrk(name, "<(")) /* the plugin takes a name for all its overloads and instances */
+        *strchrnul(lw_drop_brackets(name), '(') = '\0';
     if (is_named(application, "fault") && (strcmp(name, "new") == 0 || strcmp(name, "new[]") == 0))
         variant = "_new";
     return is_function_name(name)
                ? lw_arena_format(arena, "%s=%s%s:%s", option, application->wrapper, variant, name)
                : NULL;
+}
+
+/* From the mark before one function to the comma before the next, or NULL. */
+static const char *next_in(const char *list)
+{
+    const char *end = list + 1 + lw_first_name_length(list + 1);
+    return *end ? end : NULL;
 }
 
 void lw_with_check(struct argp_state *state, const char *value)
@@ -98,8 +109,8 @@ void lw_with_check(struct argp_state *state, const char *value)
     if (!application->wrapper && list)
         argp_error(state, "--with=%s takes no functions", application->name);
     lw_arena arena = {0};
-    for (; list; list = strchr(list + 1, ',')) {
-        size_t length = strcspn(list + 1, ",");
+    for (; list; list = next_in(list)) {
+        size_t length = lw_first_name_length(list + 1);
         if (!rule_for(application, list + 1, length, &arena))
             argp_error(state, "--with=%s: '%.*s' is not the name of a function", value, (int)length,
                        list + 1);
@@ -120,8 +131,9 @@ static void add_application(const struct application *application, const lw_word
         if (application_of(*value) != application)
             continue;
         is_wanted = true;
-        for (const char *list = strchr(*value, ':'); list; list = strchr(list + 1, ','))
-            add_rule(rule_for(application, list + 1, strcspn(list + 1, ","), arena), flags, arena);
+        for (const char *list = strchr(*value, ':'); list; list = next_in(list))
+            add_rule(rule_for(application, list + 1, lw_first_name_length(list + 1), arena), flags,
+                     arena);
     }
     if (!is_wanted || !application->wrapper)
         return;

@@ -1,6 +1,8 @@
 /* Takes a directive apart into its words and expressions. */
 #include "guide/line.h"
 
+#include "support/source_name.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -48,6 +50,9 @@ bool lw_line_cut(const lw_guide *guide, lw_extent *rest, const char *mark, lw_ex
             *rest = lw_line_trim(guide, (lw_extent){at + strlen(mark), rest->end});
             return true;
         }
+        size_t arguments = *mark == ',' ? lw_template_length(text + at) : 0;
+        if (arguments && at + arguments <= rest->end && text[at + arguments - 2] != '-')
+            at += arguments - 1;
         depth += (text[at] == '(') - (text[at] == ')');
     }
     *before = *rest;

@@ -83,9 +83,10 @@ static bool find_built_in(lw_guide *guide, const char *name, lw_value *value)
     return true;
 }
 
-/* Globals can only be listed by walking their regions. */
-static void offer_globals(lw_program *program, lw_near_names *near)
+/* Globals can only be listed by walking their regions. Returns how many have the name. */
+static size_t offer_globals(lw_program *program, lw_near_names *near)
 {
+    size_t namesakes = 0;
     for (uint32_t region = 0; region < program->regions.count; region++) {
         uint64_t offset = 0;
         const lw_global *global;
@@ -93,10 +94,12 @@ static void offer_globals(lw_program *program, lw_near_names *near)
             global = program->methods->global_at(program, lw_location_at(region, offset));
             if (global) {
                 lw_near_names_add(near, global->name);
+                namesakes += lw_match_name(global->name, near->wanted) != LW_MATCH_NONE;
                 offset = global->offset + global->size;
             }
         } while (global && global->size && offset < program->regions.items[region].size);
     }
+    return namesakes;
 }
 
 static const char *parameter_list(lw_guide *guide)
@@ -118,15 +121,20 @@ static bool unknown_name(lw_guide *guide, const lw_token *name)
     LW_EACH (given, guide->names)
         lw_near_names_add(&near, given->name);
     lw_near_names_add(&near, "NULL");
-    offer_globals(guide->program, &near);
+    size_t namesakes = offer_globals(guide->program, &near);
     char *suggestion = lw_near_names_finish(&near);
     const char *advice = suggestion;
     if (!*advice)
         advice = strpbrk(name->text, "abcdefghijklmnopqrstuvwxyz")
                      ? parameter_list(guide)
                      : "; if it is a macro, write its value";
-    lw_source_error(&guide->source, name->offset,
-                    "no parameter, global or enumerator is called '%s'%s", name->text, advice);
+    if (namesakes > 1)
+        lw_source_error(&guide->source, name->offset,
+                        "'%s' could be any of %zu things; give its scopes, or its parameters",
+                        name->text, namesakes);
+    else
+        lw_source_error(&guide->source, name->offset,
+                        "no parameter, global or enumerator is called '%s'%s", name->text, advice);
     free(suggestion);
     return false;
 }

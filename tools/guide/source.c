@@ -1,6 +1,7 @@
 /* Splits an expression into C's tokens, and explains the characters that cannot be in one. */
 #include "guide/source.h"
 
+#include "support/source_name.h"
 #include "support/vector.h"
 
 #include <ctype.h>
@@ -119,6 +120,19 @@ static bool is_letter(const char *text)
     return isalpha(byte) || byte == '_' || byte == '$' || (byte >= 0x80 && !mistake_at(text));
 }
 
+static bool starts_scoped_name(const char *text)
+{
+    return starts_with(text, "::") && is_letter(text + 2);
+}
+
+/* `<...>` is a template's arguments only before what cannot follow a `>` in C. */
+static size_t arguments_length(const char *text)
+{
+    size_t length = lw_template_length(text);
+    const char *rest = text + length;
+    return starts_scoped_name(rest) || rest[strspn(rest, " *")] == ')' ? length : 0;
+}
+
 /* A C++ name keeps its scopes. */
 static size_t name_length(const char *text)
 {
@@ -126,8 +140,10 @@ static size_t name_length(const char *text)
     while (true) {
         if (is_letter(text + length) || isdigit((unsigned char)text[length]))
             length++;
-        else if (starts_with(text + length, "::") && is_letter(text + length + 2))
+        else if (starts_scoped_name(text + length))
             length += 2;
+        else if (arguments_length(text + length))
+            length += arguments_length(text + length);
         else
             return length;
     }
@@ -164,7 +180,7 @@ static size_t punctuator_length(const char *text)
 /* The length of the token that `text` starts with, or 0 if there is none. */
 static size_t measure(const char *text, lw_token_kind *kind)
 {
-    if (is_letter(text)) {
+    if (is_letter(text) || starts_scoped_name(text)) {
         *kind = LW_TOKEN_NAME;
         return name_length(text);
     }

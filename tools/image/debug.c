@@ -26,19 +26,6 @@ bool image_die_reference(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
     return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target);
 }
 
-static Elf_Data *decompressed(Elf *elf, Elf_Scn *section)
-{
-    GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
-        ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0))
-        return NULL;
-    const char *name = image_section_name(elf, &header);
-    if (name && strncmp(name, ".zdebug", strlen(".zdebug")) == 0 &&
-        elf_compress_gnu(section, 0, 0) < 0)
-        return NULL;
-    return elf_getdata(section, NULL);
-}
-
 static void relocate_section(const image_unit *unit, Elf_Data *relocations, Elf_Data *target)
 {
     GElf_Rela raw;
@@ -54,14 +41,15 @@ static void relocate_section(const image_unit *unit, Elf_Data *relocations, Elf_
     }
 }
 
-static void relocate(const image_unit *unit)
+static void relocate(const image_unit *unit, lw_arena *arena)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(unit->elf, section));) {
         GElf_Shdr header, target_header;
         gelf_getshdr(section, &header);
         Elf_Scn *target = header.sh_type == SHT_RELA ? elf_getscn(unit->elf, header.sh_info) : NULL;
         if (gelf_getshdr(target, &target_header) && !(target_header.sh_flags & SHF_ALLOC))
-            relocate_section(unit, elf_getdata(section, NULL), decompressed(unit->elf, target));
+            relocate_section(unit, elf_getdata(section, NULL),
+                             image_decompressed(unit->elf, target, arena));
     }
 }
 
@@ -115,11 +103,12 @@ image_debug *image_debug_of(image *image, image_unit *unit)
         image_debug *debug = unit->debug = LW_NEW(image_debug, 1);
         *debug = (image_debug){.image = image, .unit = unit};
         if (image_is_object(unit))
-            relocate(unit);
+            relocate(unit, &image->arena);
         else
             debug->origin = image_symbol_location(&unit->base);
-        debug->dwarf =
-            dwarf_begin_elf(unit->debug_elf ? unit->debug_elf : unit->elf, DWARF_C_READ, NULL);
+        Elf *elf = unit->debug_elf ? unit->debug_elf : unit->elf;
+        image_decompress_sections(elf, &image->arena);
+        debug->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
         list_sources(debug);
     }
     return unit && unit->debug->dwarf ? unit->debug : NULL;
@@ -137,11 +126,13 @@ void image_debug_close(image_debug *debug)
     lw_map_free(&debug->variables);
     lw_map_free(&debug->declarations);
     lw_map_free(&debug->typedefs);
+    lw_map_free(&debug->scopes);
     lw_map_free(&debug->spellings);
     lw_map_free(&debug->records);
     lw_map_free(&debug->definitions);
     lw_map_free(&debug->by_place);
     dwarf_end(debug->dwarf);
+    elf_end(debug->package);
     free(debug);
 }
 

@@ -9,7 +9,8 @@
 #include <elfutils/libdw.h>
 
 enum {
-    IMAGE_MAX_NESTING = 100 /* of scopes, and of types by value */
+    IMAGE_MAX_NESTING = 100, /* of scopes, and of types by value */
+    IMAGE_MAX_SOURCES_SEARCHED = 64,
 };
 
 /* What passing a value of the type depends on. Every lw_type that we make is one of these. */
@@ -47,6 +48,8 @@ typedef struct image_debug {
     image *image;
     image_unit *unit;
     Dwarf *dwarf;
+    Elf *package;       /* the .dwp file, once it has been opened */
+    char *strings;      /* split.c's copy of .debug_str */
     lw_location origin; /* what to add to an address */
     LW_VECTOR(image_source) sources;
     lw_map source_numbers; /* by Dwarf_CU */
@@ -55,11 +58,12 @@ typedef struct image_debug {
     lw_map variables;    /* image_named, by location */
     lw_map declarations; /* image_named, by the hash of its name */
     lw_map typedefs;     /* the name of a struct without a tag, by the address of its DIE */
-    lw_map spellings;    /* by the address of the type's DIE */
-    lw_map records;      /* the hash of a declared struct's full name, by the address of its DIE */
-    lw_map definitions;  /* image_named, by that hash */
-    lw_map by_place;     /* image_named: records, by name, line and size */
-    size_t next_placed;  /* the records of the sources before it are in that */
+    lw_map scopes;      /* a type's, by the address of its DIE; for a unit's, whether it is noted */
+    lw_map spellings;   /* by the address of the type's DIE */
+    lw_map records;     /* the hash of a declared struct's full name, by the address of its DIE */
+    lw_map definitions; /* image_named, by that hash */
+    lw_map by_place;    /* image_named: records, by name, line and size */
+    size_t next_placed; /* the records of the sources before it are in that */
 } image_debug;
 
 /* debug.c: NULL if the unit has none, or is NULL. */
@@ -78,9 +82,17 @@ bool image_die_flag(Dwarf_Die *die, unsigned name);
 uint64_t image_die_number(Dwarf_Die *die, unsigned name, uint64_t otherwise);
 bool image_die_reference(Dwarf_Die *die, unsigned name, Dwarf_Die *target);
 
+static inline bool image_is_record_tag(int tag)
+{
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
 #define IMAGE_EACH_CHILD(child, parent)                                                            \
     for (bool more_ = dwarf_child(parent, child) == 0; more_;                                      \
          more_ = dwarf_siblingof(child, child) == 0)
+
+/* split.c: the root of the split unit if `root` is a skeleton and that is found, or else `root`. */
+Dwarf_Die image_contents_of(image_debug *debug, Dwarf_Die *root);
 
 /* index.c */
 void image_index_source(image_debug *debug, image_source *source);
@@ -93,8 +105,12 @@ image_named *image_declaration_of(image_debug *debug, const char *name);
 void image_complete_record(image_debug *debug, Dwarf_Die *record);
 /* Where the function's static variable of this name is, or 0. */
 lw_location image_find_static(image_debug *debug, Dwarf_Die *function, const char *name);
+
+/* scopes.c: `ns::Box<int>`, or NULL if the type has no name. */
+const char *image_qualified_name(image_debug *debug, Dwarf_Die *type);
+/* These find nothing if the name could mean several things. */
 bool image_find_enumerator(image_debug *debug, lw_location from, const char *name, int64_t *value);
-/* `struct sock`, `enum state` or a typedef's name. `debug` may be NULL. */
+/* `struct sock`, `enum state`, `ns::Box<int>` or a typedef's name. `debug` may be NULL. */
 const lw_type *image_find_type(image_debug *debug, lw_location from, const char *name);
 
 /* types.c: the type of a variable, member or parameter, or a function's result. */

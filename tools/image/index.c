@@ -2,12 +2,7 @@
  * a variable, so that search reads one after another, starting with those already read. */
 #include "image/debug.h"
 
-#include "program/names.h"
 #include "support/hash.h"
-
-enum {
-    MAX_SOURCES_SEARCHED = 64
-};
 
 static bool is_scope(int tag)
 {
@@ -82,11 +77,6 @@ static void index_variable(image_debug *debug, Dwarf_Die *die, const char *funct
         remember(debug, &debug->variables, static_location(debug, die), variable);
 }
 
-static bool is_record(int tag)
-{
-    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
-}
-
 typedef struct context {
     const char *function;
     uint64_t hash; /* of the names of the scopes */
@@ -128,10 +118,10 @@ static void index_scope(image_debug *debug, image_source *source, Dwarf_Die *sco
             image_add_spans(debug, &child, &source->functions);
         else if (tag == DW_TAG_typedef)
             index_typedef(debug, &child);
-        else if (is_record(tag) && dwarf_hasattr(&child, DW_AT_name))
+        else if (image_is_record_tag(tag) && dwarf_hasattr(&child, DW_AT_name))
             index_record(debug, &child, enter(outer, &child).hash);
         /* GCC defines the methods of lambdas and local classes inside them. */
-        if ((is_scope(tag) || (outer.function && is_record(tag))) &&
+        if ((is_scope(tag) || (outer.function && image_is_record_tag(tag))) &&
             outer.depth < IMAGE_MAX_NESTING)
             index_scope(debug, source, &child, enter(outer, &child));
     }
@@ -142,9 +132,7 @@ void image_index_source(image_debug *debug, image_source *source)
     if (source->indexed)
         return;
     source->indexed = true;
-    dwarf_cu_info(source->root.cu, NULL, NULL, NULL, &source->contents, NULL, NULL, NULL);
-    if (!source->contents.addr)
-        source->contents = source->root;
+    source->contents = image_contents_of(debug, &source->root);
     index_scope(debug, source, &source->contents, (context){0});
     image_sort_spans(&source->functions);
 }
@@ -182,7 +170,7 @@ image_named *image_variable_at(image_debug *debug, lw_location location)
 /* A search that may well fail is not worth reading all of a large library. */
 static bool index_whole(image_debug *debug)
 {
-    if (!debug || debug->sources.count > MAX_SOURCES_SEARCHED)
+    if (!debug || debug->sources.count > IMAGE_MAX_SOURCES_SEARCHED)
         return false;
     while (debug->next_source < debug->sources.count)
         image_index_source(debug, &debug->sources.items[debug->next_source++]);
@@ -199,7 +187,8 @@ void image_complete_record(image_debug *debug, Dwarf_Die *record)
     uint64_t hash = index_whole(debug) ? lw_map_get(&debug->records, (uintptr_t)record->addr) : 0;
     const image_named *found = hash ? definition_in(debug, hash) : NULL;
     image *image = debug->image;
-    for (size_t i = 0; hash && !found && i < LW_MIN(image->linked.count, MAX_SOURCES_SEARCHED); i++)
+    for (size_t i = 0;
+         hash && !found && i < LW_MIN(image->linked.count, IMAGE_MAX_SOURCES_SEARCHED); i++)
         if (image_is_object(image->linked.items[i]))
             found = definition_in(image_debug_of(image, image->linked.items[i]), hash);
     if (found)
@@ -240,53 +229,4 @@ lw_location image_find_static(image_debug *debug, Dwarf_Die *function, const cha
         find_named(&abstract, DW_TAG_variable, name, 0, &variable))
         location = static_location(debug, &variable);
     return location;
-}
-
-static bool enumerator_in(image_debug *debug, image_source *source, const char *name,
-                          int64_t *value)
-{
-    Dwarf_Die enumerator;
-    Dwarf_Attribute attribute;
-    image_index_source(debug, source);
-    if (!find_named(&source->contents, DW_TAG_enumerator, name, 0, &enumerator) ||
-        !dwarf_attr(&enumerator, DW_AT_const_value, &attribute))
-        return false;
-    /* Both compilers write negative values as DW_FORM_sdata, which this reads too. */
-    return dwarf_formudata(&attribute, (Dwarf_Word *)value) == 0;
-}
-
-bool image_find_enumerator(image_debug *debug, lw_location from, const char *name, int64_t *value)
-{
-    image_source *own = image_source_at(debug, from);
-    if (own && enumerator_in(debug, own, name, value))
-        return true;
-    LW_EACH (source, debug->sources)
-        if (source != own && enumerator_in(debug, source, name, value))
-            return true;
-    return false;
-}
-
-static bool type_in(image_debug *debug, image_source *source, const char *name, Dwarf_Die *type)
-{
-    int tag;
-    name = lw_split_type_name(name, &tag);
-    image_index_source(debug, source);
-    IMAGE_EACH_CHILD (type, &source->contents) {
-        int found = dwarf_tag(type) == DW_TAG_class_type ? DW_TAG_structure_type : dwarf_tag(type);
-        const char *found_name = found == tag ? dwarf_diename(type) : NULL;
-        if (found_name && strcmp(found_name, name) == 0 && !dwarf_hasattr(type, DW_AT_declaration))
-            return true;
-    }
-    return false;
-}
-
-const lw_type *image_find_type(image_debug *debug, lw_location from, const char *name)
-{
-    Dwarf_Die type;
-    image_source *own = debug ? image_source_at(debug, from) : NULL;
-    bool found = own && type_in(debug, own, name, &type);
-    if (!found && index_whole(debug))
-        for (size_t i = 0; i < debug->sources.count && !found; i++)
-            found = type_in(debug, &debug->sources.items[i], name, &type);
-    return found ? image_type_at(debug, &type) : NULL;
 }

@@ -41,7 +41,7 @@ static void place_records(image_debug *debug, Dwarf_Die *scope, unsigned depth)
     Dwarf_Die child;
     IMAGE_EACH_CHILD (&child, scope) {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type) {
+        if (image_is_record_tag(tag)) {
             const char *name = dwarf_diename(&child);
             uint64_t *known =
                 lw_map_at(&debug->by_place,
@@ -56,6 +56,16 @@ static void place_records(image_debug *debug, Dwarf_Die *scope, unsigned depth)
     }
 }
 
+/* With -fdebug-types-section. */
+static void place_type_units(image_debug *debug, Dwarf *dwarf)
+{
+    uint8_t kind;
+    Dwarf_Die root;
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &root, NULL) == 0;)
+        if (kind == DW_UT_type || kind == DW_UT_split_type)
+            place_records(debug, &root, 0);
+}
+
 const lw_type *lw_module_record(lw_program *module, const char *name, uint64_t line, uint64_t size)
 {
     image_debug *debug = image_debug_of((image *)module, unit_of(module));
@@ -66,6 +76,9 @@ const lw_type *lw_module_record(lw_program *module, const char *name, uint64_t l
         image_source *source = &debug->sources.items[debug->next_placed++];
         image_index_source(debug, source);
         place_records(debug, &source->contents, 0);
+        Dwarf *dwarf = dwarf_cu_getdwarf(source->contents.cu);
+        if (dwarf != debug->dwarf || source == debug->sources.items)
+            place_type_units(debug, dwarf);
     }
     image_named *found = lw_map_get_pointer(&debug->by_place, key);
     return found ? image_type_at(debug, &found->die) : NULL;

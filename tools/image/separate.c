@@ -24,16 +24,25 @@ char *image_build_id(Elf *elf)
     return text;
 }
 
-char *lw_image_build_id(const char *path)
+Elf *image_open_elf(const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
         return NULL;
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    bool is_read = elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0;
+    close(file);
+    if (!is_read)
+        elf_end(elf);
+    return is_read ? elf : NULL;
+}
+
+char *lw_image_build_id(const char *path)
+{
+    Elf *elf = image_open_elf(path);
     char *id = image_build_id(elf);
     elf_end(elf);
-    close(descriptor);
     return id;
 }
 
@@ -53,13 +62,9 @@ static bool belongs(Elf *debug, const char *id, GElf_Word checksum)
 /* Takes over `path`. */
 static Elf *try_path(char *path, const char *id, GElf_Word checksum)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    Elf *debug = image_open_elf(path);
     free(path);
-    if (file < 0)
-        return NULL;
-    Elf *debug = elf_begin(file, ELF_C_READ_MMAP, NULL);
-    bool found = elf_cntl(debug, ELF_C_FDREAD) == 0 && belongs(debug, id, checksum);
-    close(file);
+    bool found = debug && belongs(debug, id, checksum);
     if (!found)
         elf_end(debug);
     return found ? debug : NULL;

@@ -70,7 +70,7 @@ static image_type read_base(type_reader *reader, Dwarf_Die *die, uint64_t size)
 
 static const char *tagged_name(type_reader *reader, Dwarf_Die *die, const char *keyword)
 {
-    const char *name = dwarf_diename(die);
+    const char *name = image_qualified_name(reader->debug, die);
     return name ? lw_arena_format(reader->arena, "%s %s", keyword, name)
                 : lw_map_get_pointer(&reader->debug->typedefs, (uintptr_t)die->addr);
 }

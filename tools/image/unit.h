@@ -122,6 +122,14 @@ bool image_read_symbols(image_unit *unit, lw_arena *arena, lw_error *error);
 /* separate.c: the debug file that goes with a library or an executable, or NULL. */
 Elf *image_open_debug_file(const image_unit *unit);
 
+/* NULL if it cannot be read. */
+Elf *image_open_elf(const char *path);
+
+/* compressed.c: NULL if the section has no contents, or they are damaged. `arena` must last as long
+ * as the file does. */
+Elf_Data *image_decompressed(Elf *elf, Elf_Scn *section, lw_arena *arena);
+void image_decompress_sections(Elf *elf, lw_arena *arena);
+
 /* The GNU build id in hexadecimal, or NULL. The caller frees it. */
 char *image_build_id(Elf *elf);
 

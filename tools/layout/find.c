@@ -37,21 +37,25 @@ static type_list reachable_types(const lw_distillate *distillate)
     return list;
 }
 
-static bool is_named(const lw_type *type, const char *wanted)
+/* NULL unless one matches best. */
+static const lw_type *choose_record(const type_list *list, const char *wanted, bool *is_ambiguous)
 {
     int tag, wanted_tag;
-    const char *name = lw_split_type_name(type->name, &tag);
-    wanted = lw_split_type_name(wanted, &wanted_tag);
-    /* The debug info's names have no scopes. */
-    for (const char *scope; (scope = strstr(wanted, "::")) && scope < strchrnul(wanted, '<');)
-        wanted = scope + strlen("::");
-    return strcmp(name, wanted) == 0 &&
-           (wanted_tag == DW_TAG_typedef ||
-            (wanted_tag == DW_TAG_union_type) == (type->kind == LW_TYPE_UNION));
+    lw_name_choice choice = {.wanted = lw_split_type_name(wanted, &wanted_tag)};
+    const lw_type *found = NULL;
+    LW_EACH (each, list->types) {
+        const lw_type *type = *each;
+        if (type->name && type->member_count &&
+            (!wanted_tag || (wanted_tag == DW_TAG_union_type) == (type->kind == LW_TYPE_UNION)) &&
+            lw_offer_name(&choice, lw_split_type_name(type->name, &tag)))
+            found = type;
+    }
+    *is_ambiguous = choice.is_ambiguous;
+    return choice.is_ambiguous ? NULL : found;
 }
 
 static void list_records(const lw_distillate *distillate, const type_list *list, const char *name,
-                         lw_error *error)
+                         bool is_ambiguous, lw_error *error)
 {
     lw_arena arena = {0};
     lw_near_names near = {.wanted = name};
@@ -68,8 +72,9 @@ static void list_records(const lw_distillate *distillate, const type_list *list,
     if (count > MOST_LISTED)
         names = lw_arena_format(&arena, "%s and %zu more", names, count - MOST_LISTED);
     char *suggestion = lw_near_names_finish(&near);
-    lw_error_set(error, "the parameters and globals of %s lead to no struct '%s'%s\nIts types: %s",
-                 distillate->function, name, suggestion, names);
+    lw_error_set(error, "the parameters and globals of %s lead to %s struct '%s'%s\nIts types: %s",
+                 distillate->function, is_ambiguous ? "more than one" : "no", name, suggestion,
+                 names);
     free(suggestion);
     lw_arena_free(&arena);
 }
@@ -77,12 +82,10 @@ static void list_records(const lw_distillate *distillate, const type_list *list,
 const lw_type *lw_find_record(const lw_distillate *distillate, const char *name, lw_error *error)
 {
     type_list list = reachable_types(distillate);
-    const lw_type *found = NULL;
-    LW_EACH (type, list.types)
-        if (!found && (*type)->name && (*type)->member_count && is_named(*type, name))
-            found = *type;
+    bool is_ambiguous;
+    const lw_type *found = choose_record(&list, name, &is_ambiguous);
     if (!found)
-        list_records(distillate, &list, name, error);
+        list_records(distillate, &list, name, is_ambiguous, error);
     free((void *)list.types.items);
     lw_map_free(&list.seen);
     return found;

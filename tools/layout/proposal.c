@@ -2,6 +2,7 @@
  * offsets that the predicted counts rest on. */
 #include "layout/layout.h"
 
+#include "program/names.h"
 #include "program/spelling.h"
 #include "project/lines.h"
 
@@ -46,10 +47,20 @@ static void write_assertion(const lw_shape *shape, FILE *file, const char *expre
     fprintf(file, " == %" PRIu64 ", \"as predicted\");\n", value);
 }
 
+/* The new definition takes the old one's place, inside its scopes. */
+static const char *declared_name(const lw_shape *shape, lw_arena *arena)
+{
+    int tag;
+    const char *whole = shape->type->name, *scoped = lw_split_type_name(whole, &tag), *own = scoped;
+    for (const char *at = scoped; *at; at += LW_MAX(lw_template_length(at), 1))
+        own = *at == ':' ? at + 1 : own;
+    return lw_arena_format(arena, "%.*s%s", (int)(scoped - whole), whole, own);
+}
+
 static void write_assertions(const lw_shape *shape, const lw_arrangement *arrangement, FILE *file,
                              lw_arena *arena)
 {
-    const char *name = shape->type->name;
+    const char *name = declared_name(shape, arena);
     write_assertion(shape, file, lw_arena_format(arena, "sizeof(%s)", name), arrangement->size);
     for (size_t i = shape->units.count; i-- > shape->undeclared;) {
         const lw_member *member = shape->units.items[arrangement->order[i]].members;
@@ -85,7 +96,7 @@ char *lw_declare_struct(const lw_shape *shape, const lw_arrangement *arrangement
     if (!file)
         abort();
     lw_arena arena = {0};
-    const char *name = shape->type->name;
+    const char *name = declared_name(shape, &arena);
     bool has_tag = strchr(name, ' ');
     lw_write_visible(file, has_tag ? name : "typedef struct");
     fputs(shape->undeclared ? " /* with its bases and methods */ {\n" : " {\n", file);

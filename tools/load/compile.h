@@ -4,8 +4,7 @@
 
 #include "load/input.h"
 #include "load/specialize.h"
-
-typedef LW_VECTOR(const char *) lw_words;
+#include "load/words.h"
 
 typedef struct lw_compilation {
     const char *cflags;       /* NULL to look for compile_commands.json */
@@ -27,7 +26,7 @@ bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_outpu
 bool lw_database_flags(const char *source, lw_arena *arena, lw_words *flags, const char **directory,
                        lw_error *error);
 
-/* Appends the words of a command line, as a shell would split it. Nothing is expanded. */
-void lw_split_words(const char *text, lw_arena *arena, lw_words *words);
+/* allowed.c: appends those flags of a compiler's command that are safe to take from anybody. */
+bool lw_allowed_flags(const lw_words *command, lw_arena *arena, lw_words *flags, lw_error *error);
 
 #endif

@@ -35,6 +35,18 @@ static void free_loaded(lw_program *program)
     free_loader(owner);
 }
 
+/* The name must find the function again, and a class's destructors have the same. */
+static void demangle_function(lw_program *program, lw_arena *arena)
+{
+    char *plain = lw_demangle(program->function);
+    const lw_global *meant = strcmp(plain, program->function) != 0
+                                 ? program->methods->global_named(program, plain)
+                                 : NULL;
+    if (meant && lw_location_at(meant->region, meant->offset) == program->entry)
+        program->function = lw_arena_string(arena, plain);
+    free(plain);
+}
+
 /* `program` may be NULL. */
 static lw_program *hand_over(loader *loader, lw_program *program)
 {
@@ -49,6 +61,7 @@ static lw_program *hand_over(loader *loader, lw_program *program)
     }
     if (!program->build_id)
         program->build_id = lw_arena_format(&loader->arena, "%016lx", hash);
+    demangle_function(program, &loader->arena);
     loader->methods = *program->methods;
     loader->free_program = loader->methods.free;
     loader->methods.free = free_loaded;
@@ -98,7 +111,8 @@ static bool add_embedded(loader *loader, const lw_image_file *file, ir_buffers *
 {
     lw_image_files sections = {0};
     size_t before = buffers->count;
-    bool read = lw_image_sections(file, LW_EMBED_SECTION, &loader->arena, &sections, error);
+    bool read = lw_image_sections(file, LW_EMBED_SECTION, &loader->arena, &sections, error) &&
+                lw_image_sections(file, LW_EMBED_KERNEL_SECTION, &loader->arena, &sections, error);
     LW_EACH (section, sections)
         read = read && add_frames(section, buffers, error);
     free(sections.items);

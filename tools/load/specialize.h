@@ -24,10 +24,10 @@ typedef struct lw_specialization {
 typedef struct lw_specialized {
     uint8_t *bytes; /* to be passed to free() */
     size_t size;
-    const char *symbol;  /* of the function; in the report's arena */
-    const char *triple;  /* likewise; NULL if the inputs name no target */
-    bool needs_guards;   /* it calls functions of runtime/guard */
-    bool lacks_function; /* on failure: that is why */
+    const char *symbol, *signature; /* of the function; in the report's arena */
+    const char *triple;             /* likewise; NULL if the inputs name no target */
+    bool needs_guards;              /* it calls functions of runtime/guard */
+    bool lacks_function;            /* on failure: that is why */
     lw_specialize_report report;
 } lw_specialized;
 

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <dwarf.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,65 +34,59 @@ char *lw_demangle_name(const char *symbol)
     return demangle(symbol, DMGL_NO_OPTS);
 }
 
+static bool is_in_symbol(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || (letter & 0x80);
+}
+
+char *lw_demangle_text(const char *text)
+{
+    char *copy;
+    size_t size;
+    FILE *stream = open_memstream(&copy, &size);
+    for (int length; *text; text += length) {
+        for (length = 1; is_in_symbol(*text) && is_in_symbol(text[length]);)
+            length++;
+        char *word = lw_format("%.*s", length, text), *plain = lw_demangle(word);
+        fputs(plain, stream);
+        free(plain);
+        free(word);
+    }
+    fclose(stream);
+    return copy;
+}
+
 const char *lw_name_after_file(const char *wanted)
 {
-    const char *colon = strchr(wanted, ':');
-    return colon && colon[1] != ':' ? colon + 1 : wanted;
+    const char *colon = strchr(wanted, ':'), *tag = strstr(wanted, "[abi:");
+    return colon && colon[1] != ':' && (!tag || colon < tag) ? colon + 1 : wanted;
 }
 
-static char *without_spaces(char *text)
-{
-    char *end = text;
-    for (const char *at = text; *at; at++) {
-        if (*at != ' ')
-            *end++ = *at;
-    }
-    *end = '\0';
-    return text;
-}
-
-/* Drops template arguments and ABI tags from the name, but not from the parameters after it. */
-static char *without_brackets(char *text)
-{
-    char *end = text;
-    const char *at = text;
-    for (int depth = 0; *at; at++) {
-        bool parameters = *at == '(' && strncmp(at, "(anonymous", strlen("(anonymous")) != 0;
-        if (depth == 0 && (parameters || strncmp(at, "operator", strlen("operator")) == 0))
-            break;
-        depth += *at == '<' || *at == '[';
-        if (depth == 0)
-            *end++ = *at;
-        depth -= depth > 0 && (*at == '>' || *at == ']');
-    }
-    memmove(end, at, strlen(at) + 1);
-    return text;
-}
-
-/* Whether `wanted` is `name` less some of its outer scopes. */
-static bool ends_with_scope(const char *name, const char *wanted)
-{
-    size_t length = strlen(name), wanted_length = strlen(wanted);
-    if (wanted_length > length || strcmp(name + length - wanted_length, wanted) != 0)
-        return false;
-    return length == wanted_length || name[length - wanted_length - 1] == ':';
-}
-
+/* Takes over `text`. */
 static lw_name_match match_text(char *text, const char *wanted, lw_name_match whole)
 {
-    lw_name_match match = LW_MATCH_NONE;
-    if (strcmp(without_spaces(text), wanted) == 0)
-        match = whole;
-    else if (ends_with_scope(text, wanted) || ends_with_scope(without_brackets(text), wanted))
-        match = LW_MATCH_PARTIAL;
+    lw_name_match match = lw_match_source_name(text, wanted);
     free(text);
-    return match;
+    return match == LW_MATCH_QUALIFIED ? whole : match;
+}
+
+/* A distillate has only the demangled names. */
+static lw_name_match match_plain(const char *name, const char *wanted)
+{
+    if (!is_mangled(wanted))
+        return strchr(name, '.') ? LW_MATCH_NONE : lw_match_source_name(name, wanted);
+    if (!strstr(name, "::"))
+        return LW_MATCH_NONE;
+    char *plain = lw_demangle_name(wanted);
+    bool is_same = strcmp(name, plain) == 0;
+    free(plain);
+    return is_same ? LW_MATCH_QUALIFIED : LW_MATCH_NONE;
 }
 
 /* Demangling is slow, and a plain identifier is spelled out in every symbol that it names. */
 static bool may_name(const char *symbol, const char *wanted)
 {
-    if (strpbrk(wanted, "(<~") || strstr(wanted, "operator") || strstr(wanted, "std::"))
+    if (strpbrk(wanted, "(<[~") || strstr(wanted, "operator") || strstr(wanted, "std::"))
         return true;
     const char *scope = strrchr(wanted, ':');
     return strstr(symbol, scope ? scope + 1 : wanted);
@@ -101,14 +96,14 @@ lw_name_match lw_match_name(const char *symbol, const char *wanted)
 {
     if (strcmp(symbol, wanted) == 0)
         return LW_MATCH_SYMBOL;
+    if (!is_mangled(symbol))
+        return match_plain(symbol, wanted);
     /* `f.cold` and the like demangle to the name of f, but are not f. */
-    if (!is_mangled(symbol) || strchr(symbol, '.') || !may_name(symbol, wanted))
+    if (strchr(symbol, '.') || !may_name(symbol, wanted))
         return LW_MATCH_NONE;
-    char *compact = without_spaces(lw_format("%s", wanted));
-    lw_name_match match = match_text(lw_demangle_name(symbol), compact, LW_MATCH_QUALIFIED);
-    if (match == LW_MATCH_NONE && strchr(compact, '('))
-        match = match_text(lw_demangle(symbol), compact, LW_MATCH_SIGNATURE);
-    free(compact);
+    lw_name_match match = match_text(lw_demangle_name(symbol), wanted, LW_MATCH_QUALIFIED);
+    if (match == LW_MATCH_NONE && strchr(wanted, '('))
+        match = match_text(lw_demangle(symbol), wanted, LW_MATCH_SIGNATURE);
     return match;
 }
 
@@ -184,7 +179,7 @@ static void keep_if_better(lw_near_names *near, struct lw_near_name offer)
 void lw_near_names_add(lw_near_names *near, const char *name)
 {
     struct lw_near_name offer = {.name = lw_demangle_name(name)};
-    char *plain = without_brackets(lw_format("%s", offer.name));
+    char *plain = lw_drop_brackets(lw_format("%s", offer.name));
     const char *scope = strchr(near->wanted, ':') ? NULL : strrchr(plain, ':');
     if (is_near(scope ? scope + 1 : plain, near->wanted, &offer.distance))
         keep_if_better(near, offer);
@@ -211,12 +206,26 @@ char *lw_near_names_finish(lw_near_names *near)
 
 const char *lw_split_type_name(const char *name, int *tag)
 {
-    const char *space = strchr(name, ' ');
-    if (!space)
-        *tag = DW_TAG_typedef;
-    else if (*name == 'e')
-        *tag = DW_TAG_enumeration_type;
-    else
-        *tag = *name == 'u' ? DW_TAG_union_type : DW_TAG_structure_type;
-    return space ? space + 1 : name;
+    static const struct {
+        const char *keyword;
+        int tag;
+    } kinds[] = {{"struct ", DW_TAG_structure_type},
+                 {"class ", DW_TAG_structure_type},
+                 {"union ", DW_TAG_union_type},
+                 {"enum ", DW_TAG_enumeration_type}};
+    for (size_t i = 0; i < LW_COUNT(kinds); i++) {
+        *tag = kinds[i].tag;
+        if (strncmp(name, kinds[i].keyword, strlen(kinds[i].keyword)) == 0)
+            return name + strlen(kinds[i].keyword);
+    }
+    *tag = 0;
+    return name;
+}
+
+bool lw_type_tag_fits(int found, int wanted)
+{
+    found = found == DW_TAG_class_type ? DW_TAG_structure_type : found;
+    return wanted ? found == wanted
+                  : found == DW_TAG_typedef || found == DW_TAG_structure_type ||
+                        found == DW_TAG_union_type || found == DW_TAG_enumeration_type;
 }

@@ -2,7 +2,7 @@
 #ifndef LINEWISE_PROGRAM_NAMES_H
 #define LINEWISE_PROGRAM_NAMES_H
 
-#include <stddef.h>
+#include "support/source_name.h"
 
 /* `ns::Box<int>::get(int) const`, or a copy of a symbol that is not C++. The caller frees it. */
 char *lw_demangle(const char *symbol);
@@ -10,22 +10,19 @@ char *lw_demangle(const char *symbol);
 /* The same without parameters or a return type: `ns::Box<int>::get`. */
 char *lw_demangle_name(const char *symbol);
 
+/* A copy in which every C++ symbol is demangled. The caller frees it. */
+char *lw_demangle_text(const char *text);
+
 /* The name in `file.c:name`, or all of `wanted` if it starts with no file. */
 const char *lw_name_after_file(const char *wanted);
 
-/* The `sock` of `struct sock`, and the DWARF tag for what comes before it, or for a typedef. */
+/* The `sock` of `struct sock`, and the DWARF tag for what comes before it; 0 if nothing does. */
 const char *lw_split_type_name(const char *name, int *tag);
 
-/* Of several symbols, the user means those with the greatest. */
-typedef enum lw_name_match {
-    LW_MATCH_NONE,
-    LW_MATCH_PARTIAL,   /* scopes or template arguments are left out: `get`, `Box::get(int)` */
-    LW_MATCH_QUALIFIED, /* `ns::Box<int>::get` */
-    LW_MATCH_SIGNATURE, /* `ns::Box<int>::get(int) const` */
-    LW_MATCH_SYMBOL,    /* the symbol itself */
-} lw_name_match;
+/* Whether a type with the DWARF tag `found` is of the kind that lw_split_type_name() gave. */
+bool lw_type_tag_fits(int found, int wanted);
 
-/* How well `wanted` names `symbol`. Spaces in C++ names do not count. */
+/* How well `wanted` names `symbol`. Either may be mangled. */
 lw_name_match lw_match_name(const char *symbol, const char *wanted);
 
 enum {

@@ -2,6 +2,7 @@
 #include "project/quantity.h"
 
 #include "program/names.h"
+#include "support/hash.h"
 #include "support/search.h"
 #include "term/walk.h"
 
@@ -41,6 +42,7 @@ typedef struct search {
     const lw_distillate *distillate;
     lw_names *names;
     const char *name;
+    const lw_global *global; /* the one that it names, once that is known */
 } search;
 
 /* What follows `wanted` in `name`, spaces aside, or NULL if it does not start so. */
@@ -65,16 +67,24 @@ static bool is_named_symbol(const search *search, lw_term *term)
     return rest && (!*rest || *rest == '.' || *rest == '[');
 }
 
-static bool is_named_global(const search *search, const lw_global *global)
+/* NULL unless one matches best. */
+static const lw_global *named_global(const search *search)
 {
-    return global && global->kind != LW_GLOBAL_CODE &&
-           lw_match_name(global->name, search->name) != LW_MATCH_NONE;
+    lw_name_choice choice = {0};
+    const lw_global *found = NULL;
+    LW_EACH (global, search->distillate->globals)
+        if (global->kind != LW_GLOBAL_CODE &&
+            lw_offer_match(&choice, lw_match_name(global->name, search->name),
+                           lw_hash_bytes(global->name, strlen(global->name))))
+            found = global;
+    return choice.is_ambiguous ? NULL : found;
 }
 
 static bool is_in_named_global(const search *search, lw_term *term)
 {
-    return term->op == LW_OP_READ &&
-           is_named_global(search, lw_global_of(search->distillate, term->operands[1]));
+    const lw_global *global =
+        term->op == LW_OP_READ ? lw_global_of(search->distillate, term->operands[1]) : NULL;
+    return global && strcmp(global->name, search->global->name) == 0;
 }
 
 static bool is_named_read(const search *search, lw_term *term)
@@ -187,16 +197,15 @@ static bool is_aggregate(const lw_global *global)
     return kind == LW_TYPE_ARRAY || kind == LW_TYPE_STRUCT || kind == LW_TYPE_UNION;
 }
 
-static bool mark_global(const search *search, lw_quantity *quantity)
+static bool mark_global(search *search, lw_quantity *quantity)
 {
-    LW_EACH (global, search->distillate->globals) {
-        if (is_named_global(search, global)) {
-            quantity->aggregate = is_aggregate(global) ? global : NULL;
-            mark(search, is_in_named_global, quantity);
-            return true;
-        }
-    }
-    return false;
+    search->global = named_global(search);
+    if (!search->global)
+        return false;
+    quantity->name = search->global->name;
+    quantity->aggregate = is_aggregate(search->global) ? search->global : NULL;
+    mark(search, is_in_named_global, quantity);
+    return true;
 }
 
 /* The parameters, and then the other unknowns that addresses are made of. */
@@ -251,7 +260,7 @@ static bool unknown_name(const search *search, lw_error *error)
 bool lw_quantity_find(const lw_distillate *distillate, lw_names *names, const char *name,
                       lw_quantity *quantity, lw_error *error)
 {
-    search search = {distillate, names, name};
+    search search = {distillate, names, name, NULL};
     *quantity = (lw_quantity){.name = name};
     LW_EXTEND(quantity->dependence, lw_terms_count(distillate->terms));
     return mark(&search, is_named_symbol, quantity) || mark_global(&search, quantity) ||

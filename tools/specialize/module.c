@@ -4,6 +4,7 @@
 #include "bridge/calls.h"
 #include "bridge/modules.h"
 #include "bridge/rewrite.h"
+#include "program/names.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -182,6 +183,29 @@ static bool specialize_linked(lw_session *session)
     return write_bitcode(session);
 }
 
+static void demangle(lw_arena *arena, const char **text)
+{
+    char *plain = *text ? lw_demangle_text(*text) : NULL;
+    *text = plain ? lw_arena_string(arena, plain) : NULL;
+    free(plain);
+}
+
+/* The evaluator knows only symbols. */
+static void demangle_report(lw_specialized *result)
+{
+    lw_specialize_report *report = &result->report;
+    result->signature = result->symbol;
+    demangle(&report->arena, &result->signature);
+    demangle(&report->arena, &report->refusal);
+    LW_EACH (data, report->checked)
+        demangle(&report->arena, &data->name);
+    LW_EACH (loss, report->losses) {
+        demangle(&report->arena, &loss->function);
+        demangle(&report->arena, &loss->reason);
+        demangle(&report->arena, &loss->subject);
+    }
+}
+
 static bool specialize(const lw_ir_buffer *buffers, size_t count, const lw_specialization *wanted,
                        lw_specialized *result, lw_error *error)
 {
@@ -193,6 +217,7 @@ static bool specialize(const lw_ir_buffer *buffers, size_t count, const lw_speci
         return false;
     }
     bool is_done = session.has_succeeded && specialize_linked(&session);
+    demangle_report(result);
     LLVMContextDispose(session.context);
     free(session.request.known.items);
     free(session.request.directives.items);

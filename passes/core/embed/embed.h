@@ -22,6 +22,8 @@
 #include <stdint.h>
 
 #define LW_EMBED_SECTION ".linewise"
+/* Linux refuses to link a section that it does not know, unless its name asks to be left out. */
+#define LW_EMBED_KERNEL_SECTION ".discard.linewise"
 #define LW_EMBED_MAGIC "LINEWISE"
 
 /* Bytes that belong to somebody else. */

@@ -68,7 +68,7 @@ static LLVMMetadataRef type_in_unit(lw_ir_program *program, lw_ir_unit *unit, co
     int tag;
     name = lw_split_type_name(name, &tag);
     return lw_ir_read_on(program, unit, NULL, NULL, &error)
-               ? lw_llvm_find_type(unit->module, (unsigned)tag, name)
+               ? lw_llvm_find_type(unit->module, name, lw_type_tag_fits, tag)
                : NULL;
 }
 

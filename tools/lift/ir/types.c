@@ -44,9 +44,13 @@ static lw_type_kind kind_of_number(unsigned encoding)
     }
 }
 
-static const char *tagged(converter *types, const char *keyword, const char *name)
+static const char *tagged(converter *types, const char *keyword, LLVMMetadataRef node)
 {
-    return name ? lw_arena_format(&types->program->arena, "%s %s", keyword, name) : NULL;
+    char *name = lw_llvm_qualified_name(node);
+    const char *text =
+        name ? lw_arena_format(&types->program->arena, "%s %s", keyword, name) : NULL;
+    free(name);
+    return text;
 }
 
 static const lw_type *array(converter *types, LLVMMetadataRef node, const lw_type *element)
@@ -69,11 +73,10 @@ static const lw_type *record(converter *types, LLVMMetadataRef node, lw_llvm_typ
     bool is_union = source.tag == DW_TAG_union_type;
     const char *keyword = source.tag == DW_TAG_class_type ? "class" : "struct";
     LW_PUSH(types->unfilled, node);
-    return keep(types->program,
-                (lw_type){.kind = is_union ? LW_TYPE_UNION : LW_TYPE_STRUCT,
-                          .name = tagged(types, is_union ? "union" : keyword, source.name),
-                          .size = source.bit_size / 8,
-                          .alignment = source.alignment});
+    return keep(types->program, (lw_type){.kind = is_union ? LW_TYPE_UNION : LW_TYPE_STRUCT,
+                                          .name = tagged(types, is_union ? "union" : keyword, node),
+                                          .size = source.bit_size / 8,
+                                          .alignment = source.alignment});
 }
 
 static const lw_type *build(converter *types, LLVMMetadataRef node, unsigned depth)
@@ -89,7 +92,7 @@ static const lw_type *build(converter *types, LLVMMetadataRef node, unsigned dep
         return keep(types->program, type);
     case DW_TAG_enumeration_type:
         type.kind = base ? base->kind : LW_TYPE_UNSIGNED;
-        type.name = tagged(types, "enum", source.name);
+        type.name = tagged(types, "enum", node);
         return keep(types->program, type);
     case DW_TAG_subroutine_type:
         type.kind = LW_TYPE_FUNCTION;
