@@ -146,6 +146,17 @@ LLVMValueRef lw_llvm_fork_call(LLVMValueRef call, LLVMValueRef condition)
     return wrap(copy);
 }
 
+bool lw_llvm_inline(LLVMValueRef call)
+{
+    InlineFunctionInfo ignored;
+    return InlineFunction(*unwrap<CallBase>(call), ignored, true).isSuccess();
+}
+
+bool lw_llvm_has_effects(LLVMValueRef instruction)
+{
+    return unwrap<Instruction>(instruction)->mayHaveSideEffects();
+}
+
 void lw_llvm_forget_effects(LLVMValueRef value)
 {
     AttributeMask promises;

@@ -35,6 +35,12 @@ LLVMValueRef lw_llvm_widen_call(LLVMValueRef call, LLVMTypeRef type, LLVMValueRe
 /* Returns a copy of a call that runs in its place, rarely, if `condition` holds. */
 LLVMValueRef lw_llvm_fork_call(LLVMValueRef call, LLVMValueRef condition);
 
+/* Replaces a direct call by the body of its callee, unless LLVM finds that it cannot. */
+bool lw_llvm_inline(LLVMValueRef call);
+
+/* Whether it matters how many times an instruction runs. */
+bool lw_llvm_has_effects(LLVMValueRef instruction);
+
 /* Takes back what a function or a call promises about its effects. */
 void lw_llvm_forget_effects(LLVMValueRef value);
 

@@ -8,6 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    LW_DEFAULT_GROWTH = 30000
+};
+
 /* Running out of one means less specialisation. Zero stands for the default. */
 typedef struct lw_specialize_budgets {
     uint64_t steps;  /* instructions evaluated */
@@ -63,9 +67,17 @@ typedef struct lw_removals {
     uint64_t instructions, branches, calls, allocations;
 } lw_removals;
 
+/* What came of unfolding an interpreter. */
+typedef struct lw_unfolded {
+    uint64_t instructions;       /* of the interpreted program, that have code of their own */
+    uint64_t rehearsed, covered; /* the runs of all its instructions, and of those */
+    uint64_t inlined_calls;
+} lw_unfolded;
+
 typedef struct lw_specialize_report {
     const char *refusal; /* why the function was left as it was, or NULL */
     lw_removals removed;
+    lw_unfolded unfolded;
     uint64_t residual_instructions, residual_functions, guards;
     uint64_t literal_instructions; /* in a second copy, for strings that are literals */
     uint64_t attempts, steps;

@@ -5,7 +5,7 @@
 
 static const lw_specialize_budgets default_budgets = {
     .steps = 2000000000,
-    .growth = 30000,
+    .growth = LW_DEFAULT_GROWTH,
     .memory = UINT64_C(1) << 30,
 };
 

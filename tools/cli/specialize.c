@@ -19,6 +19,9 @@ enum {
     OPTION_ENV,
     OPTION_FILE,
     OPTION_ONLY,
+    OPTION_INTERPRETER,
+    OPTION_REHEARSE,
+    OPTION_LIBS,
     OPTION_CFLAGS,
     OPTION_OPAQUE,
     OPTION_PURE,
@@ -54,12 +57,17 @@ static const struct argp_option options[] = {
      "A variable, or NAME for one that is not set; may be repeated", 0},
     {"file", OPTION_FILE, "PATH", 0, "A file that it reads by this path; may be repeated", 0},
     {"only", OPTION_ONLY, NULL, 0, "Refuse any other configuration, and drop the code for it", 0},
-    {.doc = "Directives, which may be repeated:", .group = 10},
+    {.doc = "An interpreter in a whole program, which is run to see what it interprets:",
+     .group = 10},
+    {"interpreter", OPTION_INTERPRETER, "F", 0, "The function that dispatches on opcodes", 0},
+    {"rehearse", OPTION_REHEARSE, "FILE", 0, "A small, typical standard input (default: none)", 0},
+    {"libs", OPTION_LIBS, "FLAGS", 0, "What else the program is linked with, beyond -lm", 0},
+    {.doc = "Directives, which may be repeated:", .group = 11},
     {"opaque", OPTION_OPAQUE, "F", 0, "Do not follow calls of F", 0},
     {"pure", OPTION_PURE, "F", 0, "A promise that F writes nothing that the code reads", 0},
     {"private", OPTION_PRIVATE, "GLOBAL", 0, "A promise that no other thread writes it", 0},
     {"bound", OPTION_BOUND, "F=TRIPS", 0, "Peel the loops of F for up to this many trips", 0},
-    {.doc = "Budgets, past which the original code goes on:", .group = 11},
+    {.doc = "Budgets, past which the original code goes on:", .group = 12},
     {"max-steps", OPTION_MAX_STEPS, "N", 0, "Instructions to evaluate (2000000000)", 0},
     {"max-growth", OPTION_MAX_GROWTH, "N", 0, "Instructions of new code (30000)", 0},
     {"max-memory", OPTION_MAX_MEMORY, "SIZE", 0, "Memory to use, roughly (1G)", 0},
@@ -102,6 +110,21 @@ static void parse_arguments(request *request, const char *text, struct argp_stat
         argp_error(state, "--argv starts with the program's name");
 }
 
+static error_t parse_rehearsal(int key, char *value, struct argp_state *state)
+{
+    lw_rehearsal *rehearsal = &((request *)state->input)->wanted.rehearsal;
+    const char **field = key == OPTION_INTERPRETER ? &rehearsal->interpreter
+                         : key == OPTION_REHEARSE  ? &rehearsal->input
+                         : key == OPTION_LIBS      ? &rehearsal->libraries
+                                                   : NULL;
+    if (!field)
+        return parse_budget(key, value, state);
+    if (*field)
+        argp_error(state, "this command takes one each of --interpreter, --rehearse and --libs");
+    *field = value;
+    return 0;
+}
+
 static error_t parse_configuration(int key, char *value, struct argp_state *state)
 {
     request *request = state->input;
@@ -121,7 +144,7 @@ static error_t parse_configuration(int key, char *value, struct argp_state *stat
         request->wanted.configuration.is_exclusive = true;
         return 0;
     default:
-        return parse_budget(key, value, state);
+        return parse_rehearsal(key, value, state);
     }
 }
 
@@ -143,8 +166,23 @@ static lw_texts *list_for(lw_specialization *wanted, int key)
     }
 }
 
+static void check_rehearsal(const lw_specialization *wanted, struct argp_state *state)
+{
+    const lw_rehearsal *rehearsal = &wanted->rehearsal;
+    if (!rehearsal->interpreter && (rehearsal->input || rehearsal->libraries))
+        argp_error(state, "--rehearse and --libs go with --interpreter");
+    if (rehearsal->interpreter && !wanted->configuration.arguments.count)
+        argp_error(state, "--interpreter needs --argv, to run the program with");
+    if (rehearsal->interpreter &&
+        (wanted->function || wanted->known.count || wanted->configuration.is_exclusive ||
+         wanted->pure.count || wanted->private.count || wanted->bounds.count))
+        argp_error(state, "--interpreter does not go with --function, --known, --only, --pure, "
+                          "--private or --bound");
+}
+
 static void check_complete(request *request, struct argp_state *state)
 {
+    check_rehearsal(&request->wanted, state);
     lw_configuration *configuration = &request->wanted.configuration;
     if (!request->wanted.function && (configuration->arguments.count ||
                                       configuration->environment.count || request->files.count))
@@ -235,6 +273,13 @@ static void print_data_json(const lw_checked_data *items, size_t count)
     }
 }
 
+static void print_unfolded_json(const lw_unfolded *unfolded)
+{
+    printf(",\n \"unfolded\": {\"instructions\": %" PRIu64 ", \"rehearsed\": %" PRIu64
+           ", \"covered\": %" PRIu64 ", \"inlined_calls\": %" PRIu64 "}",
+           unfolded->instructions, unfolded->rehearsed, unfolded->covered, unfolded->inlined_calls);
+}
+
 static void print_json(const request *request, lw_specialized *result)
 {
     lw_specialize_report *report = &result->report;
@@ -249,6 +294,8 @@ static void print_json(const request *request, lw_specialized *result)
     printf(",\n \"residual\": {\"instructions\": %" PRIu64 ", \"functions\": %" PRIu64
            ", \"guards\": %" PRIu64 "}",
            report->residual_instructions, report->residual_functions, report->guards);
+    if (request->wanted.rehearsal.interpreter)
+        print_unfolded_json(&report->unfolded);
     printf(",\n \"analysis\": {\"attempts\": %" PRIu64 ", \"steps\": %" PRIu64
            ", \"seconds\": %.6f},\n \"checked\": [",
            report->attempts, report->steps, report->seconds);
@@ -295,6 +342,27 @@ static const char *counted(lw_specialize_report *report, uint64_t count, const c
     return lw_arena_format(&report->arena, "%" PRIu64 " %s%s", count, noun, ending);
 }
 
+static void print_removed(lw_specialize_report *report)
+{
+    printf("\n  removed  %s: %s, %s, %s\n",
+           counted(report, report->removed.instructions, "instruction"),
+           counted(report, report->removed.branches, "branch"),
+           counted(report, report->removed.calls, "call"),
+           counted(report, report->removed.allocations, "allocation"));
+}
+
+static void print_unfolded(lw_specialize_report *report)
+{
+    const lw_unfolded *unfolded = &report->unfolded;
+    printf("\n  ran      %s of its program, in the last of %s\n",
+           counted(report, unfolded->rehearsed, "instruction"),
+           counted(report, report->attempts, "rehearsal"));
+    printf("  unfolded %s, which made %" PRIu64 "%% of that, with %s inlined\n",
+           counted(report, unfolded->instructions, "instruction"),
+           100 * unfolded->covered / unfolded->rehearsed,
+           counted(report, unfolded->inlined_calls, "call"));
+}
+
 static void print_text(const request *request, lw_specialized *result)
 {
     const lw_page page = {stdout, lw_cli_use_colour(stdout)};
@@ -306,11 +374,7 @@ static void print_text(const request *request, lw_specialized *result)
         printf(": %s\n", report->refusal);
         return;
     }
-    printf("\n  removed  %s: %s, %s, %s\n",
-           counted(report, report->removed.instructions, "instruction"),
-           counted(report, report->removed.branches, "branch"),
-           counted(report, report->removed.calls, "call"),
-           counted(report, report->removed.allocations, "allocation"));
+    (request->wanted.rehearsal.interpreter ? print_unfolded : print_removed)(report);
     printf("  left     %s in %s, with %s\n",
            counted(report, report->residual_instructions, "instruction"),
            counted(report, report->residual_functions, "function"),

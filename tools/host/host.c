@@ -3,9 +3,9 @@
 
 #include "support/memory.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -94,18 +94,18 @@ char *lw_scratch_folder_new(lw_error *error)
     return folder;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
 void lw_scratch_folder_free(char *folder)
 {
-    DIR *listing = folder ? opendir(folder) : NULL;
-    if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing));) {
-            char *path = lw_format("%s/%s", folder, entry->d_name);
-            unlink(path);
-            free(path);
-        }
-        closedir(listing);
-        rmdir(folder);
-    }
+    const int most_descriptors = 16;
+    if (folder)
+        nftw(folder, remove_entry, most_descriptors, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     free(folder);
 }
 

@@ -112,6 +112,37 @@ bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_are
     return done;
 }
 
+static bool run_on_bitcode(const lw_words *command, const void *bitcode, size_t size, int output,
+                           lw_error *error)
+{
+    int input = memfd_create("bitcode", MFD_CLOEXEC);
+    bool done = (pwrite(input, bitcode, size, 0) == (ssize_t)size ||
+                 LW_FAIL(error, "cannot keep the specialised code: %s", strerror(errno))) &&
+                run(command, NULL, input, output, "the specialised code", error);
+    close(input);
+    return done;
+}
+
+bool lw_link_bitcode(const void *bitcode, size_t size, const char *flags, const char *program,
+                     lw_error *error)
+{
+    lw_arena arena = {0};
+    lw_words command = {0};
+    char *runtime = lw_install_path("liblinewise-rt.a");
+    LW_PUSH(command, lw_clang());
+    lw_split_words("-x ir - -x none", &arena, &command);
+    lw_split_words(flags, &arena, &command);
+    LW_PUSH(command, runtime);
+    lw_split_words("-lm -O0 -w -Qunused-arguments -fno-lto -fPIC -o", &arena, &command);
+    LW_PUSH(command, program);
+    LW_PUSH(command, NULL);
+    bool done = run_on_bitcode(&command, bitcode, size, STDERR_FILENO, error);
+    free(runtime);
+    free((void *)command.items);
+    lw_arena_free(&arena);
+    return done;
+}
+
 static bool take_output(lw_specialized *result, int output, lw_error *error)
 {
     lw_input_file compiled = {.file.path = "the specialised code"};
@@ -152,12 +183,9 @@ bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_outpu
     lw_split_words("-w -fno-lto -fPIC -fno-discard-value-names -o - -x ir -", &arena, &command);
     LW_PUSH(command, NULL);
 
-    int input = memfd_create("bitcode", MFD_CLOEXEC), output = memfd_create("object", MFD_CLOEXEC);
-    bool done = (pwrite(input, result->bytes, result->size, 0) == (ssize_t)result->size ||
-                 LW_FAIL(error, "cannot keep the specialised code: %s", strerror(errno))) &&
-                run(&command, NULL, input, output, "the specialised code", error) &&
+    int output = memfd_create("object", MFD_CLOEXEC);
+    bool done = run_on_bitcode(&command, result->bytes, result->size, output, error) &&
                 take_output(result, output, error);
-    close(input);
     close(output);
     free((void *)command.items);
     lw_arena_free(&arena);

@@ -21,6 +21,14 @@ bool lw_compile(lw_input_file *source, const lw_compilation *compilation, lw_are
 bool lw_compile_specialized(lw_specialized *result, const char *cflags, lw_output_kind kind,
                             lw_error *error);
 
+/* Links bitcode into a program, quickly, with `flags` and the runtime. */
+bool lw_link_bitcode(const void *bitcode, size_t size, const char *flags, const char *program,
+                     lw_error *error);
+
+/* stage.c: sets up the rehearsal that `wanted` asks for, if any, and takes it down again. */
+bool lw_stage_open(lw_specialization *wanted, const char *cflags, lw_error *error);
+void lw_stage_close(lw_stage *stage);
+
 /* database.c: appends the flags that the nearest compile_commands.json has for a source, and sets
  * the directory that they are meant for. Leaves that NULL if there are none. */
 bool lw_database_flags(const char *source, lw_arena *arena, lw_words *flags, const char **directory,

@@ -244,7 +244,10 @@ bool lw_specialize_files(const char *const *inputs, size_t count, const char *cf
     bool done = true;
     for (size_t i = 0; done && i < count; i++)
         done = add_input(opened, inputs[i], error);
-    done = done && specialize(opened, cflags, wanted, kind, result, error);
+    lw_specialization staged = *wanted;
+    done = done && lw_stage_open(&staged, cflags, error) &&
+           specialize(opened, cflags, &staged, kind, result, error);
+    lw_stage_close(staged.rehearsal.stage);
     free_loader(opened);
     return done;
 }

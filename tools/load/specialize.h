@@ -10,6 +10,19 @@
 
 typedef LW_VECTOR(const char *) lw_texts;
 
+typedef struct lw_stage lw_stage;
+
+/* Running the program, to see what its interpreter does. */
+typedef struct lw_rehearsal {
+    const char *interpreter; /* NULL for no rehearsal */
+    const char *input;       /* a file; NULL for none */
+    const char *libraries;   /* flags for the link; may be NULL */
+    /* lw_specialize_files() sets these. The table lasts until the next run. */
+    const struct lw_rehearsal_step *(*run)(lw_stage *stage, const void *bitcode, size_t size,
+                                           lw_error *error);
+    lw_stage *stage;
+} lw_rehearsal;
+
 /* What the user asks for, in the words of the options. */
 typedef struct lw_specialization {
     const char *function;
@@ -17,6 +30,7 @@ typedef struct lw_specialization {
     lw_texts opaque, pure, private, bounds; /* names, and FUNCTION=TRIPS */
     lw_specialize_budgets budgets;
     lw_configuration configuration;
+    lw_rehearsal rehearsal;
     /* For analysis: the function takes what is known for granted, and so is wrong for the rest. */
     bool is_unguarded;
 } lw_specialization;

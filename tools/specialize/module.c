@@ -139,6 +139,8 @@ static bool write_bitcode(lw_session *session)
         return false;
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(session->module);
     lw_specialized *result = session->result;
+    const char *triple = LLVMGetTarget(session->module);
+    result->triple = *triple ? lw_arena_string(&result->report.arena, triple) : NULL;
     result->size = LLVMGetBufferSize(bitcode);
     result->bytes =
         memcpy(LW_NEW(uint8_t, result->size), LLVMGetBufferStart(bitcode), result->size);
@@ -150,6 +152,15 @@ static void link_inputs(void *context)
 {
     lw_session *session = context;
     session->has_succeeded = lw_session_link(session);
+}
+
+static bool unfold_linked(lw_session *session)
+{
+    lw_specialize_prepare(session->module);
+    if (!read_request(session) || !lw_session_unfold(session))
+        return false;
+    lw_llvm_make_position_independent(session->module);
+    return write_bitcode(session);
 }
 
 static bool specialize_linked(lw_session *session)
@@ -169,8 +180,6 @@ static bool specialize_linked(lw_session *session)
         lw_arena_string(&result->report.arena, lw_ir_name_of(session->request.function));
     result->needs_guards =
         result->report.included.count || session->wanted->configuration.is_exclusive;
-    const char *triple = LLVMGetTarget(session->module);
-    result->triple = *triple ? lw_arena_string(&result->report.arena, triple) : NULL;
     if ((is_unguarded || session->wanted->configuration.is_exclusive) && !residual)
         return LW_FAIL(session->error, "%s cannot be specialised: %s", session->wanted->function,
                        result->report.refusal);
@@ -216,7 +225,8 @@ static bool specialize(const lw_ir_buffer *buffers, size_t count, const lw_speci
         free(problem);
         return false;
     }
-    bool is_done = session.has_succeeded && specialize_linked(&session);
+    bool is_done = session.has_succeeded &&
+                   (wanted->rehearsal.interpreter ? unfold_linked : specialize_linked)(&session);
     demangle_report(result);
     LLVMContextDispose(session.context);
     free(session.request.known.items);

@@ -41,6 +41,9 @@ const char *lw_suggest_global(lw_session *session, const char *name,
 void lw_session_save_bodies(lw_session *session);
 void lw_session_restore_bodies(void *context);
 
+/* interpreter.c: unfolds the one that is named, in place of evaluating the function. */
+bool lw_session_unfold(lw_session *session);
+
 /* known.c: adds a NAME=VALUE to the request. */
 bool lw_session_know(lw_session *session, const char *text);
 

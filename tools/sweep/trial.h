@@ -2,20 +2,8 @@
 #ifndef LINEWISE_SWEEP_TRIAL_H
 #define LINEWISE_SWEEP_TRIAL_H
 
+#include "host/child.h"
 #include "report/report.h"
-
-typedef enum lw_trial_ending {
-    LW_TRIAL_EXIT,
-    LW_TRIAL_SIGNAL,
-    LW_TRIAL_TIMEOUT,
-    LW_TRIAL_INTERRUPTED, /* we were */
-} lw_trial_ending;
-
-typedef struct lw_trial {
-    lw_trial_ending ending;
-    int code; /* the exit status, or the signal */
-    double seconds;
-} lw_trial;
 
 typedef struct lw_trial_setup {
     char **command;

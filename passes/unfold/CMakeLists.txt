@@ -1,0 +1,1 @@
+lw_folder(unfold USES specialize runtime_headers)

@@ -1,0 +1,35 @@
+/* One run of a program, for a limited time, with its output discarded. */
+#ifndef LINEWISE_HOST_CHILD_H
+#define LINEWISE_HOST_CHILD_H
+
+#include "support/error.h"
+
+typedef enum lw_trial_ending {
+    LW_TRIAL_EXIT,
+    LW_TRIAL_SIGNAL,
+    LW_TRIAL_TIMEOUT,
+    LW_TRIAL_INTERRUPTED, /* we were */
+} lw_trial_ending;
+
+typedef struct lw_trial {
+    lw_trial_ending ending;
+    int code; /* the exit status, or the signal */
+    double seconds;
+} lw_trial;
+
+typedef struct lw_child {
+    const char *program;
+    char *const *arguments, *const *environment;
+    const char *input, *errors; /* files for its standard input and its standard error */
+    const char *folder;         /* NULL for ours */
+    double timeout;
+} lw_child;
+
+/* Ends whatever the program leaves running in its process group. The signals that would end us stay
+ * blocked afterwards, so that one that comes between two runs ends the second. */
+bool lw_run_child(const lw_child *child, lw_trial *trial, lw_error *error);
+
+/* Unblocks them. */
+void lw_end_children(void);
+
+#endif
