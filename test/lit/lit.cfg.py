@@ -62,7 +62,7 @@ substitutions = {
     "%cases": f"{root}/test/cases",
     "%examples": f"{root}/docs/examples",
     "%root": root,
-    "%{build}": build,
+    "%{build-folder}": build,
     # `%exits 3 COMMAND...` fails unless COMMAND exits with 3.
     "%exits": f"{here}/exits",
 }
