@@ -18,6 +18,20 @@ function(lw_folder name)
   target_link_libraries(lw_${name} PUBLIC ${arg_USES} ${arg_LINKS})
 endfunction()
 
+# lw_embed(NAME OUTPUT file...)
+#
+# Lets the sources of lw_NAME include OUTPUT, which lists the bytes of the files.
+function(lw_embed name output)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} digits HEX)
+    string(APPEND all_digits "${digits}")
+  endforeach()
+  string(REGEX REPLACE ".." "0x\\0," bytes "${all_digits}")
+  file(CONFIGURE OUTPUT ${output} CONTENT "${bytes}\n")
+  target_include_directories(lw_${name} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+
 # Adds every folder below the current one that has a CMakeLists.txt.
 function(lw_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

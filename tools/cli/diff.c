@@ -65,11 +65,12 @@ static const struct argp parser = {
         "  linewise diff main.distillate branch.distillate --mix 4 --budget lines=0",
 };
 
-/* Gives the second input to a projector of its own, with the same options. */
+/* Gives the second input to a projector of its own, with the same options, and the output. */
 static lw_projector split(lw_projector *old)
 {
     lw_subject *both = &old->subject;
-    lw_projector new = {.subject = {.load = both->load, .explore = both->explore}};
+    lw_projector new = {.subject = {.load = both->load, .explore = both->explore}, .output = old->output};
+    old->output = (lw_output){0};
     LW_PUSH(new.subject.inputs, LW_POP(both->inputs));
     LW_EACH (assumption, both->assumptions)
         LW_PUSH(new.subject.assumptions, *assumption);
@@ -92,13 +93,13 @@ static lw_status answer(options *options, lw_projector *new, lw_error *error)
         options->question.mixes[side] = &projectors[side]->mix;
         options->question.names[side] = reports[side]->names;
     }
+    reports[LW_SIDE_OLD]->page = reports[LW_SIDE_NEW]->page;
     lw_diff diff;
     lw_status status = LW_STATUS_BAD_INPUT;
     if (lw_diff_of(&options->question, &diff, error)) {
-        if (options->old.format == LW_FORMAT_JSON)
-            lw_diff_write_json(&diff, stdout);
-        else
-            lw_diff_write_text(&diff, reports);
+        LW_WRITER(new, lw_diff)(&diff, reports);
+        if (new->output.html) /* the files at hand are the new build's, so this shows none */
+            lw_html_add_tree(new->output.html, "old-tree", reports[LW_SIDE_OLD]->names, &(lw_show_options){0}, NULL);
         status = diff.over_budget             ? LW_STATUS_FINDING
                  : lw_diff_is_complete(&diff) ? LW_STATUS_OK
                                               : LW_STATUS_INCOMPLETE;

@@ -16,6 +16,7 @@ static const struct {
 } formats[] = {
     {LW_FORMAT_TEXT, "text"},
     {LW_FORMAT_JSON, "json"},
+    {LW_FORMAT_HTML, "html"},
     {LW_FORMAT_PYTHON, "python"},
     {LW_FORMAT_SARIF, "sarif"},
     {LW_FORMAT_CACHEGRIND, "cachegrind"},

@@ -7,6 +7,7 @@
 typedef enum lw_format {
     LW_FORMAT_TEXT = 0,
     LW_FORMAT_JSON = 1 << 0,
+    LW_FORMAT_HTML = 1 << 1,
     LW_FORMAT_PYTHON = 1 << 2,
     LW_FORMAT_SARIF = 1 << 3,
     LW_FORMAT_CACHEGRIND = 1 << 4,

@@ -98,10 +98,7 @@ static lw_status answer(lw_projector *projector, lw_error *error)
     lw_status status = LW_STATUS_BAD_INPUT;
     if (lw_hitmiss_of(&projector->mix, &((options *)projector)->question, projector->report.names,
                       &result, error)) {
-        if (projector->format == LW_FORMAT_JSON)
-            lw_hitmiss_write_json(&result, projector->report.names, stdout);
-        else
-            lw_hitmiss_write_text(&result, &projector->report);
+        LW_WRITER(projector, lw_hitmiss)(&result, &projector->report);
         status = lw_hitmiss_is_complete(&result) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
     }
     lw_hitmiss_free(&result);

@@ -60,10 +60,8 @@ static lw_status answer(lw_projector *projector, lw_error *error)
     lw_layout layout;
     bool is_found =
         lw_layout_of(&projector->mix, &((options *)projector)->question, &layout, error);
-    if (is_found && projector->format == LW_FORMAT_JSON)
-        lw_layout_write_json(&layout, projector->report.names, stdout);
-    else if (is_found)
-        lw_layout_write_text(&layout, &projector->report);
+    if (is_found)
+        LW_WRITER(projector, lw_layout)(&layout, &projector->report);
     lw_layout_free(&layout);
     if (!is_found)
         return LW_STATUS_BAD_INPUT;

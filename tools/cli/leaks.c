@@ -1,4 +1,5 @@
 /* The `leaks` command: the branches, addresses and divisions that depend on a secret. */
+#include "output.h"
 #include "subject.h"
 
 #include "leaks/report.h"
@@ -15,7 +16,7 @@ typedef struct options {
     lw_subject subject;
     LW_VECTOR(const char *) secrets, publics;
     lw_policy policy;
-    lw_output_format format;
+    lw_output output;
 } options;
 
 static lw_observer read_observer(struct argp_state *state, const char *text)
@@ -109,12 +110,15 @@ static bool read_policy(options *options, lw_error *error)
     return true;
 }
 
-static lw_status report(const lw_leaks *leaks, lw_output_format format)
+static lw_status report(const lw_leaks *leaks, const lw_output *output)
 {
+    lw_output_format format = output->format;
     if (format == LW_FORMAT_TEXT)
         lw_leaks_write_text(leaks, &(lw_page){stdout, lw_cli_use_colour(stdout)});
     else if (format == LW_FORMAT_JSON)
         lw_leaks_write_json(leaks, stdout);
+    else if (output->html)
+        lw_leaks_write_html(leaks, output->html);
     else
         lw_leaks_write_sarif(leaks, LW_VERSION, stdout);
     if (leaks->leaks.count)
@@ -132,7 +136,7 @@ static lw_status search(options *options)
     lw_error error;
     bool is_done = lw_find_leaks(subject->program, &options->policy, &settings, &leaks, &error);
     sigaction(SIGINT, &old, NULL);
-    lw_status status = is_done ? report(&leaks, options->format) : lw_cli_fail(&error);
+    lw_status status = is_done ? report(&leaks, &options->output) : lw_cli_fail(&error);
     lw_leaks_free(&leaks);
     return status;
 }
@@ -141,11 +145,13 @@ int lw_command_leaks(int argc, char **argv)
 {
     options options = {0};
     LW_CLI_PARSE(&parser, argc, argv, &options, {&lw_subject_parser, &options.subject},
-                 LW_FORMAT_PART(&options.format, LW_FORMAT_JSON | LW_FORMAT_SARIF));
+                 LW_OUTPUT_PARTS(&options.output, LW_FORMAT_SARIF));
+    lw_output_open(&options.output, options.subject.inputs.items, options.subject.inputs.count);
     lw_error error;
     lw_status status = open_program(&options.subject, &error) && read_policy(&options, &error)
                            ? search(&options)
                            : lw_cli_fail(&error);
+    lw_output_close(&options.output);
     lw_policy_free(&options.policy);
     free((void *)options.secrets.items);
     free((void *)options.publics.items);

@@ -38,14 +38,35 @@ static const struct argp parser = {
         "  linewise project count.py tcp.c --function tcp_receive",
 };
 
+/* The page begins only once the script has answered. */
+static bool write_html(lw_projection *projection, lw_printout *report, lw_error *error)
+{
+    if (!(projection->answer = tmpfile()))
+        return LW_FAIL(error, "cannot make a temporary file: %s", strerror(errno));
+    bool is_answered = lw_projection_run(projection, error);
+    if (is_answered) {
+        lw_html_begin_words(report->html, "question");
+        lw_say(report, "%s asks about %s", basename(projection->script),
+               lw_subject_text(report, projection->mix));
+        lw_html_begin_words(report->html, "doubts");
+        lw_say_doubts(report, projection->mix);
+        lw_html_begin_json(report->html, "result");
+        fseek(projection->answer, 0, SEEK_SET);
+        for (int byte; (byte = getc_unlocked(projection->answer)) != EOF;)
+            putc_unlocked(byte, report->page.file);
+    }
+    fclose(projection->answer);
+    return is_answered;
+}
+
 static lw_status answer(lw_projector *projector, lw_error *error)
 {
     lw_printout *report = &projector->report;
     const lw_mix *mix = &projector->mix;
-    bool is_text = projector->format == LW_FORMAT_TEXT;
+    bool is_text = projector->output.format == LW_FORMAT_TEXT;
     lw_projection projection = {((options *)projector)->script, mix,
-                                is_text ? lw_subject_text(report, mix) : NULL, report->names};
-    if (!lw_projection_run(&projection, error))
+                                is_text ? lw_subject_text(report, mix) : NULL, .names = report->names};
+    if (report->html ? !write_html(&projection, report, error) : !lw_projection_run(&projection, error))
         return LW_STATUS_BAD_INPUT;
     if (is_text)
         lw_say_doubts(report, mix);

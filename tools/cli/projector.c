@@ -29,16 +29,21 @@ const struct argp lw_mix_parser = {
 
 bool lw_projector_open(lw_projector *projector, lw_error *error)
 {
-    if (!lw_subject_open(&projector->subject, error))
+    lw_subject *subject = &projector->subject;
+    lw_page page = lw_output_open(&projector->output, subject->inputs.items, subject->inputs.count);
+    if (!lw_subject_open(subject, error))
         return false;
-    const lw_distillate *distillate = projector->subject.distillate;
-    projector->report = (lw_printout){.page = {stdout, lw_cli_use_colour(stdout)},
-                                      .names = lw_names_new(distillate)};
+    const lw_distillate *distillate = subject->distillate;
+    projector->report = (lw_printout){page, lw_names_new(distillate), .html = projector->output.html};
     return lw_mix_of(distillate, projector->mix_list, &projector->mix, error);
 }
 
 void lw_projector_close(lw_projector *projector)
 {
+    lw_html *html = projector->output.html;
+    if (html && html->part)
+        lw_html_add_tree(html, "tree", projector->report.names, &(lw_show_options){0}, &html->sources);
+    lw_output_close(&projector->output);
     if (projector->report.names)
         lw_names_free(projector->report.names);
     lw_arena_free(&projector->report.arena);

@@ -2,12 +2,13 @@
 #ifndef LINEWISE_CLI_PROJECTOR_H
 #define LINEWISE_CLI_PROJECTOR_H
 
+#include "output.h"
 #include "project/report.h"
 #include "subject.h"
 
 typedef struct lw_projector {
     lw_subject subject;
-    lw_output_format format;
+    lw_output output;
     const char *mix_list;
 
     /* Once it is open. */
@@ -18,12 +19,18 @@ typedef struct lw_projector {
 /* The lw_cli_parts of every projector, which starts zeroed. */
 #define LW_PROJECTOR_PARTS(projector)                                                              \
     {&lw_subject_parser, &(projector)->subject},                                                   \
-        LW_FORMAT_PART(&(projector)->format, LW_FORMAT_JSON)
+        LW_OUTPUT_PARTS(&(projector)->output, 0)
 
 /* For --mix. Its input is the projector. */
 extern const struct argp lw_mix_parser;
 
-/* It is to be closed either way. */
+/* Of the functions PREFIX_write_text, _json and _html, the one for the projector's format. */
+#define LW_WRITER(projector, prefix)                                                               \
+    ((projector)->output.format == LW_FORMAT_HTML   ? prefix##_write_html                          \
+     : (projector)->output.format == LW_FORMAT_JSON ? prefix##_write_json                          \
+                                                    : prefix##_write_text)
+
+/* It is to be closed either way, which adds its paths to a page that has been begun. */
 bool lw_projector_open(lw_projector *projector, lw_error *error);
 void lw_projector_close(lw_projector *projector);
 

@@ -1,5 +1,5 @@
 /* `linewise report`: prints what run logs hold. */
-#include "cli.h"
+#include "output.h"
 
 #include "report/report.h"
 
@@ -11,18 +11,22 @@ enum {
 
 typedef struct {
     LW_VECTOR(const char *) logs, findings;
-    lw_output_format format;
+    lw_output output;
     const char *tree, *processor;
 } arguments;
 
-static void write_report(const lw_report *report, lw_output_format format)
+static void write_report(const lw_report *report, const arguments *given)
 {
+    const lw_output *output = &given->output;
+    lw_output_format format = output->format;
     if (format == LW_FORMAT_JSON)
         lw_report_write_json(stdout, report);
     else if (format == LW_FORMAT_CACHEGRIND)
         lw_misses_write_cachegrind(stdout, &report->misses);
     else if (format == LW_FORMAT_ALLOCINFO)
         lw_report_write_allocinfo(stdout, report);
+    else if (output->html)
+        lw_report_write_html(output->html, report, given->logs.items, given->logs.count);
     else
         lw_report_write_text(&(lw_page){stdout, lw_cli_use_colour(stdout)}, report);
 }
@@ -71,9 +75,9 @@ static bool read_logs(const arguments *given, lw_report *report, lw_error *error
         return false;
     LW_EACH (warning, report->warnings)
         fprintf(stderr, "linewise: warning: %s\n", *warning);
-    if (given->format == LW_FORMAT_ALLOCINFO && !report->sites[LW_SITE_ALLOC].count)
+    if (given->output.format == LW_FORMAT_ALLOCINFO && !report->sites[LW_SITE_ALLOC].count)
         return LW_FAIL(error, "there are no allocation sites: build the program with --with=alloc");
-    if (given->format == LW_FORMAT_CACHEGRIND && !report->misses.is_present)
+    if (given->output.format == LW_FORMAT_CACHEGRIND && !report->misses.is_present)
         return LW_FAIL(error, "there are no cache counts: build the program with --mode=cache");
     if (lw_report_is_empty(report))
         fputs("linewise: there is nothing to report: build the program with --mode=cache, "
@@ -121,13 +125,15 @@ int lw_command_report(int argc, char **argv)
     arguments given = {0};
     LW_CLI_PARSE(
         &parser, argc, argv, &given,
-        LW_FORMAT_PART(&given.format, LW_FORMAT_JSON | LW_FORMAT_CACHEGRIND | LW_FORMAT_ALLOCINFO));
+        LW_OUTPUT_PARTS(&given.output, LW_FORMAT_CACHEGRIND | LW_FORMAT_ALLOCINFO));
+    lw_output_open(&given.output, given.logs.items, given.logs.count);
     lw_report report = {.verdict = {.tree_path = given.tree, .processor = given.processor}};
     lw_error error;
     bool is_read = read_logs(&given, &report, &error);
     if (is_read)
-        write_report(&report, given.format);
+        write_report(&report, &given);
     int status = is_read ? judge(&given, &report) : (int)lw_cli_fail(&error);
+    lw_output_close(&given.output);
     lw_report_free(&report);
     free((void *)given.logs.items);
     free((void *)given.findings.items);

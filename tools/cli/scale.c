@@ -56,14 +56,13 @@ static const struct argp parser = {
            "  linewise scale tcp.c --function tcp_receive --symbol pcb --cache-size 32M",
 };
 
-static lw_status scale(const options *options, const lw_quantity *quantity)
+static lw_status scale(options *options, const lw_quantity *quantity)
 {
-    const lw_projector *projector = &options->projector;
+    lw_projector *projector = &options->projector;
     const lw_budgets *budgets = &projector->subject.explore.budgets;
     lw_scaling scaling = lw_scale(projector->subject.distillate, quantity,
                                   (lw_time_limits){budgets->seconds, budgets->solver_seconds});
-    (projector->format == LW_FORMAT_JSON ? lw_scaling_write_json : lw_scaling_write_text)(
-        &scaling, projector->report.names, options->cache_size, stdout);
+    LW_WRITER(projector, lw_scale)(&(lw_scale_answer){&scaling, &projector->mix, options->cache_size}, &projector->report);
     lw_status status = lw_scaling_is_proved(&scaling) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
     lw_scaling_free(&scaling);
     return status;
@@ -71,7 +70,7 @@ static lw_status scale(const options *options, const lw_quantity *quantity)
 
 static lw_status answer(lw_projector *projector, lw_error *error)
 {
-    const options *given = (options *)projector;
+    options *given = (options *)projector;
     lw_quantity quantity;
     bool is_found = lw_quantity_find(projector->subject.distillate, projector->report.names,
                                      given->symbol, &quantity, error);

@@ -1,5 +1,5 @@
-/* `linewise show`: prints a distillate as a tree, as JSON or as a Python program. */
-#include "cli.h"
+/* `linewise show`: prints a distillate as a tree, as JSON, as a page or as a Python program. */
+#include "output.h"
 
 #include "show/show.h"
 
@@ -13,7 +13,7 @@ enum {
 
 typedef struct request {
     const char *file;
-    lw_output_format format;
+    lw_output output;
     lw_show_options options;
 } request;
 
@@ -21,7 +21,7 @@ static void check(const request *request, struct argp_state *state)
 {
     if (!request->file)
         argp_error(state, "name a distillate; `linewise distill` makes one");
-    if (request->options.path && request->format == LW_FORMAT_PYTHON)
+    if (request->options.path && request->output.format == LW_FORMAT_PYTHON)
         argp_error(state, "--path is for text and JSON: the Python program has every path");
 }
 
@@ -63,7 +63,7 @@ static const struct argp parser = {
             {0}},
     .parser = parse_option,
     .args_doc = "DISTILLATE",
-    .doc = "Prints a function's paths and their memory accesses: as a tree, as JSON, or as a "
+    .doc = "Prints a function's paths and their memory accesses: as a tree, as JSON, as a page, or as a "
            "stand-alone Python program that gives the accesses for any inputs."
            "\vExample:\n"
            "  linewise show lookup.distillate\n"
@@ -72,17 +72,21 @@ static const struct argp parser = {
 
 static lw_status show(const lw_distillate *distillate, const request *request)
 {
-    size_t paths = (distillate->nodes.count + 1) / 2;
+    size_t paths = 0;
+    LW_EACH (node, distillate->nodes)
+        paths += lw_node_is_path(node);
     if (request->options.path > paths) {
         lw_error error;
         lw_error_set(&error, "%s has no path %zu: its last is %zu", request->file,
                      request->options.path, paths);
         return lw_cli_fail(&error);
     }
-    if (request->format == LW_FORMAT_PYTHON)
+    if (request->output.format == LW_FORMAT_PYTHON)
         lw_show_python(distillate, stdout);
-    else if (request->format == LW_FORMAT_JSON)
+    else if (request->output.format == LW_FORMAT_JSON)
         lw_show_json(distillate, &request->options, stdout);
+    else if (request->output.html)
+        lw_html_show(request->output.html, distillate, &request->options);
     else
         lw_show_tree(distillate, &request->options, stdout);
     return lw_distillate_is_complete(distillate) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
@@ -92,13 +96,13 @@ int lw_command_show(int argc, char **argv)
 {
     request request = {.options.colour = lw_cli_use_colour(stdout)};
     LW_CLI_PARSE(&parser, argc, argv, &request,
-                 LW_FORMAT_PART(&request.format, LW_FORMAT_JSON | LW_FORMAT_PYTHON));
+                 LW_OUTPUT_PARTS(&request.output, LW_FORMAT_PYTHON));
 
+    lw_output_open(&request.output, &request.file, 1);
     lw_error error;
     lw_distillate *distillate = lw_distillate_load(request.file, &error);
-    if (!distillate)
-        return lw_cli_fail(&error);
-    lw_status status = show(distillate, &request);
+    lw_status status = distillate ? show(distillate, &request) : lw_cli_fail(&error);
+    lw_output_close(&request.output);
     lw_distillate_free(distillate);
     return status;
 }

@@ -58,6 +58,7 @@ static lw_field_account *field_account(comparer *comparer, lw_side which, uint32
         }
         side->fields.items[own_number] = (uint32_t)*number;
         diff->fields.items[*number - 1].offsets[which] = field->offset;
+        diff->fields.items[*number - 1].sizes[which] = field->size;
     }
     return &diff->fields.items[side->fields.items[own_number] - 1];
 }

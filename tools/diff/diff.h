@@ -42,7 +42,7 @@ typedef struct lw_field_account {
     uint32_t owner;
     const char *member; /* NULL if it is all of its owner */
     bool is_touched[LW_SIDES];
-    uint64_t offsets[LW_SIDES];
+    uint64_t offsets[LW_SIDES], sizes[LW_SIDES];
     const lw_instruction *first_uses[LW_SIDES];
 } lw_field_account;
 
@@ -69,8 +69,12 @@ bool lw_pair_differs(const lw_pair *pair);
 /* Whether the two counts differ by more than rounding. */
 bool lw_account_differs(const lw_account *account);
 
+/* diff_map.c: one for each side, if the owner is a struct whose count of lines has changed. */
+void lw_diff_add_maps(const lw_diff *diff, uint32_t owner, lw_line_maps *maps);
+
 /* There is a report for each side, both to one page. */
 void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_SIDES]);
-void lw_diff_write_json(const lw_diff *diff, FILE *file);
+void lw_diff_write_json(const lw_diff *diff, lw_printout *reports[LW_SIDES]);
+void lw_diff_write_html(const lw_diff *diff, lw_printout *reports[LW_SIDES]);
 
 #endif

@@ -2,7 +2,7 @@
 #include "diff/diff.h"
 
 #include "project/lines.h"
-#include "show/json.h"
+#include "project/table.h"
 
 #include <inttypes.h>
 
@@ -48,8 +48,7 @@ static void write_field_side(const lw_diff *diff, const lw_field_account *field,
     }
     fprintf(file, "{\"offset\": %" PRIu64 ", \"line\": %" PRIu64, field->offsets[side],
             field->offsets[side] / LW_LINE_SIZE);
-    lw_json_member(file, "source",
-                   lw_name_position(diff->question->names[side], field->first_uses[side]));
+    lw_json_place(file, diff->question->names[side], field->first_uses[side]);
     fputc('}', file);
 }
 
@@ -67,10 +66,11 @@ static void write_fields(const lw_diff *diff, FILE *file)
     fputc(']', file);
 }
 
-static void write_path(const lw_diff *diff, const lw_pair *pair, lw_side side, FILE *file)
+static void write_path(const lw_diff *diff, const lw_pair *pair, lw_side side, lw_path_table *table)
 {
+    FILE *file = table->file;
     fprintf(file, ", \"%s\": ", side_names[side]);
-    lw_json_open_path(file, diff->question->names[side], pair->paths[side]);
+    lw_path_table_open_path(table, diff->question->names[side], pair->paths[side]);
     for (lw_call_measure measure = 0; measure < LW_MEASURES; measure++)
         fprintf(file, ", \"%s\": %" PRIu64, lw_measure_names[measure], pair->counts[side][measure]);
     fprintf(file, "}, \"%s\": [", side == LW_SIDE_OLD ? "lost" : "gained");
@@ -81,8 +81,9 @@ static void write_path(const lw_diff *diff, const lw_pair *pair, lw_side side, F
     fputc(']', file);
 }
 
-static void write_pair(const lw_diff *diff, const lw_pair *pair, FILE *file)
+static void write_pair(const lw_diff *diff, const lw_pair *pair, lw_path_table *table)
 {
+    FILE *file = lw_path_table_next(table);
     fprintf(file, "{\"weight\": %.6g, \"same_input\": %s, \"over_budget\": [", pair->weight,
             lw_json_truth(!pair->is_nearest));
     for (lw_call_measure measure = 0; measure < LW_MEASURES; measure++)
@@ -91,23 +92,22 @@ static void write_pair(const lw_diff *diff, const lw_pair *pair, FILE *file)
                     lw_measure_names[measure]);
     fputc(']', file);
     for (lw_side side = 0; side < LW_SIDES; side++)
-        write_path(diff, pair, side, file);
+        write_path(diff, pair, side, table);
     fputc('}', file);
 }
 
-void lw_diff_write_json(const lw_diff *diff, FILE *file)
+void lw_diff_write_json(const lw_diff *diff, lw_printout *reports[LW_SIDES])
 {
+    FILE *file = reports[LW_SIDE_NEW]->page.file;
     fprintf(file, "{\"complete\": %s, \"over_budget\": %zu, \"unsolved_paths\": %zu",
             lw_json_truth(lw_diff_is_complete(diff)), diff->over_budget, diff->unsolved);
     write_accounts("objects", diff->owners.items, diff->owners.count, "lines", file);
     write_accounts("functions", diff->functions.items, diff->functions.count, "instructions", file);
     write_fields(diff, file);
-    fputs(",\n \"paths\": [", file);
-    for (size_t i = 0; i < diff->pairs.count; i++) {
-        fputs(lw_json_joint(i), file);
-        write_pair(diff, &diff->pairs.items[i], file);
-    }
-    fputc(']', file);
+    lw_path_table table = lw_path_table_open(reports[LW_SIDE_NEW]);
+    LW_EACH (pair, diff->pairs)
+        write_pair(diff, pair, &table);
+    lw_path_table_close(&table);
     for (lw_side side = 0; side < LW_SIDES; side++)
         write_side(diff, side, file);
     fputs("}\n", file);

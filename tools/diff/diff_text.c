@@ -31,7 +31,7 @@ static size_t measure_count(const lw_diff *diff)
     return LW_MEASURES - (diff->question->mixes[LW_SIDE_OLD]->distillate->level == LW_LEVEL_IR);
 }
 
-static void write_totals(const lw_diff *diff, lw_printout *report)
+static void write_subject(const lw_diff *diff, lw_printout *report)
 {
     const lw_mix *old = diff->question->mixes[LW_SIDE_OLD],
                  *new = diff->question->mixes[LW_SIDE_NEW];
@@ -41,6 +41,10 @@ static void write_totals(const lw_diff *diff, lw_printout *report)
     lw_say_in(report, LW_STYLE_STRONG, "%s (%s level): %s; the new build has %s.", function,
               lw_name_level(old->distillate->level), lw_mix_text(report, old),
               lw_name_count(report->names, new->all_paths, "path", "paths"));
+}
+
+static void write_totals(const lw_diff *diff, lw_printout *report)
+{
     lw_say_heading(report, "  %-14s %10s %10s %10s", "average call", "old", "new", "change");
     for (size_t i = 0; i < measure_count(diff); i++) {
         double growth = diff->means[LW_SIDE_NEW][i] - diff->means[LW_SIDE_OLD][i];
@@ -232,6 +236,9 @@ static void write_owner(const lw_diff *diff, lw_printout *reports[LW_SIDES], uin
     lw_say_more(reports[LW_SIDE_NEW], changed.count - shown + LW_PRINTED_ROWS);
     if (lw_account_differs(lines))
         write_moves(reports[LW_SIDE_NEW], &kept);
+    lw_line_maps maps = {0};
+    lw_diff_add_maps(diff, owner, &maps);
+    lw_line_maps_write_text(maps, &reports[LW_SIDE_NEW]->page);
     free((void *)changed.items);
     free((void *)kept.items);
 }
@@ -285,9 +292,22 @@ static void write_verdict(const lw_diff *diff, lw_printout *report)
     }
 }
 
+static void write_doubts(const lw_diff *diff, lw_printout *reports[LW_SIDES])
+{
+    lw_printout *report = reports[LW_SIDE_NEW];
+    for (lw_side side = 0; !lw_diff_is_complete(diff) && side < LW_SIDES; side++) {
+        if (!lw_mix_is_complete(diff->question->mixes[side])) {
+            lw_say_heading(report, "In the %s build:", side == LW_SIDE_OLD ? "old" : "new");
+            lw_say_doubts(reports[side], diff->question->mixes[side]);
+        }
+    }
+    lw_say_unsolved(report, diff->unsolved);
+}
+
 void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_SIDES])
 {
     lw_printout *report = reports[LW_SIDE_NEW];
+    write_subject(diff, report);
     write_totals(diff, report);
     write_pairs(diff, report);
     if (diff->nearest)
@@ -296,12 +316,32 @@ void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_SIDES])
     lw_names_write_definitions(report->names, report->page.file);
     write_owners(diff, reports);
     write_functions(diff, report);
-    for (lw_side side = 0; !lw_diff_is_complete(diff) && side < LW_SIDES; side++) {
-        if (!lw_mix_is_complete(diff->question->mixes[side])) {
-            lw_say_heading(report, "In the %s build:", side == LW_SIDE_OLD ? "old" : "new");
-            lw_say_doubts(reports[side], diff->question->mixes[side]);
-        }
-    }
-    lw_say_unsolved(report, diff->unsolved);
+    write_doubts(diff, reports);
     write_verdict(diff, report);
+}
+
+static void write_change(const lw_diff *diff, lw_printout *report)
+{
+    const char *old = lw_mean_text(report, diff->means[LW_SIDE_OLD][LW_MEASURE_LINES]),
+               *new = lw_mean_text(report, diff->means[LW_SIDE_NEW][LW_MEASURE_LINES]);
+    lw_say(report, "An average call touches %s line%s%s.", new, strcmp(new, "1") == 0 ? "" : "s",
+           strcmp(old, new) == 0 ? ", as before" : LW_TEXT(report, " instead of %s", old));
+}
+
+void lw_diff_write_html(const lw_diff *diff, lw_printout *reports[LW_SIDES])
+{
+    lw_printout *report = reports[LW_SIDE_NEW];
+    lw_html_begin_words(report->html, "answer");
+    write_change(diff, report);
+    write_verdict(diff, report);
+    lw_html_begin_words(report->html, "question");
+    write_subject(diff, report);
+    lw_html_begin_words(report->html, "doubts");
+    write_doubts(diff, reports);
+    lw_line_maps maps = {0};
+    for (uint32_t owner = 0; owner < diff->owners.count; owner++)
+        lw_diff_add_maps(diff, owner, &maps);
+    lw_html_add_maps(report->html, maps);
+    lw_html_begin_json(report->html, "result");
+    lw_diff_write_json(diff, reports);
 }

@@ -79,6 +79,7 @@ uint64_t lw_placement_seed(const lw_hitmiss_question *question, unsigned placeme
 bool lw_draw_curve(lw_hitmiss *result, lw_scribe *scribe, lw_cache *cache, lw_error *error);
 
 void lw_hitmiss_write_text(const lw_hitmiss *result, lw_printout *report);
-void lw_hitmiss_write_json(const lw_hitmiss *result, lw_names *names, FILE *file);
+void lw_hitmiss_write_json(const lw_hitmiss *result, lw_printout *report);
+void lw_hitmiss_write_html(const lw_hitmiss *result, lw_printout *report);
 
 #endif

@@ -1,7 +1,7 @@
 /* The hitmiss projector's answer as JSON, streamed, since it has an entry for every path. */
 #include "hitmiss/hitmiss.h"
 
-#include "show/json.h"
+#include "project/table.h"
 
 #include <inttypes.h>
 
@@ -57,7 +57,7 @@ static void write_sites(const lw_hitmiss *result, lw_names *names, FILE *file)
         const lw_site *site = &result->sites.items[i];
         fprintf(file, "%s{\"field\": ", lw_json_joint(i));
         lw_write_quoted(file, lw_field_text(&result->fields.all.items[site->field], &arena));
-        lw_json_member(file, "source", lw_name_position(names, site->instruction));
+        lw_json_place(file, names, site->instruction);
         write_site_misses(result, "cold", &result->site_counts[LW_COLD], i, file);
         write_site_misses(result, "warm", &result->site_counts[LW_WARM], i, file);
         write_site_misses(result, "workload", &result->curve.sites, i, file);
@@ -105,8 +105,23 @@ static void write_workload(const lw_hitmiss *result, FILE *file)
     fputs("]}", file);
 }
 
-void lw_hitmiss_write_json(const lw_hitmiss *result, lw_names *names, FILE *file)
+static void write_paths(const lw_hitmiss *result, const lw_printout *report)
 {
+    lw_path_table table = lw_path_table_open(report);
+    for (size_t i = 0; i < result->paths.count; i++) {
+        FILE *file = lw_path_table_next(&table);
+        lw_path_table_open_path(&table, report->names, &result->mix.paths.items[i]);
+        fprintf(file, ", \"trips\": %" PRIu64, result->paths.items[i].trips);
+        write_outcomes(result, result->paths.items[i].outcomes, file);
+        fputc('}', file);
+    }
+    lw_path_table_close(&table);
+}
+
+void lw_hitmiss_write_json(const lw_hitmiss *result, lw_printout *report)
+{
+    FILE *file = report->page.file;
+    lw_names *names = report->names;
     const lw_hitmiss_question *question = result->question;
     lw_json_open_mix(file, &result->mix, lw_hitmiss_is_complete(result));
     lw_json_member(file, "cache", lw_cache_geometry_text(&question->geometry).text);
@@ -118,15 +133,7 @@ void lw_hitmiss_write_json(const lw_hitmiss *result, lw_names *names, FILE *file
     if (question->workload.symbol)
         write_workload(result, file);
     write_sites(result, names, file);
-    fputs(",\n \"paths\": [", file);
-    for (size_t i = 0; i < result->paths.count; i++) {
-        fputs(lw_json_joint(i), file);
-        lw_json_open_path(file, names, &result->mix.paths.items[i]);
-        fprintf(file, ", \"trips\": %" PRIu64, result->paths.items[i].trips);
-        write_outcomes(result, result->paths.items[i].outcomes, file);
-        fputc('}', file);
-    }
-    fputc(']', file);
+    write_paths(result, report);
     lw_json_definitions(file, names);
     fputs("}\n", file);
 }

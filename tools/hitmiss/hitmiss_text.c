@@ -174,7 +174,7 @@ static void write_points(const lw_hitmiss *result, lw_printout *report)
     }
 }
 
-static void write_curve(const lw_hitmiss *result, lw_printout *report)
+static void write_turns(const lw_hitmiss *result, lw_printout *report)
 {
     const lw_workload *workload = &result->question->workload;
     const lw_curve *curve = &result->curve;
@@ -191,13 +191,21 @@ static void write_curve(const lw_hitmiss *result, lw_printout *report)
     for (size_t i = 0; curve->points.count > 1 && i < LW_DATA_GAUGES; i++)
         if (lw_hitmiss_has_gauge(result, &lw_gauges[i]))
             write_turn(result, report, i);
+}
+
+static void write_curve(const lw_hitmiss *result, lw_printout *report)
+{
+    const lw_curve *curve = &result->curve;
+    write_turns(result, report);
+    if (!curve->points.count)
+        return;
     write_points(result, report);
     write_sites(result, report, &curve->sites,
                 LW_TEXT(report, "misses with %s",
                         values_text(report, (double)LW_LAST(curve->points).values)));
 }
 
-void lw_hitmiss_write_text(const lw_hitmiss *result, lw_printout *report)
+static void write_question(const lw_hitmiss *result, lw_printout *report)
 {
     const lw_hitmiss_question *question = result->question;
     lw_say_in(report, LW_STYLE_STRONG, "%s", lw_subject_text(report, &result->mix));
@@ -209,15 +217,48 @@ void lw_hitmiss_write_text(const lw_hitmiss *result, lw_printout *report)
     if (result->excluded)
         lw_say(report, "--set rules out %s.",
                lw_name_count(report->names, result->excluded, "path", "paths"));
+}
+
+static void write_doubts(const lw_hitmiss *result, lw_printout *report)
+{
+    lw_say_doubts(report, &result->mix);
+    lw_say_unsolved(report, result->unsolved);
+}
+
+void lw_hitmiss_write_text(const lw_hitmiss *result, lw_printout *report)
+{
+    write_question(result, report);
     if (result->paths.count)
         write_paths(result, report);
-    if (question->workload.symbol) {
+    if (result->question->workload.symbol) {
         write_curve(result, report);
     } else {
         write_sites(result, report, &result->site_counts[LW_COLD], "cold misses");
         write_sites(result, report, &result->site_counts[LW_WARM], "warm misses");
     }
     lw_names_write_definitions(report->names, report->page.file);
-    lw_say_doubts(report, &result->mix);
-    lw_say_unsolved(report, result->unsolved);
+    write_doubts(result, report);
+}
+
+static void write_average(const lw_hitmiss *result, lw_printout *report)
+{
+    const lw_counts *cold = &result->outcomes[LW_COLD].mean, *warm = &result->outcomes[LW_WARM].mean;
+    lw_say(report, "Of an average call's %s accesses, %s miss in %s when it is cold, and %s warm.",
+           lw_mean_text(report, accesses_of(cold)), lw_mean_text(report, lw_misses(cold, lw_gauges)),
+           lw_cache_level_names[lw_gauges->place], lw_mean_text(report, lw_misses(warm, lw_gauges)));
+}
+
+void lw_hitmiss_write_html(const lw_hitmiss *result, lw_printout *report)
+{
+    lw_html_begin_words(report->html, "answer");
+    if (result->question->workload.symbol)
+        write_turns(result, report);
+    else if (result->paths.count)
+        write_average(result, report);
+    lw_html_begin_words(report->html, "question");
+    write_question(result, report);
+    lw_html_begin_words(report->html, "doubts");
+    write_doubts(result, report);
+    lw_html_begin_json(report->html, "result");
+    lw_hitmiss_write_json(result, report);
 }

@@ -48,7 +48,11 @@ uint64_t lw_layout_line(const lw_layout *layout, uint64_t offset);
 /* proposal.c: the struct's definition in that order. The caller frees it. */
 char *lw_declare_struct(const lw_shape *shape, const lw_arrangement *arrangement, uint64_t start);
 
+/* layout_map.c: the struct as it is, and as proposed if there is a proposal. */
+lw_line_maps lw_layout_maps(const lw_layout *layout);
+
 void lw_layout_write_text(const lw_layout *layout, lw_printout *report);
-void lw_layout_write_json(const lw_layout *layout, lw_names *names, FILE *file);
+void lw_layout_write_json(const lw_layout *layout, lw_printout *report);
+void lw_layout_write_html(const lw_layout *layout, lw_printout *report);
 
 #endif

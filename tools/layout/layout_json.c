@@ -2,7 +2,7 @@
 #include "layout/layout.h"
 
 #include "project/lines.h"
-#include "show/json.h"
+#include "project/table.h"
 
 #include <inttypes.h>
 
@@ -34,26 +34,33 @@ static void write_tally(const lw_layout *layout, const lw_tally *tally, FILE *fi
     write_members(layout, &tally->arrangement, file);
 }
 
-static void write_numbers(const char *key, const lw_node_list *numbers, FILE *file)
+static void write_numbers(const char *key, const lw_node_list *numbers, const lw_printout *report)
 {
-    fprintf(file, ", \"%s\": [", key);
+    FILE *file = report->page.file;
+    fprintf(file, ", \"%s\": ", key);
+    if (report->html) {
+        lw_pack_all(file, numbers->items, numbers->count);
+        return;
+    }
+    fputc('[', file);
     for (size_t i = 0; i < numbers->count; i++)
         fprintf(file, "%s%" PRIu32, i ? ", " : "", numbers->items[i]);
     fputc(']', file);
 }
 
-static void write_fields(const lw_layout *layout, lw_names *names, FILE *file)
+static void write_fields(const lw_layout *layout, const lw_printout *report)
 {
+    FILE *file = report->page.file;
     fputs(",\n \"fields\": [", file);
     for (size_t i = 0; i < layout->survey.fields.count; i++) {
         const lw_used_field *field = &layout->survey.fields.items[i];
         open_extent(layout, i, field->extent, file);
         lw_json_member(file, "name", field->name);
-        lw_json_member(file, "source", lw_name_position(names, field->first_use));
+        lw_json_place(file, report->names, field->first_use);
         fprintf(file, ", \"read_weight\": %.6g, \"write_weight\": %.6g", field->read_weight,
                 field->write_weight);
-        write_numbers("read_by", &field->readers, file);
-        write_numbers("written_by", &field->writers, file);
+        write_numbers("read_by", &field->readers, report);
+        write_numbers("written_by", &field->writers, report);
         fputc('}', file);
     }
     fputc(']', file);
@@ -95,27 +102,33 @@ static void write_proposal(const lw_layout *layout, FILE *file)
     fputc('}', file);
 }
 
-void lw_layout_write_json(const lw_layout *layout, lw_names *names, FILE *file)
+static void write_paths(const lw_layout *layout, const lw_printout *report)
 {
+    lw_path_table table = lw_path_table_open(report);
+    for (size_t i = 0; i < layout->mix->paths.count; i++) {
+        FILE *file = lw_path_table_next(&table);
+        lw_path_table_open_path(&table, report->names, &layout->mix->paths.items[i]);
+        fprintf(file, ", \"lines\": %" PRIu64, layout->before.path_lines[i]);
+        if (layout->proposal)
+            fprintf(file, ", \"proposed_lines\": %" PRIu64, layout->after.path_lines[i]);
+        fputc('}', file);
+    }
+    lw_path_table_close(&table);
+}
+
+void lw_layout_write_json(const lw_layout *layout, lw_printout *report)
+{
+    FILE *file = report->page.file;
     const lw_mix *mix = layout->mix;
     lw_json_open_mix(file, mix, lw_mix_is_complete(mix));
     lw_json_member(file, "type", layout->shape.type->name);
     fprintf(file, ",\n \"line_size\": %d, \"offset\": %" PRIu64 ", \"alignment\": %" PRIu64 ", ",
             LW_LINE_SIZE, layout->start, layout->shape.alignment);
     write_tally(layout, &layout->before, file);
-    write_fields(layout, names, file);
+    write_fields(layout, report);
     write_lines(layout, file);
     write_proposal(layout, file);
-    fputs(",\n \"paths\": [", file);
-    for (size_t i = 0; i < mix->paths.count; i++) {
-        fputs(lw_json_joint(i), file);
-        lw_json_open_path(file, names, &mix->paths.items[i]);
-        fprintf(file, ", \"lines\": %" PRIu64, layout->before.path_lines[i]);
-        if (layout->proposal)
-            fprintf(file, ", \"proposed_lines\": %" PRIu64, layout->after.path_lines[i]);
-        fputc('}', file);
-    }
-    fputc(']', file);
-    lw_json_definitions(file, names);
+    write_paths(layout, report);
+    lw_json_definitions(file, report->names);
     fputs("}\n", file);
 }

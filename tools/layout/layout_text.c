@@ -1,4 +1,4 @@
-/* The layout projector's answer in words: the map, the cold lines, the proposal and the paths. */
+/* The layout projector's answer in words: the fields, the maps, the proposal and the paths. */
 #include "layout/layout.h"
 
 #include "project/lines.h"
@@ -12,7 +12,7 @@ enum {
     MOST_UNUSED = 3, /* members that one row names */
 };
 
-/* A row of the map: a field that is used, members that are not, or a hole. */
+/* A row of the table: a field that is used, members that are not, or a hole. */
 typedef struct row {
     lw_extent extent;
     const lw_used_field *field;
@@ -22,16 +22,21 @@ typedef struct row {
 
 typedef LW_VECTOR(row) row_list;
 
-static void write_heading(const lw_layout *layout, lw_printout *report)
+static void write_subject(const lw_layout *layout, lw_printout *report)
 {
-    uint64_t wasted = 0, touched = 0;
+    uint64_t wasted = 0;
     LW_EACH (hole, layout->holes)
         wasted += hole->size;
-    LW_EACH (weight, layout->line_weights)
-        touched += *weight > 0;
     lw_say_in(report, LW_STYLE_STRONG, "%s: %" PRIu64 " bytes, %" PRIu64 " of them in holes.",
               layout->shape.type->name, layout->shape.type->size, wasted);
     lw_say(report, "%s", lw_subject_text(report, layout->mix));
+}
+
+static void write_lines(const lw_layout *layout, lw_printout *report)
+{
+    uint64_t touched = 0;
+    LW_EACH (weight, layout->line_weights)
+        touched += *weight > 0;
     if (!layout->survey.fields.count) {
         lw_say(report, "No path touches it, as far as the types of pointers tell.");
         return;
@@ -128,7 +133,7 @@ static void write_row(lw_printout *report, const row *row, const char *line, int
         lw_say_in(report, LW_STYLE_FAINT, "%s", start);
 }
 
-static void write_map(const lw_layout *layout, lw_printout *report)
+static void write_table(const lw_layout *layout, lw_printout *report)
 {
     row_list rows = {0};
     size_t width = strlen("field");
@@ -178,18 +183,23 @@ static void write_cold_lines(const lw_layout *layout, lw_printout *report)
     lw_say_more(report, layout->cold_lines.count);
 }
 
+/* `order` is what to call the proposal, and `end` ends the sentence about it. */
+static void write_gain(const lw_layout *layout, lw_printout *report, const char *order, char end)
+{
+    const char *after = lw_mean_text(report, layout->after.mean);
+    if (layout->proposal)
+        lw_say_heading(report, "In %s a call touches %s line%s instead of %s%c", order, after,
+                       strcmp(after, "1") == 0 ? "" : "s", lw_mean_text(report, layout->before.mean),
+                       end);
+    else
+        lw_say_heading(report, "No order was found that touches fewer lines.");
+}
+
 static void write_proposal(const lw_layout *layout, lw_printout *report)
 {
-    const lw_tally *before = &layout->before, *after = &layout->after;
-    if (!layout->proposal) {
-        lw_say_heading(report, "No order was found that touches fewer lines.");
-        return;
-    }
-    lw_say_heading(report, "In this order a call touches %s instead of %s:",
-                   LW_TEXT(report, "%s line%s", lw_mean_text(report, after->mean),
-                           strcmp(lw_mean_text(report, after->mean), "1") == 0 ? "" : "s"),
-                   lw_mean_text(report, before->mean));
-    fprintf(report->page.file, "\n%s", layout->proposal);
+    write_gain(layout, report, "this order", ':');
+    if (layout->proposal)
+        fprintf(report->page.file, "\n%s", layout->proposal);
 }
 
 static void write_paths(const lw_layout *layout, lw_printout *report)
@@ -228,9 +238,11 @@ static void write_start(const lw_layout *layout, lw_printout *report)
 
 void lw_layout_write_text(const lw_layout *layout, lw_printout *report)
 {
-    write_heading(layout, report);
-    write_map(layout, report);
+    write_subject(layout, report);
+    write_lines(layout, report);
+    write_table(layout, report);
     if (layout->survey.fields.count) {
+        lw_line_maps_write_text(lw_layout_maps(layout), &report->page);
         write_cold_lines(layout, report);
         write_proposal(layout, report);
         write_paths(layout, report);
@@ -238,4 +250,20 @@ void lw_layout_write_text(const lw_layout *layout, lw_printout *report)
         write_start(layout, report);
     }
     lw_say_doubts(report, layout->mix);
+}
+
+void lw_layout_write_html(const lw_layout *layout, lw_printout *report)
+{
+    lw_html_begin_words(report->html, "answer");
+    if (layout->survey.fields.count)
+        write_gain(layout, report, "the proposed order", '.');
+    write_lines(layout, report);
+    lw_html_begin_words(report->html, "question");
+    write_subject(layout, report);
+    write_start(layout, report);
+    lw_html_begin_words(report->html, "doubts");
+    lw_say_doubts(report, layout->mix);
+    lw_html_add_maps(report->html, lw_layout_maps(layout));
+    lw_html_begin_json(report->html, "result");
+    lw_layout_write_json(layout, report);
 }

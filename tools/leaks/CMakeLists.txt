@@ -1,1 +1,1 @@
-lw_folder(leaks USES explore guide show solver verify x86)
+lw_folder(leaks USES explore guide html solver verify x86)

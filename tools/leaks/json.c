@@ -5,11 +5,6 @@
 
 #include <inttypes.h>
 
-static void next_item(FILE *file, size_t index)
-{
-    fputs(index ? ",\n  " : "\n  ", file);
-}
-
 static void write_strings(FILE *file, const char *key, const char *const *items, size_t count)
 {
     fprintf(file, ",\n \"%s\": [", key);
@@ -22,8 +17,7 @@ static void write_strings(FILE *file, const char *key, const char *const *items,
 
 static void write_place(leak_words *words, FILE *file, const lw_instruction *instruction)
 {
-    lw_json_member(file, "source", lw_name_position(words->names, instruction));
-    lw_json_member(file, "file", instruction->file);
+    lw_json_place(file, words->names, instruction);
     lw_json_member(file, "instruction", lw_name_instruction(words->names, instruction));
 }
 
@@ -34,6 +28,7 @@ static void write_evidence(leak_words *words, FILE *file, const lw_site *site)
         fprintf(file, "%s\"%s\": \"%s\"%s", observer ? ", " : ", \"seen_by\": {",
                 leak_observer_names[observer], leak_is_seen(site, observer),
                 observer == LW_OBSERVER_PAGE ? "}" : "");
+    lw_json_member(file, "finding", leak_say_finding(words, site));
     fprintf(file, ", \"pair\": %zu, \"runs\": [", leak_pair_number(words, site->pair));
     for (unsigned run = 0; run < 2; run++) {
         fprintf(file, "%s{\"step\": %" PRIu64 ", \"value\": \"0x%" PRIx64 "\"", run ? ", " : "",
@@ -48,7 +43,7 @@ static void write_sites(leak_words *words, FILE *file, const char *key, const lw
 {
     fprintf(file, ",\n \"%s\": [", key);
     LW_EACH (site, *sites) {
-        next_item(file, (size_t)(site - sites->items));
+        fputs(lw_json_joint((size_t)(site - sites->items)), file);
         fprintf(file, "{\"kind\": \"%s\"", leak_kind_names[site->kind]);
         write_place(words, file, &site->instruction);
         if (sites == &words->leaks->leaks)
@@ -91,7 +86,7 @@ static void write_gaps(leak_words *words, FILE *file)
     fputs(",\n \"gaps\": [", file);
     LW_EACH (gap, words->leaks->gaps) {
         lw_ending ending = leak_say_gap(words, gap);
-        next_item(file, (size_t)(gap - words->leaks->gaps.items));
+        fputs(lw_json_joint((size_t)(gap - words->leaks->gaps.items)), file);
         fputs("{\"reason\": ", file);
         lw_write_quoted(file, ending.reason);
         lw_json_member(file, "hint", ending.hint);
@@ -126,7 +121,7 @@ void lw_leaks_write_json(const lw_leaks *leaks, FILE *file)
     write_gaps(&words, file);
     fputs(",\n \"pairs\": [", file);
     for (size_t i = 0; i < words.pairs.count; i++) {
-        next_item(file, i);
+        fputs(lw_json_joint(i), file);
         write_pair(&words, file, words.pairs.items[i]);
     }
     fprintf(file,

@@ -176,3 +176,25 @@ void lw_leaks_write_text(const lw_leaks *leaks, const lw_page *page)
     write_terms(&writer);
     leak_words_close(&writer.words);
 }
+
+static void want_lines(const lw_leaks *leaks, lw_sources *sources)
+{
+    LW_EACH (site, leaks->leaks)
+        lw_sources_want(sources, site->instruction.file, site->instruction.line);
+    LW_EACH (site, leaks->unproved)
+        lw_sources_want(sources, site->instruction.file, site->instruction.line);
+    LW_EACH (gap, leaks->gaps)
+        lw_sources_want(sources, gap->instruction.file, gap->instruction.line);
+}
+
+void lw_leaks_write_html(const lw_leaks *leaks, lw_html *html)
+{
+    writer writer = {.page = &(lw_page){.file = html->stream}};
+    leak_words_open(&writer.words, leaks);
+    lw_html_begin_words(html, "answer");
+    write_verdict(&writer);
+    leak_words_close(&writer.words);
+    lw_html_begin_json(html, "result");
+    lw_leaks_write_json(leaks, html->stream);
+    want_lines(leaks, &html->sources);
+}

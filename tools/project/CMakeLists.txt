@@ -1,1 +1,1 @@
-lw_folder(project USES distillate explore show solver)
+lw_folder(project USES distillate explore html solver)

@@ -102,7 +102,7 @@ static lw_field field_at(lw_fields *fields, const lw_access *access, const lw_pl
             continue;
         const char *owner = lw_place_type_at(&fields->places, place, depth)->name;
         lw_field field = {owner ? owner : object_name(fields, access, scratch),
-                          lw_place_steps_text(place, depth, scratch), 0};
+                          lw_place_steps_text(place, depth, scratch), 0, place->size};
         for (; depth < place->depth; depth++)
             if (place->steps[depth].member)
                 field.offset += place->steps[depth].member->bit_offset / 8;

@@ -28,6 +28,7 @@ typedef struct lw_field {
     const char *owner; /* the outermost struct; or else a global, a pointer or "stack" */
     const char *name;  /* within a struct; otherwise NULL */
     uint64_t offset;   /* in the struct, with every index at 0 */
+    uint64_t size;
 } lw_field;
 
 typedef struct lw_field_list {

@@ -154,11 +154,3 @@ void lw_json_open_mix(FILE *file, const lw_mix *mix, bool is_complete)
             lw_json_truth(mix->distillate->coverage == LW_COVERAGE_EXHAUSTIVE));
     lw_json_member(file, "weights", weightings[mix->weighting]);
 }
-
-void lw_json_open_path(FILE *file, lw_names *names, const lw_share *share)
-{
-    fprintf(file, "{\"number\": %" PRIu32 ", \"weight\": %.6g", share->number, share->weight);
-    lw_json_member(file, "end", lw_name_ending(names, share->leaf).kind);
-    lw_json_member(file, "condition", lw_name_route(names, share->leaf));
-    lw_names_tidy(names);
-}

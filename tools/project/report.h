@@ -2,8 +2,10 @@
 #ifndef LINEWISE_PROJECT_REPORT_H
 #define LINEWISE_PROJECT_REPORT_H
 
+#include "html/html.h"
 #include "project/mix.h"
-#include "show/page.h"
+#include "show/json.h"
+#include "show/map.h"
 
 enum {
     LW_PRINTED_ROWS = 16 /* of a table in words; JSON has them all */
@@ -12,6 +14,7 @@ enum {
 typedef struct lw_printout {
     lw_page page;
     lw_names *names;
+    lw_html *html;  /* NULL unless `page` goes into that */
     lw_arena arena; /* for the texts below; the owner frees it */
 } lw_printout;
 
@@ -54,22 +57,10 @@ const char *lw_subject_text(lw_printout *report, const lw_mix *mix);
 /* The places in `mix` of its heaviest paths, at most LW_PRINTED_ROWS, in order of their numbers. */
 size_t lw_heaviest_paths(const lw_mix *mix, size_t places[LW_PRINTED_ROWS]);
 
-static inline const char *lw_json_truth(bool value)
-{
-    return value ? "true" : "false";
-}
-
-/* What goes before item number `index` of an array that has one item on each line. */
-static inline const char *lw_json_joint(size_t index)
-{
-    return index ? ",\n  " : "\n  ";
-}
-
 /* Writes `before` and a number. Whole numbers, which most are, take a quicker way. */
 void lw_json_number(FILE *file, const char *before, double number);
 
-/* These open an object, and leave it for more members. */
+/* Opens an object, and leaves it for more members. */
 void lw_json_open_mix(FILE *file, const lw_mix *mix, bool is_complete);
-void lw_json_open_path(FILE *file, lw_names *names, const lw_share *share);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "project/growth.h"
 #include "project/quantity.h"
+#include "project/report.h"
 
 typedef struct lw_path_scaling {
     uint32_t leaf;
@@ -42,9 +43,18 @@ uint64_t lw_trips_that_fit(const lw_growth *growth, uint64_t cache_size);
  * share one. */
 uint64_t lw_scaling_values_that_fit(const lw_scaling *scaling, uint64_t cache_size);
 
-void lw_scaling_write_text(const lw_scaling *scaling, lw_names *names, uint64_t cache_size,
-                           FILE *file);
-void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t cache_size,
-                           FILE *file);
+/* scale_map.c */
+lw_line_maps lw_scaling_maps(const lw_scaling *scaling, lw_names *names);
+
+/* What the writers need. */
+typedef struct lw_scale_answer {
+    const lw_scaling *scaling;
+    const lw_mix *mix; /* of all paths */
+    uint64_t cache_size;
+} lw_scale_answer;
+
+void lw_scale_write_text(const lw_scale_answer *answer, lw_printout *report);
+void lw_scale_write_json(const lw_scale_answer *answer, lw_printout *report);
+void lw_scale_write_html(const lw_scale_answer *answer, lw_printout *report);
 
 #endif

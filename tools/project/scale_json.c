@@ -1,9 +1,7 @@
 /* The scale projector's answer as JSON, streamed, since it has an entry for every path. */
 #include "project/scale.h"
 
-#include "project/report.h"
-#include "show/escape.h"
-#include "show/json.h"
+#include "project/table.h"
 
 #include <inttypes.h>
 
@@ -65,26 +63,27 @@ static void write_steepest(const lw_scaling *scaling, uint64_t cache_size, FILE 
                 lw_lines_per_trip(steepest), lw_trips_that_fit(steepest, cache_size));
 }
 
-static void write_paths(const lw_scaling *scaling, lw_names *names, FILE *file)
+static void write_paths(const lw_scale_answer *answer, const lw_printout *report)
 {
-    fputs(",\n \"paths\": [", file);
+    const lw_scaling *scaling = answer->scaling;
+    lw_path_table table = lw_path_table_open(report);
     for (size_t i = 0; i < scaling->paths.count; i++) {
-        const lw_path_scaling *path = &scaling->paths.items[i];
-        fprintf(file, "%s\n  {\"number\": %zu, ", i ? "," : "", i + 1);
-        write_count(file, path->lines);
-        write_growths(scaling, path, names, file);
-        lw_json_member(file, "end", lw_name_ending(names, path->leaf).kind);
-        lw_json_member(file, "condition", lw_name_route(names, path->leaf));
+        FILE *file = lw_path_table_next(&table);
+        lw_path_table_open_path(&table, report->names, &answer->mix->paths.items[i]);
+        fputs(", ", file);
+        write_count(file, scaling->paths.items[i].lines);
+        write_growths(scaling, &scaling->paths.items[i], report->names, file);
         fputc('}', file);
-        lw_names_tidy(names);
+        lw_names_tidy(report->names);
     }
-    fputc(']', file);
+    lw_path_table_close(&table);
 }
 
-void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t cache_size,
-                           FILE *file)
+void lw_scale_write_json(const lw_scale_answer *answer, lw_printout *report)
 {
+    const lw_scaling *scaling = answer->scaling;
     const lw_distillate *distillate = scaling->distillate;
+    FILE *file = report->page.file;
     fputs("{\"function\": ", file);
     lw_write_quoted(file, distillate->function);
     lw_json_member(file, "level", lw_name_level(distillate->level));
@@ -94,10 +93,10 @@ void lw_scaling_write_json(const lw_scaling *scaling, lw_names *names, uint64_t 
             lw_json_truth(distillate->coverage == LW_COVERAGE_EXHAUSTIVE));
     write_count(file, scaling->lines);
     fprintf(file, ", \"decides_path\": %s", lw_json_truth(scaling->decides_path));
-    write_capacity(scaling, cache_size, file);
-    write_steepest(scaling, cache_size, file);
-    write_fields(scaling, names, file);
-    write_paths(scaling, names, file);
-    lw_json_definitions(file, names);
+    write_capacity(scaling, answer->cache_size, file);
+    write_steepest(scaling, answer->cache_size, file);
+    write_fields(scaling, report->names, file);
+    write_paths(answer, report);
+    lw_json_definitions(file, report->names);
     fputs("}\n", file);
 }

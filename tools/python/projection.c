@@ -33,7 +33,7 @@ static bool wait_for(pid_t child, const char *script, lw_error *error)
     return !WEXITSTATUS(status) || LW_FAIL(error, "%s gave no answer", script);
 }
 
-static bool run_python(const char *script, FILE *program, FILE *glossary, lw_error *error)
+static bool run_python(const char *script, FILE *program, FILE *glossary, FILE *answer, lw_error *error)
 {
     const char *chosen = getenv("LINEWISE_PYTHON"),
                *python = chosen && *chosen ? chosen : "python3";
@@ -41,7 +41,12 @@ static bool run_python(const char *script, FILE *program, FILE *glossary, lw_err
     char *files = lw_format("%d,%d", fileno(program), fileno(glossary));
     const char *arguments[] = {python, "-B", runner, script, files, NULL};
     pid_t child;
-    int failure = posix_spawnp(&child, python, NULL, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (answer)
+        posix_spawn_file_actions_adddup2(&actions, fileno(answer), STDOUT_FILENO);
+    int failure = posix_spawnp(&child, python, &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
     free(files);
     free(runner);
     if (failure)
@@ -60,7 +65,7 @@ bool lw_projection_run(const lw_projection *projection, lw_error *error)
     }
     bool is_answered =
         program && glossary && rewind_written(program) && rewind_written(glossary)
-            ? run_python(projection->script, program, glossary, error)
+            ? run_python(projection->script, program, glossary, projection->answer, error)
             : LW_FAIL(error, "cannot hand the distillate to Python: %s", strerror(errno));
     if (program)
         fclose(program);

@@ -9,9 +9,10 @@ typedef struct lw_projection {
     const lw_mix *mix;
     const char *heading; /* of an answer in words; NULL for one in JSON */
     lw_names *names;
+    FILE *answer; /* a file with a descriptor; NULL for standard output */
 } lw_projection;
 
-/* Has the script answer on standard output. If it is the script that fails, Python has said why on
+/* Has the script answer. If it is the script that fails, Python has said why on
  * standard error, and the error names the script. */
 bool lw_projection_run(const lw_projection *projection, lw_error *error);
 

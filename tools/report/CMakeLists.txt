@@ -1,1 +1,1 @@
-lw_folder(report USES counters log misses sampler sharing show)
+lw_folder(report USES counters html log misses sampler sharing)

@@ -2,6 +2,8 @@
  * thread held last. */
 #include "report/section.h"
 
+#include "show/json.h"
+
 #include <inttypes.h>
 
 static void add_count(const lw_log_sites *sites, const lw_log_error_count *read)
@@ -124,6 +126,8 @@ static void write_code_members(FILE *file, lw_error_code code)
     fprintf(file, "\"code\": %" PRId64, code.value);
     if (code.is_sentinel)
         fprintf(file, ", \"errno\": %d", code.number);
+    if (code.is_sentinel && code.number)
+        lw_json_member(file, "errno_name", strerrorname_np(code.number));
 }
 
 static void write_members(FILE *file, const lw_report_site *site)

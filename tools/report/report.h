@@ -4,6 +4,7 @@
 #define LINEWISE_REPORT_REPORT_H
 
 #include "classify/verdict.h"
+#include "html/html.h"
 #include "log/reader.h"
 #include "misses/misses.h"
 #include "runtime/hooks/format.h"
@@ -90,6 +91,7 @@ bool lw_report_has_finding(const lw_report *report, const char *name);
 
 void lw_report_write_text(const lw_page *page, const lw_report *report);
 void lw_report_write_json(FILE *file, const lw_report *report);
+void lw_report_write_html(lw_html *html, const lw_report *report, const char *const *logs, size_t log_count);
 
 /* As Linux's /proc/allocinfo. */
 void lw_report_write_allocinfo(FILE *file, const lw_report *report);

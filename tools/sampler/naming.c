@@ -66,10 +66,9 @@ lw_party lw_name_party(lw_survey *survey, const lw_touch *touch)
         .counts = {touch->address, .site = (uint32_t)touch->access->instruction,
                    .thread = touch->sighting->thread->number, .writes = touch->access->writes},
         .object = lw_run_object_of(run, &(lw_log_object){0}, touch->address),
-        .source = instruction.file
-                      ? lw_arena_format(&run->arena, "%s:%u", basename(instruction.file),
-                                        (unsigned)instruction.line)
-                      : function};
+        .site = {function, "", 0}};
+    if (instruction.file)
+        party.site = (lw_access_site){lw_arena_format(&run->arena, "%s:%u", basename(instruction.file), (unsigned)instruction.line), instruction.file, instruction.line};
     if (party.object.storage != LW_STORAGE_UNKNOWN)
         return party;
     if (lw_watched_module_at(run, touch->address, &in_file))

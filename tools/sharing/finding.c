@@ -58,6 +58,8 @@ static void find_touches(lw_watched_run *run, lw_contention *contention, const l
         touch.place = lw_field_place(&touch.object, &touch.field, &run->arena);
         if (!touch.field.is_padding && strcmp(touch.place, last) != 0)
             LW_PUSH(contention->touches, touch);
+        if (!touch.field.is_padding && contention->touches.count)
+            LW_LAST(contention->touches).size = touch.address + 1 - LW_LAST(contention->touches).address;
         last = touch.place;
     }
 }
@@ -118,8 +120,35 @@ static void list_sharers(lw_finding *finding, const lw_contention *contention, l
         (counts->writes ? sharer->written : sharer->read)[lw_line_of(*party) != contention->line] |=
             counts->bytes;
         sharer->accesses += counts->accesses;
-        lw_add_name(&sharer->sources, (*party)->source, arena);
+        lw_add_name(&sharer->sources, (*party)->site.source, arena);
     }
+}
+
+/* The touches are in order, so those of one field are together. */
+static void list_cells(lw_finding *finding, const lw_contention *contention, lw_arena *arena)
+{
+    finding->cells.count = 0;
+    LW_EACH (touch, contention->touches) {
+        lw_cell cell = {(int64_t)(touch->address - contention->line + (uint64_t)finding->offset),
+                        touch->size, touch->place};
+        lw_cell *last = finding->cells.count ? &LW_LAST(finding->cells) : NULL;
+        if (last && strcmp(last->name, cell.name) == 0) {
+            last->size = LW_MAX(last->size, (uint64_t)cell.offset - (uint64_t)last->offset + cell.size);
+        } else {
+            cell.name = lw_arena_string(arena, cell.name);
+            LW_PUSH(finding->cells, cell);
+        }
+    }
+}
+
+static void add_source(lw_finding *finding, const lw_access_site *site, lw_arena *arena)
+{
+    lw_add_name(&finding->sources, site->source, arena);
+    LW_EACH (known, finding->sites)
+        if (strcmp(known->source, site->source) == 0)
+            return;
+    if (*site->path && finding->sites.count < MOST_NAMES)
+        LW_PUSH(finding->sites, {lw_arena_string(arena, site->source), lw_arena_string(arena, site->path), site->line});
 }
 
 static const char *element_name(const lw_run_object *object, lw_arena *arena)
@@ -140,6 +169,7 @@ static void show_worst(lw_finding *finding, const lw_contention *contention, lw_
     finding->condition = contention->condition;
     finding->fix = lw_suggest_fix(contention, &finding->is_by_turns, arena);
     list_sharers(finding, contention, arena);
+    list_cells(finding, contention, arena);
     size_t writers = 0;
     LW_EACH (sharer, finding->sharers)
         writers += sharer->written[0] || sharer->written[1];
@@ -160,7 +190,7 @@ static void count_in(lw_sharing *sharing, lw_watched_run *run, const lw_contenti
     LW_EACH (touch, contention->touches) {
         const char *members = lw_field_members(&touch->field, &run->arena);
         lw_add_name(&finding->fields, members ? members : touch->place, &sharing->arena);
-        lw_add_name(&finding->sources, touch->party->source, &sharing->arena);
+        add_source(finding, &touch->party->site, &sharing->arena);
     }
     /* Of many lines that are counted together, the one that is shown may have a single party. */
     bool is_telling =
@@ -258,6 +288,8 @@ void lw_sharing_free(lw_sharing *sharing)
     LW_EACH (finding, sharing->findings) {
         free_sharers(*finding);
         free((*finding)->sharers.items);
+        free((*finding)->sites.items);
+        free((*finding)->cells.items);
         free((void *)(*finding)->fields.items);
         free((void *)(*finding)->sources.items);
     }

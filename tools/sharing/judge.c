@@ -155,7 +155,7 @@ void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run)
             continue;
         lw_party party = {.counts = *(const lw_log_party *)record->payload};
         lw_named_site site = lw_watched_site(run, party.counts.site);
-        party.source = lw_site_source(run, &site);
+        party.site = (lw_access_site){lw_site_source(run, &site), site.path, site.raw.line};
         party.object = lw_run_object_of(run, &party.counts.object, party.counts.address);
         lw_learn_elements(run, &party.object, &site, party.counts.address);
         LW_PUSH(parties, party);

@@ -16,7 +16,7 @@ typedef struct lw_field_use {
     lw_run_object object;
     lw_field_path field;
     const char *place;
-    uint64_t address;
+    uint64_t address, size;
 } lw_field_use;
 
 typedef struct lw_contention {

@@ -4,7 +4,7 @@
 #define LINEWISE_SHARING_SHARING_H
 
 #include "runtime/sharing/format.h"
-#include "show/page.h"
+#include "show/map.h"
 #include "support/map.h"
 #include "watched/object.h"
 
@@ -34,6 +34,13 @@ typedef struct lw_sharer {
     lw_name_set places, sources;
 } lw_sharer;
 
+/* Where in the code an access is. */
+typedef struct lw_access_site {
+    const char *source; /* `file.c:12`, or a function */
+    const char *path;   /* empty without debug info */
+    uint32_t line;
+} lw_access_site;
+
 /* All the lines of one kind in one object, or in the same few objects. */
 typedef struct lw_finding {
     lw_sharing_kind kind;
@@ -44,12 +51,14 @@ typedef struct lw_finding {
     bool has_two_writers;
     bool is_confirmed; /* by watchpoints */
     lw_name_set fields, sources;
+    LW_VECTOR(lw_access_site) sites; /* the files of those sources */
     uint64_t lines, transfers;
 
     /* The worst line. */
     uint64_t worst_transfers;
     int64_t offset; /* in the object */
     LW_VECTOR(lw_sharer) sharers;
+    LW_VECTOR(lw_cell) cells;
     const char *fix;
     bool is_by_turns; /* threads have elements of an array by turns */
 } lw_finding;
@@ -71,7 +80,7 @@ typedef struct lw_sharing {
 typedef struct lw_party {
     lw_log_party counts;
     lw_run_object object;
-    const char *source;
+    lw_access_site site;
     bool is_confirmed; /* watchpoints have seen the thread keep to its own bytes */
 } lw_party;
 
@@ -95,6 +104,9 @@ bool lw_has_false_sharing(const lw_sharing *sharing);
 
 /* The CPU time that a finding's transfers are likely to take when its threads have a core each. */
 double lw_finding_seconds(const lw_sharing *sharing, const lw_finding *finding);
+
+/* Its worst line, with a lane for each thread. */
+lw_line_map lw_finding_map(const lw_finding *finding);
 
 void lw_sharing_write_text(const lw_page *page, const lw_sharing *sharing);
 

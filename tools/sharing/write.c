@@ -8,7 +8,7 @@
 
 enum {
     FINDINGS_SHOWN = 10,
-    SHARERS_SHOWN = 8,
+    PLACES_SHOWN = 3,
     NAMES_SHOWN = 6,
 };
 
@@ -53,31 +53,36 @@ static byte_map map_of(const lw_sharer *sharer, int line)
 {
     byte_map map = {{0}};
     for (int byte = 0; byte < LW_LINE_SIZE; byte++)
-        map.text[byte] = sharer->written[line] >> byte & 1 ? 'w'
-                         : sharer->read[line] >> byte & 1  ? 'r'
+        map.text[byte] = sharer->written[line] >> byte & 1 ? LW_MARK_WRITE
+                         : sharer->read[line] >> byte & 1  ? LW_MARK_READ
                                                            : '.';
     return map;
 }
 
-static void write_line(const lw_page *page, const lw_finding *finding, int line, lw_arena *arena)
+static lw_lane lane_of(const lw_finding *finding, const lw_sharer *sharer, lw_arena *arena)
 {
-    fprintf(page->file, "  %-12s", "offset");
-    for (int byte = 0; byte < LW_LINE_SIZE; byte += 8)
-        fprintf(page->file, byte + 8 < LW_LINE_SIZE ? "%-8" PRId64 : "%" PRId64 "\n",
-                finding->offset + line * LW_LINE_SIZE + byte);
-    size_t shown = 0;
-    LW_EACH (sharer, finding->sharers) {
-        if (!(sharer->read[line] | sharer->written[line]) || shown++ >= SHARERS_SHOWN)
-            continue;
-        fprintf(page->file, "  thread %-5" PRIu32, sharer->thread);
-        lw_page_write(page, sharer->written[line] ? LW_STYLE_WRITE : LW_STYLE_READ,
-                      map_of(sharer, line).text);
-        fputs("  ", page->file);
-        lw_page_write(page, LW_STYLE_PLAIN, lw_list_names(&sharer->places, 3, arena));
-        fputc('\n', page->file);
+    lw_lane lane = {lw_arena_format(arena, "thread %" PRIu32, sharer->thread),
+                    .remark = lw_list_names(&sharer->places, PLACES_SHOWN, arena)};
+    for (int line = 0; line < lines_of(finding); line++) {
+        byte_map map = map_of(sharer, line);
+        for (size_t byte = 0, size; byte < LW_LINE_SIZE; byte += size) {
+            size = strspn(map.text + byte, (char[]){map.text[byte], '\0'});
+            uint64_t offset = (uint64_t)finding->offset + line * LW_LINE_SIZE + byte;
+            if (map.text[byte] != '.')
+                LW_PUSH(lane.marks, {(int64_t)offset, size, (lw_mark_kind)map.text[byte]});
+        }
     }
-    if (shown > SHARERS_SHOWN)
-        fprintf(page->file, "  and %zu more threads\n", shown - SHARERS_SHOWN);
+    return lane;
+}
+
+lw_line_map lw_finding_map(const lw_finding *finding)
+{
+    lw_line_map map = {.origin = finding->offset};
+    LW_EACH (cell, finding->cells)
+        LW_PUSH(map.cells, *cell);
+    LW_EACH (sharer, finding->sharers)
+        LW_PUSH(map.lanes, lane_of(finding, sharer, &map.arena));
+    return map;
 }
 
 static void write_row(const lw_page *page, const char *label, lw_style style, const char *text)
@@ -116,8 +121,9 @@ static void write_finding(const lw_page *page, const lw_sharing *sharing, const 
     write_row(page, "fields", LW_STYLE_PLAIN, lw_list_names(&finding->fields, NAMES_SHOWN, arena));
     write_row(page, "source", LW_STYLE_PLAIN, lw_list_names(&finding->sources, NAMES_SHOWN, arena));
     write_row(page, "cost", LW_STYLE_PLAIN, cost_of(sharing, finding, arena));
-    for (int line = 0; line < lines_of(finding); line++)
-        write_line(page, finding, line, arena);
+    lw_line_map map = lw_finding_map(finding);
+    lw_line_map_write_text(&map, page);
+    lw_line_map_free(&map);
     write_row(page, "fix", LW_STYLE_GOOD, finding->fix);
 }
 
@@ -164,12 +170,25 @@ static void write_sharer_json(FILE *file, const lw_finding *finding, const lw_sh
     fputc('}', file);
 }
 
+static void write_files(FILE *file, const lw_finding *finding)
+{
+    fputs(", \"files\": {", file);
+    LW_EACH (site, finding->sites) {
+        fputs(site == finding->sites.items ? "" : ", ", file);
+        lw_write_quoted(file, site->source);
+        fputs(": ", file);
+        lw_write_quoted(file, site->path);
+    }
+    fputc('}', file);
+}
+
 static void write_finding_json(FILE *file, const lw_sharing *sharing, const lw_finding *finding)
 {
     fprintf(file, "{\"kind\": \"%s\"", kinds[finding->kind]);
     lw_json_member(file, "object", finding->object);
     write_names(file, "fields", &finding->fields);
     write_names(file, "sources", &finding->sources);
+    write_files(file, finding);
     lw_json_member(file, "storage", lw_storage_name(finding->storage));
     lw_json_member(file, "type", finding->type);
     lw_json_member(file, "pattern", pattern_of(finding));

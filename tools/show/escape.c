@@ -77,10 +77,9 @@ void lw_write_quoted(FILE *file, const char *text)
     putc_unlocked('"', file);
 }
 
-void lw_write_base64(FILE *file, const uint8_t *bytes, size_t size)
+void lw_write_base64_digits(FILE *file, const uint8_t *bytes, size_t size)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    putc_unlocked('"', file);
     for (size_t at = 0; at < size; at += 3) {
         uint32_t group = 0;
         for (size_t i = 0; i < 3; i++)
@@ -88,5 +87,11 @@ void lw_write_base64(FILE *file, const uint8_t *bytes, size_t size)
         for (size_t i = 0; i < 4; i++)
             putc_unlocked(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=', file);
     }
+}
+
+void lw_write_base64(FILE *file, const uint8_t *bytes, size_t size)
+{
+    putc_unlocked('"', file);
+    lw_write_base64_digits(file, bytes, size);
     putc_unlocked('"', file);
 }

@@ -14,4 +14,7 @@ void lw_write_quoted(FILE *file, const char *text);
 /* Any bytes, as a string literal in base 64. */
 void lw_write_base64(FILE *file, const uint8_t *bytes, size_t size);
 
+/* The same without the quotes. */
+void lw_write_base64_digits(FILE *file, const uint8_t *bytes, size_t size);
+
 #endif

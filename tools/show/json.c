@@ -36,6 +36,12 @@ void lw_json_member(FILE *file, const char *key, const char *value)
     lw_write_quoted(file, value);
 }
 
+void lw_json_place(FILE *file, lw_names *names, const lw_instruction *instruction)
+{
+    lw_json_member(file, "source", lw_name_position(names, instruction));
+    lw_json_member(file, "file", instruction ? instruction->file : NULL);
+}
+
 static void write_access(const json *json, const cached_event *entry, FILE *file)
 {
     lw_names *names = json->names;
@@ -236,8 +242,7 @@ static void write_extremes(FILE *file, const char *key, const lw_extremes *extre
         fprintf(file, ", \"min_%s\": null, \"max_%s\": null", key, key);
 }
 
-/* Opens the outermost object. */
-static void write_summary(const lw_summary *summary, FILE *file)
+void lw_summary_open_json(const lw_summary *summary, FILE *file)
 {
     fputs("{\"function\": ", file);
     lw_write_quoted(file, summary->distillate->function);
@@ -266,7 +271,7 @@ static void write_summary(const lw_summary *summary, FILE *file)
 void lw_show_summary_json(const lw_distillate *distillate, const char *saved_as, FILE *file)
 {
     lw_summary summary = lw_summary_new(distillate);
-    write_summary(&summary, file);
+    lw_summary_open_json(&summary, file);
     lw_json_member(file, "output", saved_as);
     fputs("}\n", file);
     lw_summary_free(&summary);
@@ -279,7 +284,7 @@ void lw_show_json(const lw_distillate *distillate, const lw_show_options *option
                  .names = summary.names,
                  .file = file,
                  .cache = LW_NEW(cached_event, CACHED_EVENTS)};
-    write_summary(&summary, file);
+    lw_summary_open_json(&summary, file);
     write_preconditions(&json);
     write_paths(&json, options->path);
     lw_json_definitions(file, summary.names);

@@ -7,6 +7,20 @@
 /* A string of any bytes. Writes nothing if it is NULL. */
 void lw_json_member(FILE *file, const char *key, const char *value);
 
+static inline const char *lw_json_truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
+/* What goes before item number `index` of an array that has one item on each line. */
+static inline const char *lw_json_joint(size_t index)
+{
+    return index ? ",\n  " : "\n  ";
+}
+
+/* "source", as lw_name_position() gives it, and its "file" in full. Nothing for no instruction. */
+void lw_json_place(FILE *file, lw_names *names, const lw_instruction *instruction);
+
 /* "definitions": what the names like `t1` that have been given so far stand for. */
 void lw_json_definitions(FILE *file, const lw_names *names);
 

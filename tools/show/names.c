@@ -103,8 +103,7 @@ const char *lw_name_alias(lw_names *names, const lw_alias *alias)
                            lw_name_base(names, alias->bases[1]));
 }
 
-/* The condition that leads to a node other than the root, fit to be an operand of `&&`. */
-static const char *branch_to(lw_names *names, uint32_t node)
+const char *lw_name_branch(lw_names *names, uint32_t node)
 {
     const lw_distillate *distillate = names->distillate;
     if (!names->branches)
@@ -129,10 +128,10 @@ const char *lw_name_route(lw_names *names, uint32_t node)
     lw_distillate_route(names->distillate, node, &route);
     size_t size = 0;
     for (size_t i = 1; i < route.count; i++)
-        size += strlen(branch_to(names, route.items[i])) + sizeof separator;
+        size += strlen(lw_name_branch(names, route.items[i])) + sizeof separator;
     char *text = lw_arena_allocate(&names->printer.scratch, size), *end = text;
     for (size_t i = 1; i < route.count; i++)
-        end = stpcpy(stpcpy(end, i > 1 ? separator : ""), branch_to(names, route.items[i]));
+        end = stpcpy(stpcpy(end, i > 1 ? separator : ""), lw_name_branch(names, route.items[i]));
     free(route.items);
     return text;
 }

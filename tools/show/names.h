@@ -36,6 +36,9 @@ const char *lw_name_base(lw_names *names, lw_term *base);
 /* `p and q may overlap`. */
 const char *lw_name_alias(lw_names *names, const lw_alias *alias);
 
+/* The condition that leads to a node other than the root, fit to be an operand of `&&`. */
+const char *lw_name_branch(lw_names *names, uint32_t node);
+
 /* The branch conditions that lead to a node, joined by `&&`; "true" if there are none. */
 const char *lw_name_route(lw_names *names, uint32_t node);
 

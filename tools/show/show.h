@@ -8,7 +8,7 @@
 
 typedef struct lw_show_options {
     size_t path; /* the number of the only path to show, which exists; or 0 */
-    /* For the tree alone. */
+    /* For the tree alone, in a terminal or a page. */
     bool all; /* leave nothing out, however long */
     bool instructions;
     bool colour;

@@ -27,6 +27,9 @@ void lw_summary_free(lw_summary *summary);
 void lw_summary_write_heading(const lw_summary *summary, const lw_page *page);
 void lw_summary_write_obstacles(const lw_summary *summary, const lw_page *page);
 
+/* json.c: opens an object with those figures, and leaves it for more members. */
+void lw_summary_open_json(const lw_summary *summary, FILE *file);
+
 /* What holds on every path besides its own preconditions, in words. NULL past the last. */
 const char *lw_general_precondition(const lw_distillate *distillate, size_t index);
 

@@ -2,19 +2,13 @@
  * as an early return does, and the other side goes on down the trunk. So the recursion and the
  * indentation are no deeper than the logarithm of the paths. */
 #include "show/naming.h"
-#include "show/show.h"
+#include "show/rows.h"
 #include "show/summary.h"
-
-#include <inttypes.h>
 
 enum {
     /* What is shown without --all. */
     MAX_PATHS = 1000,
-    MAX_STRETCH = 256, /* lines between two forks; of more, only the first and last few */
-    STRETCH_HEAD = 48,
-    STRETCH_TAIL = 16,
     MAX_DEFINITIONS = 256,
-    MAX_BINDINGS = 12,
 
     INDENT = 3,
     WIDEST_COLUMN = 56, /* a longer text pushes the rest of its own line along */
@@ -75,144 +69,30 @@ static void end_line(tree *tree, const char *source)
     tree->column = 0;
 }
 
-static void put_access(tree *tree, lw_event event)
-{
-    lw_names *names = tree->names;
-    const lw_access *access = &tree->distillate->accesses.items[event.index];
-    bool writes = access->kind == LW_ACCESS_WRITE || access->kind == LW_ACCESS_RMW;
-    put(tree, writes ? LW_STYLE_WRITE : LW_STYLE_READ,
-        LW_NAMES_FORMAT(names, "%-3s %2" PRIu32 "  ", lw_name_access_kind(access->kind),
-                        access->size));
-    put(tree, LW_STYLE_PLAIN, lw_name_address(names, access, event.offset));
-    const char *field = lw_name_field(names, access, event.offset);
-    if (!field)
-        return;
-    const char *last = lw_name_last_field(names, access, event.offset);
-    tab(tree, &tree->columns.field, WIDEST_COLUMN + INDENT * 4);
-    put(tree, LW_STYLE_PLAIN, last ? LW_NAMES_FORMAT(names, "%s .. %s", field, last) : field);
-}
+typedef struct indented {
+    tree *tree;
+    unsigned depth;
+} indented;
 
-static void write_event(tree *tree, unsigned depth, lw_event event, const lw_instruction *latest)
+static void write_row(void *context, const lw_row *row)
 {
-    const lw_distillate *distillate = tree->distillate;
-    lw_names *names = tree->names;
-    lw_names_tidy(names);
-    start_line(tree, depth, "│  ");
-    if (event.kind == LW_EVENT_ACCESS) {
-        put_access(tree, event);
-    } else if (event.kind == LW_EVENT_INSTRUCTION) {
-        put(tree, LW_STYLE_FAINT, lw_name_instruction(names, latest));
-    } else if (event.kind == LW_EVENT_ASSUME) {
-        put(tree, LW_STYLE_FAINT, "assume  ");
-        put(tree, LW_STYLE_FAINT,
-            lw_name_precondition(names, &distillate->preconditions.items[event.index]));
-    } else if (event.kind == LW_EVENT_GAP) {
-        put(tree, LW_STYLE_WARNING,
-            LW_NAMES_FORMAT(names, "gap     %s", distillate->gaps.items[event.index]));
-    } else {
-        put(tree, LW_STYLE_FAINT, lw_name_alias(names, &distillate->aliases.items[event.index]));
+    const indented *at = context;
+    tree *tree = at->tree;
+    start_line(tree, at->depth + row->is_in_lap, row->joint ? row->joint : "│  ");
+    put(tree, row->style, row->lead);
+    put(tree, LW_STYLE_PLAIN, row->text ? row->text : "");
+    if (row->field) {
+        tab(tree, &tree->columns.field, WIDEST_COLUMN + INDENT * 4);
+        put(tree, LW_STYLE_PLAIN, row->field);
     }
-    bool has_source = event.kind != LW_EVENT_ASSUME && event.kind != LW_EVENT_ALIAS;
-    end_line(tree, has_source ? lw_name_position(names, latest) : NULL);
-}
-
-/* That pointers are valid is said once, for all of them. */
-static bool is_listed(const tree *tree, lw_event event)
-{
-    if (event.kind == LW_EVENT_ASSUME && !tree->options.all)
-        return tree->distillate->preconditions.items[event.index].reason != LW_ASSUME_VALID_POINTER;
-    return event.kind != LW_EVENT_INSTRUCTION || tree->options.instructions;
-}
-
-static size_t count_lines(const tree *tree, lw_trace rest)
-{
-    size_t lines = 0;
-    for (lw_event event; lw_event_take(&rest, &event);)
-        lines += is_listed(tree, event);
-    return lines;
-}
-
-static void write_omission(tree *tree, unsigned depth, const char *joint, const char *what)
-{
-    start_line(tree, depth, joint);
-    put(tree, LW_STYLE_WARNING, LW_NAMES_FORMAT(tree->names, "... %s", what));
-    end_line(tree, NULL);
-    tree->shortened = true;
-}
-
-static void write_trace(tree *tree, unsigned depth, lw_trace rest, const lw_instruction *latest);
-
-/* Appends `v = value` for each variable that a lap changes, or with no lap its initial value. */
-static void put_values(tree *tree, const lw_repeat *repeat, const lw_lap *lap)
-{
-    for (size_t i = 0; i < repeat->variable_count; i++) {
-        lw_term *symbol = repeat->variables[i].symbol;
-        lw_term *value = lw_variable_value(repeat, lap, i);
-        if (value != symbol)
-            put(tree, LW_STYLE_PLAIN,
-                LW_NAMES_FORMAT(tree->names, ", %s = %s", lw_name_term(tree->names, symbol),
-                                lw_name_term(tree->names, value)));
-    }
-}
-
-static void write_lap(tree *tree, unsigned depth, const lw_repeat *repeat, const lw_lap *lap)
-{
-    bool is_first = lap == repeat->laps, is_last = lap + 1 == repeat->laps + repeat->lap_count;
-    lw_names_tidy(tree->names);
-    start_line(tree, depth, is_first ? "╭─ " : "├─ ");
-    put(tree, LW_STYLE_STRONG, is_first ? "while " : "or while ");
-    put(tree, LW_STYLE_STRONG, lw_name_lap(tree->names, lap));
-    end_line(tree, NULL);
-    write_trace(tree, depth, lap->trace, NULL);
-    start_line(tree, depth, is_last ? "╰─ " : "│  ");
-    put(tree, LW_STYLE_PLAIN,
-        LW_NAMES_FORMAT(tree->names, "%s++", lw_name_term(tree->names, repeat->counter)));
-    put_values(tree, repeat, lap);
-    end_line(tree, NULL);
-}
-
-static void write_repeat(tree *tree, unsigned depth, const lw_repeat *repeat)
-{
-    lw_names *names = tree->names;
-    start_line(tree, depth, "│  ");
-    put(tree, LW_STYLE_STRONG, "repeat");
-    if (repeat->bound)
-        put(tree, LW_STYLE_STRONG,
-            LW_NAMES_FORMAT(names, " %s%s times", lw_repeat_is_counted(repeat) ? "" : "at most ",
-                            lw_name_term(names, repeat->bound)));
-    put(tree, LW_STYLE_PLAIN,
-        LW_NAMES_FORMAT(names, " from %s = 0", lw_name_term(names, repeat->counter)));
-    put_values(tree, repeat, NULL);
-    end_line(tree, NULL);
-    for (size_t i = 0; i < repeat->lap_count; i++)
-        write_lap(tree, depth + 1, repeat, &repeat->laps[i]);
-}
-
-static void write_trace(tree *tree, unsigned depth, lw_trace rest, const lw_instruction *latest)
-{
-    size_t lines = tree->options.all ? 0 : count_lines(tree, rest), line = 0;
-    size_t omitted = lines > MAX_STRETCH ? lines - STRETCH_HEAD - STRETCH_TAIL : 0;
-    for (lw_event event; lw_event_take(&rest, &event);) {
-        if (event.kind == LW_EVENT_INSTRUCTION)
-            latest = &tree->distillate->instructions.items[event.index];
-        if (!is_listed(tree, event))
-            continue;
-        bool is_shown = line < STRETCH_HEAD || line >= STRETCH_HEAD + omitted;
-        if (is_shown && event.kind == LW_EVENT_REPEAT)
-            write_repeat(tree, depth, &tree->distillate->repeats.items[event.index]);
-        else if (is_shown)
-            write_event(tree, depth, event, latest);
-        else if (line == STRETCH_HEAD)
-            write_omission(tree, depth, "│  ",
-                           lw_name_count(tree->names, omitted, "more line", "more lines"));
-        line++;
-    }
+    end_line(tree, lw_name_position(tree->names, row->instruction));
 }
 
 static void write_stretch(tree *tree, unsigned depth, uint32_t index)
 {
-    write_trace(tree, depth, tree->distillate->nodes.items[index].trace,
-                lw_names_latest_before(tree->names, index));
+    lw_lister lister = {tree->names, &tree->options, write_row, .context = &(indented){tree, depth}};
+    lw_list_stretch(&lister, index);
+    tree->shortened |= lister.has_shortened;
 }
 
 static bool is_not_taken(const tree *tree, uint32_t index)
@@ -253,26 +133,6 @@ static void put_count(tree *tree, uint64_t count)
               : "never taken");
 }
 
-/* The values that a witness gives to all but the places of globals and the stack, or NULL. */
-static const char *name_witness(tree *tree, lw_witness witness)
-{
-    const char *text = NULL;
-    for (size_t i = 0, shown = 0; i < witness.count; i++) {
-        lw_binding binding = witness.bindings[i];
-        const lw_symbol *symbol =
-            binding.unknown->op == LW_OP_SYMBOL ? binding.unknown->symbol : NULL;
-        if (symbol && (symbol->kind == LW_SYMBOL_REGION || symbol->kind == LW_SYMBOL_STACK))
-            continue;
-        if (shown++ == MAX_BINDINGS)
-            return LW_NAMES_FORMAT(tree->names, "%s, and more in the JSON", text);
-        text = LW_NAMES_FORMAT(tree->names,
-                               binding.value >> 16 ? "%s%s%s = %#" PRIx64 : "%s%s%s = %" PRIu64,
-                               text ? text : "", text ? ", " : "",
-                               lw_name_term(tree->names, binding.unknown), binding.value);
-    }
-    return text;
-}
-
 static void write_end(tree *tree, unsigned depth, uint32_t leaf)
 {
     lw_names *names = tree->names;
@@ -287,10 +147,7 @@ static void write_end(tree *tree, unsigned depth, uint32_t leaf)
         put_count(tree, tree->distillate->nodes.items[leaf].count);
     end_line(tree, returns ? NULL : ending.source);
     write_remark(tree, depth, LW_STYLE_WARNING, "", ending.reason);
-    const lw_node *node = &tree->distillate->nodes.items[leaf];
-    if (tree->distillate->coverage != LW_COVERAGE_EXHAUSTIVE && !node->count)
-        write_remark(tree, depth, LW_STYLE_PLAIN, "for example ",
-                     name_witness(tree, node->witness));
+    write_remark(tree, depth, LW_STYLE_PLAIN, "for example ", lw_name_example(names, leaf));
     write_remark(tree, depth, LW_STYLE_PLAIN, "to go on, ", ending.hint);
 }
 
@@ -312,7 +169,10 @@ static void write_subtree(tree *tree, unsigned depth, uint32_t index)
         }
         index = node->children[!side];
     }
-    write_omission(tree, depth, "└─ ", "more paths");
+    start_line(tree, depth, "└─ ");
+    put(tree, LW_STYLE_WARNING, "... more paths");
+    end_line(tree, NULL);
+    tree->shortened = true;
 }
 
 /* One path is a trunk whose conditions all hold. */
