@@ -98,6 +98,15 @@ class Sources(unittest.TestCase):
         page = self.page(["hitmiss", source, "-f", "one"], "project").stdout
         self.assertIn(b"int one(void)", page)
 
+    def test_a_relative_name_is_from_the_folder_of_its_build(self):
+        (self.home / "project-2/src").mkdir()
+        (self.home / "project-2/src/two.c").write_text("int two(void) { return 2; }\n")
+        build = dict(cwd=self.home / "project-2", check=True)
+        for compiler, level in (["gcc"], "machine"), ([LINEWISE, "cc"], "ir"):
+            subprocess.run([*compiler, "-O2", "-g", "-c", "src/two.c"], **build)
+            command = ["hitmiss", "../two.o", "-f", "two", "--level", level]
+            self.assertIn(b"int two(void)", self.page(command, "project-2/src").stdout)
+
     def test_bad_usage_writes_no_page(self):
         distillate = self.commands[0][1]
         for arguments in [

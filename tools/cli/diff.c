@@ -69,7 +69,8 @@ static const struct argp parser = {
 static lw_projector split(lw_projector *old)
 {
     lw_subject *both = &old->subject;
-    lw_projector new = {.subject = {.load = both->load, .explore = both->explore}, .output = old->output};
+    lw_projector new = {.subject = {.load = both->load, .explore = both->explore},
+                        .output = old->output};
     old->output = (lw_output){0};
     LW_PUSH(new.subject.inputs, LW_POP(both->inputs));
     LW_EACH (assumption, both->assumptions)
@@ -99,7 +100,8 @@ static lw_status answer(options *options, lw_projector *new, lw_error *error)
     if (lw_diff_of(&options->question, &diff, error)) {
         LW_WRITER(new, lw_diff)(&diff, reports);
         if (new->output.html) /* the files at hand are the new build's, so this shows none */
-            lw_html_add_tree(new->output.html, "old-tree", reports[LW_SIDE_OLD]->names, &(lw_show_options){0}, NULL);
+            lw_html_add_tree(new->output.html, "old-tree", reports[LW_SIDE_OLD]->names,
+                             &(lw_show_options){0}, NULL);
         status = diff.over_budget             ? LW_STATUS_FINDING
                  : lw_diff_is_complete(&diff) ? LW_STATUS_OK
                                               : LW_STATUS_INCOMPLETE;

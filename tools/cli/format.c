@@ -14,12 +14,9 @@ static const struct {
     lw_output_format format;
     const char *name;
 } formats[] = {
-    {LW_FORMAT_TEXT, "text"},
-    {LW_FORMAT_JSON, "json"},
-    {LW_FORMAT_HTML, "html"},
-    {LW_FORMAT_PYTHON, "python"},
-    {LW_FORMAT_SARIF, "sarif"},
-    {LW_FORMAT_CACHEGRIND, "cachegrind"},
+    {LW_FORMAT_TEXT, "text"},           {LW_FORMAT_JSON, "json"},
+    {LW_FORMAT_HTML, "html"},           {LW_FORMAT_PYTHON, "python"},
+    {LW_FORMAT_SARIF, "sarif"},         {LW_FORMAT_CACHEGRIND, "cachegrind"},
     {LW_FORMAT_ALLOCINFO, "allocinfo"},
 };
 

@@ -61,8 +61,7 @@ static void consider_input(lw_source_policy *policy, const char *input, bool is_
     }
 }
 
-lw_page lw_output_open(lw_output *output, const char *const *inputs,
-                       size_t input_count)
+lw_page lw_output_open(lw_output *output, const char *const *inputs, size_t input_count)
 {
     if (output->format != LW_FORMAT_HTML)
         return (lw_page){stdout, lw_cli_use_colour(stdout)};

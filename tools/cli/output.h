@@ -25,8 +25,7 @@ extern const struct argp lw_source_parser;
     }
 
 /* Where the result is to be written. It comes from the `inputs` that the user named. */
-lw_page lw_output_open(lw_output *output, const char *const *inputs,
-                       size_t input_count);
+lw_page lw_output_open(lw_output *output, const char *const *inputs, size_t input_count);
 
 /* Ends a page, if one was begun. */
 void lw_output_close(lw_output *output);

@@ -65,8 +65,10 @@ static lw_status answer(lw_projector *projector, lw_error *error)
     const lw_mix *mix = &projector->mix;
     bool is_text = projector->output.format == LW_FORMAT_TEXT;
     lw_projection projection = {((options *)projector)->script, mix,
-                                is_text ? lw_subject_text(report, mix) : NULL, .names = report->names};
-    if (report->html ? !write_html(&projection, report, error) : !lw_projection_run(&projection, error))
+                                is_text ? lw_subject_text(report, mix) : NULL,
+                                .names = report->names};
+    if (report->html ? !write_html(&projection, report, error)
+                     : !lw_projection_run(&projection, error))
         return LW_STATUS_BAD_INPUT;
     if (is_text)
         lw_say_doubts(report, mix);

@@ -34,7 +34,8 @@ bool lw_projector_open(lw_projector *projector, lw_error *error)
     if (!lw_subject_open(subject, error))
         return false;
     const lw_distillate *distillate = subject->distillate;
-    projector->report = (lw_printout){page, lw_names_new(distillate), .html = projector->output.html};
+    projector->report =
+        (lw_printout){page, lw_names_new(distillate), .html = projector->output.html};
     return lw_mix_of(distillate, projector->mix_list, &projector->mix, error);
 }
 
@@ -42,7 +43,8 @@ void lw_projector_close(lw_projector *projector)
 {
     lw_html *html = projector->output.html;
     if (html && html->part)
-        lw_html_add_tree(html, "tree", projector->report.names, &(lw_show_options){0}, &html->sources);
+        lw_html_add_tree(html, "tree", projector->report.names, &(lw_show_options){0},
+                         &html->sources);
     lw_output_close(&projector->output);
     if (projector->report.names)
         lw_names_free(projector->report.names);

@@ -18,8 +18,7 @@ typedef struct lw_projector {
 
 /* The lw_cli_parts of every projector, which starts zeroed. */
 #define LW_PROJECTOR_PARTS(projector)                                                              \
-    {&lw_subject_parser, &(projector)->subject},                                                   \
-        LW_OUTPUT_PARTS(&(projector)->output, 0)
+    {&lw_subject_parser, &(projector)->subject}, LW_OUTPUT_PARTS(&(projector)->output, 0)
 
 /* For --mix. Its input is the projector. */
 extern const struct argp lw_mix_parser;

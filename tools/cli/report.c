@@ -123,9 +123,8 @@ int lw_command_report(int argc, char **argv)
                "  linewise report run.lwlog",
     };
     arguments given = {0};
-    LW_CLI_PARSE(
-        &parser, argc, argv, &given,
-        LW_OUTPUT_PARTS(&given.output, LW_FORMAT_CACHEGRIND | LW_FORMAT_ALLOCINFO));
+    LW_CLI_PARSE(&parser, argc, argv, &given,
+                 LW_OUTPUT_PARTS(&given.output, LW_FORMAT_CACHEGRIND | LW_FORMAT_ALLOCINFO));
     lw_output_open(&given.output, given.logs.items, given.logs.count);
     lw_report report = {.verdict = {.tree_path = given.tree, .processor = given.processor}};
     lw_error error;

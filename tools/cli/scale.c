@@ -62,7 +62,8 @@ static lw_status scale(options *options, const lw_quantity *quantity)
     const lw_budgets *budgets = &projector->subject.explore.budgets;
     lw_scaling scaling = lw_scale(projector->subject.distillate, quantity,
                                   (lw_time_limits){budgets->seconds, budgets->solver_seconds});
-    LW_WRITER(projector, lw_scale)(&(lw_scale_answer){&scaling, &projector->mix, options->cache_size}, &projector->report);
+    LW_WRITER(projector, lw_scale)(
+        &(lw_scale_answer){&scaling, &projector->mix, options->cache_size}, &projector->report);
     lw_status status = lw_scaling_is_proved(&scaling) ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;
     lw_scaling_free(&scaling);
     return status;

@@ -63,7 +63,8 @@ static const struct argp parser = {
             {0}},
     .parser = parse_option,
     .args_doc = "DISTILLATE",
-    .doc = "Prints a function's paths and their memory accesses: as a tree, as JSON, as a page, or as a "
+    .doc = "Prints a function's paths and their memory accesses: as a tree, as JSON, as a page, or "
+           "as a "
            "stand-alone Python program that gives the accesses for any inputs."
            "\vExample:\n"
            "  linewise show lookup.distillate\n"
@@ -95,8 +96,7 @@ static lw_status show(const lw_distillate *distillate, const request *request)
 int lw_command_show(int argc, char **argv)
 {
     request request = {.options.colour = lw_cli_use_colour(stdout)};
-    LW_CLI_PARSE(&parser, argc, argv, &request,
-                 LW_OUTPUT_PARTS(&request.output, LW_FORMAT_PYTHON));
+    LW_CLI_PARSE(&parser, argc, argv, &request, LW_OUTPUT_PARTS(&request.output, LW_FORMAT_PYTHON));
 
     lw_output_open(&request.output, &request.file, 1);
     lw_error error;

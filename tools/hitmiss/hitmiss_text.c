@@ -242,10 +242,12 @@ void lw_hitmiss_write_text(const lw_hitmiss *result, lw_printout *report)
 
 static void write_average(const lw_hitmiss *result, lw_printout *report)
 {
-    const lw_counts *cold = &result->outcomes[LW_COLD].mean, *warm = &result->outcomes[LW_WARM].mean;
+    const lw_counts *cold = &result->outcomes[LW_COLD].mean,
+                    *warm = &result->outcomes[LW_WARM].mean;
     lw_say(report, "Of an average call's %s accesses, %s miss in %s when it is cold, and %s warm.",
-           lw_mean_text(report, accesses_of(cold)), lw_mean_text(report, lw_misses(cold, lw_gauges)),
-           lw_cache_level_names[lw_gauges->place], lw_mean_text(report, lw_misses(warm, lw_gauges)));
+           lw_mean_text(report, accesses_of(cold)),
+           lw_mean_text(report, lw_misses(cold, lw_gauges)), lw_cache_level_names[lw_gauges->place],
+           lw_mean_text(report, lw_misses(warm, lw_gauges)));
 }
 
 void lw_hitmiss_write_html(const lw_hitmiss *result, lw_printout *report)

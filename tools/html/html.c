@@ -24,8 +24,8 @@ typedef struct lw_part_syntax {
 static const part_syntax words = {"<pre id=\"%s\">\n", "</pre>\n", "&lt;", "&amp;"};
 
 /* JSON has these two characters only inside strings. */
-static const part_syntax json = {"<script type=\"application/json\" id=\"%s-json\">",
-                                 "</script>\n", "\\u003c", "&"};
+static const part_syntax json = {"<script type=\"application/json\" id=\"%s-json\">", "</script>\n",
+                                 "\\u003c", "&"};
 
 static ssize_t write_escaped(void *cookie, const char *bytes, size_t size)
 {

@@ -27,7 +27,8 @@ typedef struct packed_tree {
 
 static uint32_t place_of(packed_tree *tree, const lw_instruction *instruction)
 {
-    uint32_t *known = &tree->place_by_instruction[instruction - tree->distillate->instructions.items];
+    uint32_t *known =
+        &tree->place_by_instruction[instruction - tree->distillate->instructions.items];
     if (*known)
         return *known - 1;
     FILE *file = lw_pool_stream(tree->places);
@@ -132,8 +133,9 @@ static uint32_t fork_step(packed_tree *tree, uint32_t index, bool first_side)
 {
     const lw_node *node = &tree->distillate->nodes.items[index];
     uint32_t stretch = stretch_of(tree, index);
-    uint64_t key = lw_hash_mix((uint64_t)stretch << 32 | node->condition->id,
-                               (uintptr_t)lw_names_progress(tree->names, index).latest + first_side);
+    uint64_t key =
+        lw_hash_mix((uint64_t)stretch << 32 | node->condition->id,
+                    (uintptr_t)lw_names_progress(tree->names, index).latest + first_side);
     uint64_t *known = lw_map_at(&tree->step_by_fork, key);
     if (!*known) {
         FILE *file = open_step(tree, index, stretch);

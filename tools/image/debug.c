@@ -131,6 +131,7 @@ void image_debug_close(image_debug *debug)
     lw_map_free(&debug->records);
     lw_map_free(&debug->definitions);
     lw_map_free(&debug->by_place);
+    lw_map_free(&debug->paths);
     dwarf_end(debug->dwarf);
     elf_end(debug->package);
     free(debug);
@@ -143,8 +144,21 @@ image_source *image_source_at(const image_debug *debug, lw_location location)
                 : NULL;
 }
 
+/* libdw leaves a name relative if its folder in the line table is. */
+static const char *whole_path(image_debug *debug, image_source *source, const char *file)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(&source->root, DW_AT_comp_dir, &attribute));
+    if (!file || *file == '/' || !folder || *folder != '/')
+        return file;
+    uint64_t *path = lw_map_at(&debug->paths, (uintptr_t)file);
+    if (!*path)
+        *path = (uintptr_t)lw_arena_format(&debug->image->arena, "%s/%s", folder, file);
+    return (const char *)(uintptr_t)*path;
+}
+
 /* Code that the compiler merged from several lines has line 0. It gets the line before it. */
-void image_find_line(const image_debug *debug, lw_instruction *instruction)
+void image_find_line(image_debug *debug, lw_instruction *instruction)
 {
     image_source *source = image_source_at(debug, instruction->location);
     Dwarf_Addr address = instruction->location - debug->origin;
@@ -153,7 +167,7 @@ void image_find_line(const image_debug *debug, lw_instruction *instruction)
         int line = 0;
         dwarf_lineno(row, &line);
         if (line > 0) {
-            instruction->file = dwarf_linesrc(row, NULL, NULL);
+            instruction->file = whole_path(debug, source, dwarf_linesrc(row, NULL, NULL));
             instruction->line = (uint32_t)line;
             return;
         }

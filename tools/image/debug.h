@@ -64,6 +64,7 @@ typedef struct image_debug {
     lw_map definitions; /* image_named, by that hash */
     lw_map by_place;    /* image_named: records, by name, line and size */
     size_t next_placed; /* the records of the sources before it are in that */
+    lw_map paths;       /* absolute ones, by the address of a relative name */
 } image_debug;
 
 /* debug.c: NULL if the unit has none, or is NULL. */
@@ -74,7 +75,7 @@ void image_sort_spans(image_spans *spans);
 const image_span *image_span_at(const image_spans *spans, lw_location location);
 image_source *image_source_at(const image_debug *debug, lw_location location);
 /* Sets the instruction's file and line. */
-void image_find_line(const image_debug *debug, lw_instruction *instruction);
+void image_find_line(image_debug *debug, lw_instruction *instruction);
 bool image_has_line(const image_debug *debug, const char *file, uint32_t line);
 
 /* These follow specifications and abstract origins. */

@@ -27,7 +27,8 @@ static int64_t offset_of(const lw_layout *layout, const lw_arrangement *arrangem
 static void add_lane(lw_line_map *map, const lw_layout *layout, const lw_arrangement *arrangement,
                      uint32_t path)
 {
-    lw_lane lane = {.name = path ? lw_arena_format(&map->arena, "path %" PRIu32, path) : "any path"};
+    lw_lane lane = {.name =
+                        path ? lw_arena_format(&map->arena, "path %" PRIu32, path) : "any path"};
     LW_EACH (field, layout->survey.fields) {
         bool writes = path ? has_path(&field->writers, path) : field->writers.count;
         if (!path || writes || has_path(&field->readers, path))
@@ -49,7 +50,8 @@ static lw_line_map map_of(const lw_layout *layout, const lw_arrangement *arrange
             LW_PUSH(map.cells, {(int64_t)extent.offset, extent.size, name});
     }
     LW_EACH (field, layout->survey.fields)
-        LW_PUSH(map.cells, {offset_of(layout, arrangement, field), field->extent.size, field->name});
+        LW_PUSH(map.cells,
+                {offset_of(layout, arrangement, field), field->extent.size, field->name});
     add_lane(&map, layout, arrangement, 0);
     return map;
 }
@@ -67,7 +69,8 @@ static void add_heaviest_paths(lw_line_map *map, const lw_layout *layout)
     for (size_t round = 0; count > 1 && round < LW_MIN(count, MAPPED_PATHS); round++) {
         size_t best = SIZE_MAX;
         for (size_t i = 0; i < count; i++)
-            if (!is_mapped[i] && (best == SIZE_MAX || burden_of(layout, i) > burden_of(layout, best)))
+            if (!is_mapped[i] &&
+                (best == SIZE_MAX || burden_of(layout, i) > burden_of(layout, best)))
                 best = i;
         is_mapped[best] = true;
     }

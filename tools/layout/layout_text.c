@@ -189,8 +189,8 @@ static void write_gain(const lw_layout *layout, lw_printout *report, const char 
     const char *after = lw_mean_text(report, layout->after.mean);
     if (layout->proposal)
         lw_say_heading(report, "In %s a call touches %s line%s instead of %s%c", order, after,
-                       strcmp(after, "1") == 0 ? "" : "s", lw_mean_text(report, layout->before.mean),
-                       end);
+                       strcmp(after, "1") == 0 ? "" : "s",
+                       lw_mean_text(report, layout->before.mean), end);
     else
         lw_say_heading(report, "No order was found that touches fewer lines.");
 }

@@ -35,12 +35,12 @@ static void write_count(const lw_scaling *scaling, lw_printout *report)
     const char *count = lines.most == 0 ? "no" : count_text(report, lines);
     bool one = lines.most == 0 || (lines.least == 1 && lines.most == 1);
     lw_say(report, "%s (%s level): %s cache %s with %s%s%s.", distillate->function,
-        lw_name_level(distillate->level), count, one ? "line changes" : "lines change",
-        scaling->symbol, scaling->growths.count ? " outside its loops" : "",
-        lw_distillate_covers_all(distillate) ? "" : ", as far as the paths go");
+           lw_name_level(distillate->level), count, one ? "line changes" : "lines change",
+           scaling->symbol, scaling->growths.count ? " outside its loops" : "",
+           lw_distillate_covers_all(distillate) ? "" : ", as far as the paths go");
     if (lines.most == 0 && scaling->decides_path && !scaling->growths.count)
         lw_say(report, "%s does decide which path is taken, and paths may touch different lines.",
-            scaling->symbol);
+               scaling->symbol);
 }
 
 static void write_capacity(const lw_scaling *scaling, lw_printout *report, uint64_t cache_size)
@@ -51,14 +51,14 @@ static void write_capacity(const lw_scaling *scaling, lw_printout *report, uint6
         return;
     uint64_t fitting = lw_scaling_values_that_fit(scaling, cache_size);
     lw_say(report,
-        "At %" PRIu64 " line%s each, a %s cache holds %" PRIu64
-        " values of %s that share no line; %" PRIu64 " outgrow it.",
-        most, most == 1 ? "" : "s", cache, fitting, scaling->symbol, fitting + 1);
+           "At %" PRIu64 " line%s each, a %s cache holds %" PRIu64
+           " values of %s that share no line; %" PRIu64 " outgrow it.",
+           most, most == 1 ? "" : "s", cache, fitting, scaling->symbol, fitting + 1);
     if (scaling->ceiling <= cache_size / LW_LINE_SIZE)
         lw_say(report,
-            "But values share lines: all of these are in globals that span %" PRIu64
-            " lines and fit whole.",
-            scaling->ceiling);
+               "But values share lines: all of these are in globals that span %" PRIu64
+               " lines and fit whole.",
+               scaling->ceiling);
 }
 
 static void write_growth(const lw_scaling *scaling, lw_printout *report, uint64_t cache_size)
@@ -66,13 +66,14 @@ static void write_growth(const lw_scaling *scaling, lw_printout *report, uint64_
     const lw_growth *steepest = lw_scaling_steepest(scaling);
     if (steepest)
         lw_say(report,
-            "Each trip of a loop adds up to %g line%s, so a %s cache holds %" PRIu64 " trips.",
-            lw_lines_per_trip(steepest), steepest->lines == LW_LINE_SIZE ? "" : "s",
-            size_text(report, cache_size), lw_trips_that_fit(steepest, cache_size));
+               "Each trip of a loop adds up to %g line%s, so a %s cache holds %" PRIu64 " trips.",
+               lw_lines_per_trip(steepest), steepest->lines == LW_LINE_SIZE ? "" : "s",
+               size_text(report, cache_size), lw_trips_that_fit(steepest, cache_size));
 }
 
 /* What a path's loops add, such as `0.125*n + 17`. */
-static const char *growth_text(const lw_scaling *scaling, lw_printout *report, const lw_path_scaling *path)
+static const char *growth_text(const lw_scaling *scaling, lw_printout *report,
+                               const lw_path_scaling *path)
 {
     const char *text = "";
     uint64_t tables = 0;
@@ -81,14 +82,12 @@ static const char *growth_text(const lw_scaling *scaling, lw_printout *report, c
         const char *trips = lw_name_term(report->names, growth->trips);
         tables += growth->tables;
         if (growth->lines)
-            text =
-                LW_TEXT(report, strchr(trips, ' ') ? "%s + %g*(%s)" : "%s + %g*%s",
-                                text, lw_lines_per_trip(growth), trips);
+            text = LW_TEXT(report, strchr(trips, ' ') ? "%s + %g*(%s)" : "%s + %g*%s", text,
+                           lw_lines_per_trip(growth), trips);
     }
     if (tables)
         text = LW_TEXT(report, "%s + %" PRIu64, text, tables);
-    return *text ? LW_TEXT(report, " (loops add up to %s)", text + strlen(" + "))
-                 : "";
+    return *text ? LW_TEXT(report, " (loops add up to %s)", text + strlen(" + ")) : "";
 }
 
 static const char *touch_text(lw_printout *report, const lw_touch *touch)
@@ -108,10 +107,10 @@ static void write_fields(const lw_scaling *scaling, lw_printout *report)
     lw_say(report, "  bytes  what changes with %s", scaling->symbol);
     for (size_t i = 0; i < LW_MIN(scaling->moving.count, MAX_ROWS); i++)
         lw_say(report, "  %5" PRIu32 "  %s", scaling->moving.items[i].size,
-            touch_text(report, &scaling->moving.items[i]));
+               touch_text(report, &scaling->moving.items[i]));
     if (scaling->moving.count > MAX_ROWS)
         lw_say(report, "         and %zu more, which --format json lists",
-            scaling->moving.count - MAX_ROWS);
+               scaling->moving.count - MAX_ROWS);
 }
 
 /* The last branches are what tells a path from its neighbours. */
@@ -138,12 +137,11 @@ typedef struct row {
 static void write_row(const lw_scaling *scaling, lw_printout *report, const row *row)
 {
     const lw_path_scaling *path = row->first;
-    const char *others =
-        row->others ? LW_TEXT(report, ", and %zu more", row->others) : "";
+    const char *others = row->others ? LW_TEXT(report, ", and %zu more", row->others) : "";
     lw_say(report, "  %10s  %zu%s%s%s%s: %s", count_text(report, path->lines),
-        (size_t)(path - scaling->paths.items) + 1, others,
-        is_complete(scaling, path) ? "" : " (incomplete)", path->lines.exact ? "" : " (bounds)",
-        growth_text(scaling, report, path), condition_text(report, path->leaf));
+           (size_t)(path - scaling->paths.items) + 1, others,
+           is_complete(scaling, path) ? "" : " (incomplete)", path->lines.exact ? "" : " (bounds)",
+           growth_text(scaling, report, path), condition_text(report, path->leaf));
 }
 
 static int compare_rows(const void *first, const void *second)
@@ -197,15 +195,16 @@ static void write_doubts(const lw_scaling *scaling, lw_printout *report)
     if (inexact || example)
         fputc('\n', report->page.file);
     if (inexact)
-        lw_say(report,
+        lw_say(
+            report,
             "Not exact: the solver gave up on %zu of %zu paths, whose true counts lie within the "
             "bounds shown.",
             inexact, scaling->paths.count);
     if (example) {
         lw_say(report, "Incomplete: %zu of %zu paths stop early, so more lines may change.",
-            incomplete, scaling->paths.count);
+               incomplete, scaling->paths.count);
         lw_say(report, "Path %zu is %s", (size_t)(example - scaling->paths.items) + 1,
-            lw_name_end(report->names, example->leaf));
+               lw_name_end(report->names, example->leaf));
     }
 }
 

@@ -33,7 +33,8 @@ static bool wait_for(pid_t child, const char *script, lw_error *error)
     return !WEXITSTATUS(status) || LW_FAIL(error, "%s gave no answer", script);
 }
 
-static bool run_python(const char *script, FILE *program, FILE *glossary, FILE *answer, lw_error *error)
+static bool run_python(const char *script, FILE *program, FILE *glossary, FILE *answer,
+                       lw_error *error)
 {
     const char *chosen = getenv("LINEWISE_PYTHON"),
                *python = chosen && *chosen ? chosen : "python3";

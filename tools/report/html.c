@@ -23,7 +23,8 @@ static void add_lines(lw_html *html, const char *name, const char *const *lines,
     }
 }
 
-void lw_report_write_html(lw_html *html, const lw_report *report, const char *const *logs, size_t log_count)
+void lw_report_write_html(lw_html *html, const lw_report *report, const char *const *logs,
+                          size_t log_count)
 {
     add_lines(html, "subject", logs, log_count);
     add_lines(html, "doubts", report->warnings.items, report->warnings.count);

@@ -91,7 +91,8 @@ bool lw_report_has_finding(const lw_report *report, const char *name);
 
 void lw_report_write_text(const lw_page *page, const lw_report *report);
 void lw_report_write_json(FILE *file, const lw_report *report);
-void lw_report_write_html(lw_html *html, const lw_report *report, const char *const *logs, size_t log_count);
+void lw_report_write_html(lw_html *html, const lw_report *report, const char *const *logs,
+                          size_t log_count);
 
 /* As Linux's /proc/allocinfo. */
 void lw_report_write_allocinfo(FILE *file, const lw_report *report);

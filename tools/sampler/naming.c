@@ -62,13 +62,16 @@ lw_party lw_name_party(lw_survey *survey, const lw_touch *touch)
     if (module)
         instruction = module->methods->describe(module, lw_module_location(module, in_file));
     const char *function = function_at(run, &instruction);
-    lw_party party = {
-        .counts = {touch->address, .site = (uint32_t)touch->access->instruction,
-                   .thread = touch->sighting->thread->number, .writes = touch->access->writes},
-        .object = lw_run_object_of(run, &(lw_log_object){0}, touch->address),
-        .site = {function, "", 0}};
+    lw_party party = {.counts = {touch->address, .site = (uint32_t)touch->access->instruction,
+                                 .thread = touch->sighting->thread->number,
+                                 .writes = touch->access->writes},
+                      .object = lw_run_object_of(run, &(lw_log_object){0}, touch->address),
+                      .site = {function, "", 0}};
     if (instruction.file)
-        party.site = (lw_access_site){lw_arena_format(&run->arena, "%s:%u", basename(instruction.file), (unsigned)instruction.line), instruction.file, instruction.line};
+        party.site =
+            (lw_access_site){lw_arena_format(&run->arena, "%s:%u", basename(instruction.file),
+                                             (unsigned)instruction.line),
+                             instruction.file, instruction.line};
     if (party.object.storage != LW_STORAGE_UNKNOWN)
         return party;
     if (lw_watched_module_at(run, touch->address, &in_file))

@@ -59,7 +59,8 @@ static void find_touches(lw_watched_run *run, lw_contention *contention, const l
         if (!touch.field.is_padding && strcmp(touch.place, last) != 0)
             LW_PUSH(contention->touches, touch);
         if (!touch.field.is_padding && contention->touches.count)
-            LW_LAST(contention->touches).size = touch.address + 1 - LW_LAST(contention->touches).address;
+            LW_LAST(contention->touches).size =
+                touch.address + 1 - LW_LAST(contention->touches).address;
         last = touch.place;
     }
 }
@@ -133,7 +134,8 @@ static void list_cells(lw_finding *finding, const lw_contention *contention, lw_
                         touch->size, touch->place};
         lw_cell *last = finding->cells.count ? &LW_LAST(finding->cells) : NULL;
         if (last && strcmp(last->name, cell.name) == 0) {
-            last->size = LW_MAX(last->size, (uint64_t)cell.offset - (uint64_t)last->offset + cell.size);
+            last->size =
+                LW_MAX(last->size, (uint64_t)cell.offset - (uint64_t)last->offset + cell.size);
         } else {
             cell.name = lw_arena_string(arena, cell.name);
             LW_PUSH(finding->cells, cell);
@@ -148,7 +150,8 @@ static void add_source(lw_finding *finding, const lw_access_site *site, lw_arena
         if (strcmp(known->source, site->source) == 0)
             return;
     if (*site->path && finding->sites.count < MOST_NAMES)
-        LW_PUSH(finding->sites, {lw_arena_string(arena, site->source), lw_arena_string(arena, site->path), site->line});
+        LW_PUSH(finding->sites, {lw_arena_string(arena, site->source),
+                                 lw_arena_string(arena, site->path), site->line});
 }
 
 static const char *element_name(const lw_run_object *object, lw_arena *arena)

@@ -111,7 +111,8 @@ static void list_repeat(lw_lister *lister, const lw_repeat *repeat)
         lead = LW_NAMES_FORMAT(names, "repeat %s%s times",
                                lw_repeat_is_counted(repeat) ? "" : "at most ",
                                lw_name_term(names, repeat->bound));
-    const char *start = LW_NAMES_FORMAT(names, " from %s = 0", lw_name_term(names, repeat->counter));
+    const char *start =
+        LW_NAMES_FORMAT(names, " from %s = 0", lw_name_term(names, repeat->counter));
     give(lister, false,
          (lw_row){.style = LW_STYLE_STRONG, lead, with_values(names, start, repeat, NULL)});
     for (size_t i = 0; i < repeat->lap_count; i++)
@@ -168,9 +169,10 @@ const char *lw_name_example(lw_names *names, uint32_t leaf)
             continue;
         if (shown++ == MAX_BINDINGS)
             return LW_NAMES_FORMAT(names, "%s, and more in the JSON", text);
-        text = LW_NAMES_FORMAT(names, binding.value >> 16 ? "%s%s%s = %#" PRIx64 : "%s%s%s = %" PRIu64,
-                               text ? text : "", text ? ", " : "",
-                               lw_name_term(names, binding.unknown), binding.value);
+        text =
+            LW_NAMES_FORMAT(names, binding.value >> 16 ? "%s%s%s = %#" PRIx64 : "%s%s%s = %" PRIu64,
+                            text ? text : "", text ? ", " : "",
+                            lw_name_term(names, binding.unknown), binding.value);
     }
     return text;
 }

@@ -90,7 +90,8 @@ static void write_row(void *context, const lw_row *row)
 
 static void write_stretch(tree *tree, unsigned depth, uint32_t index)
 {
-    lw_lister lister = {tree->names, &tree->options, write_row, .context = &(indented){tree, depth}};
+    lw_lister lister = {tree->names, &tree->options, write_row,
+                        .context = &(indented){tree, depth}};
     lw_list_stretch(&lister, index);
     tree->shortened |= lister.has_shortened;
 }

@@ -11,29 +11,41 @@ typedef struct planner {
     void *context;
 } planner;
 
-/* An instruction that the optimiser left without a line counts to the line before it. */
-static void locate(lw_ir_step *step, LLVMValueRef value)
+/* Clang puts a part even of an absolute name into the folder. */
+static const char *whole_path(lw_ir_program *program, LLVMValueRef value, const char *file)
+{
+    unsigned length = 0;
+    const char *folder = *file == '/' ? NULL : LLVMGetDebugLocDirectory(value, &length);
+    return length ? lw_arena_format(&program->arena, "%.*s/%s", (int)length, folder, file) : file;
+}
+
+/* An instruction that the optimiser left without a line counts to the line before it. `*named` is
+ * what the debug info calls the step's file. */
+static void locate(lw_ir_program *program, lw_ir_step *step, LLVMValueRef value, const char **named)
 {
     unsigned line = LLVMGetDebugLocLine(value), length = 0;
     const char *file = line ? LLVMGetDebugLocFilename(value, &length) : NULL;
-    if (length) {
-        step->file = file;
-        step->line = line;
-    }
+    if (!length)
+        return;
+    if (file != *named)
+        step->file = whole_path(program, value, file);
+    step->line = line;
+    *named = file;
 }
 
 static void list_steps(const planner *plan)
 {
     LLVMValueRef function = plan->symbol->value;
     lw_ir_step step = {0};
-    locate(&step, function);
+    const char *named = NULL;
+    locate(plan->program, &step, function, &named);
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block))
         for (step.instruction = LLVMGetFirstInstruction(block); step.instruction;
              step.instruction = LLVMGetNextInstruction(step.instruction)) {
             if (LLVMIsADbgInfoIntrinsic(step.instruction))
                 continue;
-            locate(&step, step.instruction);
+            locate(plan->program, &step, step.instruction, &named);
             *lw_map_at(&plan->program->number_of, (uintptr_t)step.instruction) =
                 plan->body->steps.count;
             LW_PUSH(plan->body->steps, step);
