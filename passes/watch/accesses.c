@@ -113,7 +113,7 @@ static void watch_lanes(lw_watcher *watcher, LLVMValueRef call, const lw_ir_acce
             LLVMBuildExtractElement(builder, mask, lw_emit_word(watcher->unit, lane), "");
         LLVMValueRef bytes = LLVMBuildSelect(builder, is_on, lw_emit_word(watcher->unit, size),
                                              lw_emit_word(watcher->unit, 0), "");
-        lw_call_with_range(watcher, "lw_watch_range", lane_address(watcher, access, lane, size),
+        lw_probe_range(watcher, lane_address(watcher, access, lane, size),
                            bytes, site);
     }
 }
@@ -122,7 +122,7 @@ static void watch_range(lw_watcher *watcher, LLVMValueRef instruction, const lw_
 {
     LLVMValueRef site = lw_access_site(watcher, instruction, kind_of(access), access->address, 0);
     LLVMPositionBuilderBefore(watcher->builder, instruction);
-    lw_call_with_range(watcher, "lw_watch_range", access->address,
+    lw_probe_range(watcher, access->address,
                        access->length ? access->length : lw_emit_word(watcher->unit, access->size),
                        site);
 }

@@ -146,14 +146,12 @@ static void touch(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef after,
         return;
     LLVMValueRef site = lw_access_site(watcher, call, row->kind, address, 0);
     LLVMPositionBuilderBefore(watcher->builder, row->length == STRING ? after : call);
-    if (row->length == STRING) {
-        lw_emit_runtime_call(watcher->unit, "lw_watch_string", NULL,
-                             (LLVMValueRef[]){address, site}, 2);
-        return;
-    }
-    if (!length)
+    if (row->length == STRING)
+        length = lw_emit_runtime_call(watcher->unit, "lw_watch_string_size", watcher->unit->word,
+                                      &address, 1);
+    else if (!length)
         length = lw_emit_word(watcher->unit, row->length == LOCK_WORD ? sizeof(int) : 1);
-    lw_call_with_range(watcher, "lw_watch_range", address, length, site);
+    lw_probe_range(watcher, address, length, site);
 }
 
 /* Matching every pattern at every call would be slow, so each callee is tried once. */

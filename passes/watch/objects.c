@@ -114,7 +114,7 @@ void lw_watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef add
     const uint64_t word = sizeof(uint64_t);
     LLVMValueRef before =
         LLVMBuildSub(watcher->builder, address, lw_emit_word(watcher->unit, word), "");
-    lw_call_with_range(watcher, "lw_watch_range", before, lw_emit_word(watcher->unit, 3 * word),
+    lw_probe_range(watcher, before, lw_emit_word(watcher->unit, 3 * word),
                        lw_access_site(watcher, call, LW_WATCH_WRITE, address, 0));
 }
 

@@ -79,6 +79,11 @@ typedef struct lw_probe {
 void lw_probe_access(const lw_watcher *watcher, LLVMValueRef before, const lw_probe *probe);
 
 /* These call the runtime at the builder's position. */
+
+/* An access of any size. Its site is the latest. */
+void lw_probe_range(const lw_watcher *watcher, LLVMValueRef address, LLVMValueRef size,
+                    LLVMValueRef site);
+
 LLVMValueRef lw_as_word(const lw_watcher *watcher, LLVMValueRef value);
 void lw_call_with_range(const lw_watcher *watcher, const char *name, LLVMValueRef address,
                         LLVMValueRef size, LLVMValueRef site);

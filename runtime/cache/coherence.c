@@ -99,6 +99,8 @@ static inline void claim(lw_core *core, const lw_cache_request *request, uint64_
 void lw_claim_lines(const lw_thread *thread, const lw_cache_request *requests, size_t count)
 {
     uint64_t own = UINT64_C(1) << thread->seat % CORE_BITS;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(lw_shadow_find(directory, requests[i].address));
     for (const lw_cache_request *next = requests; next < requests + count; next++) {
         uint64_t last = next->address + (uint8_t)next->detail - 1;
         claim(thread->view, next, next->address, own);

@@ -41,8 +41,11 @@ static lw_core *make_core(const lw_core *first)
     lw_core *core = lw_reserve_pages(sizeof *core);
     if (!core || !(core->cache = lw_cache_new(&geometry)))
         return NULL;
+    lw_cache_level *last = &core->cache->levels[LW_CACHE_LL];
     if (first)
-        core->cache->levels[LW_CACHE_LL] = first->cache->levels[LW_CACHE_LL];
+        *last = first->cache->levels[LW_CACHE_LL];
+    else if (!(last->tags = lw_reserve_huge_pages(sizeof *last->tags * last->sets * last->ways)))
+        return NULL;
     uint32_t sets = core->cache->levels[LW_CACHE_L1D].sets;
     core->can_filter =
         core->cache->is_plain && geometry.line_size == LW_LINE_SIZE && sets % LW_FILTER_SIZE == 0;
@@ -72,8 +75,7 @@ static void end(lw_thread *thread)
     lw_cache_self = &idle_view;
 }
 
-static const lw_watch_mode mode = {
-    false, begin, end, lw_drain_queue, lw_simulate_range, lw_counters_of_cache_after_fork};
+static const lw_watch_mode mode = {false, begin, end, lw_drain_queue, lw_counters_of_cache_after_fork};
 
 LW_EXPORT void lw_cache_start(const void *module)
 {

@@ -44,8 +44,6 @@ lw_thread *lw_enter_core(void);
 /* simulate.c */
 void lw_drain_queue(lw_thread *thread);
 lw_cache_step lw_step_of(const lw_cache_request *request);
-void lw_simulate_range(lw_thread *thread, uint64_t address, uint64_t size,
-                       const lw_watch_site *site);
 
 /* coherence.c */
 

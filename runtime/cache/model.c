@@ -3,6 +3,7 @@
 
 #include "../support/pages.h"
 #include "sift.h"
+#include "../support/hash.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -10,6 +11,12 @@
 enum {
     USED = 1, /* a tag's lowest bit, which is clear in L1d until a prefetched line is first used */
     HOST_LINE = 64
+};
+
+/* Room for lw_cache_sift(), which may run on a small stack. */
+struct lw_cache_batch {
+    uint8_t hits[LW_CACHE_LEVELS][LW_MOST_SIFTED];
+    lw_cache_request offcore[LW_MOST_SIFTED];
 };
 
 /* Takes `size` bytes of a mapping, which is NULL while its size is being measured. */
@@ -43,6 +50,7 @@ static lw_cache lay_out(const lw_cache_geometry *geometry, char *mapping)
         level->trees = carve(mapping, used, geometry->is_plru ? words : 0);
         level->filled = carve(mapping, used, level->sets * sizeof *level->filled);
     }
+    cache.batch = carve(mapping, used, sizeof *cache.batch);
     return cache;
 }
 
@@ -235,8 +243,7 @@ static void prefetch(lw_cache *cache, uint64_t address)
 
 static void follow_stride(lw_cache *cache, uint64_t address, uint64_t site)
 {
-    uint64_t hash = site * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    lw_cache_stream *stream = &cache->streams[hash % LW_CACHE_STREAMS];
+    lw_cache_stream *stream = &cache->streams[lw_bucket(site, LW_CACHE_STREAMS)];
     uint64_t stride = stream->site == site && stream->address ? address - stream->address : 0;
     if (stride && stride == stream->stride)
         prefetch(cache, address + stride);
@@ -282,37 +289,75 @@ lw_cache_place lw_cache_look_up(lw_cache *cache, lw_cache_place first, uint64_t 
     return use(cache, first, tag, true) == tag ? first : look_behind(cache, tag);
 }
 
-/* A hit in the first way is the usual one, and changes nothing. */
-static void sift_behind(lw_cache *cache, lw_cache_request *first, const lw_cache_request *end)
+/* Sets `hits[i]` to 0 if request i misses. */
+static void sift_level(lw_cache *cache, lw_cache_place place, const lw_cache_request *requests,
+                       size_t count, uint8_t *hits)
 {
-    const lw_cache_place place = behind(cache, LW_CACHE_L1D);
-    const lw_cache_level second = cache->levels[place];
-    const uint64_t last_byte = cache->geometry.line_size - 1;
-    for (const lw_cache_request *next = first; next < end; next++)
-        __builtin_prefetch(ways_of(&second, set_of(cache, &second, next->address)));
-    for (lw_cache_request *next = first; next < end; next++) {
-        uint64_t tag = next->address | last_byte;
-        bool is_first = *ways_of(&second, set_of(cache, &second, tag)) == tag;
-        next->detail |= (uint64_t)(is_first ? place : look_behind(cache, tag))
-                        << LW_REQUEST_PLACE_SHIFT;
+    lw_cache_level *level = &cache->levels[place];
+    level->filled_count = level->sets;
+    if (lw_sift_level(level, requests, count, hits))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t first = tag_of(cache, requests[i].address),
+                 last = tag_of(cache, requests[i].address + (uint8_t)requests[i].detail - 1);
+        hits[i] = use(cache, place, first, true) == first;
+        hits[i] &= last == first || use(cache, place, last, true) == last;
     }
+}
+
+/* Copies the requests that miss in a level to `missed`, and returns how many they are. */
+static size_t keep_missed(lw_cache *cache, lw_cache_place place, const lw_cache_request *requests,
+                          size_t count, lw_cache_request *missed)
+{
+    uint8_t *hits = cache->batch->hits[place];
+    sift_level(cache, place, requests, count, hits);
+    lw_cache_request *kept = missed;
+    for (size_t i = 0; i < count; i++) {
+        *kept = requests[i];
+        kept += !hits[i];
+    }
+    return (size_t)(kept - missed);
+}
+
+static void set_place(lw_cache_request *request, lw_cache_place place)
+{
+    request->detail |= (uint64_t)place << LW_REQUEST_PLACE_SHIFT;
+}
+
+/* A level cannot affect the one before it, so the batch goes through one at a time. */
+static size_t sift_by_levels(lw_cache *cache, lw_cache_request *requests, size_t count)
+{
+    const lw_cache_level *first = &cache->levels[LW_CACHE_L1D];
+    count = keep_missed(cache, LW_CACHE_L1D, requests, count, requests);
+    memset(first->recent, 0, first->sets * sizeof *first->recent);
+
+    lw_cache_batch *batch = cache->batch;
+    const uint8_t *in_second = batch->hits[LW_CACHE_L2], *in_last = batch->hits[LW_CACHE_LL];
+    if (cache->levels[LW_CACHE_L2].sets)
+        sift_level(cache, LW_CACHE_LL, batch->offcore,
+                   keep_missed(cache, LW_CACHE_L2, requests, count, batch->offcore),
+                   batch->hits[LW_CACHE_LL]);
+    else
+        sift_level(cache, LW_CACHE_LL, requests, count, batch->hits[LW_CACHE_LL]);
+    for (size_t i = 0; i < count; i++) {
+        unsigned is_offcore = !in_second[i];
+        set_place(&requests[i], LW_CACHE_L2 + is_offcore + (is_offcore & !*in_last));
+        in_last += is_offcore;
+    }
+    return count;
 }
 
 size_t lw_cache_sift(lw_cache *cache, lw_cache_request *requests, size_t count)
 {
-    lw_cache_request *missed = requests, *next = requests, *end = requests + count;
-    while (next < end) {
-        lw_cache_request *first_missed = missed;
-        next = lw_sift_first_level(cache, next, end, &missed);
-        sift_behind(cache, first_missed, missed);
-        if (next == end)
-            break;
+    if (cache->is_plain && cache->geometry.line_size == LW_SIFTED_LINE_SIZE)
+        return sift_by_levels(cache, requests, count);
+    lw_cache_request *missed = requests;
+    for (const lw_cache_request *next = requests; next < requests + count; next++) {
         lw_cache_place found = lw_cache_look_up(cache, LW_CACHE_L1D, next->address,
                                                 (uint8_t)next->detail, next->detail);
-        *missed = (lw_cache_request){next->address,
-                                     next->detail | (uint64_t)found << LW_REQUEST_PLACE_SHIFT};
+        *missed = *next;
+        set_place(missed, found);
         missed += found != LW_CACHE_L1D;
-        next++;
     }
     return (size_t)(missed - requests);
 }

@@ -34,12 +34,15 @@ typedef struct lw_cache_stream {
     uint64_t site, address, stride;
 } lw_cache_stream;
 
+typedef struct lw_cache_batch lw_cache_batch;
+
 typedef struct lw_cache {
     lw_cache_level levels[LW_CACHE_LEVELS];
     unsigned line_shift;
     bool is_plain; /* LRU, with no inclusion and no prefetch */
     lw_cache_geometry geometry;
     lw_cache_stream streams[LW_CACHE_STREAMS];
+    lw_cache_batch *batch;
     size_t mapped_size;
 } lw_cache;
 
@@ -55,16 +58,17 @@ lw_cache_place lw_cache_look_up(lw_cache *cache, lw_cache_place first, uint64_t 
                                 uint64_t size, uint64_t site);
 
 enum {
-    LW_REQUEST_PLACE_SHIFT = 12
+    LW_REQUEST_PLACE_SHIFT = 12,
+    LW_MOST_SIFTED = 256,
 };
 
-/* A data access, whose size is the low byte of `detail`. Above that the bits are the caller's, but
+/* A data access of at most 64 bytes, whose size is the low byte of `detail`. Above that the bits are the caller's, but
  * for the four from LW_REQUEST_PLACE_SHIFT, which start as 0. */
 typedef struct lw_cache_request {
     uint64_t address, detail;
 } lw_cache_request;
 
-/* Makes the accesses in order, faster than one by one. Those that miss in L1d are moved to the
+/* Makes up to LW_MOST_SIFTED accesses in order, faster than one by one. Those that miss in L1d are moved to the
  * front, and given the place that had them. Returns how many those are. */
 size_t lw_cache_sift(lw_cache *cache, lw_cache_request *requests, size_t count);
 

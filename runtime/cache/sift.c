@@ -1,21 +1,25 @@
-/* LRU with AVX2 and no branch. Which way hits is the one thing about a stream of accesses that a
- * processor cannot predict. */
+/* LRU with vectors and no branch. Which way hits is the one thing about a stream of accesses that a
+ * processor cannot predict. Each way up to the one that has the line takes the tag of the way
+ * before it. */
 #include "sift.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
 #define WITH_AVX2 __attribute__((target("avx2")))
+#define WITH_AVX512 __attribute__((target("avx512f,avx512dq")))
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
 
 enum {
     MOST_WAYS = 16,
-    LINE_SIZE = 64,
+    LINE_SIZE = LW_SIFTED_LINE_SIZE,
 };
 
-/* `count` is a constant multiple of four, and `ways` is aligned for vectors. Each way up to the one
- * that has the line takes the tag of the way before it. Returns whether one had it. */
-WITH_AVX2 __attribute__((always_inline)) static inline bool
-use_without_branches(uint64_t *ways, uint32_t count, uint64_t tag)
+/* Makes a line the most recently used of a set, and returns 0 if it was not there. `count` is a
+ * constant multiple of four. */
+typedef uint8_t set_use(uint64_t *ways, uint32_t count, uint64_t tag);
+
+WITH_AVX2 static inline uint8_t use_by_fours(uint64_t *ways, uint32_t count, uint64_t tag)
 {
     static const int64_t moves[2 * MOST_WAYS + 1] = {[0 ... MOST_WAYS] = -1};
     __m256d *fours = (__m256d *)ways;
@@ -38,44 +42,77 @@ use_without_branches(uint64_t *ways, uint32_t count, uint64_t tag)
     return found != 1U << count;
 }
 
-WITH_AVX2 __attribute__((always_inline)) static inline lw_cache_request *
-sift_ways(const lw_cache *cache, lw_cache_request *next, const lw_cache_request *end,
-          lw_cache_request **missed, uint32_t ways)
+/* The next use of the set waits for this one, so the masks never leave their own registers. */
+WITH_AVX512 static inline uint8_t use_by_eights(uint64_t *ways, uint32_t count, uint64_t tag)
 {
-    const lw_cache_level first = cache->levels[LW_CACHE_L1D];
-    lw_cache_request *kept = *missed;
-    for (; next < end && next->address % LINE_SIZE + (uint8_t)next->detail <= LINE_SIZE; next++) {
-        lw_cache_request request = *next;
-        uint64_t tag = request.address | (LINE_SIZE - 1), set = tag / LINE_SIZE & (first.sets - 1);
-        first.recent[set] = tag;
-        *kept = request;
-        kept += !use_without_branches(first.tags + set * ways, ways, tag);
+    if (count % 8)
+        return use_by_fours(ways, count, tag);
+    __m512i *eights = (__m512i *)ways, wanted = _mm512_set1_epi64((int64_t)tag), before = wanted;
+    __mmask8 found = 0;
+    for (uint32_t i = 0; i < count / 8 && !found; i++) {
+        __m512i held = eights[i];
+        found = _mm512_cmpeq_epi64_mask(held, wanted);
+        __mmask8 moved = _kxor_mask8(found, _kadd_mask8(found, UINT8_MAX));
+        eights[i] = _mm512_mask_alignr_epi64(held, moved, held, before, 7);
+        before = held;
     }
-    *missed = kept;
-    return next;
+    return found;
 }
 
-WITH_AVX2 static lw_cache_request *sift(lw_cache *cache, lw_cache_request *next,
-                                        const lw_cache_request *end, lw_cache_request **missed)
+static ALWAYS_INLINE uint8_t use_line(const lw_cache_level *level, uint64_t address, uint32_t ways,
+                                      set_use *use)
 {
-    lw_cache_level *first = &cache->levels[LW_CACHE_L1D];
-    first->filled_count = first->sets;
-    if (first->ways == 8)
-        return sift_ways(cache, next, end, missed, 8);
-    return first->ways == 12 ? sift_ways(cache, next, end, missed, 12) : next;
+    uint64_t set_bytes = (address & (level->sets - 1) * (uint64_t)LINE_SIZE) * ways / 8;
+    return use((uint64_t *)((char *)level->tags + set_bytes), ways, address | (LINE_SIZE - 1));
+}
+
+static ALWAYS_INLINE bool sift_ways(lw_cache_level level, const lw_cache_request *requests,
+                                    size_t count, uint8_t *hits, uint32_t ways, set_use *use)
+{
+    if (level.ways != ways)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t first = requests[i].address, last = first + (uint8_t)requests[i].detail - 1;
+        hits[i] = use_line(&level, first, ways, use);
+        if (__builtin_expect((first ^ last) >= LINE_SIZE, 0) && !use_line(&level, last, ways, use))
+            hits[i] = 0;
+    }
+    return true;
+}
+
+static ALWAYS_INLINE bool sift(const lw_cache_level *level, const lw_cache_request *requests,
+                               size_t count, uint8_t *hits, set_use *use)
+{
+    return sift_ways(*level, requests, count, hits, 8, use) ||
+           sift_ways(*level, requests, count, hits, 12, use) ||
+           sift_ways(*level, requests, count, hits, MOST_WAYS, use);
+}
+
+WITH_AVX2 static bool sift_by_fours(const lw_cache_level *level, const lw_cache_request *requests,
+                                    size_t count, uint8_t *hits)
+{
+    return sift(level, requests, count, hits, use_by_fours);
+}
+
+WITH_AVX512 static bool sift_by_eights(const lw_cache_level *level,
+                                       const lw_cache_request *requests, size_t count,
+                                       uint8_t *hits)
+{
+    return sift(level, requests, count, hits, use_by_eights);
 }
 #endif
 
-lw_cache_request *lw_sift_first_level(lw_cache *cache, lw_cache_request *next,
-                                      const lw_cache_request *end, lw_cache_request **missed)
+bool lw_sift_level(const lw_cache_level *level, const lw_cache_request *requests, size_t count,
+                   uint8_t *hits)
 {
 #ifdef __x86_64__
-    uint32_t sets = cache->levels[LW_CACHE_L1D].sets;
-    if (cache->is_plain && cache->geometry.line_size == LINE_SIZE && !(sets & (sets - 1)) &&
-        __builtin_cpu_supports("avx2"))
-        return sift(cache, next, end, missed);
+    if (level->sets & (level->sets - 1))
+        return false;
+    if (__builtin_cpu_supports("avx512dq"))
+        return sift_by_eights(level, requests, count, hits);
+    return __builtin_cpu_supports("avx2") && sift_by_fours(level, requests, count, hits);
 #else
-    (void)cache, (void)end, (void)missed;
+    (void)level, (void)requests, (void)count, (void)hits;
+    return false;
 #endif
-    return next;
 }

@@ -1,12 +1,17 @@
-/* The quick way through the first levels that today's processors have. Private to the model. */
+/* The quick way through the levels that today's processors have. Private to the model. */
 #ifndef LINEWISE_RUNTIME_CACHE_SIFT_H
 #define LINEWISE_RUNTIME_CACHE_SIFT_H
 
 #include "model.h"
 
-/* Takes requests through L1d alone, and returns the first that it cannot. Those that miss are
- * copied to `*missed`, which moves on. The levels behind cannot affect L1d, so they can wait. */
-lw_cache_request *lw_sift_first_level(lw_cache *cache, lw_cache_request *next,
-                                      const lw_cache_request *end, lw_cache_request **missed);
+enum {
+    LW_SIFTED_LINE_SIZE = 64
+};
+
+/* Takes requests through one level, under LRU and with lines of that size, and
+ * sets `hits[i]` to 0 if request i misses. Returns false, and does nothing, if the level's shape or
+ * the host does not suit. */
+bool lw_sift_level(const lw_cache_level *level, const lw_cache_request *requests, size_t count,
+                   uint8_t *hits);
 
 #endif

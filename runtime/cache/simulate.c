@@ -5,7 +5,7 @@
 #include "watch/sites.h"
 
 enum {
-    QUEUE_LIMIT = LW_QUEUE_SIZE / 2, /* the rest is for a signal handler */
+    QUEUE_LIMIT = LW_MOST_SIFTED, /* the rest is for a signal handler */
     BYTES_A_MOVE = 32,               /* of a copy */
 
     /* After the first windows of misses, one in so many is studied, and counts for them all. */
@@ -114,33 +114,31 @@ LW_EXPORT void lw_cache_drain(void)
 }
 
 /* As the inline code does, for bytes of one line. */
-static inline void request(lw_thread *thread, uint64_t address, uint64_t detail)
+static inline void request(lw_cache_view *view, uint64_t address, uint64_t detail)
 {
-    lw_cache_view *view = &((lw_core *)thread->view)->view;
     uint64_t line = address / LW_LINE_SIZE;
     bool writes = detail & LW_REQUEST_WRITES;
     if (view->filters[writes][line % LW_FILTER_SIZE] == line)
         return;
     view->filters[false][line % LW_FILTER_SIZE] = line;
     view->filters[true][line % LW_FILTER_SIZE] = writes ? line : line & view->may_write;
-    view->queue[view->count++ % LW_QUEUE_SIZE] = (lw_cache_request){address, detail};
-    if (view->count >= view->limit)
-        lw_drain_queue(thread);
+    uint64_t count = view->count;
+    view->queue[count % LW_QUEUE_SIZE] = (lw_cache_request){address, detail};
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    view->count = ++count;
+    if (count >= view->limit)
+        lw_cache_drain();
 }
 
-void lw_simulate_range(lw_thread *thread, uint64_t address, uint64_t size,
-                       const lw_watch_site *site)
+LW_EXPORT void lw_cache_range(uint64_t address, uint64_t size, uint64_t detail)
 {
-    lw_core *core = thread->view;
-    int64_t *left = core->view.counters[lw_state_of(lw_function_of(site))->number];
-    if (!left)
+    if (!size)
         return;
-    lw_log_site_counts *counts = lw_counts_of(lw_counters_around(left), site);
-    counts->further_accesses += (address % BYTES_A_MOVE + size - 1) / BYTES_A_MOVE;
-    uint64_t detail = (uintptr_t)counts << LW_REQUEST_COUNTS_SHIFT |
-                      (site->kind != LW_WATCH_READ ? LW_REQUEST_WRITES : 0);
-    for (uint64_t end = address + size, next; address < end; address = next) {
-        next = (address | (LW_LINE_SIZE - 1)) + 1;
-        request(thread, address, detail | ((next < end ? next : end) - address));
+    counts_of(&(lw_cache_request){address, detail})->further_accesses +=
+        (address % BYTES_A_MOVE + size - 1) / BYTES_A_MOVE;
+    lw_cache_view *view = lw_cache_self;
+    for (uint64_t end = address + size, part; address < end; address += part) {
+        part = lw_size_in_line(address, end - address);
+        request(view, address, detail | part);
     }
 }

@@ -1,6 +1,7 @@
 /* Fault injection: arms the sites that the rules choose, and decides each call of an armed one. */
 #include "rules.h"
 #include "site.h"
+#include "support/hash.h"
 
 #include <linewise/with/fault.h>
 
@@ -77,7 +78,7 @@ int lw_fault_set(const char *text)
 static uint64_t scramble(uint64_t bits)
 {
     for (int round = 0; round < 3; round++)
-        bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15 + 1;
+        bits = lw_scatter(bits ^ bits >> 32) + 1;
     return bits;
 }
 

@@ -9,6 +9,8 @@
 
 #include "log/log.h"
 #include "paths.h"
+#include "support/hash.h"
+#include "support/pages.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -57,9 +59,8 @@ static keeper *keeper_of(lw_recorder *recorder)
 static keeper *map_recorder(void)
 {
     const size_t alignment = 2 * (size_t)LW_RECORD_FULL;
-    char *room = mmap(NULL, 2 * alignment, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (room == MAP_FAILED)
+    char *room = lw_reserve_pages(2 * alignment);
+    if (!room)
         return NULL;
     size_t before = -(uintptr_t)room % alignment;
     munmap(room, before);
@@ -104,8 +105,7 @@ static keeper *add_to_thread(void)
 
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+    return lw_scatter(lw_mix_key(hash, value));
 }
 
 /* Counts the call whose stream starts at `start` and ends at the recorder's cursor. */

@@ -264,7 +264,7 @@ static void forget_in_page(const lw_thread *owner, page *home, uint64_t address,
 {
     lw_spin_lock(&home->lock);
     home->is_used = end - address < LW_PAGE_SIZE;
-    for (; address < end; address = (address | (LW_LINE_SIZE - 1)) + 1)
+    for (; address < end; address += lw_size_in_line(address, end - address))
         forget_bytes(owner, home, address, lw_bytes_at(address, end - address));
     lw_spin_unlock(&home->lock);
 }

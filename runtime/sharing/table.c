@@ -195,9 +195,9 @@ add_access(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_si
 /* The lowest addresses have the tag of an empty entry, and are about to fault. */
 static void add_range(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_site *site)
 {
-    for (uint64_t end = address + size, next; address < end && tag_of(address); address = next) {
-        next = (address | (LW_LINE_SIZE - 1)) + 1;
-        add_access(thread, address, (next < end ? next : end) - address, site);
+    for (uint64_t end = address + size, part; address < end && tag_of(address); address += part) {
+        part = lw_size_in_line(address, end - address);
+        add_access(thread, address, part, site);
     }
 }
 
@@ -227,7 +227,7 @@ static void after_fork(void)
     }
 }
 
-static const lw_watch_mode mode = {true, begin, end, flush, add_range, after_fork};
+static const lw_watch_mode mode = {true, begin, end, flush, after_fork};
 
 LW_EXPORT void lw_sharing_start(const void *module)
 {
@@ -254,4 +254,13 @@ LW_EXPORT void lw_sharing_access(uint64_t address, const lw_watch_site *site)
     else
         add_access(thread, address, site->size, site);
     lw_leave_runtime(thread);
+}
+
+LW_EXPORT void lw_sharing_range(uint64_t address, uint64_t size, const lw_watch_site *site)
+{
+    lw_thread *thread = size && lw_watch_mode_in_use() == &mode ? lw_enter_runtime() : NULL;
+    if (thread) {
+        add_range(thread, address, size, site);
+        lw_leave_runtime(thread);
+    }
 }

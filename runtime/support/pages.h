@@ -8,6 +8,10 @@
 /* Zeroed memory that costs nothing until it is touched, or NULL. */
 void *lw_reserve_pages(size_t size);
 
+/* The same in huge pages, if the system has them, for a table that is used all over. It is never
+ * freed. */
+void *lw_reserve_huge_pages(size_t size);
+
 /* Points `*link` at such memory, unless another thread is first. Returns what it points at. */
 void *lw_install_pages(void **link, size_t size);
 

@@ -13,6 +13,13 @@ enum {
     LW_NAMED_VARIABLES = 1024
 };
 
+/* How many of `size` bytes at `address` are in its line. */
+static inline uint64_t lw_size_in_line(uint64_t address, uint64_t size)
+{
+    uint64_t rest = LW_LINE_SIZE - address % LW_LINE_SIZE;
+    return size < rest ? size : rest;
+}
+
 /* What the runtime knows of a function. It starts as zero. */
 typedef struct lw_watch_state {
     uint32_t id;        /* of its first byte in the log, as if that were a site */
@@ -48,8 +55,7 @@ typedef enum lw_watch_event {
 } lw_watch_event;
 
 void lw_watch_notice(lw_watch_event event, uint64_t object);
-void lw_watch_range(uint64_t address, uint64_t size, const lw_watch_site *site);
-void lw_watch_string(const char *text, const lw_watch_site *site);
+uint64_t lw_watch_string_size(const char *text);
 void lw_watch_object(uint64_t address, uint64_t size, const lw_watch_site *site);
 void lw_watch_unload(const void *module);
 
@@ -81,12 +87,15 @@ lw_sharing_view *lw_sharing_enter(void);
 /* For an access that found another tag, that crosses a line, or that spent its entry's budget. */
 void lw_sharing_access(uint64_t address, const lw_watch_site *site);
 
+/* For an access of any size. */
+void lw_sharing_range(uint64_t address, uint64_t size, const lw_watch_site *site);
+
 /* --mode=cache. A thread skips the accesses that would change nothing in the model, and queues the
  * others. */
 
 enum {
     LW_FILTER_SIZE = 64,
-    LW_QUEUE_SIZE = 512,
+    LW_QUEUE_SIZE = 2 * LW_MOST_SIFTED,
     LW_MAX_FUNCTIONS = 1 << 20,
 
     /* A request's `detail` is its size, this if it writes, and the address of its site's counts. */
@@ -109,6 +118,9 @@ void lw_cache_start(const void *module);
 
 /* For a function that has no counters in this thread. It may change lw_cache_self. */
 int64_t *lw_cache_enter(const lw_watch_function *function);
+
+/* For an access of any size. `detail` is a request's, with a size of 0. */
+void lw_cache_range(uint64_t address, uint64_t size, uint64_t detail);
 
 /* For a queue that has reached its limit. */
 void lw_cache_drain(void);

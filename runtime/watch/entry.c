@@ -15,18 +15,9 @@ LW_EXPORT void lw_watch_notice(lw_watch_event event, uint64_t object)
     }
 }
 
-LW_EXPORT void lw_watch_range(uint64_t address, uint64_t size, const lw_watch_site *site)
+LW_EXPORT uint64_t lw_watch_string_size(const char *text)
 {
-    lw_thread *thread = size ? lw_enter_runtime() : NULL;
-    if (thread) {
-        lw_watch_mode_in_use()->range(thread, address, size, site);
-        lw_leave_runtime(thread);
-    }
-}
-
-LW_EXPORT void lw_watch_string(const char *text, const lw_watch_site *site)
-{
-    lw_watch_range((uintptr_t)text, strlen(text) + 1, site);
+    return strlen(text) + 1;
 }
 
 /* An allocation that failed returns 0 or -1. */

@@ -3,6 +3,7 @@
 
 #include "support/pages.h"
 #include "support/spin.h"
+#include "support/hash.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ static set sets[1 << SET_BITS];
 
 static set *set_of(uint64_t key)
 {
-    return &sets[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
+    return &sets[lw_bucket(key, 1 << SET_BITS)];
 }
 
 void lw_join_clocks(uint32_t *clock, const uint32_t *other)

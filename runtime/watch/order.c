@@ -4,6 +4,7 @@
 
 #include "meeting.h"
 #include "support/spin.h"
+#include "support/hash.h"
 
 #include <pthread.h>
 
@@ -254,7 +255,7 @@ static void broadcast(lw_thread *thread, uint64_t condition)
 
 static size_t flag_class(uint64_t flag)
 {
-    return (flag * UINT64_C(0x9e3779b97f4a7c15) >> 32) % LW_FLAG_CLASSES;
+    return lw_bucket(flag, LW_FLAG_CLASSES);
 }
 
 /* Cache mode learns of accesses in lumps, and a whole turn can pass between two of those. So there

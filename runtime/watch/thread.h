@@ -52,7 +52,6 @@ typedef struct lw_watch_mode {
     bool (*begin)(lw_thread *thread); /* gives the thread its view */
     void (*end)(lw_thread *thread);
     void (*flush)(lw_thread *thread); /* before its clock changes */
-    void (*range)(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_site *site);
     void (*after_fork)(void);
 } lw_watch_mode;
 

@@ -35,7 +35,7 @@ define void @bump(ptr %counter, i64 %index) {
 ; CHECK:       call preserve_mostcc ptr @lw_sharing_enter.thunk()
 ; CHECK:       %block = call ptr @malloc(i64 %size)
 ; CHECK:       call preserve_mostcc void @lw_watch_object.thunk(i64 {{.*}}, i64 %size,
-; CHECK:       call preserve_mostcc void @lw_watch_range.thunk(i64 {{.*}}, i64 %size,
+; CHECK:       call preserve_mostcc void @lw_sharing_range.thunk(i64 {{.*}}, i64 %size,
 ; CHECK-NEXT:  call void @llvm.memset
 ; CHECK:       call preserve_mostcc void @lw_watch_notice.thunk(i32 5,
 ; CHECK-NEXT:  call i32 @pthread_barrier_wait(
@@ -51,8 +51,8 @@ define void @library(i64 %size, ptr %barrier) {
 ; CHECK-LABEL: define void @scatter(
 ; CHECK:       call preserve_mostcc ptr @lw_sharing_enter.thunk()
 ; CHECK:       [[SIZE:%.*]] = select i1 {{.*}}, i64 4, i64 0
-; CHECK:       call preserve_mostcc void @lw_watch_range.thunk(i64 {{.*}}, i64 [[SIZE]],
-; CHECK:       call preserve_mostcc void @lw_watch_range.thunk(
+; CHECK:       call preserve_mostcc void @lw_sharing_range.thunk(i64 {{.*}}, i64 [[SIZE]],
+; CHECK:       call preserve_mostcc void @lw_sharing_range.thunk(
 define void @scatter(<2 x ptr> %places, <2 x i1> %mask) {
   call void @llvm.masked.scatter(<2 x i32> zeroinitializer, <2 x ptr> %places, i32 4, <2 x i1> %mask)
   ret void

@@ -94,6 +94,7 @@ static void sifting_changes_nothing(void **state)
         BATCH = 100
     };
     static const char *const lists[] = {"L1d=2K:8,LL=8K:4", "L1d=1536:12,L2=4K:4,LL=8K:8",
+                                        "L1d=1K:8,L2=2K:16,LL=6K:12", "L1d=2K:16,LL=6K:16",
                                         "L1d=1K:4,LL=4K:4,prefetch=next-line"};
     uint64_t seed = 3;
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
