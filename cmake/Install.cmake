@@ -37,7 +37,7 @@ add_custom_target(pkg_config ALL DEPENDS "${built}/lib/pkgconfig/linewise.pc")
 install(DIRECTORY "${built}/lib/cmake" "${built}/lib/pkgconfig" DESTINATION lib)
 
 install(DIRECTORY "${built}/share" DESTINATION .)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/linewise)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/linewise)
 install(DIRECTORY docs DESTINATION share/doc/linewise PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS docs/examples/demo DESTINATION share/doc/linewise/docs/examples)
 

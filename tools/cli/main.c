@@ -14,37 +14,35 @@ typedef struct command {
     const char *summary;
 } command;
 
+/* A row without a name is a heading. */
 static const command commands[] = {
+    {.summary = "Explore a function:"},
     {"distill", lw_command_distill, "Find a function's paths and their memory accesses"},
-
-    {"show", lw_command_show, "Print a distillate as a tree, as JSON or as Python"},
-
+    {"leaks", lw_command_leaks, "Find what depends on a secret"},
+    {"show", lw_command_show, "Print a distillate's paths"},
     {"verify", lw_command_verify, "Check a distillate against native execution"},
 
-    {"leaks", lw_command_leaks, "Find branches, addresses and divisions that depend on a secret"},
-
-    {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
-    {"hitmiss", lw_command_hitmiss, "Count hits and misses by path, and for a workload"},
-    {"layout", lw_command_layout, "Map a struct by cache line, and propose a better order"},
+    {.summary = "Ask about its paths:"},
     {"diff", lw_command_diff, "Tell what a change did to the footprint"},
+    {"hitmiss", lw_command_hitmiss, "Count hits and misses by path, and for a workload"},
+    {"layout", lw_command_layout, "Map a struct by cache line, and reorder it"},
     {"project", lw_command_project, "Answer your own question with a Python script"},
+    {"scale", lw_command_scale, "Count the cache lines that change with a symbol"},
 
-    {"run", lw_command_run, "Run an instrumented program and keep its log"},
-    {"report", lw_command_report, "Print the misses, sharing and call sites in a log"},
+    {.summary = "Watch a program run:"},
     {"faults", lw_command_faults, "Fail each call site in turn, and list the crashes"},
-    {"train", lw_command_train, "Learn to tell false sharing from counts of events"},
     {"merge", lw_command_merge, "Join run logs, or distillates"},
+    {"report", lw_command_report, "Print the misses, sharing and call sites in a log"},
+    {"run", lw_command_run, "Run an instrumented program and keep its log"},
+    {"train", lw_command_train, "Learn to tell false sharing from counts of events"},
 
-    {"specialize", lw_command_specialize, "Evaluate code ahead of time for inputs that are known"},
-
-    {"flags", lw_command_flags, "Print the compiler flags that add the plugin to a build"},
-    {"cc", lw_command_cc, "Run Clang with the plugin"},
+    {.summary = "Build:"},
     {"c++", lw_command_cxx, "Run Clang for C++ with the plugin"},
-
+    {"cc", lw_command_cc, "Run Clang with the plugin"},
     {"doctor", lw_command_doctor, "Check the compiler, the plugin, ptrace and perf"},
+    {"flags", lw_command_flags, "Print the flags that add the plugin to a build"},
+    {"specialize", lw_command_specialize, "Evaluate code ahead of time for known inputs"},
 };
-
-const char *argp_program_version = "linewise " LW_VERSION;
 
 /* The command, and the arguments from its name on. */
 typedef struct invocation {
@@ -56,7 +54,7 @@ typedef struct invocation {
 static const command *find_command(const char *name)
 {
     for (size_t i = 0; i < LW_COUNT(commands); i++)
-        if (strcmp(commands[i].name, name) == 0)
+        if (commands[i].name && strcmp(commands[i].name, name) == 0)
             return &commands[i];
     return NULL;
 }
@@ -65,6 +63,9 @@ static error_t parse_command(int key, char *value, struct argp_state *state)
 {
     invocation *chosen = state->input;
     switch (key) {
+    case 'V':
+        puts("linewise " LW_VERSION);
+        exit(LW_STATUS_OK);
     case ARGP_KEY_ARG:
         *chosen = (invocation){find_command(value), state->argc - state->next + 1,
                                state->argv + state->next - 1};
@@ -82,13 +83,14 @@ static error_t parse_command(int key, char *value, struct argp_state *state)
 
 static invocation parse_invocation(int argc, char **argv)
 {
-    struct argp_option help[LW_COUNT(commands) + 3] = {{.doc = "Commands:"}};
+    struct argp_option help[LW_COUNT(commands) + 3] = {
+        [LW_COUNT(commands)] = {.doc = "Options:", .group = -1},
+        {"version", 'V', .doc = "Print the version", .group = -1},
+    };
     for (size_t i = 0; i < LW_COUNT(commands); i++)
-        help[i + 1] = (struct argp_option){.name = commands[i].name,
-                                           .flags = OPTION_DOC | OPTION_NO_USAGE,
-                                           .doc = commands[i].summary,
-                                           .group = (int)i + 1};
-    help[LW_COUNT(commands) + 1] = (struct argp_option){.doc = "Options:", .group = -1};
+        help[i] = (struct argp_option){.name = commands[i].name,
+                                       .flags = commands[i].name ? OPTION_DOC | OPTION_NO_USAGE : 0,
+                                       .doc = commands[i].summary};
     const struct argp parser = {
         .options = help,
         .parser = parse_command,

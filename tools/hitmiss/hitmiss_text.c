@@ -236,7 +236,7 @@ void lw_hitmiss_write_text(const lw_hitmiss *result, lw_printout *report)
         write_sites(result, report, &result->site_counts[LW_COLD], "cold misses");
         write_sites(result, report, &result->site_counts[LW_WARM], "warm misses");
     }
-    lw_names_write_definitions(report->names, report->page.file);
+    lw_say_definitions(report);
     write_doubts(result, report);
 }
 

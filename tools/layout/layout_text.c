@@ -246,7 +246,7 @@ void lw_layout_write_text(const lw_layout *layout, lw_printout *report)
         write_cold_lines(layout, report);
         write_proposal(layout, report);
         write_paths(layout, report);
-        lw_names_write_definitions(report->names, report->page.file);
+        lw_say_definitions(report);
         write_start(layout, report);
     }
     lw_say_doubts(report, layout->mix);

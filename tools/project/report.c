@@ -30,6 +30,11 @@ void lw_say_more(lw_printout *report, size_t rows)
                   rows - LW_PRINTED_ROWS);
 }
 
+void lw_say_definitions(lw_printout *report)
+{
+    lw_names_write_some_definitions(report->names, LW_PRINTED_ROWS, report->page.file);
+}
+
 void lw_say_doubts(lw_printout *report, const lw_mix *mix)
 {
     const lw_distillate *distillate = mix->distillate;
@@ -85,10 +90,7 @@ const char *lw_weight_text(lw_printout *report, double weight)
 const char *lw_condition_text(lw_printout *report, uint32_t leaf)
 {
     const size_t longest = 80;
-    const char *text = lw_name_route(report->names, leaf), *tail = text;
-    for (const char *next; strlen(tail) > longest && (next = strstr(tail + 1, " && "));)
-        tail = next;
-    return tail == text ? text : LW_TEXT(report, "...%s", tail);
+    return lw_name_last_branches(report->names, leaf, longest);
 }
 
 const char *lw_mix_text(lw_printout *report, const lw_mix *mix)

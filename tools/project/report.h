@@ -33,6 +33,9 @@ void lw_say_in(lw_printout *report, lw_style style, const char *format, ...)
 /* Ends a table that has more than LW_PRINTED_ROWS rows. */
 void lw_say_more(lw_printout *report, size_t rows);
 
+/* What the first few names like `t1` stand for. Real code can have thousands. */
+void lw_say_definitions(lw_printout *report);
+
 /* What is not known of a mix: its incomplete paths, and code whose accesses are not known. */
 void lw_say_doubts(lw_printout *report, const lw_mix *mix);
 

@@ -113,16 +113,6 @@ static void write_fields(const lw_scaling *scaling, lw_printout *report)
                scaling->moving.count - MAX_ROWS);
 }
 
-/* The last branches are what tells a path from its neighbours. */
-static const char *condition_text(lw_printout *report, uint32_t leaf)
-{
-    const char *text = lw_name_route(report->names, leaf);
-    size_t length = strlen(text);
-    const char *tail =
-        length > MAX_CONDITION ? strstr(text + length - MAX_CONDITION, " && ") : NULL;
-    return tail ? LW_TEXT(report, "...%s", tail) : text;
-}
-
 static bool is_complete(const lw_scaling *scaling, const lw_path_scaling *path)
 {
     return lw_end_is_complete(scaling->distillate->nodes.items[path->leaf].end);
@@ -141,7 +131,8 @@ static void write_row(const lw_scaling *scaling, lw_printout *report, const row 
     lw_say(report, "  %10s  %zu%s%s%s%s: %s", count_text(report, path->lines),
            (size_t)(path - scaling->paths.items) + 1, others,
            is_complete(scaling, path) ? "" : " (incomplete)", path->lines.exact ? "" : " (bounds)",
-           growth_text(scaling, report, path), condition_text(report, path->leaf));
+           growth_text(scaling, report, path),
+           lw_name_last_branches(report->names, path->leaf, MAX_CONDITION));
 }
 
 static int compare_rows(const void *first, const void *second)
@@ -223,7 +214,7 @@ void lw_scale_write_text(const lw_scale_answer *answer, lw_printout *report)
     if ((scaling->paths.count > 1 && scaling->lines.most) || scaling->growths.count)
         write_paths(scaling, report);
     lw_line_maps_write_text(lw_scaling_maps(scaling, report->names), &report->page);
-    lw_names_write_definitions(report->names, report->page.file);
+    lw_say_definitions(report);
     write_doubts(scaling, report);
 }
 

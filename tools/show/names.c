@@ -40,6 +40,8 @@ lw_names *lw_names_new(const lw_distillate *distillate)
 
 void lw_names_free(lw_names *names)
 {
+    if (names->measurer)
+        lw_names_free(names->measurer);
     lw_printer_free(&names->printer);
     lw_places_free(&names->places);
     lw_arena_free(&names->arena);
@@ -134,6 +136,22 @@ const char *lw_name_route(lw_names *names, uint32_t node)
         end = stpcpy(stpcpy(end, i > 1 ? separator : ""), lw_name_branch(names, route.items[i]));
     free(route.items);
     return text;
+}
+
+const char *lw_name_last_branches(lw_names *names, uint32_t node, size_t longest)
+{
+    if (!names->measurer)
+        names->measurer = lw_names_new(names->distillate);
+    const char *text = NULL;
+    size_t length = 0;
+    for (; node; node = names->distillate->nodes.items[node].parent) {
+        length += strlen(lw_name_branch(names->measurer, node)) + (text ? strlen(" && ") : 0);
+        if (text && length > longest)
+            return LW_NAMES_FORMAT(names, "... && %s", text);
+        const char *branch = lw_name_branch(names, node);
+        text = text ? LW_NAMES_FORMAT(names, "%s && %s", branch, text) : branch;
+    }
+    return text ? text : "true";
 }
 
 const char *lw_name_instruction(lw_names *names, const lw_instruction *instruction)

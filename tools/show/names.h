@@ -42,6 +42,10 @@ const char *lw_name_branch(lw_names *names, uint32_t node);
 /* The branch conditions that lead to a node, joined by `&&`; "true" if there are none. */
 const char *lw_name_route(lw_names *names, uint32_t node);
 
+/* Only the last of them, which tell a path from its neighbours: as many as fit, and at least one.
+ */
+const char *lw_name_last_branches(lw_names *names, uint32_t node, size_t longest);
+
 /* The conditions of a lap, in the same way. */
 const char *lw_name_lap(lw_names *names, const lw_lap *lap);
 
