@@ -23,6 +23,8 @@ if(LW_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:C>:-O1;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=address,undefined)
+  # What guides the fuzzers in test/fuzz.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize-coverage=inline-8bit-counters,pc-table>")
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -135,6 +135,11 @@ bool lw_log_file_create(void *address, size_t limit, const void *content, size_t
             return true;
     }
     dprintf(STDERR_FILENO, "linewise: cannot write the run log %s: %m\n", file.name);
+    if (file.descriptor >= 0) {
+        unlink(file.name);
+        close(file.descriptor);
+        file.descriptor = -1;
+    }
     return false;
 }
 

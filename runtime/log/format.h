@@ -1,6 +1,7 @@
 /* The run log on disk: a header, then records back to back, in the byte order of the machine.
- * Each mode adds its types of record here, and describes their payloads in its own folder. A
- * reader skips the types that it does not know. */
+ * Each mode adds its types of record here, and describes their payloads in its own folder and in
+ * docs/formats.md. A reader skips the types that it does not know, and what follows the fields
+ * that it knows in a record of a fixed size: so that is how the format grows. */
 #ifndef LINEWISE_RUNTIME_LOG_FORMAT_H
 #define LINEWISE_RUNTIME_LOG_FORMAT_H
 
@@ -33,6 +34,7 @@ typedef enum lw_log_type {
     LW_LOG_PATH,
     LW_LOG_UNIT,
     LW_LOG_COUNT,
+    LW_LOG_PART,          /* a series of lw_log_kept */
     LW_LOG_COUNTERS = 12, /* tools/counters/log.c */
     LW_LOG_SITE = 16,     /* hooks/format.h */
     LW_LOG_ALLOC_COUNTERS,
@@ -65,6 +67,13 @@ typedef struct lw_log_module {
     uint8_t build_id[LW_LOG_MAX_BUILD_ID];
     char path[]; /* absolute, and ends with a zero */
 } lw_log_module;
+
+/* A merged log keeps all that is not --mode=record's in a part for each process. These records
+ * name each other by the offsets that they had in the log of that process. */
+typedef struct lw_log_kept {
+    uint64_t offset;
+    lw_log_frame frame; /* the payload follows */
+} lw_log_kept;
 
 _Static_assert(sizeof(lw_log_header) == 32 && sizeof(lw_log_frame) == 8 &&
                    sizeof(lw_log_module) == 64,

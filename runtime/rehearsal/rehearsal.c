@@ -21,7 +21,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static lw_rehearsal_step *map_table(void)
 {
     int saved = errno;
-    const char *path = getenv(LW_REHEARSAL_VARIABLE);
+    const char *path = secure_getenv(LW_REHEARSAL_VARIABLE);
     int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     void *table = mmap(NULL, LW_REHEARSAL_STEPS * sizeof(lw_rehearsal_step), PROT_READ | PROT_WRITE,
                        MAP_SHARED, file, 0);

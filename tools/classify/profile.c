@@ -23,6 +23,14 @@ size_t lw_event_add(lw_event_names *events, const char *name, lw_arena *arena)
     return index;
 }
 
+bool lw_profile_can_hold(size_t events, size_t spans, const char *name, lw_error *error)
+{
+    if (events > LW_MOST_EVENTS)
+        return LW_FAIL(error, "%s has more than %d events", name, LW_MOST_EVENTS);
+    return events * spans <= LW_MOST_COUNTS ||
+           LW_FAIL(error, "%s has more than %d counts; use longer intervals", name, LW_MOST_COUNTS);
+}
+
 lw_span lw_profile_span(lw_profile *profile, double count)
 {
     lw_span span = {.counts = LW_ARENA_NEW(&profile->arena, double, profile->events.count)};

@@ -5,6 +5,7 @@
 #define LINEWISE_CLASSIFY_PROFILE_H
 
 #include "support/arena.h"
+#include "support/error.h"
 #include "support/vector.h"
 
 #include <stdbool.h>
@@ -12,6 +13,14 @@
 
 /* Rates are events for every so many of the unit. */
 #define LW_RATE_BASE 1000.0
+
+/* No count, time or threshold in a file is larger, so that no sum or rate can overflow. */
+#define LW_LARGEST_FIGURE 1e20
+
+enum {
+    LW_MOST_EVENTS = 1024,
+    LW_MOST_COUNTS = 1 << 24, /* events times spans */
+};
 
 typedef LW_VECTOR(const char *) lw_event_names;
 
@@ -38,6 +47,9 @@ typedef struct lw_profile {
     lw_span_list slices, functions;
     lw_arena arena;
 } lw_profile;
+
+/* Fails if the file `name` has more than those limits allow. */
+bool lw_profile_can_hold(size_t events, size_t spans, const char *name, lw_error *error);
 
 /* A span in which every count is `count`. */
 lw_span lw_profile_span(lw_profile *profile, double count);

@@ -8,9 +8,12 @@
 #include <math.h>
 
 #define FORMAT "linewise-tree"
+#define MOST_RUNS 1e15 /* which are written exactly */
 
 enum {
-    VERSION = 1
+    VERSION = 1,
+    LARGEST_FILE = 1, /* MiB */
+    DEEPEST = 200,
 };
 
 static json_t *runs_to_json(const lw_tally *tally)
@@ -65,15 +68,26 @@ static bool read_leaf(lw_tree_node *leaf, json_t *runs, lw_error *cause)
         const json_t *count = json_object_iter_value(at);
         if (label == LW_CLASSES)
             return LW_FAIL(cause, "'%s' is not good, bad-fs or bad-ma", json_object_iter_key(at));
-        if (!json_is_number(count) || json_number_value(count) < 0)
+        if (!json_is_number(count) || json_number_value(count) < 0 ||
+            json_number_value(count) > MOST_RUNS)
             return LW_FAIL(cause, "a leaf's runs of %s are not a count", lw_class_names[label]);
         leaf->tally.of[label] = json_number_value(count);
     }
     return lw_tally_total(&leaf->tally) > 0 || LW_FAIL(cause, "a leaf has no runs");
 }
 
-/* Jansson limits the depth. */
-static bool read_node(lw_tree *tree, json_t *json, lw_tree_node **place, lw_error *cause)
+static bool check_test(const lw_tree *tree, const lw_tree_node *test, unsigned depth,
+                       lw_error *cause)
+{
+    if (depth == DEEPEST)
+        return LW_FAIL(cause, "it is more than %d tests deep", DEEPEST);
+    if (fabs(test->threshold) > LW_LARGEST_FIGURE)
+        return LW_FAIL(cause, "the threshold %g is no rate", test->threshold);
+    return lw_profile_can_hold(tree->events.count, 0, "it", cause);
+}
+
+static bool read_node(lw_tree *tree, json_t *json, unsigned depth, lw_tree_node **place,
+                      lw_error *cause)
 {
     lw_tree_node *node = *place = LW_ARENA_NEW(&tree->arena, lw_tree_node, 1);
     if (json_object_get(json, "runs") && !json_object_get(json, "event"))
@@ -85,8 +99,10 @@ static bool read_node(lw_tree *tree, json_t *json, lw_tree_node **place, lw_erro
                        &node->threshold, "at_most", &sides[0], "above", &sides[1]))
         return LW_FAIL(cause, "in a test: %s", problem.text);
     node->event = lw_event_add(&tree->events, event, &tree->arena);
+    if (!check_test(tree, node, depth, cause))
+        return false;
     for (lw_side side = 0; side < LW_SIDES; side++) {
-        if (!read_node(tree, sides[side], &node->sides[side], cause))
+        if (!read_node(tree, sides[side], depth + 1, &node->sides[side], cause))
             return false;
         for (lw_class label = 0; label < LW_CLASSES; label++)
             node->tally.of[label] += node->sides[side]->tally.of[label];
@@ -114,16 +130,18 @@ bool lw_tree_from_json(lw_tree *tree, json_t *json, const char *name, lw_error *
     tree->source = lw_arena_string(&tree->arena, source);
     tree->unit = lw_arena_string(&tree->arena, unit);
     lw_error cause;
-    return read_node(tree, root, &tree->root, &cause) ||
+    return read_node(tree, root, 0, &tree->root, &cause) ||
            LW_FAIL(error, "%s is damaged: %s", name, cause.message);
 }
 
 bool lw_tree_load(lw_tree *tree, const char *path, lw_error *error)
 {
+    char *text = lw_read_text(path, LARGEST_FILE, "a tree", error);
+    if (!text)
+        return false;
     json_error_t problem;
-    json_t *json = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
-    if (!json && json_error_code(&problem) == json_error_cannot_open_file)
-        return LW_FAIL(error, "cannot read %s: %m", path);
+    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+    free(text);
     if (!json)
         return LW_FAIL(error, "%s is not a tree from `linewise train`: line %d: %s", path,
                        problem.line, problem.text);

@@ -16,18 +16,22 @@ bool lw_tree_suits(const lw_tree *tree, const char *source, const char *name, lw
                    tree->source, name, source);
 }
 
-static bool has_events(const lw_tree *tree, lw_profile *profile, const char *name, lw_error *error)
+static bool has_events(const lw_tree *tree, const lw_profile *profile, const char *name,
+                       lw_error *error)
 {
     const lw_event_names *present = &profile->events;
     const char *absent = lw_event_index(present, tree->unit) == present->count ? tree->unit : NULL;
-    const char *list = tree->unit;
-    LW_EACH (event, tree->events) {
+    LW_EACH (event, tree->events)
         if (!absent && lw_event_index(present, *event) == present->count)
             absent = *event;
-        list = lw_arena_format(&profile->arena, "%s,%s", list, *event);
+    if (absent) {
+        lw_error_set(error, "%s lacks the event %s; the tree needs %s", name, absent, tree->unit);
+        LW_EACH (event, tree->events) {
+            size_t length = strlen(error->message);
+            snprintf(error->message + length, sizeof error->message - length, ",%s", *event);
+        }
+        return false;
     }
-    if (absent)
-        return LW_FAIL(error, "%s lacks the event %s; the tree needs %s", name, absent, list);
     return !isnan(lw_span_count(profile, &profile->whole, tree->unit)) ||
            LW_FAIL(error,
                    "%s has no count of %s, which the other events are divided by: it was "

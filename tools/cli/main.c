@@ -2,8 +2,10 @@
 #include "cli.h"
 
 #include "support/memory.h"
+#include "support/shortage.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -115,10 +117,24 @@ static void check_output(void)
     _exit(LW_STATUS_BAD_INPUT);
 }
 
+void lw_give_up(void)
+{
+    _exit(LW_STATUS_BAD_INPUT);
+}
+
+/* A write past `ulimit -f` then fails, as on a full disk, and is reported. Unlike SIG_IGN, a
+ * handler does not pass on to the programs that we run. */
+static void let_write_fail(int signal)
+{
+    (void)signal;
+}
+
 int main(int argc, char **argv)
 {
     argp_err_exit_status = LW_STATUS_BAD_INPUT;
     atexit(check_output);
+    if (signal(SIGXFSZ, let_write_fail) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
 
     invocation chosen = parse_invocation(argc, argv);
     char name[32];

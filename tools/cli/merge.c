@@ -41,15 +41,26 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     }
 }
 
+static size_t count_records(const lw_run_log *log, lw_log_type type)
+{
+    size_t count = 0;
+    LW_EACH (record, log->records)
+        count += record->type == type;
+    return count;
+}
+
 static void sum_up_log(const merger *job, const lw_run_log *log, const char *output)
 {
-    size_t paths = 0;
-    LW_EACH (record, log->records)
-        paths += record->type == LW_LOG_PATH;
+    size_t paths = count_records(log, LW_LOG_PATH), parts = count_records(log, LW_LOG_PART);
     LW_EACH (warning, log->warnings)
         fprintf(stderr, "linewise: %s\n", *warning);
     if (job->format == LW_FORMAT_TEXT) {
-        printf("Wrote %s, with %zu %s.\n", output, paths, paths == 1 ? "path" : "paths");
+        printf("Wrote %s, with ", output);
+        if (paths || !parts)
+            printf("%zu %s%s", paths, paths == 1 ? "path" : "paths", parts ? " and " : "");
+        if (parts)
+            printf("the figures of %zu %s", parts, parts == 1 ? "log" : "logs");
+        puts(".");
         return;
     }
     printf("{\"path_count\": %zu, \"complete\": %s, \"output\": ", paths,
@@ -58,16 +69,29 @@ static void sum_up_log(const merger *job, const lw_run_log *log, const char *out
     puts("}");
 }
 
+/* A verdict is on the counts of one run. */
+static bool can_be_reported(const lw_run_log *log, lw_error *error)
+{
+    size_t counted = 0;
+    LW_EACH (record, log->records) {
+        if (record->type == LW_LOG_PART) {
+            lw_run_log part = lw_run_log_part(log, record);
+            counted += count_records(&part, LW_LOG_COUNTERS);
+            free(part.records.items);
+        }
+    }
+    return counted <= 1 ||
+           LW_FAIL(error, "%zu of the logs are from `run --counters`; report each by itself",
+                   counted);
+}
+
 static lw_status merge_logs(const merger *job)
 {
     const char *output = job->output ? job->output : "merged.lwlog";
     lw_run_log log;
     lw_error error;
     bool is_done = lw_run_log_join(&log, job->inputs.items, job->inputs.count, &error) &&
-                   (!log.has_other_records ||
-                    LW_FAIL(&error, "only what --mode=record logs can be merged; for the rest, "
-                                    "give all the logs to `linewise report`")) &&
-                   lw_run_log_save(&log, output, &error);
+                   can_be_reported(&log, &error) && lw_run_log_save(&log, output, &error);
     if (is_done)
         sum_up_log(job, &log, output);
     lw_status status = !is_done             ? lw_cli_fail(&error)

@@ -73,7 +73,24 @@ static void write_log(FILE *file, const void *context)
 bool lw_counter_log_save(const char *path, const lw_tree *tree, const lw_profile *profile,
                          lw_error *error)
 {
-    return lw_write_whole(path, write_log, &(content){tree, profile}, error);
+    return lw_write_private(path, write_log, &(content){tree, profile}, error);
+}
+
+static bool is_figure(double figure)
+{
+    return figure == 0 || (figure >= 1 / LW_LARGEST_FIGURE && figure <= LW_LARGEST_FIGURE);
+}
+
+static bool read_counts(lw_span *span, const json_t *counts, size_t events)
+{
+    for (size_t event = 0; event < events; event++) {
+        const json_t *count = json_array_get(counts, event);
+        if (json_is_number(count) && is_figure(json_number_value(count)))
+            span->counts[event] = json_number_value(count);
+        else if (!json_is_null(count))
+            return false;
+    }
+    return true;
 }
 
 static bool read_spans(lw_profile *profile, const json_t *array, lw_span_list *spans)
@@ -83,13 +100,12 @@ static bool read_spans(lw_profile *profile, const json_t *array, lw_span_list *s
         const char *function;
         json_t *counts;
         if (json_unpack(json_array_get(array, i), "[FFso]", &span.start, &span.end, &function,
-                        &counts))
+                        &counts) ||
+            !is_figure(span.start) || !is_figure(span.end) || span.end < span.start ||
+            !read_counts(&span, counts, profile->events.count))
             return false;
         if (spans == &profile->functions)
             span.function = lw_arena_string(&profile->arena, function);
-        for (size_t event = 0; event < profile->events.count; event++)
-            if (json_is_number(json_array_get(counts, event)))
-                span.counts[event] = json_number_value(json_array_get(counts, event));
         LW_PUSH(*spans, span);
     }
     return true;
@@ -98,6 +114,8 @@ static bool read_spans(lw_profile *profile, const json_t *array, lw_span_list *s
 static bool read_profile(lw_profile *profile, const json_t *json)
 {
     const json_t *events = json_object_get(json, "events");
+    if (json_array_size(events) > LW_MOST_EVENTS)
+        return false;
     for (size_t i = 0; i < json_array_size(events); i++) {
         const char *event = json_string_value(json_array_get(events, i));
         if (!event || lw_event_add(&profile->events, event, &profile->arena) != i)

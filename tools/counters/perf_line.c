@@ -15,6 +15,7 @@
 enum {
     TIME_DECIMALS = 9,
     LONGEST_NUMBER = 40,
+    LONGEST_LINE = 1024, /* a longer one is the program's */
 };
 
 /* Each take_ function moves on if it succeeds, and only then. */
@@ -157,7 +158,7 @@ lw_perf_line lw_perf_line_parse(const char *text, const char *separator)
 {
     lw_perf_line line = {.kind = LW_PERF_COUNT, .time = NAN, .place = ""};
     cursor at = {text + strspn(text, " "), separator};
-    if (*at.next == '#')
+    if (*at.next == '#' || strnlen(text, LONGEST_LINE + 1) > LONGEST_LINE)
         return (lw_perf_line){.kind = LW_PERF_OTHER};
     take_time(&at, &line.time);
     if (parse_count(at, &line))

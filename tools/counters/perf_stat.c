@@ -2,6 +2,7 @@
  * count of an event that shared its counter with others. */
 #include "counters/perf_stat.h"
 
+#include "host/host.h"
 #include "support/hash.h"
 #include "support/map.h"
 
@@ -9,12 +10,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 enum {
     LONGEST_SEPARATOR = 8,
     SEARCHED_COLUMNS = 64, /* the first field ends within these */
-    LARGEST_FILE = 1 << 28,
+    SEARCHED_LINES = 500,  /* at each end of the file, for one with a count */
+    LARGEST_FILE = 256,    /* MiB */
 };
 
 /* An event in one interval and one place. It has several counts if it was in several groups, or if
@@ -28,43 +28,26 @@ typedef struct {
 typedef struct {
     const char *path;
     lw_profile *profile;
-    LW_VECTOR(char) text;
-    LW_VECTOR(char *) lines;
+    char *text, *end; /* each line ends with a zero */
     char separator[LONGEST_SEPARATOR + 1];
     LW_VECTOR(reading) readings;
     lw_map by_key; /* → the index of a reading, from 1 */
     double time;   /* of the last interval, or 0 */
+    size_t line_count, interval_count;
 } reader;
 
-/* Quotes come from spreadsheets, never from perf. */
-static bool read_text(reader *in, lw_error *error)
-{
-    FILE *file = fopen(in->path, "re");
-    if (!file)
-        return LW_FAIL(error, "cannot read %s: %m", in->path);
-    int next;
-    while ((next = getc_unlocked(file)) > 0 && in->text.count < LARGEST_FILE)
-        if (next != '"')
-            LW_PUSH(in->text, (char)next);
-    LW_PUSH(in->text, '\0');
-    bool is_read = !ferror(file) || LW_FAIL(error, "cannot read %s: %m", in->path);
-    fclose(file);
-    return is_read &&
-           (next == EOF || LW_FAIL(error, "%s is not from `perf stat -x`: it is %s", in->path,
-                                   next ? "over 256 MB" : "not text in ASCII or UTF-8"));
-}
-
+/* Drops quotes too, which come from spreadsheets, never from perf. */
 static void split_lines(reader *in)
 {
-    char *rest = in->text.items;
-    if (strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        rest += strlen(BYTE_ORDER_MARK);
-    while (*rest) {
-        LW_PUSH(in->lines, rest);
-        char *end = rest + strcspn(rest, "\r\n");
-        rest = end + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
+    in->end = in->text;
+    for (const char *next = in->text; *next; next++) {
+        bool ends_line = *next == '\n' || *next == '\r';
+        next += next[0] == '\r' && next[1] == '\n';
+        in->line_count += ends_line;
+        if (*next != '"')
+            *in->end++ = ends_line ? '\0' : *next;
     }
+    *in->end = '\0';
 }
 
 /* The separator follows a field that ends in a digit or in `<not ...>`, and makes the line parse.
@@ -88,9 +71,13 @@ static bool find_separator_in(const char *line, char *separator)
 
 static bool find_separator(reader *in, lw_error *error)
 {
-    LW_EACH (line, in->lines)
-        if (find_separator_in(*line, in->separator))
+    size_t index = 0;
+    for (const char *line = in->text; line < in->end; line += strlen(line) + 1) {
+        bool is_near_end = index < SEARCHED_LINES || index + SEARCHED_LINES >= in->line_count;
+        if (is_near_end && find_separator_in(line, in->separator))
             return true;
+        index++;
+    }
     return LW_FAIL(error, "%s has no counts in the form that `perf stat -x, -o FILE` writes",
                    in->path);
 }
@@ -113,21 +100,31 @@ static void add_reading(reader *in, const lw_perf_line *line)
     }
 }
 
-static bool read_line(reader *in, size_t index, lw_error *error)
+static bool read_line(reader *in, const char *text, size_t number, lw_error *error)
 {
-    lw_perf_line line = lw_perf_line_parse(in->lines.items[index], in->separator);
+    lw_perf_line line = lw_perf_line_parse(text, in->separator);
     if (line.kind == LW_PERF_DAMAGED)
         return LW_FAIL(error,
                        "%s:%zu: this is not a count, a unit, an event, a time and a percentage, "
                        "separated by '%s': %.100s",
-                       in->path, index + 1, in->separator, in->lines.items[index]);
+                       in->path, number, in->separator, text);
     if (line.kind != LW_PERF_COUNT)
         return true;
     if (line.time < in->time || line.time == 0)
         return LW_FAIL(error, "%s:%zu: time does not advance here; keep one run in a file",
-                       in->path, index + 1);
+                       in->path, number);
+    in->interval_count += line.time > in->time;
     in->time = fmax(in->time, line.time);
     add_reading(in, &line);
+    return lw_profile_can_hold(in->profile->events.count, in->interval_count, in->path, error);
+}
+
+static bool read_lines(reader *in, lw_error *error)
+{
+    size_t number = 0;
+    for (const char *line = in->text; line < in->end; line += strlen(line) + 1)
+        if (!read_line(in, line, ++number, error))
+            return false;
     return true;
 }
 
@@ -162,16 +159,13 @@ bool lw_perf_stat_read(lw_profile *profile, const char *path, const char *source
 {
     reader in = {.path = path, .profile = profile};
     profile->source = lw_arena_string(&profile->arena, source);
-    bool is_read = read_text(&in, error);
-    if (is_read)
+    in.text = lw_read_text(path, LARGEST_FILE, "a file from `perf stat -x`", error);
+    if (in.text)
         split_lines(&in);
-    is_read = is_read && find_separator(&in, error);
-    for (size_t i = 0; is_read && i < in.lines.count; i++)
-        is_read = read_line(&in, i, error);
+    bool is_read = in.text && find_separator(&in, error) && read_lines(&in, error);
     if (is_read)
         add_up(&in);
-    free(in.text.items);
-    free((void *)in.lines.items);
+    free(in.text);
     free(in.readings.items);
     lw_map_free(&in.by_key);
     return is_read;

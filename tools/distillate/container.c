@@ -4,6 +4,7 @@
 #include "support/hash.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 const char *const lw_section_tags[LW_SECTION_COUNT] = {
     "STRS", "TYPE", "TABL", "REGN", "TERM", "ORIG", "NOTE", "INPT", "GLOB",
@@ -101,7 +102,9 @@ static bool take_header(lw_trace start, const char *path, lw_file_header *header
         return lw_fail_newer(error, path);
     if (!header->version || header->size < sizeof *header + sizeof(lw_file_checksum))
         return lw_fail_damaged(error, path, "its header is wrong");
-    return true;
+    return header->size <= (uint64_t)LW_LARGEST_FILE_GIB << 30 ||
+           LW_FAIL(error, "%s is beyond what Linewise reads: its header gives a size of over %d GB",
+                   path, LW_LARGEST_FILE_GIB);
 }
 
 static bool take_section(lw_trace *rest, const char *path, lw_trace sections[LW_SECTION_COUNT],
@@ -164,6 +167,13 @@ static void read_up_to(FILE *stream, lw_bytes *bytes, uint64_t total)
     }
 }
 
+static bool is_shorter_than(FILE *stream, uint64_t size)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
+           (uint64_t)status.st_size < size;
+}
+
 bool lw_container_read(const char *path, lw_bytes *file, lw_error *error)
 {
     FILE *stream = fopen(path, "re");
@@ -171,9 +181,10 @@ bool lw_container_read(const char *path, lw_bytes *file, lw_error *error)
         return LW_FAIL(error, "cannot read %s: %s", path, strerror(errno));
     lw_file_header header;
     read_up_to(stream, file, sizeof header);
-    bool good = take_header((lw_trace){file->items, file->count}, path, &header, error);
+    bool good = take_header((lw_trace){file->items, file->count}, path, &header, error) &&
+                (!is_shorter_than(stream, header.size) || fail_truncated(error, path));
     if (good) /* one more byte, to notice anything after the end */
-        read_up_to(stream, file, LW_MAX(header.size, header.size + 1));
+        read_up_to(stream, file, header.size + 1);
     if (ferror(stream))
         good = LW_FAIL(error, "cannot read %s: %s", path, strerror(errno));
     fclose(stream);

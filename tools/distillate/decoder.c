@@ -3,9 +3,12 @@
 
 #include "support/bits.h"
 
-enum {
-    MAX_TYPE_NESTING = 1024
-};
+static bool within_limit(lw_decoder *decoder, bool is_within, const char *excess)
+{
+    if (!is_within && !decoder->fault)
+        decoder->excess = excess;
+    return lw_require(decoder, is_within);
+}
 
 size_t lw_take_count(lw_decoder *decoder)
 {
@@ -55,7 +58,8 @@ lw_term *lw_take_term(lw_decoder *decoder)
 void lw_define_string(lw_decoder *decoder)
 {
     lw_trace text = lw_take_bytes(decoder);
-    if (lw_require(decoder, text.size && !text.bytes[text.size - 1]))
+    if (lw_require(decoder, text.size && !text.bytes[text.size - 1]) &&
+        within_limit(decoder, text.size - 1 <= LW_LONGEST_STRING, "a name is over 64 KB long"))
         LW_PUSH(decoder->strings, (const char *)text.bytes);
 }
 
@@ -85,30 +89,38 @@ void lw_define_type(lw_decoder *decoder)
     type->members = members;
 }
 
-/* How many levels `type` has. A cycle shows as nesting without end. */
-static unsigned nesting(lw_decoder *decoder, unsigned *known, const lw_type *type, unsigned depth)
+/* A type with all that it holds written out. */
+typedef struct bulk {
+    uint32_t levels, members;
+} bulk;
+
+/* A cycle shows as nesting without end. */
+static bulk bulk_of(lw_decoder *decoder, bulk *known, const lw_type *type, unsigned depth)
 {
-    if (!type || !lw_require(decoder, depth < MAX_TYPE_NESTING))
-        return 0;
-    unsigned *levels = &known[type - decoder->types.items];
-    if (!*levels) {
+    static const char too_deep[] = "a type holds itself, or is nested over 1,024 deep";
+    if (!type || !within_limit(decoder, depth < LW_DEEPEST_TYPE, too_deep))
+        return (bulk){0};
+    bulk *own = &known[type - decoder->types.items];
+    if (!own->levels) {
         const lw_type *element = type->kind == LW_TYPE_ARRAY ? type->target : NULL;
-        unsigned below = nesting(decoder, known, element, depth + 1);
-        for (size_t i = 0; i < type->member_count; i++) {
-            unsigned member = nesting(decoder, known, type->members[i].type, depth + 1);
-            below = LW_MAX(below, member);
+        bulk sum = bulk_of(decoder, known, element, depth + 1);
+        for (size_t i = 0; i < type->member_count && !decoder->fault; i++) {
+            bulk member = bulk_of(decoder, known, type->members[i].type, depth + 1);
+            sum = (bulk){LW_MAX(sum.levels, member.levels), sum.members + member.members + 1};
+            within_limit(decoder, sum.members <= LW_MOST_MEMBERS,
+                         "a type has over a million members, with those of its members");
         }
-        *levels = below + 1;
+        *own = (bulk){sum.levels + 1, sum.members};
     }
-    lw_require(decoder, *levels <= MAX_TYPE_NESTING);
-    return *levels;
+    within_limit(decoder, own->levels <= LW_DEEPEST_TYPE, too_deep);
+    return *own;
 }
 
 void lw_check_types(lw_decoder *decoder)
 {
-    unsigned *known = LW_NEW(unsigned, decoder->types.count);
+    bulk *known = LW_NEW(bulk, decoder->types.count);
     LW_EACH (type, decoder->types)
-        nesting(decoder, known, type, 0);
+        bulk_of(decoder, known, type, 0);
     free(known);
 }
 

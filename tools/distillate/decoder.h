@@ -13,7 +13,8 @@ typedef struct lw_decoder {
     lw_trace rest;   /* of the current section */
     lw_trace traces; /* those that no node has taken yet */
     bool fault;
-    bool newer; /* the fault is a kind of thing that this release does not know */
+    bool newer;         /* the fault is a kind of thing that this release does not know */
+    const char *excess; /* the fault is that it goes beyond this limit */
 
     size_t count; /* of the current section's records */
     LW_VECTOR(const char *) strings;
@@ -62,7 +63,7 @@ void lw_define_type(lw_decoder *decoder);
 void lw_define_table(lw_decoder *decoder);
 void lw_define_term(lw_decoder *decoder);
 
-/* Requires that no type holds itself, or is nested too deeply to walk by recursion. */
+/* Requires that no type holds itself, or is too deep or too large to walk by recursion. */
 void lw_check_types(lw_decoder *decoder);
 
 #endif

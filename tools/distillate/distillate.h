@@ -15,6 +15,10 @@
 #include "support/error.h"
 #include "term/walk.h"
 
+enum {
+    LW_LARGEST_ACCESS = 1 << 26 /* bytes, of a copy or a fill */
+};
+
 /* What accesses that differ only by a constant offset share. */
 typedef struct lw_access {
     lw_access_kind kind;

@@ -1,4 +1,4 @@
-/* The distillate file: a header, tagged sections and a checksum. docs/distillates.md has the
+/* The distillate file: a header, tagged sections and a checksum. docs/formats.md has the
  * layout.
  *
  * Every later release must open version 1, so a section's encoding never changes: what is new goes
@@ -16,6 +16,15 @@
 enum {
     LW_FILE_VERSION = 1,
     LW_TAG_SIZE = 4,
+};
+
+/* What a reader accepts. docs/security.md lists these. */
+enum {
+    LW_LARGEST_FILE_GIB = 16,
+    LW_LONGEST_STRING = 1 << 16, /* a writer cuts a longer one */
+    LW_DEEPEST_TYPE = 1024,
+    LW_MOST_MEMBERS = 1 << 20, /* of a type, with those of its members */
+    LW_LONGEST_INSTRUCTION = 15,
 };
 
 /* The fixed-size numbers are little-endian, as the host is. */

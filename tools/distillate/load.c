@@ -106,7 +106,7 @@ static void take_instruction(lw_decoder *decoder)
     instruction.location = take_location(decoder);
     instruction.function = lw_take_name(decoder);
     instruction.offset = lw_take(decoder);
-    instruction.size = (uint32_t)lw_take_up_to(decoder, UINT32_MAX);
+    instruction.size = (uint32_t)lw_take_up_to(decoder, LW_LONGEST_INSTRUCTION);
     instruction.file = lw_take_string(decoder);
     instruction.line = (uint32_t)lw_take_up_to(decoder, UINT32_MAX);
     LW_PUSH(decoder->distillate->instructions, instruction);
@@ -116,11 +116,11 @@ static void take_access(lw_decoder *decoder)
 {
     lw_access access;
     access.kind = lw_take_kind(decoder, LW_ACCESS_PREFETCH);
-    access.size = (uint32_t)lw_take_up_to(decoder, UINT32_MAX);
+    access.size = (uint32_t)lw_take_up_to(decoder, LW_LARGEST_ACCESS);
     access.part = take_address(decoder);
     access.base = take_address(decoder);
     access.object = take_address(decoder);
-    lw_require(decoder, access.size > 0);
+    lw_require(decoder, access.size > 0 && access.base && access.object);
     LW_PUSH(decoder->distillate->accesses, access);
 }
 
@@ -144,6 +144,7 @@ static void take_alias(lw_decoder *decoder)
     lw_alias alias;
     alias.bases[0] = take_address(decoder);
     alias.bases[1] = take_address(decoder);
+    lw_require(decoder, alias.bases[0] && alias.bases[1]);
     LW_PUSH(decoder->distillate->aliases, alias);
 }
 
@@ -209,7 +210,9 @@ static bool check_events(lw_decoder *decoder, lw_trace rest, bool running)
         [LW_EVENT_REPEAT] = distillate->nodes.count ? distillate->repeats.count : 0,
     };
     for (lw_event event; rest.size;) {
-        if (!lw_event_take(&rest, &event) || event.index >= counts[event.kind] ||
+        bool is_whole = lw_event_take(&rest, &event);
+        decoder->newer |= is_whole && event.kind >= LW_EVENT_KIND_COUNT && !decoder->fault;
+        if (!is_whole || event.index >= counts[event.kind] ||
             (!running && (event.kind == LW_EVENT_ACCESS || event.kind == LW_EVENT_GAP)))
             return lw_require(decoder, false);
         running |= event.kind == LW_EVENT_INSTRUCTION;
@@ -357,6 +360,8 @@ bool lw_distillate_decode(lw_distillate *distillate, const char *path, lw_error 
 
     if (decoder.newer)
         return lw_fail_newer(error, path);
+    if (decoder.excess)
+        return LW_FAIL(error, "%s is beyond what Linewise reads: %s", path, decoder.excess);
     return section == LW_SECTION_TRACES || lw_fail_damaged(error, path, readers[section].complaint);
 }
 

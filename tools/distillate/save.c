@@ -36,15 +36,17 @@ static void put_bytes(lw_bytes *out, const void *data, size_t size)
 
 static uint64_t string_number(encoder *encoder, const char *text)
 {
-    size_t size = strlen(text) + 1;
-    for (uint64_t key = lw_hash_bytes(text, size);; key++) {
+    size_t length = strnlen(text, LW_LONGEST_STRING);
+    for (uint64_t key = lw_hash_bytes(text, length);; key++) {
         uint64_t *number = lw_map_at(&encoder->string_numbers, key);
         if (!*number) {
-            put_bytes(record(encoder, LW_SECTION_STRINGS), text, size);
+            lw_bytes *out = record(encoder, LW_SECTION_STRINGS);
+            put_bytes(out, text, length + 1);
+            LW_LAST(*out) = '\0';
             LW_PUSH(encoder->strings, text);
             *number = encoder->strings.count;
         }
-        if (strcmp(encoder->strings.items[*number - 1], text) == 0)
+        if (strncmp(encoder->strings.items[*number - 1], text, LW_LONGEST_STRING) == 0)
             return *number;
     }
 }

@@ -1,1 +1,1 @@
-lw_folder(guide USES program)
+lw_folder(guide USES host program)

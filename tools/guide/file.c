@@ -1,24 +1,14 @@
 /* Reads a guide file as editors save it, and hands on its lines without their comments. */
 #include "guide/line.h"
 
-#include <stdio.h>
+#include "host/host.h"
 
 enum {
-    LARGEST_FILE = 1 << 22,
+    LARGEST_FILE = 4, /* MiB */
+    MOST_DIRECTIVES = 10000,
+    LONGEST_DIRECTIVE = 1 << 14,
     LONGEST_QUOTE = 200,
 };
-
-static bool read_bytes(const char *path, char *bytes, size_t *size, lw_error *error)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return LW_FAIL(error, "cannot read %s: %m", path);
-    *size = fread(bytes, 1, LARGEST_FILE + 1, file);
-    bool read = !ferror(file) || LW_FAIL(error, "cannot read %s: %m", path);
-    fclose(file);
-    return read && (*size <= LARGEST_FILE ||
-                    LW_FAIL(error, "%s is over 4 MB, which is too large for a guide", path));
-}
 
 /* Turns comments into spaces, so that columns stay as they are. `*in_comment` says whether one
  * that ends with a star and a slash is open. */
@@ -62,6 +52,12 @@ static bool read_line(lw_guide *guide, const char *line, const char *path, unsig
     size_t length = words.end - words.start;
     if (!length)
         return true;
+    if (length > LONGEST_DIRECTIVE)
+        return LW_FAIL(error, "%s:%u: this directive is over %d bytes long; split it", path, number,
+                       LONGEST_DIRECTIVE);
+    if (++guide->directive_count > MOST_DIRECTIVES)
+        return LW_FAIL(error, "%s:%u: a guide can have at most %d directives", path, number,
+                       MOST_DIRECTIVES);
     guide->quote.alias = NULL;
     guide->quote.text = lw_arena_format(&guide->source.arena, "%s:%u: '%.*s%s'", path, number,
                                         (int)LW_MIN(length, LONGEST_QUOTE), line + words.start,
@@ -88,15 +84,8 @@ static bool read_lines(lw_guide *guide, char *text, const char *path, lw_error *
 
 bool lw_guide_read(lw_guide *guide, const char *path, lw_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const size_t mark_size = sizeof byte_order_mark - 1;
-    char *text = LW_NEW(char, LARGEST_FILE + 2);
-    size_t size;
-    bool read = read_bytes(path, text, &size, error) &&
-                (strlen(text) == size ||
-                 LW_FAIL(error, "%s is not UTF-8 text; a guide must be saved as that", path)) &&
-                read_lines(guide, text + (memcmp(text, byte_order_mark, mark_size) ? 0 : mark_size),
-                           path, error);
+    char *text = lw_read_text(path, LARGEST_FILE, "a guide", error);
+    bool read = text && read_lines(guide, text, path, error);
     free(text);
     return read;
 }

@@ -43,6 +43,7 @@ struct lw_guide {
     lw_guidance guidance;
     lw_quote quote;             /* of the line or the option that is being read */
     LW_VECTOR(lw_quote) quotes; /* by assumption */
+    size_t directive_count;
 };
 
 /* guide.c: replaces a loaded value with what it is an alias of. */

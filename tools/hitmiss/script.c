@@ -247,8 +247,8 @@ static bool shake_indices(lw_scribe *scribe, uint32_t leaf, uint64_t seed, uint6
     lw_entry_state *state = scribe->examples->state;
     lw_witness witness = state->distillate->nodes.items[leaf].witness;
     bool has_any = false;
-    for (const lw_binding *binding = witness.bindings; binding < witness.bindings + witness.count;
-         binding++) {
+    for (size_t i = 0; i < witness.count; i++) {
+        const lw_binding *binding = &witness.bindings[i];
         lw_term *unknown = binding->unknown;
         if (!is_free_index(state, unknown))
             continue;

@@ -1,4 +1,4 @@
-/* Installed files, output files and the clock. */
+/* Installed files, scratch folders, threads and the clock. */
 #include "host/host.h"
 
 #include "support/memory.h"
@@ -31,43 +31,6 @@ const void *lw_module_open(const char *name, const char *symbol, lw_error *error
         lw_error_set(error, "cannot load a part of Linewise: %s", dlerror());
     free(path);
     return found;
-}
-
-static bool fill(FILE *file, void (*writer)(FILE *, const void *), const void *context)
-{
-    if (!file)
-        return false;
-    writer(file, context);
-    bool written = !ferror(file);
-    return fclose(file) == 0 && written;
-}
-
-bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *context),
-                    const void *context, lw_error *error)
-{
-    /* Renaming over a device or a pipe would replace it. */
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return fill(fopen(path, "we"), writer, context) ||
-               LW_FAIL(error, "cannot write %s: %s", path, strerror(errno));
-
-    char *draft = lw_format("%s.%d.part", path, (int)getpid());
-    bool done = fill(fopen(draft, "wxe"), writer, context) && rename(draft, path) == 0;
-    if (!done) {
-        lw_error_set(error, "cannot write %s: %s", path, strerror(errno));
-        unlink(draft);
-    }
-    free(draft);
-    return done;
-}
-
-bool lw_write_private(const char *path, void (*writer)(FILE *file, const void *context),
-                      const void *context, lw_error *error)
-{
-    mode_t usual = umask(S_IRWXG | S_IRWXO);
-    bool done = lw_write_whole(path, writer, context, error);
-    umask(usual);
-    return done;
 }
 
 bool lw_is_same_file(const char *a, const char *b)

@@ -14,6 +14,10 @@ char *lw_install_path(const char *name);
  * loading it takes longer than most commands do. A module stays loaded. */
 const void *lw_module_open(const char *name, const char *symbol, lw_error *error);
 
+/* A text file or a pipe, without its byte order mark. The caller frees it. `what`, such as
+ * "a guide", is for the refusal of one that is too large or is not text. */
+char *lw_read_text(const char *path, unsigned mebibytes, const char *what, lw_error *error);
+
 /* Has `writer` fill a file that replaces `path` only once it is whole. */
 bool lw_write_whole(const char *path, void (*writer)(FILE *file, const void *context),
                     const void *context, lw_error *error);

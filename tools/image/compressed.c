@@ -1,12 +1,43 @@
 /* Decompresses sections. libelf knows zlib, and only from 0.189 may it know zstd. */
 #include "image/unit.h"
 
+#include <endian.h>
 #include <zstd.h>
 
 enum {
     COMPRESSED_BY_ZSTD = 2,
     GREATEST_RATIO = 1032, /* zlib's, and far above what debug info gives */
+    USUAL_RATIO = 100,     /* a file may expand that much, */
+    HARMLESS = 256 << 20,  /* or to this many bytes */
 };
+
+static uint64_t expanded_size(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+{
+    GElf_Chdr packing;
+    if (header->sh_flags & SHF_COMPRESSED)
+        return gelf_getchdr(section, &packing) ? packing.ch_size : 0;
+    const char *name = image_section_name(elf, header);
+    const Elf_Data *data = name && strncmp(name, ".zdebug", strlen(".zdebug")) == 0
+                               ? elf_getdata(section, NULL)
+                               : NULL;
+    uint64_t size = 0; /* follows "ZLIB" */
+    if (data && data->d_buf && data->d_size >= 4 + sizeof size)
+        memcpy(&size, (const char *)data->d_buf + 4, sizeof size);
+    return be64toh(size);
+}
+
+uint64_t image_excessive_expansion(Elf *elf)
+{
+    size_t stored = 0;
+    elf_rawfile(elf, &stored);
+    uint64_t total = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        uint64_t size = gelf_getshdr(section, &header) ? expanded_size(elf, section, &header) : 0;
+        total += LW_MIN(size, UINT64_MAX - total);
+    }
+    return total > HARMLESS && total / USUAL_RATIO > stored ? total : 0;
+}
 
 static bool decompress_zstd(Elf_Scn *section, GElf_Shdr header, lw_arena *arena)
 {

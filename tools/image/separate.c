@@ -31,7 +31,8 @@ Elf *image_open_elf(const char *path)
         return NULL;
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-    bool is_read = elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0;
+    bool is_read = elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0 &&
+                   !image_excessive_expansion(elf);
     close(file);
     if (!is_read)
         elf_end(elf);

@@ -183,6 +183,12 @@ bool image_unit_read(image_unit *unit, lw_arena *arena, lw_error *error)
 {
     if (!check_kind(unit, error))
         return false;
+    uint64_t expansion = image_excessive_expansion(unit->elf);
+    if (expansion)
+        return LW_FAIL(error,
+                       "%s is beyond what Linewise reads: its compressed sections would expand to "
+                       "%lu MB; if that is right, use `objcopy --decompress-debug-sections`",
+                       unit->path, expansion >> 20);
     unit->whole = (image_section){.unit = unit, .alignment = PAGE};
     unit->base = (image_symbol){.name = "", .unit = unit, .section = &unit->whole};
     unit->thread_segment = find_segment(unit, PT_TLS);

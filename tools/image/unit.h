@@ -129,6 +129,8 @@ Elf *image_open_elf(const char *path);
  * as the file does. */
 Elf_Data *image_decompressed(Elf *elf, Elf_Scn *section, lw_arena *arena);
 void image_decompress_sections(Elf *elf, lw_arena *arena);
+/* The bytes that the file's sections would expand to, if no real file does that; or else 0. */
+uint64_t image_excessive_expansion(Elf *elf);
 
 /* The GNU build id in hexadecimal, or NULL. The caller frees it. */
 char *image_build_id(Elf *elf);

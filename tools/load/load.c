@@ -101,8 +101,14 @@ static bool add_frames(const lw_image_file *section, ir_buffers *buffers, lw_err
     lw_embed_frame frame;
     lw_embed_step step;
     lw_error cause;
-    while ((step = lw_embed_next_frame(&rest, &frame, &cause)) == LW_EMBED_FOUND)
+    while ((step = lw_embed_next_frame(&rest, &frame, &cause)) == LW_EMBED_FOUND) {
+        if (frame.llvm_version > LW_LLVM_VERSION)
+            return LW_FAIL(error,
+                           "%s was built with LLVM %u, whose IR this Linewise for LLVM %d cannot "
+                           "read; use a Linewise for that LLVM, or distil the machine code",
+                           section->path, frame.llvm_version, LW_LLVM_VERSION);
         LW_PUSH(*buffers, {section->path, frame.bitcode.bytes, frame.bitcode.size});
+    }
     return step == LW_EMBED_END || LW_FAIL(error, "%s: %s", section->path, cause.message);
 }
 

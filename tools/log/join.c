@@ -1,4 +1,5 @@
-/* Copies each log's records after those of the one before, and renumbers what they refer to. */
+/* Copies each log's recorded paths after those of the one before, and renumbers what they refer to.
+ * The figures of the other modes are of one process each, so they go into a part as they are. */
 #include "log/join.h"
 
 #include "host/host.h"
@@ -12,7 +13,6 @@ typedef struct joiner {
     lw_map shared; /* what makes an entry or a path the same → its offset here */
     lw_map builds; /* the hash of a module's path → that of its build id */
     const lw_run_log *log;
-    bool has_other_records;
 } joiner;
 
 static void *payload_at(const joiner *all, uint64_t offset)
@@ -106,10 +106,39 @@ static bool join_record(joiner *all, const lw_log_record *record, lw_error *erro
     case LW_LOG_COUNT:
         join_count(all, record->payload);
         return true;
+    case LW_LOG_PART:
+        copy(all, record);
+        return true;
     default:
-        all->has_other_records = true;
         return true;
     }
+}
+
+static bool belongs_in_part(const lw_log_record *record)
+{
+    return record->type == LW_LOG_MODULE || record->type > LW_LOG_PART;
+}
+
+static bool add_part(joiner *all, lw_error *error)
+{
+    LW_VECTOR(char) bytes = {0};
+    bool has_figures = false;
+    LW_EACH (record, all->log->records) {
+        if (!belongs_in_part(record))
+            continue;
+        has_figures |= record->type != LW_LOG_MODULE;
+        lw_log_kept kept = {record->offset, {record->size, record->type}};
+        size_t start = bytes.count;
+        LW_EXTEND(bytes, start + sizeof kept + record->size);
+        memcpy(bytes.items + start, &kept, sizeof kept);
+        memcpy(bytes.items + start + sizeof kept, record->payload, record->size);
+    }
+    bool fits = bytes.count <= UINT32_MAX;
+    if (has_figures && fits)
+        copy(all, &(lw_log_record){LW_LOG_PART, (uint32_t)bytes.count, .payload = bytes.items});
+    free(bytes.items);
+    return fits ||
+           LW_FAIL(error, "%s has over 4 GB of figures, which cannot be merged", all->log->path);
 }
 
 bool lw_run_log_join(lw_run_log *joined, const char *const *paths, size_t count, lw_error *error)
@@ -126,6 +155,7 @@ bool lw_run_log_join(lw_run_log *joined, const char *const *paths, size_t count,
         is_read = lw_run_log_read(&log, paths[i], error);
         LW_EACH (record, log.records)
             is_read = is_read && join_record(&all, record, error);
+        is_read = is_read && add_part(&all, error);
         LW_EACH (warning, log.warnings)
             LW_PUSH(warned.warnings, lw_format("%s", *warning));
         lw_map_clear(&all.moved);
@@ -136,7 +166,6 @@ bool lw_run_log_join(lw_run_log *joined, const char *const *paths, size_t count,
     lw_error none;
     lw_run_log_parse(joined, count == 1 ? paths[0] : "the joined log", all.bytes.items,
                      all.bytes.count, &none);
-    joined->has_other_records = all.has_other_records;
     joined->warnings = warned.warnings;
     free(all.bytes.items);
     lw_map_free(&all.moved);

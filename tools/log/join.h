@@ -1,4 +1,4 @@
-/* Joins what --mode=record wrote in run logs into one, as if one process had done it all. */
+/* Joins run logs into one, which gives the paths and the report that they give together. */
 #ifndef LINEWISE_LOG_JOIN_H
 #define LINEWISE_LOG_JOIN_H
 

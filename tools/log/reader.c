@@ -1,7 +1,10 @@
 /* Splits a run log into records, and says what is missing from it. */
 #include "log/reader.h"
 
+#include "runtime/cache/format.h"
+#include "runtime/hooks/format.h"
 #include "runtime/record/format.h"
+#include "runtime/sharing/format.h"
 #include "support/search.h"
 
 #include <inttypes.h>
@@ -56,8 +59,29 @@ static bool read_header(lw_run_log *log, const void *bytes, size_t size, lw_erro
     return true;
 }
 
-static bool is_sound(const lw_log_record *record)
+static const size_t least_sizes[] = {
+    [LW_LOG_UNIT] = sizeof(lw_log_unit),
+    [LW_LOG_PATH] = sizeof(lw_log_path),
+    [LW_LOG_COUNT] = sizeof(lw_log_count),
+    [LW_LOG_ALLOC_COUNTERS] = sizeof(lw_log_alloc_counters),
+    [LW_LOG_LATENCY] = sizeof(lw_log_latency),
+    [LW_LOG_ERROR_COUNT] = sizeof(lw_log_error_count),
+    [LW_LOG_HELD_ERRORS] = sizeof(lw_log_held_errors),
+    [LW_LOG_WATCHED_PROCESS] = sizeof(lw_log_watched_process),
+    [LW_LOG_SHARING_PARTY] = sizeof(lw_log_party),
+    [LW_LOG_CACHE_COUNTERS] = sizeof(lw_log_cache_counters),
+    [LW_LOG_CACHE_SAMPLE] = sizeof(lw_log_cache_sample),
+    [LW_LOG_CACHE_SLICE] = sizeof(lw_log_cache_slice),
+};
+
+static bool is_sound_part(const lw_log_record *part);
+
+/* `room` is how many bytes there are from its payload on. */
+static bool is_sound(const lw_log_record *record, size_t room)
 {
+    if (!record->size || record->size % LW_LOG_ALIGNMENT || record->size > room ||
+        (record->type < LW_COUNT(least_sizes) && record->size < least_sizes[record->type]))
+        return false;
     const lw_log_module *module = record->payload;
     const lw_log_unit *unit = record->payload;
     const lw_log_path *path = record->payload;
@@ -66,19 +90,50 @@ static bool is_sound(const lw_log_record *record)
         return lw_log_record_string(record, sizeof *module) &&
                module->build_id_size <= LW_LOG_MAX_BUILD_ID;
     case LW_LOG_UNIT:
-        return record->size >= sizeof *unit &&
-               unit->global_count <= (record->size - sizeof *unit) / sizeof *unit->globals;
+        return unit->global_count <= (record->size - sizeof *unit) / sizeof *unit->globals;
     case LW_LOG_ENTRY: {
         const char *symbol = lw_log_record_string(record, sizeof(lw_log_entry));
         return symbol && lw_log_record_string(record, sizeof(lw_log_entry) + strlen(symbol) + 1);
     }
     case LW_LOG_PATH:
-        return record->size >= sizeof *path && path->size <= record->size - sizeof *path;
-    case LW_LOG_COUNT:
-        return record->size >= sizeof(lw_log_count);
+        return path->size <= record->size - sizeof *path;
+    case LW_LOG_PART:
+        return is_sound_part(record);
     default:
         return true;
     }
+}
+
+/* Takes the record that is `*start` bytes into a part. False at its end, and at damage. */
+static bool take_kept(const lw_log_record *part, size_t *start, lw_log_record *record)
+{
+    if (part->size - *start < sizeof(lw_log_kept))
+        return false;
+    const lw_log_kept *kept = (const lw_log_kept *)((const char *)part->payload + *start);
+    bool is_in_order = kept->offset > record->offset && kept->offset % LW_LOG_ALIGNMENT == 0;
+    *record = (lw_log_record){kept->frame.type, kept->frame.size, kept->offset, kept + 1};
+    if (!is_in_order || record->type == LW_LOG_PART ||
+        !is_sound(record, part->size - *start - sizeof *kept))
+        return false;
+    *start += sizeof *kept + record->size;
+    return true;
+}
+
+static bool is_sound_part(const lw_log_record *part)
+{
+    size_t start = 0;
+    for (lw_log_record record = {0}; take_kept(part, &start, &record);)
+        continue;
+    return start == part->size;
+}
+
+lw_run_log lw_run_log_part(const lw_run_log *log, const lw_log_record *part)
+{
+    lw_run_log inner = {log->path, log->header, .warnings = log->warnings};
+    size_t start = 0;
+    for (lw_log_record record = {0}; take_kept(part, &start, &record);)
+        LW_PUSH(inner.records, record);
+    return inner;
 }
 
 /* Returns the offset at which the whole records end. */
@@ -88,8 +143,7 @@ static size_t split(lw_run_log *log, size_t size)
     while (size - offset >= sizeof(lw_log_frame)) {
         const lw_log_frame *frame = (const lw_log_frame *)(log->bytes + offset);
         lw_log_record record = {frame->type, frame->size, offset + sizeof *frame, frame + 1};
-        if (!record.size || record.size % LW_LOG_ALIGNMENT || record.size > size - record.offset ||
-            !is_sound(&record))
+        if (!is_sound(&record, size - record.offset))
             break;
         if (record.type != LW_LOG_UNFINISHED)
             LW_PUSH(log->records, record);

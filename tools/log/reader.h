@@ -1,6 +1,6 @@
 /* Reading a run log, which may be truncated, damaged or still being written. The frames, the
  * modules and the records of --mode=record are checked here. Whoever knows another type of payload
- * checks it against its size. */
+ * checks it against its size, and says so if it has to leave one out. */
 #ifndef LINEWISE_LOG_READER_H
 #define LINEWISE_LOG_READER_H
 
@@ -21,7 +21,6 @@ typedef struct lw_run_log {
     LW_VECTOR(lw_log_record) records; /* the whole ones, in order */
     LW_VECTOR(char *) warnings;       /* what is missing, as sentences for the user */
     char *bytes;
-    bool has_other_records; /* in its parts, which joining has left out */
 } lw_run_log;
 
 /* Whether the file begins as a run log does. */
@@ -32,6 +31,9 @@ bool lw_run_log_read(lw_run_log *log, const char *path, lw_error *error);
 bool lw_run_log_parse(lw_run_log *log, const char *name, const void *bytes, size_t size,
                       lw_error *error);
 void lw_run_log_free(lw_run_log *log);
+
+/* What a LW_LOG_PART holds, as a log that borrows from `log`. The caller frees `records.items`. */
+lw_run_log lw_run_log_part(const lw_run_log *log, const lw_log_record *part);
 
 /* The record that `offset` names, if it is of `type` and has at least `size` bytes. */
 const lw_log_record *lw_run_log_find(const lw_run_log *log, uint64_t offset, lw_log_type type,

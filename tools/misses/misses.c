@@ -84,8 +84,10 @@ static void add_counters(reading *read, const lw_log_record *record)
                                         : NULL;
     const lw_watch_function *described = function ? function->description : NULL;
     if (!described || !described->block_count || counters->block_count != described->block_count ||
-        record->size < lw_counters_size(described) || counters->seat >= MOST_SEATS)
+        record->size < lw_counters_size(described) || counters->seat >= MOST_SEATS) {
+        lw_watched_note_damage(read->run);
         return;
+    }
     for (uint32_t i = 0; i < described->site_count; i++)
         add_site(read, counters, &described->sites[i]);
     LW_EXTEND(read->seats, counters->seat + 1);

@@ -1,10 +1,11 @@
 /* Finds what the user means by a name: C++ symbols by their source names, and near misses. */
 #include "program/names.h"
 
-#include "support/memory.h"
+#include "support/vector.h"
 
 #include <ctype.h>
 #include <dwarf.h>
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,10 +19,41 @@ static bool is_mangled(const char *symbol)
     return strncmp(symbol, "_Z", 2) == 0;
 }
 
+/* A symbol can refer back to its own parts, so that 200 bytes stand for gigabytes. */
+enum {
+    LONGEST_NAME = 1 << 16
+};
+
+typedef struct demangling {
+    jmp_buf too_long;
+    LW_VECTOR(char) text;
+} demangling;
+
+static void add_piece(const char *piece, size_t size, void *context)
+{
+    demangling *job = context;
+    size_t start = job->text.count;
+    if (start + size > LONGEST_NAME)
+        longjmp(job->too_long, 1); /* with a callback, libiberty allocates only on the stack */
+    LW_RESERVE(job->text, start + size + 1);
+    memcpy(job->text.items + start, piece, size);
+    job->text.items[job->text.count += size] = '\0';
+}
+
+static bool try_demangling(const char *symbol, int options, demangling *job)
+{
+    if (setjmp(job->too_long))
+        return false;
+    return cplus_demangle_v3_callback(symbol, options, add_piece, job) && job->text.count;
+}
+
 static char *demangle(const char *symbol, int options)
 {
-    char *text = is_mangled(symbol) ? cplus_demangle_v3(symbol, options) : NULL;
-    return text ? text : lw_format("%s", symbol);
+    demangling job = {0};
+    if (is_mangled(symbol) && try_demangling(symbol, options, &job))
+        return job.text.items;
+    free(job.text.items);
+    return lw_format("%s", symbol);
 }
 
 char *lw_demangle(const char *symbol)

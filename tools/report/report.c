@@ -8,20 +8,32 @@ static const lw_report_section *const sections[] = {
     &lw_fault_section, &lw_latency_section, &lw_error_section,
 };
 
+static bool add_figures(lw_report *report, const lw_run_log *log, lw_error *error)
+{
+    if (!lw_add_counters(report, log, error))
+        return false;
+    lw_log_sites sites = {0};
+    lw_add_sites(report, log, &sites);
+    for (size_t i = 0; i < LW_COUNT(sections); i++)
+        if (sections[i]->add)
+            sections[i]->add(report, log, &sites);
+    lw_map_free(&sites.by_id);
+    return true;
+}
+
 bool lw_report_add(lw_report *report, const char *path, lw_error *error)
 {
     lw_run_log log;
-    bool is_read = lw_run_log_read(&log, path, error) && lw_add_counters(report, &log, error);
-    if (is_read) {
-        lw_log_sites sites = {0};
-        lw_add_sites(report, &log, &sites);
-        for (size_t i = 0; i < LW_COUNT(sections); i++)
-            if (sections[i]->add)
-                sections[i]->add(report, &log, &sites);
-        LW_EACH (warning, log.warnings)
-            LW_PUSH(report->warnings, lw_arena_string(&report->arena, *warning));
-        lw_map_free(&sites.by_id);
+    bool is_read = lw_run_log_read(&log, path, error) && add_figures(report, &log, error);
+    LW_EACH (record, log.records) {
+        if (is_read && record->type == LW_LOG_PART) {
+            lw_run_log part = lw_run_log_part(&log, record);
+            is_read = add_figures(report, &part, error);
+            free(part.records.items);
+        }
     }
+    LW_EACH (warning, log.warnings)
+        LW_PUSH(report->warnings, lw_arena_string(&report->arena, *warning));
     lw_run_log_free(&log);
     return is_read;
 }

@@ -188,11 +188,12 @@ static double matched(double own, double all)
 static lw_log_party *party_for(lw_survey *survey, size_t first, const user *one,
                                const lw_touch *touch)
 {
-    for (lw_party *party = survey->parties.items + first;
-         party < survey->parties.items + survey->parties.count; party++)
-        if (party->counts.site == (uint32_t)touch->access->instruction &&
-            party->counts.writes == touch->access->writes)
-            return &party->counts;
+    for (size_t i = first; i < survey->parties.count; i++) {
+        lw_log_party *counts = &survey->parties.items[i].counts;
+        if (counts->site == (uint32_t)touch->access->instruction &&
+            counts->writes == touch->access->writes)
+            return counts;
+    }
     lw_party added = lw_name_party(survey, touch);
     added.is_confirmed = one->is_confirmed;
     LW_PUSH(survey->parties, added);

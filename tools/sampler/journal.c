@@ -3,6 +3,7 @@
 
 #include "support/bits.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -36,7 +37,15 @@ bool lw_journal_open(lw_journal *journal, const char *path, lw_error *error)
         {.version = LW_LOG_VERSION, .process = (uint32_t)getpid(), .end = sizeof journal->header},
         .limit = choose_limit()};
     memcpy(journal->header.magic, LW_LOG_MAGIC, sizeof journal->header.magic);
-    return journal->file >= 0 || LW_FAIL(error, "cannot write %s: %m", path);
+    errno = journal->file < 0 ? errno : EFBIG; /* unless the write has another cause */
+    if (journal->file >= 0 && write_at(journal, 0, &journal->header, sizeof journal->header))
+        return true;
+    lw_error_set(error, "cannot write %s: %m", path);
+    if (journal->file >= 0) {
+        unlink(path);
+        close(journal->file);
+    }
+    return false;
 }
 
 uint64_t lw_journal_add(lw_journal *journal, lw_log_type type, const void *payload, size_t size)

@@ -4,6 +4,10 @@
 
 #include "support/search.h"
 
+enum {
+    MOST_INHERITED = 1 << 22 /* modules, over all the processes that were forked */
+};
+
 static lw_sampled_process *new_process(lw_timeline *timeline, uint32_t id)
 {
     lw_sampled_process *process = LW_ARENA_NEW(&timeline->arena, lw_sampled_process, 1);
@@ -34,8 +38,11 @@ static void create(lw_timeline *timeline, const lw_log_moment *moment)
     if (moment->process != moment->detail) {
         const lw_sampled_process *parent = process_of(timeline, moment->detail);
         lw_sampled_process *child = new_process(timeline, moment->process);
-        LW_EACH (record, parent->modules.records)
-            LW_PUSH(child->modules.records, *record);
+        timeline->inherited += parent->modules.records.count;
+        timeline->has_losses |= timeline->inherited > MOST_INHERITED;
+        if (timeline->inherited <= MOST_INHERITED)
+            LW_EACH (record, parent->modules.records)
+                LW_PUSH(child->modules.records, *record);
     }
     new_thread(timeline, moment);
 }
@@ -163,6 +170,8 @@ bool lw_timeline_read(lw_timeline *timeline, const lw_run_log *log)
             LW_PUSH(timeline->probes, record->payload);
         else if (record->type == LW_LOG_SAMPLING && record->size >= sizeof(lw_log_sampling))
             timeline->sampling = record->payload;
+        else if (record->type == LW_LOG_MOMENT || record->type == LW_LOG_PROBE)
+            timeline->has_losses = true;
     }
     if (!timeline->sampling)
         moments.count = 0;

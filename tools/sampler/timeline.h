@@ -46,6 +46,7 @@ typedef struct lw_sampled_process {
 typedef struct lw_timeline {
     const lw_run_log *log;
     const lw_log_sampling *sampling;
+    size_t inherited; /* modules */
     bool has_losses;
     LW_VECTOR(lw_sampled_process *) processes;
     LW_VECTOR(const lw_log_probe *) probes;

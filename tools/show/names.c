@@ -93,9 +93,9 @@ const char *lw_name_precondition(lw_names *names, const lw_precondition *precond
 
 const char *lw_name_base(lw_names *names, lw_term *base)
 {
-    if (base && base->op == LW_OP_SYMBOL) /* a region is more than its first global */
+    if (base->op == LW_OP_SYMBOL) /* a region is more than its first global */
         return lw_name_symbol(names, base);
-    return base ? lw_name_term(names, base) : "a fixed address";
+    return lw_name_term(names, base);
 }
 
 const char *lw_name_alias(lw_names *names, const lw_alias *alias)

@@ -6,9 +6,12 @@
 
 #include <asm/prctl.h>
 #include <immintrin.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -87,11 +90,33 @@ static void catch_signals(void)
 {
     static char stack[SIGNAL_STACK_SIZE];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
     const struct sigaction action = {.sa_sigaction = catch_signal,
                                      .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < LW_COUNT(faults); i++)
         sigaction(faults[i], &action, NULL);
+}
+
+/* No stub is made for a system call. In case the processor reads some bytes otherwise than Zydis
+ * does, the kernel is asked to refuse one too. The filter works in 32 bits: it tests the address
+ * less that of the stubs, whose upper half is one of two values. */
+static void forbid_system_calls(void)
+{
+    const uint32_t low = offsetof(struct seccomp_data, instruction_pointer), high = low + 4;
+    uint64_t start = (uintptr_t)host.stubs, end = start + host.size;
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, low),
+        BPF_STMT(BPF_ALU | BPF_SUB | BPF_K, (uint32_t)start),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, (uint32_t)host.size, 4, 0),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, high),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(start >> 32), 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(end >> 32), 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                &(struct sock_fprog){LW_COUNT(rules), rules});
 }
 
 __attribute__((target("xsave"))) uint8_t *lw_cpu_open(size_t size)
@@ -105,6 +130,7 @@ __attribute__((target("xsave"))) uint8_t *lw_cpu_open(size_t size)
     host.components = COMPONENTS & (uint64_t)_xgetbv(0);
     host.clean.mxcsr = DEFAULT_MXCSR;
     catch_signals();
+    forbid_system_calls();
     return stubs;
 }
 

@@ -44,13 +44,24 @@ static bool is_sound(const lw_watch_function *function, uint64_t room)
     return true;
 }
 
+void lw_watched_note_damage(lw_watched_run *run)
+{
+    if (!run->is_damaged)
+        LW_PUSH(run->warnings,
+                lw_arena_format(&run->arena, "%s has damaged records, which are left out",
+                                run->log->path));
+    run->is_damaged = true;
+}
+
 static void add_function(lw_watched_run *run, const lw_log_record *record)
 {
     const lw_log_watched_function *header = record->payload;
     const lw_watch_function *description = (const lw_watch_function *)(header + 1);
     if (record->size < sizeof *header + sizeof *description ||
-        !is_sound(description, record->size - sizeof *header))
+        !is_sound(description, record->size - sizeof *header)) {
+        lw_watched_note_damage(run);
         return;
+    }
     lw_watched_function function = {(uint32_t)((record->offset + sizeof *header) / LW_SITE_ID_UNIT),
                                     description, .module = module_at(run, header->address)};
     LW_PUSH(run->functions, lw_arena_copy(&run->arena, &function, sizeof function));

@@ -14,6 +14,7 @@ typedef struct lw_watched_run {
     LW_VECTOR(struct lw_watched_function *) functions; /* by id */
     LW_VECTOR(struct lw_watched_module *) modules;
     LW_VECTOR(const char *) warnings;
+    bool is_damaged;
     lw_arena arena;
 } lw_watched_run;
 
@@ -27,6 +28,9 @@ typedef struct lw_watched_function {
 /* False if the log is of neither whole-program mode. Either way, the run is to be closed. */
 bool lw_watched_open(lw_watched_run *run, const lw_run_log *log);
 void lw_watched_close(lw_watched_run *run);
+
+/* Warns, once, that a record has been left out. */
+void lw_watched_note_damage(lw_watched_run *run);
 
 /* NULL if there is none with that id. */
 lw_watched_function *lw_watched_function_at(const lw_watched_run *run, uint32_t id);

@@ -1,4 +1,4 @@
-/* Writes and reads the frames and site tables that embed.h lays out. */
+/* Writes and reads the frames and site tables of the embedded section. */
 #include "embed/embed.h"
 
 #include "support/hash.h"
@@ -7,13 +7,14 @@
 
 enum {
     FORMAT_VERSION = 1,
+    KIND_MODULE = 0,
     FIRST_SITE = 0x80
 };
 
 typedef struct header {
     char magic[8];
     uint64_t hash;
-    uint32_t format_version;
+    uint16_t format_version, kind;
     uint32_t llvm_version;
     uint64_t bitcode_size;
     uint64_t sites_size;
@@ -44,7 +45,8 @@ static uint64_t hash_frame(const uint8_t *frame, size_t size)
 void lw_embed_write_frame(lw_embed_buffer *section, const lw_embed_frame *frame)
 {
     header head = {
-        .format_version = htole32(FORMAT_VERSION),
+        .format_version = htole16(FORMAT_VERSION),
+        .kind = htole16(KIND_MODULE),
         .llvm_version = htole32(frame->llvm_version),
         .bitcode_size = htole64(frame->bitcode.size),
         .sites_size = htole64(frame->sites.size),
@@ -90,7 +92,8 @@ static bool damaged(lw_error *error, const char *how)
                    how);
 }
 
-static bool take_frame(lw_embed_span *section, lw_embed_frame *frame, lw_error *error)
+static bool take_frame(lw_embed_span *section, lw_embed_frame *frame, unsigned *kind,
+                       lw_error *error)
 {
     lw_embed_span start;
     header head;
@@ -99,14 +102,15 @@ static bool take_frame(lw_embed_span *section, lw_embed_frame *frame, lw_error *
     memcpy(&head, start.bytes, sizeof head);
     if (memcmp(head.magic, LW_EMBED_MAGIC, sizeof head.magic) != 0)
         return damaged(error, "a frame has no magic number");
-    if (le32toh(head.format_version) != FORMAT_VERSION)
+    if (le16toh(head.format_version) != FORMAT_VERSION)
         return LW_FAIL(error,
                        "the " LW_EMBED_SECTION " section has format %u and this Linewise reads "
                        "format %d; build the file again with this one's plugin",
-                       le32toh(head.format_version), FORMAT_VERSION);
+                       le16toh(head.format_version), FORMAT_VERSION);
     if (!take(section, le64toh(head.bitcode_size), &frame->bitcode) ||
         !take(section, le64toh(head.sites_size), &frame->sites))
         return damaged(error, "it is cut short");
+    *kind = le16toh(head.kind);
     frame->llvm_version = le32toh(head.llvm_version);
     return head.hash == hash_frame(start.bytes, (size_t)(section->bytes - start.bytes)) ||
            damaged(error, "a frame does not match its hash");
@@ -114,11 +118,16 @@ static bool take_frame(lw_embed_span *section, lw_embed_frame *frame, lw_error *
 
 lw_embed_step lw_embed_next_frame(lw_embed_span *section, lw_embed_frame *frame, lw_error *error)
 {
-    for (; section->size && !*section->bytes; section->size--)
-        section->bytes++;
-    if (!section->size)
-        return LW_EMBED_END;
-    return take_frame(section, frame, error) ? LW_EMBED_FOUND : LW_EMBED_ERROR;
+    unsigned kind;
+    do {
+        for (; section->size && !*section->bytes; section->size--)
+            section->bytes++;
+        if (!section->size)
+            return LW_EMBED_END;
+        if (!take_frame(section, frame, &kind, error))
+            return LW_EMBED_ERROR;
+    } while (kind != KIND_MODULE);
+    return LW_EMBED_FOUND;
 }
 
 static bool take_site(lw_embed_span *table, lw_embed_site *site)

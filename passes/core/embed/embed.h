@@ -1,18 +1,6 @@
 /* The section in which the plugin leaves each module's IR and site table. Linkers concatenate the
- * sections of their inputs, so a section is a series of frames, one a module:
- *
- *   offset  size
- *        0     8  LW_EMBED_MAGIC
- *        8     8  XXH3 hash of the rest of the frame
- *       16     4  format version
- *       20     4  major version of the LLVM that wrote the bitcode
- *       24     8  size of the bitcode
- *       32     8  size of the site table
- *       40        the bitcode, then the site table
- *
- * Numbers are little-endian. Zero bytes may lie between frames. In the site table, each site is a
- * byte for its access, then its address and its size as C strings. A function's first site has the
- * top bit of that byte set, and the function's name before its address. Reading needs no LLVM. */
+ * sections of their inputs, so a section is a series of frames, one a module. A reader skips a
+ * frame of a kind that it does not know. docs/formats.md has the layout. Reading needs no LLVM. */
 #ifndef LINEWISE_EMBED_EMBED_H
 #define LINEWISE_EMBED_EMBED_H
 

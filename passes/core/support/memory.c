@@ -1,15 +1,22 @@
 /* Allocation that cannot fail. */
 #include "support/memory.h"
 
+#include "support/shortage.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+__attribute__((weak)) void lw_give_up(void)
+{
+    abort();
+}
 
 static void *checked(void *block)
 {
     if (!block) {
         fputs("linewise: out of memory\n", stderr);
-        abort();
+        lw_give_up();
     }
     return block;
 }

@@ -186,10 +186,11 @@ lw_distillate *sample_new(sample_shape shape)
 
 void sample_set_access(lw_distillate *distillate, lw_term *address)
 {
+    lw_term *nowhere = lw_const(distillate->terms, 0, 64);
     lw_bytes trace = {0};
     lw_event_put(&trace, (lw_event){.kind = LW_EVENT_INSTRUCTION});
     lw_event_put(&trace, (lw_event){LW_EVENT_ACCESS, distillate->accesses.count, 0});
-    LW_PUSH(distillate->accesses, (lw_access){LW_ACCESS_PREFETCH, 1, address, NULL, NULL});
+    LW_PUSH(distillate->accesses, (lw_access){LW_ACCESS_PREFETCH, 1, address, nowhere, nowhere});
     set_trace(distillate, distillate->nodes.items, trace);
 }
 

@@ -1,10 +1,6 @@
 /* The operations on memory: each is aimed, recorded, and then carried out. */
 #include "explore/run.h"
 
-enum {
-    LARGEST_TRANSFER = 1 << 26 /* bytes */
-};
-
 static uint32_t access_index(lw_run *run, const lw_lane *lane, lw_access_kind kind, uint32_t size)
 {
     uint64_t *number = lw_map_at(&run->accesses, (uint64_t)lane->number << 32 | size << 3 | kind);
@@ -159,7 +155,7 @@ bool lw_do_transfer(lw_run *run, const lw_uop *uop, lw_value to, lw_value source
     uint64_t bytes = size.constant;
     if (size.part && !lw_enumerate(run, lw_value_term(run->terms, size, 64), &bytes))
         return false;
-    if (bytes > LARGEST_TRANSFER)
+    if (bytes > LW_LARGEST_ACCESS)
         return lw_end_path(run, LW_END_MEMORY_BUDGET, "a copy or fill of over 64 MB");
     if (!bytes)
         return true;
