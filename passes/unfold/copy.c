@@ -15,7 +15,10 @@
 #include <llvm-c/DebugInfo.h>
 
 enum {
-    FULL_WEIGHT = 1 << 20
+    FULL_WEIGHT = 1 << 20,
+    /* Entries are said to be this much rarer than they were. Else the original code would look so
+     * cold that it lost its registers, and every other program would run slower. */
+    ENTRY_DISCOUNT = 1024,
 };
 
 typedef struct copier {
@@ -211,7 +214,7 @@ static void build_entry(copier *copying, const uf_block *block, uf_arms arms)
         return;
     }
     LLVMPositionBuilderBefore(copying->builder, last);
-    choose_word(copying, block, arms, LLVMGetSuccessor(last, 0), 1024 * block->count);
+    choose_word(copying, block, arms, LLVMGetSuccessor(last, 0), ENTRY_DISCOUNT * block->count);
     LLVMInstructionEraseFromParent(last);
 }
 

@@ -70,26 +70,41 @@ static bool rehearse(uf_job *job, lw_error *error)
     }
 }
 
-static void write_report(const uf_job *job)
+static void report_coverage(const uf_job *job)
 {
     lw_unfolded *unfolded = &job->report->unfolded;
     lw_map copied = {0};
-    LW_EACH (next, job->plan.copies) {
-        const uf_copy *copy = *next;
-        job->report->guards += copy->block->fetch ? copy->arms.count : 0;
-        for (size_t i = 0; copy->block->role == LW_REHEARSAL_DISPATCH && i < copy->context_count;
-             i++)
-            *lw_map_at(&copied, copy->contexts[i]) = true;
-    }
+    LW_EACH (copy, job->plan.copies)
+        for (size_t i = 0; i < (*copy)->context_count; i++)
+            if ((*copy)->block->role == LW_REHEARSAL_DISPATCH)
+                *lw_map_at(&copied, (*copy)->contexts[i]) = true;
     LW_EACH (step, job->steps)
         if (job->blocks.items[step->from].role == LW_REHEARSAL_DISPATCH &&
             lw_map_get(&copied, step->context))
             unfolded->covered += step->count;
     unfolded->instructions = copied.count;
     unfolded->rehearsed = job->instructions;
-    job->report->residual_instructions = job->plan.size;
-    job->report->residual_functions = 1;
     lw_map_free(&copied);
+}
+
+static uint64_t word_size(const uf_block *block)
+{
+    return block->fetch ? (LLVMGetIntTypeWidth(LLVMTypeOf(block->fetch)) + 7) / 8 : 0;
+}
+
+static void write_report(const uf_job *job)
+{
+    lw_specialize_report *report = job->report;
+    uint64_t bytes = 0;
+    LW_EACH (copy, job->plan.copies) {
+        report->guards += (*copy)->block->fetch ? (*copy)->arms.count : 0;
+        bytes += word_size((*copy)->block) * (*copy)->arms.count;
+    }
+    if (bytes)
+        LW_PUSH(report->included, {"the interpreted program", bytes});
+    report->residual_instructions = job->plan.size;
+    report->residual_functions = 1;
+    report_coverage(job);
 }
 
 static void end_job(uf_job *job)

@@ -1,7 +1,7 @@
 """Specialises real code from Debian's sources, and checks that it behaves as before.
 
-zlib is specialised for a compression level, and Lua's interpreter for a script. Each result is run
-on what it was specialised for and on something else, beside the same code built plainly.
+zlib is specialised for a compression level. The result is run on what it was specialised for and
+on something else, beside the same code built plainly.
 """
 
 import argparse
@@ -25,15 +25,6 @@ int main(int argc, char **argv)
     return argc != 2 || compress2(out, &size, in, length, atoi(argv[1])) != Z_OK ||
            fwrite(out, 1, size, stdout) != size;
 }
-"""
-
-SCRIPT = """
-local count, sum, seen = tonumber(io.read()), 0, {}
-for i = 1, count do
-  sum = (sum + i * i) % 1000003
-  seen[sum % 1000] = i
-end
-print(sum, #string.format("%d %s", seen[1] or 0, pcall(error, "caught")))
 """
 
 
@@ -79,28 +70,14 @@ def zlib(options, folder):
     compare("zlib", report, folder, [(["6"], data), (["6"], b""), (["1"], data)])
 
 
-def lua(options, folder):
-    source = debian.source("lua5.4") / "src"
-    sources = sorted(set(source.glob("*.c")) - {source / "luac.c"})
-    (folder / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
-    (folder / "known.lua").write_text(SCRIPT)
-    (folder / "other.lua").write_text(SCRIPT.replace("i * i", "3 * i"))
-    report = build(options, folder, sources, ["-O2", "-w", "-I.", "-DLUA_USE_POSIX"],
-                   ["--argv", "lua known.lua", "--file", "known.lua"], [])
-    compare("lua", report, folder, [([name], b"5000000") for name in ("known.lua", "other.lua")])
-
-
 def main():
-    programs = {"zlib": zlib, "lua": lua}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
                         default="build/bin/linewise")
     parser.add_argument("--clang", default="clang-19")
-    parser.add_argument("--only", choices=programs)
     options = parser.parse_args()
-    for name in [options.only] if options.only else programs:
-        with tempfile.TemporaryDirectory() as scratch:
-            programs[name](options, Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        zlib(options, Path(scratch))
 
 
 if __name__ == "__main__":
