@@ -60,6 +60,9 @@ class Browser:
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
 
+    def wait_for_frame(self):
+        self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+
     def one(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 

@@ -86,11 +86,13 @@ class Pages(unittest.TestCase):
         self.assertTrue(lanes)
 
     def test_tree_by_keyboard(self):
-        log = run_logged(HERE / "server.c", self.work / "r.lwlog", "--mode=record", "--entry=look_up")
+        flags = "--mode=record", "--entry=look_up"
+        log = run_logged(HERE / "server.c", self.work / "r.lwlog", *flags)
         linewise("distill", log, "-f", "look_up", "-o", self.work / "recorded")
         self.open("show", self.work / "recorded")
         self.assertEqual(self.column("paths", 2), ["600", "250", "150"])
-        self.assertEqual(self.browser.texts("#source .row:has(.write) .margin"), ["60%", "15%", "15%"])
+        writing_lines = self.browser.texts("#source .row:has(.write) .margin")
+        self.assertEqual(writing_lines, ["60%", "15%", "15%"])
         self.tab_to("[role=tree]")
         self.browser.press(Keys.HOME, Keys.DOWN)
         self.assertRegex(self.cursor("path-tree"), "^if .*key == key")
@@ -154,7 +156,7 @@ class Pages(unittest.TestCase):
         arguments.append("--cache=L1d=4K:8,L2=16K:8,LL=64K:16")
         workload = json.loads(linewise(*arguments, "--format=json"))["workload"]
         self.open(*arguments)
-        self.browser.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+        self.browser.wait_for_frame()
         turns = [f"{k} turns: {v['values']:,.0f}" for k, v in workload["turning_points"].items()]
         self.assertEqual([t for t in self.browser.texts("svg .series") if "turns" in t], turns)
         self.assertEqual(len(self.browser.texts("svg polyline")), 3)

@@ -109,7 +109,7 @@ class Names(unittest.TestCase):
         program = self.output("show", "--format", "python")
         nodes = list(ast.walk(ast.parse(program)))
         self.assert_has([str(n.value) for n in nodes if isinstance(n, ast.Constant)], "table_")
-        self.assertFalse([n for n in nodes if isinstance(n, ast.BinOp) and ast.unparse(n) == "1 / 0"])
+        self.assertNotIn("1 / 0", [ast.unparse(n) for n in nodes if isinstance(n, ast.BinOp)])
         (self.work / "exported.py").write_text(program)
         for arguments in ["--help"], ["record=4096", "key=1"]:
             command = [sys.executable, self.work / "exported.py", *arguments]

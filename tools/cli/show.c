@@ -22,7 +22,7 @@ static void check(const request *request, struct argp_state *state)
     if (!request->file)
         argp_error(state, "name a distillate; `linewise distill` makes one");
     if (request->options.path && request->output.format == LW_FORMAT_PYTHON)
-        argp_error(state, "--path is for text and JSON: the Python program has every path");
+        argp_error(state, "--path is for text, JSON and HTML: the Python program has every path");
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state)

@@ -11,6 +11,10 @@
 
 #include <inttypes.h>
 
+enum {
+    MOST_ROWS = 1 << 13 /* between two forks */
+};
+
 typedef struct packed_tree {
     const lw_distillate *distillate;
     lw_names *names;
@@ -245,7 +249,7 @@ void lw_html_add_tree(lw_html *html, const char *name, lw_names *names,
         .distillate = names->distillate,
         .names = names,
         .sources = sources,
-        .lister = {names, options, take_row, .context = &tree},
+        .lister = {names, options, MOST_ROWS, take_row, .context = &tree},
         .places = lw_pool_new(),
         .rows = lw_pool_new(),
         .stretches = lw_pool_new(),

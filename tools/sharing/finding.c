@@ -58,7 +58,8 @@ static void find_touches(lw_watched_run *run, lw_contention *contention, const l
         touch.place = lw_field_place(&touch.object, &touch.field, &run->arena);
         if (!touch.field.is_padding && strcmp(touch.place, last) != 0)
             LW_PUSH(contention->touches, touch);
-        if (!touch.field.is_padding && contention->touches.count)
+        if (!touch.field.is_padding && contention->touches.count &&
+            LW_LAST(contention->touches).object.start == touch.object.start)
             LW_LAST(contention->touches).size =
                 touch.address + 1 - LW_LAST(contention->touches).address;
         last = touch.place;
@@ -133,7 +134,8 @@ static void list_cells(lw_finding *finding, const lw_contention *contention, lw_
         lw_cell cell = {(int64_t)(touch->address - contention->line + (uint64_t)finding->offset),
                         touch->size, touch->place};
         lw_cell *last = finding->cells.count ? &LW_LAST(finding->cells) : NULL;
-        if (last && strcmp(last->name, cell.name) == 0) {
+        if (last && (uint64_t)cell.offset - (uint64_t)last->offset <= last->size &&
+            strcmp(last->name, cell.name) == 0) {
             last->size =
                 LW_MAX(last->size, (uint64_t)cell.offset - (uint64_t)last->offset + cell.size);
         } else {
@@ -183,7 +185,7 @@ static void count_in(lw_sharing *sharing, lw_watched_run *run, const lw_contenti
 {
     lw_finding *finding = finding_for(sharing, run, contention);
     if (finding->transfers < contention->transfers / TINY_SHARE)
-        finding->fields.count = finding->sources.count = 0;
+        finding->fields.count = finding->sources.count = finding->sites.count = 0;
     LW_EACH (party, contention->parties)
         finding->is_confirmed |= (*party)->is_confirmed && finding->kind == LW_SHARING_FALSE;
     finding->lines++;

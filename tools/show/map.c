@@ -48,14 +48,26 @@ static const lw_cell *cell_at(const lw_line_map *map, int64_t byte)
     return NULL;
 }
 
-/* The last member in a name, which is all that there is room for. */
+/* The members of atomics and of lists, which say nothing without the one that they are in. */
+static bool is_bland(const char *member)
+{
+    static const char *const names[] = {"counter", "refs", "next", "prev", "val", "value"};
+    size_t length = strcspn(member, ".");
+    for (size_t i = 0; i < LW_COUNT(names); i++)
+        if (strlen(names[i]) == length && memcmp(member, names[i], length) == 0)
+            return true;
+    return false;
+}
+
+/* The end of a name, which is all that there is room for. */
 static const char *label_of(const lw_cell *cell)
 {
     const char *label = cell->name;
     if (*label == '{' || strstr(label, " {"))
         return label;
     for (const char *next = label; *next && next[1]; next++)
-        if (*next == '.' || (*next == '>' && next > cell->name && next[-1] == '-'))
+        if ((*next == '.' && !is_bland(next + 1)) ||
+            (*next == '>' && next > cell->name && next[-1] == '-'))
             label = next + 1;
     return label;
 }

@@ -6,9 +6,6 @@
 #include <inttypes.h>
 
 enum {
-    MAX_STRETCH = 256, /* rows without --all; of more, only the first and last few */
-    STRETCH_HEAD = 48,
-    STRETCH_TAIL = 16,
     MAX_BINDINGS = 12,
 };
 
@@ -130,19 +127,20 @@ static void list_trace(lw_lister *lister, bool is_in_lap, lw_trace rest,
 {
     const lw_distillate *distillate = lister->names->distillate;
     size_t rows = lister->options->all ? 0 : count_rows(lister, rest), row = 0;
-    size_t omitted = rows > MAX_STRETCH ? rows - STRETCH_HEAD - STRETCH_TAIL : 0;
+    size_t tail = lister->most_rows / 16, head = 3 * tail;
+    size_t omitted = rows > lister->most_rows ? rows - head - tail : 0;
     lister->has_shortened |= omitted > 0;
     for (lw_event event; lw_event_take(&rest, &event);) {
         if (event.kind == LW_EVENT_INSTRUCTION)
             latest = &distillate->instructions.items[event.index];
         if (!is_listed(lister, event))
             continue;
-        bool is_shown = row < STRETCH_HEAD || row >= STRETCH_HEAD + omitted;
+        bool is_shown = row < head || row >= head + omitted;
         if (is_shown && event.kind == LW_EVENT_REPEAT)
             list_repeat(lister, &distillate->repeats.items[event.index]);
         else if (is_shown)
             give(lister, is_in_lap, event_row(lister->names, event, latest));
-        else if (row == STRETCH_HEAD)
+        else if (row == head)
             give(lister, is_in_lap, omission_row(lister->names, omitted));
         row++;
     }

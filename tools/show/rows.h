@@ -17,6 +17,7 @@ typedef struct lw_row {
 typedef struct lw_lister {
     lw_names *names;
     const lw_show_options *options;
+    size_t most_rows; /* without `all`; of more, only the first and last few are listed */
     void (*take)(void *context, const lw_row *row); /* the row's strings last only this long */
     void *context;
     bool has_shortened;

@@ -8,6 +8,7 @@
 enum {
     /* What is shown without --all. */
     MAX_PATHS = 1000,
+    MAX_STRETCH = 256, /* rows between two forks */
     MAX_DEFINITIONS = 256,
 
     INDENT = 3,
@@ -90,7 +91,7 @@ static void write_row(void *context, const lw_row *row)
 
 static void write_stretch(tree *tree, unsigned depth, uint32_t index)
 {
-    lw_lister lister = {tree->names, &tree->options, write_row,
+    lw_lister lister = {tree->names, &tree->options, MAX_STRETCH, write_row,
                         .context = &(indented){tree, depth}};
     lw_list_stretch(&lister, index);
     tree->shortened |= lister.has_shortened;

@@ -18,11 +18,15 @@ function axesOf(workload, levels, width) {
   const right = width - CHART.right;
   const bottom = CHART.height - CHART.bottom;
   const xTicks = Array.from({length: 20}, (_, power) => power)
-    .filter((power) => power >= least && power <= most).map((power) => 10 ** power);
+    .filter((power) => power >= least && power <= most)
+    .map((power) => 10 ** power);
   return {
-    right, bottom, yTicks,
+    right,
+    bottom,
+    yTicks,
     xTicks: xTicks.length > 1 ? xTicks : [curve[0].values, curve.at(-1).values],
-    x: (values) => CHART.left + ((Math.log10(values) - least) / (most - least)) * (right - CHART.left),
+    x: (values) =>
+      CHART.left + ((Math.log10(values) - least) / (most - least)) * (right - CHART.left),
     y: (misses) => bottom - (misses / yTicks.at(-1)) * (bottom - CHART.top),
   };
 }
@@ -44,37 +48,51 @@ function drawAxes({x, y, xTicks, yTicks, right, bottom}, symbol) {
 
 // The band is the spread over placements, and the upright line is where the level turns.
 function drawLevel({x, y, right, bottom}, workload, level, index, labelY) {
-  const trace = (pick) => workload.curve.map((point) => `${x(point.values)},${y(pick(point.call[level]))}`);
+  const trace = (pick) =>
+    workload.curve.map((point) => `${x(point.values)},${y(pick(point.call[level]))}`);
   const band = [...trace((call) => call.spread[0]), ...trace((call) => call.spread[1]).reverse()];
   const turn = workload.turning_points[level]?.values;
   const turnY = bottom - 10 - 16 * index;
   const isLate = turn && x(turn) > CHART.left + 120;
-  return el(`svg:g.colour-${index + 1}`,
+  return el(
+    `svg:g.colour-${index + 1}`,
     el('svg:polygon.band', {points: band.join(' ')}),
     turn > 0 && [
       el('svg:line.turn', {x1: x(turn), x2: x(turn), y1: turnY - 11, y2: bottom}),
-      el(`svg:text.series${isLate ? '.end' : ''}`, {x: x(turn) + (isLate ? -5 : 5), y: turnY},
-        `${level} turns: ${number(Math.round(turn))}`),
+      el(
+        `svg:text.series${isLate ? '.end' : ''}`,
+        {x: x(turn) + (isLate ? -5 : 5), y: turnY},
+        `${level} turns: ${number(Math.round(turn))}`,
+      ),
     ],
-    el('svg:polyline', {points: trace((call) => call.misses).join(' '), 'stroke-dasharray': DASHES[index]}),
-    el('svg:text.series', {x: right + 8, y: labelY + 4}, level));
+    el('svg:polyline', {
+      points: trace((call) => call.misses).join(' '),
+      'stroke-dasharray': DASHES[index],
+    }),
+    el('svg:text.series', {x: right + 8, y: labelY + 4}, level),
+  );
 }
 
 function drawCurve(workload, levels, width) {
   const axes = axesOf(workload, levels, width);
   let labelY = -Infinity; // a later level misses no more, so its label is pushed down
-  return el('svg:svg', {width, height: CHART.height, role: 'img'},
+  return el(
+    'svg:svg',
+    {width, height: CHART.height, role: 'img'},
     {'aria-label': `Misses against the number of values of ${workload.symbol}. A table follows.`},
     drawAxes(axes, workload.symbol),
     levels.map((level, index) => {
       labelY = Math.max(labelY + 14, axes.y(workload.curve.at(-1).call[level].misses));
       return drawLevel(axes, workload, level, index, labelY);
-    }));
+    }),
+  );
 }
 
 function missCurve(workload, levels) {
   const frame = el('div.chart', {'--height': `${CHART.height}px`});
-  new ResizeObserver(() => refill(frame, drawCurve(workload, levels, frame.clientWidth))).observe(frame);
+  new ResizeObserver(() => refill(frame, drawCurve(workload, levels, frame.clientWidth))).observe(
+    frame,
+  );
   return frame;
 }
 
@@ -85,8 +103,13 @@ function histogram(buckets, least, most) {
   const counts = Array(most - least + 1).fill(0);
   buckets.forEach((bucket) => (counts[powerOf(bucket) - least] += bucket.calls));
   const tallest = greatest(counts, (count) => count);
-  return el('span.histogram', counts.map((count, i) => el(count ? 'span.some' : 'span', {
-    '--share': count / tallest,
-    title: `${counted(count, 'call')} under ${duration(2 ** (least + i + 1))}`,
-  })));
+  return el(
+    'span.histogram',
+    counts.map((count, i) =>
+      el(count ? 'span.some' : 'span', {
+        '--share': count / tallest,
+        title: `${counted(count, 'call')} under ${duration(2 ** (least + i + 1))}`,
+      }),
+    ),
+  );
 }

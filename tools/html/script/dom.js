@@ -58,7 +58,12 @@ function takeJson(name, revive) {
 function takeWords(name) {
   const part = document.getElementById(name);
   part?.remove();
-  return part ? part.textContent.split('\n').map((line) => line.trim()).filter(Boolean) : [];
+  return part
+    ? part.textContent
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean)
+    : [];
 }
 
 // Undoes lw_packer.
@@ -87,6 +92,7 @@ const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 
 
 function percent(share) {
   if (share > 0 && share < 0.0005) return '<0.1%';
+  if (share > 0.9995 && share < 1 - 1e-7) return '>99.9%';
   const isExtreme = (share > 0 && share < 0.0095) || (share > 0.9905 && share < 0.9995);
   return `${(100 * share).toFixed(isExtreme ? 1 : 0)}%`;
 }
@@ -98,26 +104,49 @@ function duration(nanoseconds) {
 
 function section(title, ...contents) {
   const id = title.toLowerCase().replace(/\W+/g, '-');
-  return el('section', {id, 'aria-labelledby': `${id}-title`},
-    el('h2', {id: `${id}-title`}, title), contents);
+  return el(
+    'section',
+    {id, 'aria-labelledby': `${id}-title`},
+    el('h2', {id: `${id}-title`}, title),
+    contents,
+  );
 }
 
 // Pairs of a term and its description. Those with no description are left out.
 function facts(pairs) {
   const given = pairs.filter(([, text]) => text?.length || text instanceof Node);
-  return given.length > 0 &&
-    el('dl', given.map(([term, text]) => [el('dt', term), el('dd', text)]));
+  return (
+    given.length > 0 &&
+    el(
+      'dl',
+      given.map(([term, text]) => [el('dt', term), el('dd', text)]),
+    )
+  );
 }
 
 const code = (text) => el('code', text);
 const codeList = (texts) => joined(texts.map(code), ', ');
 const block = (text) =>
-  el('pre.block', {tabindex: 0}, text.trimEnd().split('\n').map((line) => el('div', line || ' ')));
+  el(
+    'pre.block',
+    {tabindex: 0},
+    text
+      .trimEnd()
+      .split('\n')
+      .map((line) => el('div', line || ' ')),
+  );
 
 // Where a key takes a cursor among `count` rows, of which `page` are in view; or undefined.
 function moveCursor(event, cursor, count, page) {
   const steps = {
-    ArrowDown: 1, ArrowUp: -1, j: 1, k: -1, PageDown: page, PageUp: -page, End: count, Home: -count,
+    ArrowDown: 1,
+    ArrowUp: -1,
+    j: 1,
+    k: -1,
+    PageDown: page,
+    PageUp: -page,
+    End: count,
+    Home: -count,
   };
   if (!Object.hasOwn(steps, event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();

@@ -41,13 +41,20 @@ class Listing {
   draw() {
     const [first, end] = this.range();
     this.rows.style.paddingTop = `${first * ROW_HEIGHT}px`;
-    refill(this.rows, this.items.slice(first, end).map((item, i) => fill(this.view.draw(item), [{
-      id: `${this.id}-${first + i}`,
-      onclick: () => {
-        this.go(first + i);
-        this.view.click?.(item);
-      },
-    }])));
+    refill(
+      this.rows,
+      this.items.slice(first, end).map((item, i) =>
+        fill(this.view.draw(item), [
+          {
+            id: `${this.id}-${first + i}`,
+            onclick: () => {
+              this.go(first + i);
+              this.view.click?.(item);
+            },
+          },
+        ]),
+      ),
+    );
     this.mark();
   }
 
@@ -64,7 +71,8 @@ class Listing {
     const {scrollTop, clientHeight} = this.box;
     const top = cursor * ROW_HEIGHT;
     const near = clamp(scrollTop, top + 3 * ROW_HEIGHT - clientHeight, top - 2 * ROW_HEIGHT);
-    this.box.scrollTop = Math.abs(near - scrollTop) > 3 * ROW_HEIGHT ? top - clientHeight / 2 : near;
+    this.box.scrollTop =
+      Math.abs(near - scrollTop) > 3 * ROW_HEIGHT ? top - clientHeight / 2 : near;
     this.cursor = cursor;
     if (this.items.length > MOST_DRAWN_WHOLE) this.draw();
     else this.mark();

@@ -11,8 +11,8 @@ const textColumn = (title, key, more) => ({title, value: (row) => row[key], text
 const codeColumn = (title, key) => textColumn(title, key, {show: code});
 
 // Digits within names sort as numbers, so that line 9 is before line 10.
-const sortKey = (value) => (typeof value === 'string'
-  ? value.replace(/\d+/g, (digits) => digits.padStart(20, '0')) : value);
+const sortKey = (value) =>
+  typeof value === 'string' ? value.replace(/\d+/g, (digits) => digits.padStart(20, '0')) : value;
 
 class Table {
   // Options: `sortBy` a column's title; `place(row)` in the source; `choose(row)`; and
@@ -20,40 +20,65 @@ class Table {
   constructor(label, columns, rows, options = {}) {
     Object.assign(this, {columns: columns.filter(Boolean), rows, options});
     this.pageRows = rows.length < FEWEST_TO_PAGE ? FEWEST_TO_PAGE : PAGE_ROWS;
-    this.most = this.columns.map((column) =>
-      column.bar && greatest(rows, (row) => column.value(row) ?? 0));
+    this.most = this.columns.map(
+      (column) => column.bar && greatest(rows, (row) => column.value(row) ?? 0),
+    );
     this.sorted = rows;
     this.filter = '';
     this.headers = this.columns.map((column) => this.header(column));
     this.body = el('tbody', {onkeydown: (event) => this.press(event)});
     this.status = el('span.faint', {role: 'status'});
-    this.node = el('div.table',
-      el('div.scroller', {tabindex: -1},
-        el('table', {role: 'grid', 'aria-label': label},
-          el('thead', el('tr', this.headers)), this.body)),
-      rows.length >= FEWEST_TO_PAGE && this.controls(label));
+    this.node = el(
+      'div.table',
+      el(
+        'div.scroller',
+        {tabindex: -1},
+        el(
+          'table',
+          {role: 'grid', 'aria-label': label},
+          el('thead', el('tr', this.headers)),
+          this.body,
+        ),
+      ),
+      rows.length >= FEWEST_TO_PAGE && this.controls(label),
+    );
     const first = this.columns.find((column) => column.title === options.sortBy);
     if (first) this.sort(first);
     else this.sift();
   }
 
   header(column) {
-    return el(column.text ? 'th.text' : 'th', {scope: 'col'}, column.unsorted
-      ? column.title : el('button', {onclick: () => this.sort(column)}, column.title));
+    return el(
+      column.text ? 'th.text' : 'th',
+      {scope: 'col'},
+      column.unsorted
+        ? column.title
+        : el('button', {onclick: () => this.sort(column)}, column.title),
+    );
   }
 
   controls(label) {
-    const turn = (pages, sign, name) => el('button.plain', sign, {
-      'aria-label': name,
-      onclick: () => this.draw(this.cursor + pages * this.pageRows),
-    });
+    const turn = (pages, sign, name) =>
+      el('button.plain', sign, {
+        'aria-label': name,
+        onclick: () => this.draw(this.cursor + pages * this.pageRows),
+      });
     const oninput = (event) => {
       this.filter = event.target.value.toLowerCase();
       this.sift();
     };
-    return el('div.controls',
-      el('input', {type: 'search', placeholder: 'Filter', 'aria-label': `Filter ${label}`, oninput}),
-      this.status, turn(-1, '‹', 'Previous page'), turn(1, '›', 'Next page'));
+    return el(
+      'div.controls',
+      el('input', {
+        type: 'search',
+        placeholder: 'Filter',
+        'aria-label': `Filter ${label}`,
+        oninput,
+      }),
+      this.status,
+      turn(-1, '‹', 'Previous page'),
+      turn(1, '›', 'Next page'),
+    );
   }
 
   // Figures start with the greatest. Rows without a value are last either way.
@@ -64,17 +89,22 @@ class Table {
     this.headers.forEach((each) => each.removeAttribute('aria-sort'));
     header.setAttribute('aria-sort', rises ? 'ascending' : 'descending');
     const keys = this.rows.map((row) => sortKey(column.value(row)));
-    const compare = (a, b) => (a === undefined) - (b === undefined) ||
-      (rises ? 1 : -1) * ((a > b) - (a < b));
-    this.sorted = Array.from(keys.keys()).sort((a, b) => compare(keys[a], keys[b]))
+    const compare = (a, b) =>
+      (a === undefined) - (b === undefined) || (rises ? 1 : -1) * ((a > b) - (a < b));
+    this.sorted = Array.from(keys.keys())
+      .sort((a, b) => compare(keys[a], keys[b]))
       .map((index) => this.rows[index]);
     this.sift();
   }
 
   searchText(text) {
     const columns = this.columns.filter((column) => column.text);
-    return (row) => columns.some((column) =>
-      String(column.value(row) ?? '').toLowerCase().includes(text));
+    return (row) =>
+      columns.some((column) =>
+        String(column.value(row) ?? '')
+          .toLowerCase()
+          .includes(text),
+      );
   }
 
   sift() {
@@ -96,14 +126,26 @@ class Table {
     this.cursor = clamp(cursor, 0, count - 1);
     this.first = this.cursor - (this.cursor % this.pageRows);
     const page = this.shown.slice(this.first, this.first + this.pageRows);
-    refill(this.body, page.map((row, i) => el('tr', {
-      tabindex: this.first + i === this.cursor ? 0 : -1,
-      'aria-selected': row === this.chosen,
-      onclick: () => this.go(this.first + i),
-    }, this.columns.map((column, index) => this.cell(row, column, index)))));
-    refill(this.status, count
-      ? `${number(this.first + 1)}–${number(this.first + page.length)} of ${number(count)}`
-      : 'No row matches');
+    refill(
+      this.body,
+      page.map((row, i) =>
+        el(
+          'tr',
+          {
+            tabindex: this.first + i === this.cursor ? 0 : -1,
+            'aria-selected': row === this.chosen,
+            onclick: () => this.go(this.first + i),
+          },
+          this.columns.map((column, index) => this.cell(row, column, index)),
+        ),
+      ),
+    );
+    refill(
+      this.status,
+      count
+        ? `${number(this.first + 1)}–${number(this.first + page.length)} of ${number(count)}`
+        : 'No row matches',
+    );
   }
 
   // Within a page the rows stay, and so does any text that is selected in them.

@@ -1,5 +1,5 @@
-// The tree of a function's paths, as tools/html/tree.c writes it. Nodes are in preorder, so a fork's
-// first side follows it, and a node's subtree is the nodes from it up to its `ends`.
+// The tree of a function's paths, as tools/html/tree.c writes it. Nodes are in preorder, so a
+// fork's first side follows it, and a node's subtree is the nodes from it up to its `ends`.
 
 class Tree {
   constructor(data) {
@@ -33,7 +33,7 @@ class Tree {
     this.pathsBefore = new Int32Array(this.nodes.length + 1);
     this.weightBefore = new Float64Array(this.nodes.length + 1);
     this.nodes.forEach((step, node) => {
-      const weight = step.end ? weights?.[this.pathsBefore[node]] ?? 1 : 0;
+      const weight = step.end ? (weights?.[this.pathsBefore[node]] ?? 1) : 0;
       if (step.end) this.leaves.push(node);
       this.pathsBefore[node + 1] = this.leaves.length - 1;
       this.weightBefore[node + 1] = this.weightBefore[node] + weight;
@@ -72,7 +72,9 @@ class Tree {
   }
 
   conditionsOf(path) {
-    return this.routeOf(path).slice(1).map((node) => this.branchTo(node));
+    return this.routeOf(path)
+      .slice(1)
+      .map((node) => this.branchTo(node));
   }
 
   placesOf(node) {
@@ -88,7 +90,8 @@ class Tree {
     for (let node = 1; node < this.nodes.length; node++) {
       isFound[node] = isFound[this.parents[node]] || has(this.branchTo(node));
     }
-    return (path) => path === Number(text) || isFound[this.leaves[path]] || has(this.endOf(path).end);
+    return (path) =>
+      path === Number(text) || isFound[this.leaves[path]] || has(this.endOf(path).end);
   }
 
   // For each place, the share that runs it. A path counts once, however often it comes there.
@@ -127,7 +130,7 @@ const choice = {
   },
 };
 
-// As in the terminal: the side with less below it branches off, and the other goes on down the trunk.
+// As in the terminal: the side with less below it branches off, and the other is the trunk.
 class TreeView {
   constructor(tree) {
     this.tree = tree;
@@ -186,40 +189,57 @@ class TreeView {
 
   words({node, row, path, condition, isBranch}) {
     if (row) {
-      return [row.joint && el('span.faint', row.joint), el(`span.${row.style}`, row.lead),
-        row.field ? [row.field, el('span.faint', `  ${row.text}`)] : row.text];
+      return [
+        row.joint && el('span.faint', row.joint),
+        el(`span.${row.style}`, row.lead),
+        row.field ? [row.field, el('span.faint', `  ${row.text}`)] : row.text,
+      ];
     }
     if (path) {
       const end = this.tree.nodes[node];
-      const length = (one, many) => (end[`all_${many}`]
-        ? `${end[`all_${many}`]} ${many}` : counted(end[many], one, many));
-      return [el(end.end === 'return' ? 'b.good' : 'b.warning', `path ${path}: ${end.end}`),
-        el('span.faint', `  ${length('instruction', 'instructions')}, ${length('access', 'accesses')}`)];
+      const length = (one, many) =>
+        end[`all_${many}`] ? `${end[`all_${many}`]} ${many}` : counted(end[many], one, many);
+      return [
+        el(end.end === 'return' ? 'b.good' : 'b.warning', `path ${path}: ${end.end}`),
+        el(
+          'span.faint',
+          `  ${length('instruction', 'instructions')}, ${length('access', 'accesses')}`,
+        ),
+      ];
     }
     const paths = this.tree.pathsIn(node);
-    return [el('b', isBranch ? 'if ' : 'when ', condition),
-      isBranch && paths > 1 && el('span.faint', `  ${counted(paths, 'path')}`)];
+    return [
+      el('b', isBranch ? 'if ' : 'when ', condition),
+      isBranch && paths > 1 && el('span.faint', `  ${counted(paths, 'path')}`),
+    ];
   }
 
   draw(item) {
     const {node, depth, row, isBranch, path} = item;
     const share = this.tree.shareOf(node);
     const isOpen = isBranch ? this.opened.has(node) : undefined;
-    return el(this.tree.isOnPath(node, choice.path) ? 'div.row.on' : 'div.row',
+    return el(
+      this.tree.isOnPath(node, choice.path) ? 'div.row.on' : 'div.row',
       {role: 'treeitem', 'aria-level': depth + 1, 'aria-expanded': isOpen},
       el('span.bar.margin', {'--share': share}, !row && percent(share)),
       el('span.indent', {'--depth': depth}),
       el(`span.joint${isBranch ? '.fork' : ''}${path ? '.end' : ''}`),
       el('span.words', this.words(item)),
-      el('span.place', this.tree.places[item.place]?.source));
+      el('span.place', this.tree.places[item.place]?.source),
+    );
   }
 
   describe(item) {
     const {tree} = this;
-    const weight = tree.unit === 'recorded calls' ? `${number(tree.weightOf(item.node))} recorded calls`
-      : tree.unit !== 'paths' && `${percent(tree.shareOf(item.node))} of the ${tree.unit}`;
+    const weight =
+      tree.unit === 'recorded calls'
+        ? `${number(tree.weightOf(item.node))} recorded calls`
+        : tree.unit !== 'paths' && `${percent(tree.shareOf(item.node))} of the ${tree.unit}`;
     const paths = `${number(tree.pathsIn(item.node))} of ${counted(tree.pathsIn(0), 'path')}`;
-    return [el('div', this.words(item)), el('div.faint', `Through here: ${paths}`, weight && `, ${weight}`)];
+    return [
+      el('div', this.words(item)),
+      el('div.faint', `Through here: ${paths}`, weight && `, ${weight}`),
+    ];
   }
 
   move(item) {
@@ -257,21 +277,29 @@ class TreeView {
   follow(path, origin) {
     const {tree} = this;
     const route = tree.routeOf(path);
-    source.markPath(route.flatMap((node) => tree.placesOf(node)).map((index) => tree.places[index]));
+    source.markPath(
+      route.flatMap((node) => tree.placesOf(node)).map((index) => tree.places[index]),
+    );
     if (origin === this) return this.listing.draw();
     this.revealed.forEach((node) => this.opened.delete(node));
     this.revealed = route.filter((node) => !this.opened.has(node));
     this.revealed.forEach((node) => this.opened.add(node));
     this.list(0);
+    if (origin === choice && !tree.chosen) return; // a page opens at the function's entry
     this.listing.reveal(this.listing.items.findIndex((item) => item.path === path));
   }
 }
 
 function treeSection(tree) {
   tree.annotate();
-  return section('Path tree',
-    el('p.faint', `Bars are shares of the ${tree.unit}. `,
+  return section(
+    'Path tree',
+    el(
+      'p.faint',
+      `Bars are shares of the ${tree.unit}. `,
       'A branch is indented; what does not take it goes on below.',
-      tree.shortened && ' Long stretches are shortened; show --all lists them whole.'),
-    new TreeView(tree).listing.node);
+      tree.shortened && ' Long stretches are shortened; show --all lists them whole.',
+    ),
+    new TreeView(tree).listing.node,
+  );
 }

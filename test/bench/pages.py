@@ -1,0 +1,93 @@
+"""Measures each page of 131,072 paths: the time to write it, its size, and its time in Chromium.
+
+Fails if a page takes a second to load, or a tenth of one to respond.
+"""
+
+import os
+import sys
+import tempfile
+
+from projectors import HERE, SCRIPT
+
+sys.path.append(os.path.join(os.path.dirname(HERE), "page"))
+
+from browser import Browser  # noqa: E402
+from common import LINEWISE, linewise  # noqa: E402
+
+COMMANDS = {
+    "show": "show old",
+    "scale": "scale old --symbol session",
+    "hitmiss": "hitmiss old",
+    "layout": "layout old --type session",
+    "diff": "diff old new",
+    "project": "project script.py old",
+}
+
+KEY = "dispatchEvent(new KeyboardEvent('keydown', {key: '%s', bubbles: true}))"
+ACTIONS = {
+    "Sort": "[...document.querySelectorAll('#paths th button')].at(-1).click()",
+    "Choose a path": "document.querySelector('#paths tbody').%s" % (KEY % "End"),
+    "Open a branch": "const tree = document.querySelector('[role=tree]');"
+    + f"tree.{KEY % 'Home'}; tree.querySelector('[aria-expanded]').click()",
+    "Filter": "const input = document.querySelector('#paths input');"
+    "input.value = 'flags & 4'; input.dispatchEvent(new Event('input'))",
+}
+
+
+def write(arguments, page):
+    """Returns the CPU seconds of the command and of its children."""
+    redirection = (os.POSIX_SPAWN_OPEN, 1, page, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
+    command = [LINEWISE, *arguments, "--format=html", "--sources", HERE]
+    child = os.posix_spawn(LINEWISE, command, os.environ, file_actions=[redirection])
+    _, status, usage = os.wait4(child, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed")
+    return usage.ru_utime + usage.ru_stime
+
+
+def busy_milliseconds(browser):
+    """The CPU time of the page's thread so far, once it has drawn a frame."""
+    browser.wait_for_frame()
+    metrics = browser.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
+
+def use(browser, page):
+    browser.driver.get("about:blank")  # lets the last page go
+    browser.open("empty.html")
+    browser.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+    times = [busy_milliseconds(browser)]
+    for script in [None, *ACTIONS.values()]:
+        if script:
+            browser.run(script)
+        else:
+            browser.open(page)
+        times.append(busy_milliseconds(browser))
+    if messages := browser.messages():
+        sys.exit(messages)
+    return [after - before for before, after in zip(times, times[1:])]
+
+
+def main():
+    function = sys.argv[1] if sys.argv[1:] else "tables"
+    is_slow = False
+    with tempfile.TemporaryDirectory() as work, Browser() as browser:
+        os.chdir(work)
+        for name, text in ("script.py", SCRIPT), ("empty.html", ""):
+            with open(name, "w") as file:
+                file.write(text)
+        for name, flags in ("old", "-O2 -g"), ("new", "-O2 -g -DWIDER"):
+            linewise("distill", f"{HERE}/sessions.c", "-f", function, "--cflags", flags, "-o", name)
+        print("| Page | Write | Size | Load |", " | ".join(ACTIONS), "|")
+        for name, arguments in COMMANDS.items():
+            seconds = write(arguments.split(), "page.html")
+            size = os.path.getsize("page.html") / 1e6
+            times = use(browser, "page.html")
+            is_slow |= times[0] > 1000 or max(times[1:]) > 100
+            figures = [f"{seconds:.2f} s", f"{size:.1f} MB", *(f"{time:.0f} ms" for time in times)]
+            print(f"| `{name}` |", " | ".join(figures), "|", flush=True)
+    return is_slow
+
+
+if __name__ == "__main__":
+    sys.exit(main())
