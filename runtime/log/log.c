@@ -58,10 +58,23 @@ static void start_from(lw_log_header *content, bool wants_file)
         memcpy(run_log.header, content, content->end);
 }
 
+/* Recorded paths can fill a log, and a child that only calls exec() would copy them all. */
+static uint64_t end_for_child(void)
+{
+    uint64_t needed = sizeof *run_log.header;
+    for (uint64_t offset = needed, end = current_end(); offset < end;) {
+        const lw_log_frame *frame = frame_at(offset);
+        uint32_t type = __atomic_load_n(&frame->type, __ATOMIC_ACQUIRE);
+        offset += sizeof *frame + frame->size;
+        needed = type == LW_LOG_PATH || type == LW_LOG_COUNT ? needed : offset;
+    }
+    return needed;
+}
+
 static void before_fork(void)
 {
     int saved = errno;
-    inherited.size = current_end();
+    inherited.size = end_for_child();
     inherited.header = map_private(NULL, inherited.size);
     if (inherited.header)
         memcpy(inherited.header, run_log.header, inherited.size);

@@ -2,8 +2,9 @@
  * SIGKILL as soon as it is finished, and a mode may go on counting in a finished record. Records
  * never move. Nothing here changes errno.
  *
- * After fork() the child has a log of its own: a copy, at the same address. A mode clears what the
- * child must not count twice in a pthread_atfork() handler that it adds after lw_log_open(). */
+ * After fork() the child has a log of its own: a copy, at the same address, less any paths and
+ * their counts at its end. A mode clears what the child must not count twice in a pthread_atfork()
+ * handler that it adds after lw_log_open(). */
 #ifndef LINEWISE_RUNTIME_LOG_LOG_H
 #define LINEWISE_RUNTIME_LOG_LOG_H
 

@@ -4,14 +4,16 @@
 
 #include "log/log.h"
 
+#include <stdalign.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     /* No record with a counter is smaller, so no two counters share a cache line. */
     LEAST_RECORD = 64 - sizeof(lw_log_frame)
 };
 
-static lw_log_path *paths[LW_RECORD_TABLE_SIZE];
+static alignas(LW_RECORD_TABLE_ALIGNMENT) lw_log_path *paths[LW_RECORD_TABLE_SIZE];
 static uint64_t path_count;
 
 static size_t first_slot(uint64_t hash)
@@ -90,8 +92,22 @@ const lw_record_counter *lw_record_count(lw_record_counter counters[LW_RECORD_TA
     return counter;
 }
 
-void lw_record_clear_counts(void)
+/* Most of a table's pages have never been touched. */
+static void clear_table(void *table, size_t size)
 {
+    if (madvise(table, size, MADV_DONTNEED) != 0)
+        memset(table, 0, size);
+}
+
+void lw_record_forget_counters(lw_record_counter counters[LW_RECORD_TABLE_SIZE])
+{
+    clear_table(counters, LW_RECORD_TABLE_SIZE * sizeof *counters);
+}
+
+void lw_record_forget_paths(void)
+{
+    clear_table((void *)paths, sizeof paths);
+    path_count = 0;
     for (lw_log_path *path = NULL; (path = lw_log_next(path, LW_LOG_PATH));)
         path->count = 0;
     for (lw_log_count *counter = NULL; (counter = lw_log_next(counter, LW_LOG_COUNT));)

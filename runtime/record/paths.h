@@ -11,6 +11,7 @@
 enum {
     LW_RECORD_MOST_PATHS = 1 << 16,
     LW_RECORD_TABLE_SIZE = 2 * LW_RECORD_MOST_PATHS,
+    LW_RECORD_TABLE_ALIGNMENT = 4096,
 };
 
 /* One call. */
@@ -28,7 +29,9 @@ const lw_record_counter *lw_record_count(lw_record_counter counters[LW_RECORD_TA
 
 void lw_record_drop(lw_log_entry *entry);
 
-/* For a forked child, which keeps its parent's paths but not their counts. */
-void lw_record_clear_counts(void);
+/* For a forked child, whose log may lack its parent's paths: it writes those that it takes itself.
+ * The first forgets the process's, and the second a recorder's. */
+void lw_record_forget_paths(void);
+void lw_record_forget_counters(lw_record_counter counters[LW_RECORD_TABLE_SIZE]);
 
 #endif

@@ -14,6 +14,8 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdalign.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -36,7 +38,7 @@ typedef struct keeper {
     const void *thread; /* NULL if any may take it */
     size_t inner_count;
     inner_call inner[MOST_INNER_CALLS];
-    lw_record_counter counters[LW_RECORD_TABLE_SIZE];
+    alignas(LW_RECORD_TABLE_ALIGNMENT) lw_record_counter counters[LW_RECORD_TABLE_SIZE];
 } keeper;
 
 static const size_t keeper_offset = LW_RECORD_FULL + LW_RECORD_SLACK;
@@ -257,10 +259,21 @@ __attribute__((destructor(101))) static void end_process(void)
     end_thread(NULL);
 }
 
+static void after_fork_in_child(void)
+{
+    int saved = errno;
+    lw_record_forget_paths();
+    for (keeper *next = all; next; next = next->next) {
+        lw_record_forget_counters(next->counters);
+        memset(next->recorder->cache, 0, sizeof next->recorder->cache);
+    }
+    errno = saved;
+}
+
 static void start_once(void)
 {
     if (pthread_key_create(&thread_key, end_thread) == 0 &&
-        pthread_atfork(NULL, NULL, lw_record_clear_counts) == 0)
+        pthread_atfork(NULL, NULL, after_fork_in_child) == 0)
         __atomic_store_n(&is_started, true, __ATOMIC_RELEASE);
 }
 

@@ -28,6 +28,7 @@ MODES = ["annotate", "record", "cache", "sharing"]
 THREADS, ROUNDS = 2, 3
 # Both modes see the same code, but a sharing's accesses leave out the allocator's words.
 MOST_DISAGREEMENT = 0.1
+MOST_LOG_BYTES = 4 << 30  # SQLite's tests start hundreds of processes
 
 
 @dataclass
@@ -49,7 +50,7 @@ PROBES = {
                      "collectComments_ = collectComments;"),
 }
 # A linked file of each, and a small function in it.
-LEAVES = {"zlib": ("out/libz.so", "gzeof"), "lua": ("src/lua5.4", "lua_gettop"),
+LEAVES = {"zlib": ("out/libz.so", "deflatePending"), "lua": ("src/lua5.4", "lua_gettop"),
           "sqlite": ("workload", "sqlite3_changes64"),
           "nginx": ("objs/nginx", "ngx_http_script_copy_len_code"),
           "jsoncpp": ("out/libjsoncpp.so", "Json::Value::isBool")}
@@ -127,6 +128,8 @@ class Run:
         verdict = self.build.test(shlex.join(self.fresh_logs()) + " ")
         if self.mode in ("cache", "sharing"):
             self.ask("report", *self.logs.iterdir())
+        size = sum(log.stat().st_size for log in self.logs.iterdir())
+        require(size < MOST_LOG_BYTES, f"the tests' logs take {size:,} bytes")
         return "no suite" if self.name in WITHOUT_SUITE else " ".join(verdict.split())
 
     def work(self):

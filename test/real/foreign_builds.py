@@ -65,13 +65,17 @@ def build_linux(tools, tree, version, flags):
     if not tree.exists():
         shutil.copytree(debian.linux(version), tree, symlinks=True)
     make = ["make", "--silent", f"LLVM={tools.clang.parent}/", f"KCFLAGS={flags}"]
-    built = said_by([*make, "modules_prepare", "arch/x86/kernel/vmlinux.lds", "net/ipv4/"], tree)
+    built = said_by([*make, "modules_prepare", "net/ipv4/"], tree)
     require(not built, f"building in {tree} says:\n{built[-4000:]}")
+    debian.run([*make, "arch/x86/kernel/vmlinux.lds"], tree)
     modules = [*make, "KBUILD_MODPOST_WARN=1", "net/ipv4/netfilter/iptable_nat.ko"]
-    link = [tools.clang.parent / "ld.lld", "--script=arch/x86/kernel/vmlinux.lds",
-            "--orphan-handling=error", "--unresolved-symbols=ignore-all", "--error-limit=0",
-            "--whole-archive", "net/ipv4/built-in.a", "-o", "net/ipv4/linked"]
-    return said_by(modules, tree) + said_by(link, tree)
+    return said_by(modules, tree) + link_linux(tools, tree, "net/ipv4/built-in.a")
+
+
+def link_linux(tools, tree, objects):
+    return said_by([tools.clang.parent / "ld.lld", "--script=arch/x86/kernel/vmlinux.lds",
+                    "--orphan-handling=error", "--unresolved-symbols=ignore-all", "--error-limit=0",
+                    "--whole-archive", objects, "-o", "net/ipv4/linked"], tree)
 
 
 def check_linux(tools, work, version):
@@ -85,6 +89,9 @@ def check_linux(tools, work, version):
              if source.with_suffix(".o").exists() and not source.name.endswith(".mod.c")]
     tools.compare(plain, annotated, names, KERNEL_SECTION)
     leaf = annotated / "net/ipv4/tcp_cong.o"
+    output(tools.clang.parent / "llvm-objcopy", f"--rename-section={KERNEL_SECTION}=.orphan", leaf,
+           annotated / "orphan.o")
+    require(".orphan" in link_linux(tools, annotated, "orphan.o"), "the linker allows orphans")
     fields = check_leaf(tools.linewise, leaf, leaf, "tcp_reno_undo_cwnd")
     return f"Linux {version}, net/ipv4/", len(names), fields
 
