@@ -45,16 +45,31 @@ bool leak_focus(leak_prover *prover, const leak_guard *guard)
     return !prover->facts.is_contradicted;
 }
 
+/* The guard of one side of a fork. */
+static const leak_guard *side_of(leak_prover *prover, const leak_guard *guard, lw_term *condition)
+{
+    return extend(prover, (leak_guard){guard, NULL, condition, condition, WHOLE / 2, 0});
+}
+
 leak_state *leak_fork(leak_prover *prover, leak_state *state, lw_term *condition)
 {
     leak_state *other = leak_state_copy(state);
-    lw_term *opposite = lw_not(prover->terms, condition);
-    other->guard =
-        extend(prover, (leak_guard){state->guard, NULL, opposite, opposite, WHOLE / 2, 0});
-    state->guard =
-        extend(prover, (leak_guard){state->guard, NULL, condition, condition, WHOLE / 2, 0});
+    other->guard = side_of(prover, state->guard, lw_not(prover->terms, condition));
+    state->guard = side_of(prover, state->guard, condition);
     prover->work += 100 + state->chunks.count;
     return other;
+}
+
+void leak_part_by_secret(leak_prover *prover, const leak_guard *guard, leak_state **states,
+                         size_t count)
+{
+    for (size_t i = 0; i + 1 < count; i++) {
+        lw_term *is_chosen = leak_term_of(prover, leak_anything(1, true), 1);
+        states[i]->guard = side_of(prover, guard, is_chosen);
+        guard = side_of(prover, guard, lw_not(prover->terms, is_chosen));
+    }
+    if (count)
+        states[count - 1]->guard = guard;
 }
 
 static const leak_guard *common_ancestor(const leak_guard *a, const leak_guard *b)

@@ -55,13 +55,18 @@ leak_lap leak_at_head(leak_schedule *schedule, leak_trips *trips, leak_runner **
 }
 
 /* Two runs are in the same trip inside a loop, but a secret may let them leave in different ones.
- */
+ * The trial's conditions speak of one trip for both, so they then say nothing of the way out: even
+ * an exit at `i == n` is taken or not by what the secret did in the trips before. */
 void leak_leave_loop(leak_schedule *schedule, leak_trips *trips, leak_runner **runners,
                      size_t count)
 {
     leak_prover *prover = (leak_prover *)schedule;
-    for (size_t i = 0; trips->is_secret && i < count; i++)
-        leak_conceal(prover, trips, (leak_state *)runners[i]);
+    leak_state **exits = (leak_state **)runners, *invariant = (leak_state *)trips->invariant;
+    if (trips->is_secret) {
+        for (size_t i = 0; i < count; i++)
+            leak_conceal(prover, trips, exits[i]);
+        leak_part_by_secret(prover, invariant->guard, exits, count);
+    }
     leak_state_free(prover, (leak_state *)trips->entry);
-    leak_state_free(prover, (leak_state *)trips->invariant);
+    leak_state_free(prover, invariant);
 }

@@ -257,6 +257,10 @@ bool leak_focus(leak_prover *prover, const leak_guard *guard);
 /* `state` goes on where `condition` holds, and the result where it does not. */
 leak_state *leak_fork(leak_prover *prover, leak_state *state, lw_term *condition);
 
+/* Replaces the states' guards by the sides of a fork after `guard`, which some secret decides. */
+void leak_part_by_secret(leak_prover *prover, const leak_guard *guard, leak_state **states,
+                         size_t count);
+
 /* Whether a secret has had a say in the way from `ancestor` to `guard`. */
 bool leak_is_secret_way(leak_prover *prover, const leak_guard *ancestor, const leak_guard *guard);
 leak_runner *leak_join(leak_schedule *schedule, leak_runner **runners, size_t count);

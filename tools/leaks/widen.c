@@ -293,13 +293,26 @@ bool leak_widen(leak_prover *prover, const leak_trips *trips, const leak_state *
     return leak_combine(prover, invariant, state, widen, &job, false);
 }
 
+/* A term that is older than the trial is the same in every trip, unless it has a stub's result in
+ * it: an earlier pass made the same symbol for that call. */
+static bool may_vary_by_trip(const widening *job, leak_value value)
+{
+    return value.blur || (value.part && (value.part->id >= job->trips->first_term ||
+                                         job->prover->stub_calls.count));
+}
+
+/* A pointer keeps its base, unless each trip may have read another. */
 static bool conceal(void *context, leak_value *mine, leak_value entry, unsigned width)
 {
     (void)entry;
     const widening *job = context;
-    if (!mine->blur && (!mine->part || mine->part->id < job->trips->first_term))
+    if (!may_vary_by_trip(job, *mine))
         return false;
     leak_base base = base_to_keep(job->prover, *mine, width);
+    if (leak_is_indirect(job->prover, base) && may_vary_by_trip(job, leak_value_of(base.term))) {
+        *mine = make_variable(job->prover, job->prover->heap->base, 0, lw_range_any(64), 64, true);
+        return true;
+    }
     shape now = {.value = *mine, .base = base};
     measure(job, 0, &now, width);
     *mine = make_variable(job->prover, base.term, base.term ? mine->constant : 0, now.offsets,
