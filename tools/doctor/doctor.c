@@ -3,6 +3,7 @@
 #include "doctor/doctor.h"
 
 #include "counters/counters.h"
+#include "host/child.h"
 #include "host/clang.h"
 #include "host/host.h"
 #include "sampler/probe.h"
@@ -12,7 +13,6 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -40,16 +40,10 @@ typedef struct check {
 static int capture(const char *const *command, int stream, int *status, lw_error *line)
 {
     int said = memfd_create("said", MFD_CLOEXEC), rest = memfd_create("rest", MFD_CLOEXEC);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = STDOUT_FILENO; i <= STDERR_FILENO; i++)
-        posix_spawn_file_actions_adddup2(&actions, i == stream ? said : rest, i);
-    pid_t child;
-    int failure = posix_spawnp(&child, *command, &actions, NULL, (char *const *)command, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int streams[] = {STDIN_FILENO, rest, rest};
+    streams[stream] = said;
     *status = -1;
-    if (!failure)
-        TEMP_FAILURE_RETRY(waitpid(child, status, 0));
+    int failure = lw_run_to_end(command, streams, NULL, status);
     *line = (lw_error){0};
     if (pread(said, line->message, sizeof line->message - 1, 0) > 0 ||
         pread(rest, line->message, sizeof line->message - 1, 0) > 0)

@@ -1,14 +1,45 @@
-/* Runs a program in a process group of its own. */
+/* Starts programs and waits for them. One that has a time limit gets a process group of its own. */
 #include "host/child.h"
 
 #include "host/host.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* If we were started with SIGCHLD ignored, waiting would tell nothing. */
+static void keep_statuses(void)
+{
+    signal(SIGCHLD, SIG_DFL);
+}
+
+int lw_run_to_end(const char *const *command, const int streams[3], const char *folder, int *status)
+{
+    keep_statuses();
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (streams[stream] != stream)
+            posix_spawn_file_actions_adddup2(&files, streams[stream], stream);
+    if (folder)
+        posix_spawn_file_actions_addchdir_np(&files, folder);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    pid_t child;
+    int failure =
+        posix_spawnp(&child, *command, &files, &attributes, (char *const *)command, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    if (failure)
+        return failure;
+    return TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0 ? errno : 0;
+}
 
 static void change_awaited(sigset_t *signals, int (*change)(sigset_t *, int))
 {
@@ -72,7 +103,7 @@ static lw_trial await(pid_t child, const sigset_t *signals, double timeout)
 
 bool lw_run_child(const lw_child *child, lw_trial *trial, lw_error *error)
 {
-    signal(SIGCHLD, SIG_DFL);
+    keep_statuses();
     sigset_t signals = mask_awaited(SIG_BLOCK);
     pid_t process;
     if (!spawn(child, &process, error))

@@ -1,8 +1,14 @@
-/* One run of a program, for a limited time, with its output discarded. */
+/* Runs other programs: a helper to its end, or the user's own for a limited time. */
 #ifndef LINEWISE_HOST_CHILD_H
 #define LINEWISE_HOST_CHILD_H
 
 #include "support/error.h"
+
+/* Runs `command`, which is looked up in PATH and ends with NULL, with no signal blocked. `streams`
+ * are our descriptors for its standard input, output and error; `folder` may be NULL. Returns an
+ * errno, or else 0 with `*status` as waitpid() has it. */
+int lw_run_to_end(const char *const *command, const int streams[3], const char *folder,
+                  int *status);
 
 typedef enum lw_trial_ending {
     LW_TRIAL_EXIT,
@@ -25,8 +31,9 @@ typedef struct lw_child {
     double timeout;
 } lw_child;
 
-/* Ends whatever the program leaves running in its process group. The signals that would end us stay
- * blocked afterwards, so that one that comes between two runs ends the second. */
+/* Discards the program's output, and ends whatever it leaves running in its process group. The
+ * signals that would end us stay blocked afterwards, so that one that comes between two runs ends
+ * the second. */
 bool lw_run_child(const lw_child *child, lw_trial *trial, lw_error *error);
 
 /* Unblocks them. */

@@ -1,13 +1,12 @@
 /* Runs Clang, with its output going to a file in memory. */
 #include "load/compile.h"
 
+#include "host/child.h"
 #include "host/clang.h"
 #include "host/host.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static bool add_flags(const lw_input_file *source, const char *cflags, lw_arena *arena,
@@ -57,23 +56,14 @@ static void add_source(const char *path, lw_arena *arena, lw_words *command)
 static bool run(const lw_words *command, const char *directory, int input, int output,
                 const char *source, lw_error *error)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (input != STDIN_FILENO)
-        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    if (directory)
-        posix_spawn_file_actions_addchdir_np(&actions, directory);
-    pid_t child;
+    int status;
     int failure =
-        posix_spawnp(&child, lw_clang(), &actions, NULL, (char *const *)command->items, environ);
-    posix_spawn_file_actions_destroy(&actions);
+        lw_run_to_end(command->items, (int[]){input, output, STDERR_FILENO}, directory, &status);
     if (failure && directory && !lw_is_folder(directory))
         return LW_FAIL(error, "cannot compile in %s: %s", directory, strerror(failure));
     if (failure)
         return lw_explain_missing_clang(failure, error);
-    int status;
-    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0)
+    if (status == 0)
         return true;
     return LW_FAIL(error, "%s does not compile%s; --cflags sets the flags", source,
                    directory ? " with its flags from compile_commands.json" : "");

@@ -1,11 +1,11 @@
 /* Hands the distillate to Python in two files that have no names, and waits for the answer. */
 #include "python/projection.h"
 
+#include "host/child.h"
 #include "host/host.h"
 #include "show/show.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,12 +22,8 @@ static bool rewind_written(FILE *file)
     return fflush(file) == 0 && !ferror(file) && lseek(fileno(file), 0, SEEK_SET) == 0;
 }
 
-static bool wait_for(pid_t child, const char *script, lw_error *error)
+static bool has_answered(int status, const char *script, lw_error *error)
 {
-    int status;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return LW_FAIL(error, "cannot wait for Python: %s", strerror(errno));
     if (WIFSIGNALED(status))
         return LW_FAIL(error, "%s gave no answer: %s", script, strsignal(WTERMSIG(status)));
     return !WEXITSTATUS(status) || LW_FAIL(error, "%s gave no answer", script);
@@ -41,19 +37,14 @@ static bool run_python(const char *script, FILE *program, FILE *glossary, FILE *
     char *runner = lw_install_path("python/run_projector.py");
     char *files = lw_format("%d,%d", fileno(program), fileno(glossary));
     const char *arguments[] = {python, "-B", runner, script, files, NULL};
-    pid_t child;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (answer)
-        posix_spawn_file_actions_adddup2(&actions, fileno(answer), STDOUT_FILENO);
-    int failure = posix_spawnp(&child, python, &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int streams[] = {STDIN_FILENO, answer ? fileno(answer) : STDOUT_FILENO, STDERR_FILENO};
+    int status, failure = lw_run_to_end(arguments, streams, NULL, &status);
     free(files);
     free(runner);
     if (failure)
         return LW_FAIL(error, "cannot run %s: %s; LINEWISE_PYTHON can name another Python", python,
                        strerror(failure));
-    return wait_for(child, script, error);
+    return has_answered(status, script, error);
 }
 
 bool lw_projection_run(const lw_projection *projection, lw_error *error)

@@ -2,15 +2,11 @@
  * several times over in the instructions between two accesses. */
 #include "train/plan.h"
 
+#include "host/child.h"
 #include "host/clang.h"
 #include "host/host.h"
 #include "support/hash.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *const levels[] = {"-O0", "-O2"};
@@ -19,25 +15,13 @@ static const char *const levels[] = {"-O0", "-O2"};
 static const char *const steps[] = {
     [LW_BUILD_PLAIN] = "33554432", [LW_BUILD_SIMULATED] = "1048576"};
 
-bool lw_run_command(const char *const *command, const char *output, lw_error *error)
+bool lw_run_command(const char *const *command, FILE *output, lw_error *error)
 {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    if (output)
-        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output,
-                                         O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t child;
-    int status, failure = posix_spawnp(&child, command[0], &files, &attributes,
-                                       (char *const *)command, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
+    int streams[] = {STDIN_FILENO, output ? fileno(output) : STDOUT_FILENO, STDERR_FILENO};
+    int status, failure = lw_run_to_end(command, streams, NULL, &status);
     if (failure)
         return LW_FAIL(error, "cannot run %s: %s", command[0], strerror(failure));
-    return (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0) ||
-           LW_FAIL(error, "%s failed", command[0]);
+    return status == 0 || LW_FAIL(error, "%s failed", command[0]);
 }
 
 static bool build(const char *executable, const char *level, lw_build_kind kind, lw_arena *arena,
@@ -67,11 +51,8 @@ typedef struct {
     uint64_t seed;
 } batch;
 
-static bool read_runs(lw_plan *plan, batch *from, const char *path, lw_error *error)
+static void read_runs(lw_plan *plan, batch *from, FILE *file)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return LW_FAIL(error, "cannot read %s: %m", path);
     char words[5][32];
     while (fscanf(file, "%31s %31s %31s %31s %31s", words[0], words[1], words[2], words[3],
                   words[4]) == LW_COUNT(words)) {
@@ -86,23 +67,30 @@ static bool read_runs(lw_plan *plan, batch *from, const char *path, lw_error *er
                                    words[4], from->level);
         LW_PUSH(plan->runs, run);
     }
-    fclose(file);
-    unlink(path);
-    return true;
+}
+
+static bool list_runs(lw_plan *plan, batch *from, lw_error *error)
+{
+    FILE *list = tmpfile();
+    if (!list)
+        return LW_FAIL(error, "cannot make a temporary file: %m");
+    bool is_listed = lw_run_command((const char *[]){from->executable, NULL}, list, error);
+    rewind(list);
+    if (is_listed)
+        read_runs(plan, from, list);
+    fclose(list);
+    return is_listed;
 }
 
 bool lw_plan_make(lw_plan *plan, const char *folder, lw_build_kind kind, size_t every,
                   lw_error *error)
 {
-    signal(SIGCHLD, SIG_DFL);
-    const char *list = lw_arena_format(&plan->arena, "%s/list", folder);
     batch next = {.steps = steps[kind], .every = every};
     for (size_t i = 0; i < LW_COUNT(levels); i++) {
         next.level = levels[i];
         next.executable = lw_arena_format(&plan->arena, "%s/mini%s", folder, next.level);
         if (!build(next.executable, next.level, kind, &plan->arena, error) ||
-            !lw_run_command((const char *[]){next.executable, NULL}, list, error) ||
-            !read_runs(plan, &next, list, error))
+            !list_runs(plan, &next, error))
             return false;
     }
     return true;

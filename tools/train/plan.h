@@ -4,6 +4,8 @@
 
 #include "classify/tree.h"
 
+#include <stdio.h>
+
 typedef enum lw_build_kind {
     LW_BUILD_PLAIN,
     LW_BUILD_SIMULATED,
@@ -28,6 +30,6 @@ bool lw_plan_make(lw_plan *plan, const char *folder, lw_build_kind kind, size_t 
 void lw_plan_free(lw_plan *plan);
 
 /* Runs a command, with no signal blocked, and fails unless it succeeds. `output` may be NULL. */
-bool lw_run_command(const char *const *command, const char *output, lw_error *error);
+bool lw_run_command(const char *const *command, FILE *output, lw_error *error);
 
 #endif
