@@ -46,7 +46,8 @@ typedef struct descent {
     uint64_t offset; /* from the struct's start, with each unknown index at its least */
     uint64_t play;   /* how much further the unknown indices can take it */
     uint64_t choice;
-    bool sweeps; /* a loop moves an index */
+    bool sweeps;  /* a loop moves an index */
+    bool is_last; /* nothing of the struct comes after it, so an array may go on past the end */
 } descent;
 
 static bool is_subject(const surveyor *surveyor, const lw_type *type)
@@ -88,8 +89,8 @@ static void enter_element(surveyor *surveyor, const lw_type *array, lw_term *ind
                           descent *descent)
 {
     uint64_t stride = array->target->size;
-    bool is_open = array->size <= stride;
-    uint64_t last = is_open ? OPEN_END / stride : array->size / stride - 1;
+    bool is_open = descent->is_last && lw_type_is_open_ended(array);
+    uint64_t last = is_open ? OPEN_END / stride : LW_MAX(array->size / stride, 1) - 1;
     uint64_t least = lw_range_umin(index->range, 64), most = lw_range_umax(index->range, 64);
     if (least > last) {
         least = 0;
@@ -101,18 +102,26 @@ static void enter_element(surveyor *surveyor, const lw_type *array, lw_term *ind
     if (most > least)
         descent->choice = lw_hash_mix(descent->choice, index->hash);
     descent->sweeps |= !is_open && lw_has_loop_symbol(&surveyor->walk, index);
+    descent->is_last = false;
+}
+
+static void enter_member(const lw_type *record, const lw_member *member, descent *descent)
+{
+    descent->offset += member->bit_offset / 8;
+    descent->is_last &=
+        record->kind == LW_TYPE_UNION || member == &record->members[record->member_count - 1];
 }
 
 static descent descend(surveyor *surveyor, const lw_place *place, unsigned depth)
 {
-    descent descent = {.offset = place->skipped};
+    descent descent = {.offset = place->skipped, .is_last = true};
     for (; depth < place->depth; depth++) {
         const lw_step *step = &place->steps[depth];
+        const lw_type *outer = lw_place_type_at(&surveyor->places, place, depth);
         if (step->member)
-            descent.offset += step->member->bit_offset / 8;
+            enter_member(outer, step->member, &descent);
         else
-            enter_element(surveyor, lw_place_type_at(&surveyor->places, place, depth),
-                          index_of(surveyor, step), &descent);
+            enter_element(surveyor, outer, index_of(surveyor, step), &descent);
     }
     return descent;
 }

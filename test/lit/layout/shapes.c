@@ -95,3 +95,16 @@ long total(const struct ring *ring)
         sum += ring->count;
     return sum;
 }
+
+// Only at the end may an array of one element stand for a longer one.
+// RUN: %linewise layout %s -f inner --type single | FileCheck %s --check-prefix=SINGLE
+// SINGLE: 0 4 first[] 1
+// SINGLE: 4 65540 rest[] 1
+struct single {
+    int first[1], rest[1];
+};
+
+int inner(const struct single *single, size_t i, size_t j)
+{
+    return single->first[i] + single->rest[j];
+}
