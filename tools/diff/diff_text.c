@@ -295,11 +295,15 @@ static void write_verdict(const lw_diff *diff, lw_printout *report)
 static void write_doubts(const lw_diff *diff, lw_printout *reports[LW_SIDES])
 {
     lw_printout *report = reports[LW_SIDE_NEW];
-    for (lw_side side = 0; !lw_diff_is_complete(diff) && side < LW_SIDES; side++) {
-        if (!lw_mix_is_complete(diff->question->mixes[side])) {
+    for (lw_side side = 0; side < LW_SIDES; side++) {
+        const lw_mix *mix = diff->question->mixes[side];
+        bool falls_short = !lw_diff_is_complete(diff) && !lw_mix_is_complete(mix);
+        if (falls_short || mix->distillate->gaps.count)
             lw_say_heading(report, "In the %s build:", side == LW_SIDE_OLD ? "old" : "new");
-            lw_say_doubts(reports[side], diff->question->mixes[side]);
-        }
+        if (falls_short)
+            lw_say_doubts(reports[side], mix);
+        else
+            lw_say_omissions(reports[side], mix->distillate);
     }
     lw_say_unsolved(report, diff->unsolved);
 }

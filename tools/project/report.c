@@ -37,21 +37,26 @@ void lw_say_definitions(lw_printout *report)
 
 void lw_say_doubts(lw_printout *report, const lw_mix *mix)
 {
-    const lw_distillate *distillate = mix->distillate;
     const lw_share *example = NULL;
     size_t incomplete = 0;
     LW_EACH (share, mix->paths)
         if (!lw_share_is_complete(mix, share) && incomplete++ == 0)
             example = share;
-    if (example || distillate->loss || distillate->gaps.count)
-        fputc('\n', report->page.file);
     if (example) {
+        fputc('\n', report->page.file);
         lw_say_in(report, LW_STYLE_WARNING,
                   "Incomplete: %zu of %zu paths stop early, and count only as far as they go.",
                   incomplete, mix->paths.count);
         lw_say(report, "Path %" PRIu32 " is %s", example->number,
                lw_name_end(report->names, example->leaf));
     }
+    lw_say_omissions(report, mix->distillate);
+}
+
+void lw_say_omissions(lw_printout *report, const lw_distillate *distillate)
+{
+    if (distillate->loss || distillate->gaps.count)
+        fputc('\n', report->page.file);
     if (distillate->loss)
         lw_say_in(report, LW_STYLE_WARNING, "Incomplete: %s", distillate->loss);
     if (distillate->gaps.count)

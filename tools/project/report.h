@@ -36,8 +36,11 @@ void lw_say_more(lw_printout *report, size_t rows);
 /* What the first few names like `t1` stand for. Real code can have thousands. */
 void lw_say_definitions(lw_printout *report);
 
-/* What is not known of a mix: its incomplete paths, and code whose accesses are not known. */
+/* What is not known of a mix: its incomplete paths, and then its distillate's omissions. */
 void lw_say_doubts(lw_printout *report, const lw_mix *mix);
+
+/* Why paths were lost, and the code whose accesses were not recorded, if there is any of either. */
+void lw_say_omissions(lw_printout *report, const lw_distillate *distillate);
 
 /* Says that so many paths were left out for want of an input, if any were. */
 void lw_say_unsolved(lw_printout *report, size_t paths);

@@ -197,6 +197,7 @@ static void write_doubts(const lw_scaling *scaling, lw_printout *report)
         lw_say(report, "Path %zu is %s", (size_t)(example - scaling->paths.items) + 1,
                lw_name_end(report->names, example->leaf));
     }
+    lw_say_omissions(report, scaling->distillate);
 }
 
 static void write_answer(const lw_scale_answer *answer, lw_printout *report)
