@@ -9,6 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* It stops growing above 255. strtoull() would read on, and take `0x41` for one number. */
+static inline uint64_t lw_digits_value(const char *digits, size_t count, unsigned base)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < count && value <= UINT8_MAX; i++)
+        value = value * base + strtoull((char[]){digits[i], '\0'}, NULL, 16);
+    return value;
+}
+
 /* The value of the escape sequence after a backslash, and its end. Above 255 if it has none. */
 static inline uint64_t lw_escaped(const char *text, const char **end)
 {
@@ -16,14 +25,13 @@ static inline uint64_t lw_escaped(const char *text, const char **end)
     bool hexadecimal = *text == 'x';
     const char *digits = text + hexadecimal;
     size_t count = strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "01234567");
+    count = hexadecimal ? count : LW_MIN(count, 3);
     if (count) {
-        *end = digits + (hexadecimal ? count : LW_MIN(count, 3));
-        char octal[4] = {0};
-        memcpy(octal, digits, LW_MIN(count, 3));
-        return hexadecimal ? strtoull(digits, NULL, 16) : strtoull(octal, NULL, 8);
+        *end = digits + count;
+        return lw_digits_value(digits, count, hexadecimal ? 16 : 8);
     }
-    const char *letter = strchr(letters, *text);
-    *end = text + 1;
+    const char *letter = *text ? strchr(letters, *text) : NULL;
+    *end = text + (*text != '\0');
     return letter ? (uint64_t)meanings[letter - letters] : UINT64_MAX;
 }
 
