@@ -5,37 +5,25 @@ pairs' ratios of CPU time. The range is that median's 95% confidence interval. T
 if a growth passes its limit, or a disarmed fault site runs more than a comparison and a branch.
 """
 
-import argparse
 import json
 import math
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from compile_time import TESTS, output_of
+from bench import TESTS, parser_for
 from wrappers import count
 
-import projects  # noqa: E402 (compile_time has put it on the path)
+import projects
+from timing import output_of, run
 
 # Each has a workload, its rounds, and the limit of the growth.
 CASES = {"table": ("table", 100, 0.10), "churn": ("churn", 500, None), "lua": ("lua", 200, 0.03),
          "sqlite": ("sqlite", 100, 0.03), "no-lookaside": ("sqlite", 100, 0.03)}
 THREADS = [1, 4]
 CALLS = 1_000_000
-
-
-def run(command, log):
-    """The CPU seconds of a command and its children, and what it prints."""
-    with subprocess.Popen(command, env={**os.environ, "LINEWISE_LOG": log}, text=True,
-                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        output = process.stdout.read()
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit(f"{command} failed")
-    return usage.ru_utime + usage.ru_stime, output
 
 
 def build(name, linewise, work):
@@ -52,10 +40,11 @@ def build(name, linewise, work):
 
 
 def time_pair(commands, log, is_reversed):
-    runs = {index: run(commands[index], log) for index in ((1, 0) if is_reversed else (0, 1))}
-    if runs[0][1] != runs[1][1]:
+    runs = {index: run(commands[index], LINEWISE_LOG=log).checked()
+            for index in ((1, 0) if is_reversed else (0, 1))}
+    if runs[0].data != runs[1].data:
         sys.exit(f"{commands} print different results")
-    return runs[0][0], runs[1][0]
+    return runs[0].seconds, runs[1].seconds
 
 
 def measure(name, programs, arguments, options, scratch):
@@ -67,7 +56,7 @@ def measure(name, programs, arguments, options, scratch):
     growths = sorted(profiled / plain - 1 for plain, profiled in pairs)
     low = max(0, int(len(growths) / 2 - 0.98 * math.sqrt(len(growths))))
     plain, growth = statistics.median(plain for plain, _ in pairs), statistics.median(growths)
-    peer = run(["heaptrack", "--raw", "-o", f"{scratch}/trace", *commands[0]], log)[0]
+    peer = run(["heaptrack", "--raw", "-o", f"{scratch}/trace", *commands[0]]).checked().seconds
     counts = [count(command)[0] for command in commands]
     print(f"{name:12}{arguments[0]:8}{plain:9.3f} s{1e9 * plain / calls:14.0f}{growth:+9.1%}"
           f"{growths[low]:+9.1%} to {growths[-1 - low]:+6.1%}{counts[1] / counts[0] - 1:+14.1%}"
@@ -84,7 +73,8 @@ def compare_calls(linewise, scratch):
         output_of(linewise, "cc", f"--with={name}", "-O2", TESTS / "bench/wrappers/calls.c",
                   "-o", program)
         costs[name] = ((count([program, str(CALLS)])[0] - count([program, "0"])[0]) / CALLS,
-                       min(run([program, str(10 * CALLS)], "")[0] for _ in range(5)) * 1e8 / CALLS)
+                       min(run([program, 10 * CALLS], LINEWISE_LOG="").checked().seconds
+                           for _ in range(5)) * 1e8 / CALLS)
     plain = costs.pop("codetags")
     for name, cost in costs.items():
         print(f"{name.partition(':')[0]:16}{cost[0] - plain[0]:13.1f}{cost[1] - plain[1]:7.1f}")
@@ -99,10 +89,8 @@ def use_stripped_runtime(linewise, scratch):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("names", nargs="*", metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default=TESTS.parent / "build/bin/linewise")
     parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
     parser.add_argument("--pairs", type=int, default=41, help="default: %(default)s")
     options = parser.parse_args()

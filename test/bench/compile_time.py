@@ -5,18 +5,15 @@ plugin in turn, several times, and the least CPU time of each kind counts. The b
 the time grows by 5% or more over all of them, or if the plugin changes the code of any file.
 """
 
-import argparse
-import os
 import shlex
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-TESTS = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(TESTS / "real"))
+from bench import TESTS, parser_for
 
-import debian  # noqa: E402
+import debian
+from timing import cpu_seconds, output_of
 
 LIMIT = 0.05
 
@@ -31,17 +28,6 @@ def projects(scratch):
         ("lwIP", sorted([*lwip.glob("src/core/*.c"), *lwip.glob("src/core/ipv4/*.c")]),
          [f"-I{lwip}/src/include", f"-I{TESTS}/cases/lwip"]),
     ]
-
-
-def output_of(*command):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def cpu_seconds(command):
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-    if status:
-        sys.exit(f"{shlex.join(command)} failed")
-    return usage.ru_utime + usage.ru_stime
 
 
 def code_of(path):
@@ -67,8 +53,7 @@ def report(name, times):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", default=TESTS.parent / "build/bin/linewise")
+    parser = parser_for(__doc__)
     parser.add_argument("--cflags", default="-O2 -g", help="default: %(default)s")
     parser.add_argument("--runs", type=int, default=5, help="default: %(default)s")
     options = parser.parse_args()

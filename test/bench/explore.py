@@ -14,16 +14,17 @@ import argparse
 import json
 import os
 import re
-import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
+from bench import parser_for
 from explore_cases import CONCRETE, HASHES, MANY_PATHS, STANDARD, VARIANTS, Peer
+
+import timing
 
 LEVELS = {"ir": ["-emit-llvm", "-o", "case.bc"], "machine": ["-o", "case.o"]}
 SPEED_UP = 10
@@ -35,40 +36,15 @@ PEER_SECONDS = 40  # of CPU, after which KLEE is stopped
 REPEATED_BELOW = 5  # seconds
 
 
-@dataclass
-class Run:
-    status: int
-    seconds: float
-    memory: int
-    output: str
-    messages: str
-
-
-def run_once(command):
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
-        child = subprocess.Popen(command, stdout=output, stderr=messages)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        messages.seek(0)
-        return Run(child.returncode, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024,
-                   output.read(), messages.read())
-
-
 def fastest(command, runs):
-    best = run_once(command)
-    for _ in range(runs - 1 if best.seconds < REPEATED_BELOW else 0):
-        best = min(best, run_once(command), key=lambda run: run.seconds)
-    return best
-
-
-def fail(command, run):
-    sys.exit(f"{shlex.join(command)} exited with {run.status}\n{run.output}{run.messages}")
+    first = timing.run(command)
+    more = runs - 1 if first.seconds < REPEATED_BELOW else 0
+    return timing.quickest([first, *(timing.run(command) for _ in range(more))])
 
 
 def run_klee(case, klee, runs):
     """KLEE writes no test files and solves in its own process: both spare it time."""
-    version = re.search(r"LLVM version (\d+)", run_once([klee, "--version"]).output)[1]
+    version = re.search(r"LLVM version (\d+)", timing.output_of(klee, "--version"))[1]
     Path("harness.c").write_text(case.harness)
     for source, bitcode in (case.source, "peer.bc"), ("harness.c", "harness.bc"):
         subprocess.run([f"clang-{version}", "-O2", "-g", "-c", "-emit-llvm", source, "-o", bitcode],
@@ -79,8 +55,8 @@ def run_klee(case, klee, runs):
     run = fastest(command, runs)
     if run.status < 0 and run.seconds > PEER_SECONDS - 1:
         return Peer(run.seconds, None)
-    if run.status or "KLEE: ERROR" in run.messages:
-        fail(command, run)
+    if "KLEE: ERROR" in run.checked().messages:
+        sys.exit(run.messages)
     return Peer(run.seconds, int(re.search(r"done: completed paths = (\d+)", run.messages)[1]))
 
 
@@ -91,11 +67,7 @@ class Benchmark:
 
     def linewise(self, *arguments):
         """An incomplete result is a failure."""
-        command = [self.arguments.linewise, *arguments]
-        run = fastest(command, self.arguments.runs)
-        if run.status:
-            fail(command, run)
-        return run
+        return fastest([self.arguments.linewise, *arguments], self.arguments.runs).checked()
 
     def distill(self, source, function, level):
         subprocess.run([self.arguments.clang, "-O2", "-g", "-c", source, *LEVELS[level]],
@@ -157,9 +129,7 @@ def program(name):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__,
-                                     formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--linewise", type=program, default="build/bin/linewise")
+    parser = parser_for(__doc__)
     parser.add_argument("--clang", type=program, default="clang-19")
     parser.add_argument("--klee", type=program, default=shutil.which("klee"),
                         help="default: the one on PATH, if any")

@@ -1,13 +1,12 @@
 """Times each projector on distillates of 131,072 paths, and fails if one takes 10 s."""
 
-import argparse
-import os
-import subprocess
 import sys
 import tempfile
 
-HERE = os.path.dirname(os.path.abspath(__file__))
-ROOT = os.path.dirname(os.path.dirname(HERE))
+from bench import TESTS, parser_for
+
+from timing import cpu_seconds
+
 LIMIT = 10
 
 SCRIPT = """
@@ -18,18 +17,8 @@ def project(path):
 """
 
 
-def cpu_seconds(command):
-    """Its own and its children's."""
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    return usage.ru_utime + usage.ru_stime
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", default=os.path.join(ROOT, "build", "bin", "linewise"))
+    parser = parser_for(__doc__)
     linewise = parser.parse_args().linewise
     functions, slowest = ["fields", "tables", "loop"], 0
     with tempfile.TemporaryDirectory() as work:
@@ -38,8 +27,8 @@ def main():
         for function in functions:
             for suffix, flags in [("old", "-O2 -g"), ("new", "-O2 -g -DWIDER")]:
                 cpu_seconds([
-                    linewise, "distill", f"{HERE}/sessions.c", "--function", function, "--cflags",
-                    flags, "--loops=summarise", "-o", f"{work}/{function}.{suffix}",
+                    linewise, "distill", TESTS / "bench/sessions.c", "--function", function,
+                    "--cflags", flags, "--loops=summarise", "-o", f"{work}/{function}.{suffix}",
                 ])
         print("| Projector |", " | ".join(f"`{function}`" for function in functions), "|")
         for name, arguments in [

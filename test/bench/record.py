@@ -6,13 +6,15 @@ twice as long, if other code takes over 5% longer, or if a billion calls leave a
 thousand. Every log is distilled, and must account for every call.
 """
 
-import argparse
 import json
 import sys
 import tempfile
 from pathlib import Path
 
-from compile_time import TESTS, output_of, projects
+from bench import TESTS, parser_for
+from compile_time import projects
+
+from timing import output_of
 
 INSIDE_LIMIT, OUTSIDE_LIMIT = 2, 1.05
 SECONDS_A_RUN = 0.05
@@ -79,8 +81,7 @@ class Program:
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", type=Path, default=TESTS.parent / "build/bin/linewise")
+    parser = parser_for(__doc__)
     parser.add_argument("--runs", type=int, default=15, help="default: %(default)s")
     parser.add_argument("--only", choices=PROGRAMS, help="one program")
     options = parser.parse_args()

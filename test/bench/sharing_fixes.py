@@ -4,13 +4,14 @@ Each time is the least wall time of several runs, so this needs two idle cores. 
 does not make its scenario faster.
 """
 
-import argparse
 import subprocess
 import sys
 import tempfile
 import time
 
-from compile_time import TESTS, output_of
+from bench import TESTS, parser_for
+
+from timing import output_of
 
 ROUNDS = 20_000_000
 
@@ -22,15 +23,15 @@ def seconds(program, scenario):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_for(__doc__)
     parser.add_argument("--runs", type=int, default=5, help="default: %(default)s")
     options = parser.parse_args()
+    clang = output_of(options.linewise, "cc", "-print-prog-name=clang").strip()
     slower = []
     with tempfile.TemporaryDirectory() as scratch:
         programs = {f"{scratch}/shared": [], f"{scratch}/fixed": ["-DFIXED"]}
         for program, flags in programs.items():
-            output_of(options.clang, "-O2", *flags, TESTS / "cases/sharing/false.c", "-o", program)
+            output_of(clang, "-O2", *flags, TESTS / "cases/sharing/false.c", "-o", program)
         print(f"{'':12}{'shared':>9}{'fixed':>9}{'speed-up':>10}")
         for scenario in output_of(f"{scratch}/shared").split():
             runs = [[seconds(each, scenario) for each in programs] for _ in range(options.runs)]

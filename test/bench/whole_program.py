@@ -7,22 +7,18 @@ output changes, or unless, by geometric mean:
  - cache mode, with one thread, is 6 times as fast as Cachegrind, and within 5% of its misses.
 """
 
-import argparse
-import hashlib
 import json
 import math
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
-from compile_time import TESTS, output_of
+from bench import parser_for
 
-import programs  # noqa: E402 (compile_time has put it on the path)
-import projects  # noqa: E402
+import programs
+import projects
+from timing import output_of, quickest, weighed
 
 THREADS = 4
 GEOMETRY = "L1d=32K:8,L1i=32K:8,LL=8M:16"
@@ -30,32 +26,15 @@ CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--D1=32768,8,
               "--I1=32768,8,64", "--LL=8388608,16,64", "--log-file=/dev/null"]
 
 
-@dataclass
-class Run:
-    seconds: float
-    memory: float  # MB
-    output: bytes
-
-
 def run_once(command, scratch):
-    """GNU time starts it, since a child's peak memory would count this process's."""
-    settings = {"LINEWISE_LOG": f"{scratch}/log", "LINEWISE_CACHE": GEOMETRY}
-    with open(f"{scratch}/output", "w+b") as output:
-        child = subprocess.Popen(["/usr/bin/time", "-f%M", f"-o{scratch}/memory", *command],
-                                 env={**os.environ, **settings}, stdout=output)
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-        if child.returncode:
-            sys.exit(f"{command} failed")
-        output.seek(0)
-        return Run(usage.ru_utime + usage.ru_stime, int(Path(scratch, "memory").read_text()) / 1e3,
-                   hashlib.file_digest(output, "sha256").digest())
+    return weighed(command, LINEWISE_LOG=f"{scratch}/log", LINEWISE_CACHE=GEOMETRY).checked()
 
 
 def run_in_turn(commands, runs, scratch):
     results = [[run_once(command, scratch) for command in commands] for _ in range(runs)]
-    if len({run.output for turn in results for run in turn}) > 1:
+    if len({run.data for turn in results for run in turn}) > 1:
         sys.exit(f"{commands} print different results")
-    return [min(each, key=lambda run: run.seconds) for each in zip(*results)]
+    return [quickest(each) for each in zip(*results)]
 
 
 class Bench:
@@ -78,7 +57,7 @@ class Bench:
     def sharing(self, name):
         plain, watched, report = self.compare(name, "sharing", THREADS)
         ratios = watched.seconds / plain.seconds, watched.memory / plain.memory
-        print(f"{name:10}{plain.seconds:8.2f} s{plain.memory:7.1f} MB{ratios[0]:8.2f}"
+        print(f"{name:10}{plain.seconds:8.2f} s{plain.memory / 1e6:7.1f} MB{ratios[0]:8.2f}"
               f"{ratios[1]:8.2f}  {report['verdict']}", flush=True)
         return ratios
 
@@ -143,11 +122,9 @@ CHECKS = {"sharing": check_sharing, "sample": check_sample, "cache": check_cache
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("names", nargs="*", metavar="PROGRAM", help=", ".join(programs.PROGRAMS))
     parser.add_argument("--mode", choices=CHECKS, action="append", help="default: all")
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default=TESTS.parent / "build/bin/linewise")
     parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
     parser.add_argument("--runs", type=int, default=3, help="default: %(default)s")
     options = parser.parse_args()

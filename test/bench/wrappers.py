@@ -5,7 +5,6 @@ benchmark fails if a wrapper runs 2% more instructions than the same code as a m
 the plugin adds 2% to the instructions that Clang runs on files with no wrappers.
 """
 
-import argparse
 import re
 import shlex
 import subprocess
@@ -13,7 +12,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from compile_time import TESTS, output_of, projects
+from bench import TESTS, parser_for
+from compile_time import projects
+
+from timing import output_of
 
 LIMIT = 0.02
 ROUNDS = 1_000_000
@@ -76,8 +78,7 @@ def report_file(name, plain, with_plugin, plain_front, plugin_front):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", type=Path, default=TESTS.parent / "build/bin/linewise")
+    parser = parser_for(__doc__)
     parser.add_argument("--cflags", default="-O2 -g", help="default: %(default)s")
     parser.add_argument("--files", type=int, default=2,
                         help="how many of each project to compile; default: %(default)s")

@@ -7,19 +7,15 @@ project, its calls, bytes, live bytes and live blocks must equal ours, and with 
 import argparse
 import collections
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import projects
+from timing import output_of
 
 FIGURES = ["calls", "bytes", "live_bytes", "live_blocks", "peak_bytes"]
 ROUNDS = 10
-
-
-def output_of(*command):
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def read_heaptrack(path):

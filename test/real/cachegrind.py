@@ -8,9 +8,10 @@
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
+
+from timing import output_of
 
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 CASES = os.path.join(ROOT, "test", "cases", "cache")
@@ -56,10 +57,6 @@ top: .quad back
 first: .skip 200000
 second: .skip 200000
 """
-
-
-def output_of(*command):
-    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout
 
 
 def cache_list(geometry):
@@ -120,7 +117,7 @@ class Bench:
 
     def compare_counts(self, kernel, geometries):
         once, twice = self.build_kernel(kernel, 1), self.build_kernel(kernel, 2)
-        rows = [line.split() for line in output_of("nm", once).decode().splitlines()]
+        rows = [line.split() for line in output_of("nm", once).splitlines()]
         at = {row[-1]: int(row[0], 16) for row in rows}
         values = dict(a=at["first"] + 24, b=at["second"] + 8, rsp=at["top"], n=100, seed=12345)
         settings = [f"--set={name}={value}" for name, value in values.items()]

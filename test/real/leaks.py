@@ -19,6 +19,7 @@ from xml.etree import ElementTree
 
 import corpus
 import debian
+import timing
 
 CASES = corpus.CASES / "leaks"
 LEVELS = ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"]
@@ -100,24 +101,10 @@ PATHS = [Case("131,072 secret paths", "secret_paths", 17, (), LEAKS, count=33),
          Case("131,072 public paths", "public_paths", 1, ())]
 
 
-def timed(command):
-    """A command's exit code and output, and what it and its children used."""
-    with subprocess.Popen(command, text=True, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    return os.waitstatus_to_exitcode(status), output, usage
-
-
-def seconds_of(usage):
-    return usage.ru_utime + usage.ru_stime
-
-
 def search(linewise, inputs, function, *arguments):
-    status, output, usage = timed([linewise, "leaks", *inputs, corpus.LIBC, "--function", function,
-                                   *arguments, "--format", "json"])
-    if not output:
-        raise RuntimeError(f"leaks exits with {status} on {function}")
-    return status, json.loads(output), usage
+    run = timing.run([linewise, "leaks", *inputs, corpus.LIBC, "--function", function, *arguments,
+                      "--format", "json"]).checked(1, 3)
+    return run.status, json.loads(run.output), run
 
 
 def assembly(script, compiler, work):
@@ -165,14 +152,13 @@ def build(case, options):
 def memcheck(program, case):
     """The kind and the address of each instruction that it flags, and the time."""
     report = program.with_suffix(".xml")
-    status, _, usage = timed(["valgrind", "--xml=yes", f"--xml-file={report}", "--error-limit=no",
-                              "--vex-guest-chase=no", program, case.function, str(case.secret)])
-    if status:
-        raise RuntimeError(f"{case.name} exits with {status} under memcheck")
+    seconds = timing.cpu_seconds(["valgrind", "--xml=yes", f"--xml-file={report}",
+                                  "--error-limit=no", "--vex-guest-chase=no", program,
+                                  case.function, case.secret])
     kinds = {"UninitCondition": "branch", "UninitValue": "address"}
     return {(kinds[error.findtext("kind")], int(error.findtext("stack/frame/ip"), 16))
             for error in ElementTree.parse(report).iter("error")
-            if error.findtext("kind") in kinds}, seconds_of(usage)
+            if error.findtext("kind") in kinds}, seconds
 
 
 def disassemble(program):
@@ -201,7 +187,7 @@ class Outcome:
     unproved: set
     flagged: set
     divisions: dict
-    usage: object
+    usage: timing.Run
     memcheck_seconds: float
 
 
@@ -243,8 +229,8 @@ def check_cases(options):
         print(f"{case.name:28} {outcome.status:4} {len(outcome.report['leaks']):6} "
               f"{len(outcome.report['unproved']):8} {len(outcome.flagged):8} "
               f"{len(outcome.flagged & outcome.found):4} "
-              f"{outcome.report['work']['instructions']:13,} {outcome.usage.ru_maxrss >> 10:5} "
-              f"{seconds_of(outcome.usage):8.2f} {outcome.memcheck_seconds:11.2f}", flush=True)
+              f"{outcome.report['work']['instructions']:13,} {outcome.usage.memory >> 20:5} "
+              f"{outcome.usage.seconds:8.2f} {outcome.memcheck_seconds:11.2f}", flush=True)
         yield from (f"{case.name} ({program}): {fault}"
                     for fault in faults_of(case, outcome, is_clang_19))
         if case.status == PROVED and case.sources:
@@ -263,7 +249,7 @@ def check_any_length(options):
                               options.work)
         status, _, usage = search(options.linewise, objects, function, *shlex.split(arguments))
         print(f"{function}, of any length ({Path(source).name}): exit {status}, "
-              f"{seconds_of(usage):.2f} s", flush=True)
+              f"{usage.seconds:.2f} s", flush=True)
         if status != PROVED:
             yield f"{function} is not proved for any length"
 

@@ -8,9 +8,10 @@ import argparse
 import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
+
+from timing import output_of
 
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 WAYS, ROOM = 3, 4096
@@ -83,10 +84,6 @@ def source_of(definition, ways):
         struct=definition, ways=WAYS, room=ROOM, bodies=f"{function}\n{pointer}",
         calls=" ".join(calls),
     )
-
-
-def output_of(*command):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def build(compiler, program, definition, ways):
