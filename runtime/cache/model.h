@@ -59,17 +59,19 @@ lw_cache_place lw_cache_look_up(lw_cache *cache, lw_cache_place first, uint64_t 
 
 enum {
     LW_REQUEST_PLACE_SHIFT = 12,
+    LW_REQUEST_CALLERS_SHIFT = 16, /* from here up, all of `detail` is the caller's */
+    LW_LONGEST_REQUEST = 64,
     LW_MOST_SIFTED = 256,
 };
 
-/* A data access of at most 64 bytes, whose size is the low byte of `detail`. Above that the bits are the caller's, but
+/* A data access, whose size is the low byte of `detail`. Above that the bits are the caller's, but
  * for the four from LW_REQUEST_PLACE_SHIFT, which start as 0. */
 typedef struct lw_cache_request {
     uint64_t address, detail;
 } lw_cache_request;
 
-/* Makes up to LW_MOST_SIFTED accesses in order, faster than one by one. Those that miss in L1d are moved to the
- * front, and given the place that had them. Returns how many those are. */
+/* Makes up to LW_MOST_SIFTED accesses in order, faster than one by one. Those that miss in L1d are
+ * moved to the front, and given the place that had them. Returns how many those are. */
 size_t lw_cache_sift(lw_cache *cache, lw_cache_request *requests, size_t count);
 
 /* Whether L1d or L2 has a line, and taking it out of the levels before the last. Another thread may

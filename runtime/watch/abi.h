@@ -100,7 +100,7 @@ enum {
 
     /* A request's `detail` is its size, this if it writes, and the address of its site's counts. */
     LW_REQUEST_WRITES = 1 << 8,
-    LW_REQUEST_COUNTS_SHIFT = 16,
+    LW_REQUEST_COUNTS_SHIFT = LW_REQUEST_CALLERS_SHIFT,
 };
 
 typedef struct lw_cache_view {

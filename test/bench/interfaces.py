@@ -218,7 +218,7 @@ def specialising(tools, size, random):
               "opt")
 
 
-@suite(10, 23, 230, unit="runs")
+@suite(23, 230, unit="runs")
 def training(_, size, __):
     yield Row("train", f"linewise train --every {2300 // size} -o a.tree")
 

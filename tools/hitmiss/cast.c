@@ -330,8 +330,7 @@ static uint64_t shift_of(lw_cast *cast, const lw_motion *motion)
                          : shift;
 }
 
-void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list *references,
-                  uint64_t rank, lw_meter *meter)
+const uint64_t *lw_cast_shifts(lw_cast *cast, const lw_actor *actor, uint64_t rank)
 {
     cast->playing = actor;
     cast->rank = rank;
@@ -339,6 +338,13 @@ void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list 
     uint64_t *shifts = cast->shifts.items;
     for (size_t i = 0; i < actor->motions.count; i++)
         shifts[i] = shift_of(cast, &actor->motions.items[i]);
+    return shifts;
+}
+
+void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list *references,
+                  uint64_t rank, lw_meter *meter)
+{
+    const uint64_t *shifts = lw_cast_shifts(cast, actor, rank);
     LW_EACH (reference, *references)
         lw_meter_play(meter, reference, reference->address + shifts[reference->object]);
 }

@@ -78,6 +78,10 @@ void lw_cast_place(lw_cast *cast, uint64_t seed);
 /* Whether a call with this value can take the actor's path. */
 bool lw_cast_admits(lw_cast *cast, const lw_actor *actor, uint64_t rank);
 
+/* What to add to the addresses of the actor's references, by their `object`, in a call with this
+ * value. It holds until the next call. */
+const uint64_t *lw_cast_shifts(lw_cast *cast, const lw_actor *actor, uint64_t rank);
+
 /* Plays one of the actor's lists. */
 void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list *references,
                   uint64_t rank, lw_meter *meter);

@@ -52,6 +52,23 @@ void lw_meter_play_lines(lw_meter *meter, const lw_reference *reference, uint64_
     }
 }
 
+void lw_meter_flush(lw_meter *meter)
+{
+    lw_cache_sift(meter->cache, meter->waiting, meter->waiting_count);
+    meter->waiting_count = 0;
+}
+
+void lw_meter_warm(lw_meter *meter, const lw_reference *reference, uint64_t address)
+{
+    uint64_t site = (uint64_t)reference->instruction << LW_REQUEST_CALLERS_SHIFT;
+    for (uint64_t left = reference->size, size; left; left -= size, address += size) {
+        size = LW_MIN(left, LW_LONGEST_REQUEST);
+        meter->waiting[meter->waiting_count++] = (lw_cache_request){address, site | size};
+        if (meter->waiting_count == LW_MOST_SIFTED)
+            lw_meter_flush(meter);
+    }
+}
+
 void lw_spread_add(lw_spread *spread, unsigned index, double value)
 {
     spread->mean += (value - spread->mean) / (index + 1);

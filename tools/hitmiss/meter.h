@@ -35,6 +35,8 @@ typedef struct lw_meter {
     uint64_t served[2][LW_CACHE_MEMORY + 1];
     lw_site_counts *sites; /* unless NULL, each data reference adds `weight` to its site's */
     double weight;
+    lw_cache_request waiting[LW_MOST_SIFTED];
+    size_t waiting_count;
 } lw_meter;
 
 /* Returns the counts, and starts them again. */
@@ -51,6 +53,10 @@ static inline void lw_meter_play(lw_meter *meter, const lw_reference *reference,
     else
         lw_meter_play_lines(meter, reference, address);
 }
+
+/* A quicker way for data that is not counted. It has all been played after lw_meter_flush(). */
+void lw_meter_warm(lw_meter *meter, const lw_reference *reference, uint64_t address);
+void lw_meter_flush(lw_meter *meter);
 
 /* A figure over several placements. */
 typedef struct lw_spread {

@@ -19,7 +19,8 @@ void lw_script_free(lw_script *script)
 void lw_scribe_free(lw_scribe *scribe)
 {
     lw_map *maps[] = {&scribe->site_numbers, &scribe->by_start, &scribe->by_home,
-                      &scribe->by_region, &scribe->ordinals};
+                      &scribe->by_region,    &scribe->ordinals, &scribe->alignments,
+                      &scribe->rules};
     for (size_t i = 0; i < LW_COUNT(maps); i++)
         lw_map_free(maps[i]);
     free(scribe->sites.items);
@@ -49,19 +50,26 @@ static uint64_t region_object(lw_scribe *scribe, lw_script *script, uint32_t reg
                                               LW_MAX(area->alignment, 1), kept_bits, 0});
 }
 
+static uint64_t pointee_alignment(lw_scribe *scribe, lw_term *base)
+{
+    uint64_t *alignment = lw_map_at(&scribe->alignments, base->id);
+    if (!*alignment) {
+        const lw_type *type = lw_type_of(&scribe->fields->places, base);
+        const lw_type *target = type && type->kind == LW_TYPE_POINTER ? type->target : NULL;
+        *alignment = target ? lw_type_alignment(target) : MALLOC_ALIGNMENT;
+    }
+    return *alignment;
+}
+
 static uint64_t pointee_object(lw_scribe *scribe, lw_script *script, lw_term *base, uint64_t start)
 {
     const lw_entry_state *state = scribe->examples->state;
-    const lw_type *type = lw_type_of(&scribe->fields->places, base);
-    const lw_type *target = type && type->kind == LW_TYPE_POINTER ? type->target : NULL;
     bool is_stack = base == state->distillate->stack_pointer;
     lw_object object = {
         .base = base,
         .start = start,
         .key = lw_hash_mix(base->hash, (*lw_map_at(&scribe->ordinals, base->id))++),
-        .alignment = is_stack ? 1
-                     : target ? lw_type_alignment(target)
-                              : MALLOC_ALIGNMENT,
+        .alignment = is_stack ? 1 : pointee_alignment(scribe, base),
         .kept_bits =
             LW_MAX(state->uses[base->id].low_bits, lw_trailing_zeros(lw_range_stride(base->range))),
     };
@@ -180,22 +188,36 @@ static bool transcribe(lw_scribe *scribe, uint32_t leaf, lw_script *script)
     return is_valid && playback->node == leaf;
 }
 
-lw_term *lw_rule_for(lw_scribe *scribe, uint32_t leaf, lw_term *unknown)
+static lw_term *rule_so_far(const lw_scribe *scribe, const lw_term *unknown)
+{
+    lw_term *rule = lw_map_get_pointer(&scribe->rules, unknown->id);
+    return rule ? rule : lw_const(scribe->examples->state->distillate->terms, 1, 1);
+}
+
+static void gather_rules(lw_scribe *scribe, uint32_t leaf)
 {
     const lw_entry_state *state = scribe->examples->state;
-    const lw_distillate *distillate = state->distillate;
-    lw_term *rule = lw_const(distillate->terms, 1, 1);
+    lw_terms *terms = state->distillate->terms;
+    lw_map_clear(&scribe->rules);
     scribe->conditions.count = 0;
-    lw_distillate_conditions(distillate, leaf, &scribe->conditions);
+    lw_distillate_conditions(state->distillate, leaf, &scribe->conditions);
     LW_EACH (condition, scribe->conditions) {
         /* A new term is the opposite of a fork's condition. */
-        lw_term *known = (*condition)->id < state->term_count
-                             ? *condition
-                             : lw_not(distillate->terms, *condition);
-        if (known->id < state->term_count && state->uses[known->id].unknown == unknown)
-            rule = lw_and(distillate->terms, rule, *condition);
+        lw_term *known =
+            (*condition)->id < state->term_count ? *condition : lw_not(terms, *condition);
+        lw_term *unknown = known->id < state->term_count ? state->uses[known->id].unknown : NULL;
+        if (unknown && lw_is_index(state->uses, unknown))
+            lw_map_put_pointer(&scribe->rules, unknown->id,
+                               lw_and(terms, rule_so_far(scribe, unknown), *condition));
     }
-    return rule;
+}
+
+lw_term *lw_rule_for(lw_scribe *scribe, uint32_t leaf, lw_term *index)
+{
+    if (scribe->ruled_path != leaf + 1)
+        gather_rules(scribe, leaf);
+    scribe->ruled_path = leaf + 1;
+    return rule_so_far(scribe, index);
 }
 
 static uint64_t given_value(void *value, lw_term *unknown, uint64_t address)

@@ -54,7 +54,9 @@ typedef struct lw_scribe {
     lw_fields *fields;
     LW_VECTOR(lw_site) sites;
 
-    lw_map site_numbers, by_start, by_home, by_region, ordinals;
+    lw_map site_numbers, by_start, by_home, by_region, ordinals, alignments;
+    lw_map rules;        /* by index */
+    uint32_t ruled_path; /* one more than the leaf that they are for */
     lw_term_list conditions;
     lw_evaluator evaluator; /* for lw_fit_index() */
 } lw_scribe;
@@ -66,8 +68,8 @@ void lw_scribe_free(lw_scribe *scribe);
  */
 bool lw_write_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script *script);
 
-/* The conditions of a path that speak of `unknown` alone, as one. */
-lw_term *lw_rule_for(lw_scribe *scribe, uint32_t leaf, lw_term *unknown);
+/* The conditions of a path that speak of one unknown index alone, as one. */
+lw_term *lw_rule_for(lw_scribe *scribe, uint32_t leaf, lw_term *index);
 
 /* Whether `value` is in the unknown's range and meets its rule. */
 bool lw_rule_admits(lw_scribe *scribe, lw_term *rule, lw_term *unknown, uint64_t value);

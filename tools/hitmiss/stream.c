@@ -10,8 +10,10 @@
 #include <math.h>
 
 enum {
-    REFERENCES = 1 << 20, /* that are measured, roughly */
-    FEWEST_CALLS = 1 << 10,
+    REFERENCES = 1 << 20,   /* that are measured, roughly */
+    ENOUGH_CALLS = 1 << 10, /* to see 1% of the lines miss, even if that takes more references, */
+    MOST_REFERENCES = 1 << 23, /* up to these */
+    FEWEST_CALLS = 1 << 4,
     MOST_CALLS = 1 << 16,
     AGE_BITS = 16, /* of a float, by which ages are sorted */
     MOST_DRAWS = 64,
@@ -65,38 +67,45 @@ typedef struct use {
     uint32_t actor, rank;
 } use;
 
-/* A counting sort: the first pass counts the uses of each age, and the second places them. */
-static void sort_uses(const lw_stream *stream, uint64_t values, size_t *ends, use *uses)
+/* The actors that make something new, each with every value, by a counting sort of their ages. */
+static use *sort_uses(const lw_stream *stream, uint64_t values, size_t *count)
 {
     const lw_cast *cast = stream->cast;
-    for (uint32_t actor = 0; actor < cast->actors.count; actor++) {
-        for (uint32_t rank = 0; cast->actors.items[actor].news > 0 && rank < values; rank++) {
-            size_t *end = &ends[age_of(stream, &cast->actors.items[actor], rank)];
-            if (uses)
-                uses[--*end] = (use){actor, rank};
-            else
-                ++*end;
+    LW_VECTOR(uint16_t) ages = {0};
+    size_t *ends = LW_NEW(size_t, 1 << AGE_BITS);
+    LW_EACH (actor, cast->actors) {
+        for (uint64_t rank = 0; actor->news > 0 && rank < values; rank++) {
+            LW_PUSH(ages, (uint16_t)age_of(stream, actor, rank));
+            ends[LW_LAST(ages)]++;
         }
     }
+    for (size_t age = 1; age < 1 << AGE_BITS; age++)
+        ends[age] += ends[age - 1];
+    use *uses = LW_NEW(use, ages.count);
+    *count = 0;
+    for (uint32_t actor = 0; actor < cast->actors.count; actor++)
+        for (uint32_t rank = 0; cast->actors.items[actor].news > 0 && rank < values; rank++)
+            uses[--ends[ages.items[(*count)++]]] = (use){actor, rank};
+    free(ends);
+    free(ages.items);
+    return uses;
 }
 
 static void fill(lw_stream *stream, uint64_t values)
 {
     lw_cast *cast = stream->cast;
-    size_t *ends = LW_NEW(size_t, 1 << AGE_BITS);
-    sort_uses(stream, values, ends, NULL);
-    for (size_t age = 1; age < 1 << AGE_BITS; age++)
-        ends[age] += ends[age - 1];
-    size_t count = ends[(1 << AGE_BITS) - 1];
-    use *uses = LW_NEW(use, count);
-    sort_uses(stream, values, ends, uses);
+    size_t count;
+    use *uses = sort_uses(stream, values, &count);
     while (count--) {
         const lw_actor *actor = &cast->actors.items[uses[count].actor];
-        if (lw_cast_admits(cast, actor, uses[count].rank))
-            lw_cast_play(cast, actor, &actor->firsts, uses[count].rank, &stream->meter);
+        if (!lw_cast_admits(cast, actor, uses[count].rank))
+            continue;
+        const uint64_t *shifts = lw_cast_shifts(cast, actor, uses[count].rank);
+        LW_EACH (first, actor->firsts)
+            lw_meter_warm(&stream->meter, first, first->address + shifts[first->object]);
     }
+    lw_meter_flush(&stream->meter);
     free(uses);
-    free(ends);
 }
 
 /* A value takes only the paths that allow it. */
@@ -133,7 +142,9 @@ static uint64_t calls_to_measure(const lw_stream *stream)
     double references = 1;
     LW_EACH (actor, stream->cast->actors)
         references += actor->weight * (double)actor->script.references.count;
-    return LW_MAX(LW_MIN((uint64_t)(REFERENCES / references), MOST_CALLS), FEWEST_CALLS);
+    uint64_t usual = LW_MIN((uint64_t)(REFERENCES / references), MOST_CALLS);
+    uint64_t enough = LW_MIN((uint64_t)(MOST_REFERENCES / references), ENOUGH_CALLS);
+    return LW_MAX(LW_MAX(usual, enough), FEWEST_CALLS);
 }
 
 lw_counts lw_stream_measure(lw_stream *stream, uint64_t values, lw_site_counts *sites)

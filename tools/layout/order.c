@@ -177,13 +177,29 @@ static void sort_by_use(search *search)
     free(ranks);
 }
 
-/* Starts after the second shake the one before, and are made only while they come cheaply. */
+/* Whether the struct is no larger, and no footprint has more than one line. */
+static bool is_unbeatable(search *search, lw_arrangement *arrangement)
+{
+    lw_arrange(search->shape, arrangement);
+    LW_EACH (footprint, search->sample)
+        if (lw_measure(search->ruler, arrangement, footprint) > 1)
+            return false;
+    return arrangement->size <= search->shape->type->size;
+}
+
+/* Starts after the second shake the one before. They are made while they come cheaply, and can
+ * still spare a line. */
+static bool is_worth_starting(search *search, unsigned start, lw_arrangement *best)
+{
+    return start < 2 ||
+           (start < MOST_STARTS && search->effort < ROUND_EFFORT && !is_unbeatable(search, best));
+}
+
 static void search_from_each_start(search *search, lw_arrangement *best)
 {
     size_t count = search->shape->units.count;
     double least = 0;
-    for (unsigned start = 0; start < MOST_STARTS && (start < 2 || search->effort < ROUND_EFFORT);
-         start++) {
+    for (unsigned start = 0; is_worth_starting(search, start, best); start++) {
         if (start == 1)
             sort_by_use(search);
         for (size_t i = 0; start > 1 && i < count; i++)
