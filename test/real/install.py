@@ -2,7 +2,7 @@
 
 With --build, installs that build folder, moves the result to an awkward path, and uses it there.
 With --full, clones the checkout's last commit by URL, builds it, makes the .deb and the tarball,
-removes the clone, and then uses all three. The .deb is unpacked, so no privileges are needed.
+removes the clone, and then uses all three. That takes lintian. The .deb is only unpacked.
 """
 
 import argparse
@@ -111,10 +111,10 @@ def check_package(deb):
     run("apt-get", "--simulate", "install", deb)
 
 
-def check_everything(scratch, clang):
+def check_everything(scratch, clang, cmake_options):
     clone, packages = scratch / "clone", scratch / "packages"
     run("git", "clone", "--quiet", ROOT.as_uri(), clone)
-    assert "cache lines change with fn" in run(clone / "bootstrap", "demo")
+    assert "cache lines change with fn" in run(clone / "bootstrap", "demo", *cmake_options)
     build = next(clone.glob("build*"))
     prefixes = {"clone": install_and_move(build, scratch), "deb": scratch / "deb/usr"}
     run("cpack", "-B", packages, folder=build)
@@ -136,11 +136,12 @@ def main():
     extent.add_argument("--build", type=Path)
     extent.add_argument("--full", action="store_true")
     parser.add_argument("--clang", default=f"clang-{os.environ.get('LINEWISE_LLVM', 19)}")
+    parser.add_argument("cmake_options", nargs="*", help="for the clone, after --")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
         if options.full:
-            check_everything(scratch, options.clang)
+            check_everything(scratch, options.clang, options.cmake_options)
         else:
             build = options.build.resolve()
             check("install", install_and_move(build, scratch), [ROOT, build], options.clang)
