@@ -2,8 +2,9 @@
 
 The inputs are generated from a seed, which by default is new each time. A time is the least CPU
 time of a few runs. The ratio is to the row's peer or baseline, and the memory is the peak, both on
-the largest input. The benchmark fails if ten times the input takes over twenty times as long, or if
---help or a command that only reads a small distillate takes 20 ms.
+the largest input. The benchmark fails if ten times the input takes over twenty times as long and
+twice the peer's growth, or if --help or a command that only reads a small distillate takes
+20 ms.
 
 With --figures, it then runs the benchmarks that have targets of their own.
 """
@@ -15,11 +16,10 @@ import sys
 import tempfile
 
 from bench import TESTS, parser_for
-from interfaces import SUITES, Tools
+from interfaces import SUITES, Peer, Tools
 
 import timing
 
-MOST_GROWTH = 20
 NOISE = 0.1  # seconds below which growth says nothing
 START = 0.020
 REPEATED_FOR = 0.5  # seconds
@@ -48,10 +48,17 @@ def run_suite(name, tools, options):
     return results
 
 
-def faults_of(row, runs):
+def growth_of(runs):
+    return runs[-1].seconds / runs[-2].seconds if runs[1:] else 1
+
+
+def faults_of(row, runs, results):
+    """Clang itself is not linear, and what runs inside it can be no better."""
+    baseline, baseline_runs = results.get(row.baseline, (None, []))
+    usual_growth = max(10, growth_of(baseline_runs) if isinstance(baseline, Peer) else 0)
     if row.only_reads and runs[0].seconds >= START:
         yield "starts slowly"
-    if runs[1:] and runs[-1].seconds > max(NOISE, MOST_GROWTH * runs[-2].seconds):
+    if runs[-1].seconds > NOISE and growth_of(runs) > 2 * usual_growth:
         yield "grows too fast"
     if any(run.status == INCOMPLETE for run in runs):
         yield "is incomplete"
@@ -65,10 +72,10 @@ def print_suite(name, results):
           f"{'':{28 + 10 * len(sizes)}}{'growth':>8}{'MB':>7}{'ratio':>8}")
     wrong = []
     for row, runs in results.values():
-        growth = f"{runs[-1].seconds / runs[-2].seconds:.1f}" if runs[1:] else ""
+        growth = f"{growth_of(runs):.1f}" if runs[1:] else ""
         ratio = (f"{runs[-1].seconds / results[row.baseline][1][-1].seconds:8.2f} to {row.baseline}"
                  if row.baseline else "")
-        faults = list(faults_of(row, runs))
+        faults = [] if isinstance(row, Peer) else list(faults_of(row, runs, results))
         print(f"{row.name:28}{''.join(f'{1e3 * run.seconds:10.1f}' for run in runs)}{growth:>8}"
               f"{runs[-1].memory / 1e6:7.0f}{ratio}{''.join(f'; {each}' for each in faults)}",
               flush=True)

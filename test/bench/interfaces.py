@@ -26,6 +26,10 @@ class Row:
     only_reads: bool = False  # a distillate or a log, so it must start quickly
 
 
+class Peer(Row):
+    """Another tool, or the same job without Linewise."""
+
+
 class Tools:
     def __init__(self, linewise):
         self.programs = {"linewise": linewise}
@@ -58,13 +62,13 @@ def in_formats(name, command, formats, baseline, only_reads=True):
 
 def compiling(tools, source):
     Path("a.c").write_text(source)
-    yield Row("clang", f"clang {PLAIN} -c a.c")
+    yield Peer("clang", f"clang {PLAIN} -c a.c")
     for option in ["--mode=annotate", "--mode=record --entry=handle0", "--mode=cache",
                    "--mode=sharing", "--with=alloc", "--with=fault:malloc", "--with=latency:malloc",
                    "--with=errors:malloc"]:
         yield Row(f"cc {option.split()[0]}", f"linewise cc {option} {PLAIN} -c a.c", "clang")
     tools.prepare(f"clang {PLAIN} -c -emit-llvm a.c")
-    yield Row("opt", "opt -passes=verify a.bc -o b.bc")
+    yield Peer("opt", "opt -passes=verify a.bc -o b.bc")
     for name in "annotate", "embed", "cache", "sharing":
         name = f"linewise-{name}"
         yield Row(f"opt {name}", f"{tools.opt} -passes={name} a.bc -o b.bc", "opt")
@@ -150,9 +154,9 @@ RUNS = {"cache": ("--mode=cache", "cachegrind", ["cachegrind"]),
 def running(tools, size, random):
     Path("a.c").write_text(generated.server(size, random))
     tools.prepare("clang -O2 -gdwarf-4 a.c -o plain")
-    yield Row("native", "./plain 20000")
-    yield Row("cachegrind", "valgrind --tool=cachegrind --cache-sim=yes ./plain 20000", "native")
-    yield Row("heaptrack", "heaptrack --raw -o trace ./plain 20000", "native")
+    yield Peer("native", "./plain 20000")
+    yield Peer("cachegrind", "valgrind --tool=cachegrind --cache-sim=yes ./plain 20000", "native")
+    yield Peer("heaptrack", "heaptrack --raw -o trace ./plain 20000", "native")
     for name, (option, peer, formats) in RUNS.items():
         tools.prepare(f"linewise cc {option} {PLAIN} a.c -o {name}")
         yield Row(f"run, {name}", f"linewise run -o {name}.lwlog -- ./{name} 20000",
@@ -187,7 +191,7 @@ def sweeping(tools, size, random):
     Path("a.c").write_text(generated.server(size, random))
     tools.prepare(f"linewise cc --with=fault:malloc {PLAIN} a.c -o a")
     Path("runs").write_text("./a 1\n" * size)
-    yield Row("a run for each", "sh runs")
+    yield Peer("a run for each", "sh runs")
     for kind in "text", "json":
         yield Row(f"faults, {kind}", f"linewise faults --format={kind} -- ./a 1", "a run for each")
 
@@ -196,7 +200,7 @@ def sweeping(tools, size, random):
 def iterating(tools, size, _):
     Path("a.c").write_text(generated.tagged(size))
     tools.prepare("linewise cc --with=codetags -O2 a.c -o a")
-    yield Row("an array", "./a plain")
+    yield Peer("an array", "./a plain")
     yield Row("LW_CODETAG_EACH", "./a", "an array")
 
 
@@ -207,13 +211,13 @@ def specialising(tools, size, random):
     Path("rules").write_text("".join("%d %d %d\n" % rule for rule in table))
     tools.prepare("linewise cc -DMARKED -O2 -Xclang -disable-llvm-passes -c -emit-llvm a.c")
     bounds = f"--bound classify={size + 1} --bound main={size + 1}"
-    yield Row("clang", f"clang {PLAIN} -c a.c")
+    yield Peer("clang", f"clang {PLAIN} -c a.c")
     yield Row("specialize --known",
               f"linewise specialize a.c -f classify --known rule=builtin {bounds} -o b.o", "clang")
     yield Row("specialize --file",
               f"linewise specialize a.c --argv 'a rules' --file rules {bounds} -o b.o", "clang")
     yield Row("LINEWISE_SPECIALIZE", f"linewise cc -DMARKED {PLAIN} -c a.c", "clang")
-    yield Row("opt", "opt -passes=verify a.bc -o b.bc")
+    yield Peer("opt", "opt -passes=verify a.bc -o b.bc")
     yield Row("opt linewise-specialize", f"{tools.opt} -passes=linewise-specialize a.bc -o b.bc",
               "opt")
 
@@ -225,7 +229,7 @@ def training(_, size, __):
 
 @suite(1, unit="command")
 def starting(*_):
-    yield Row("true", "true")
+    yield Peer("true", "true")
     for command in "--help", "distill --help", "flags":
         yield Row(command, f"linewise {command}", "true", True)
     yield Row("doctor", "linewise doctor", "true")
