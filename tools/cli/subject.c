@@ -45,7 +45,8 @@ static const struct argp_option options[] = {
      0},
     {"call", OPTION_CALL, "N", 0, "Take the snapshot at the Nth call (1)", 0},
     {"free", OPTION_FREE, "EXPR", 0, "Let this take any value in the snapshot; may be repeated", 0},
-    {.doc = "Budgets:", .group = 11},
+    {.doc = "Budgets (if none is given, it gives up early on what will not be complete):",
+     .group = 11},
     {"jobs", 'j', "N", 0, "Threads to use (default: one for each core)", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "For the whole exploration (60)", 0},
     {"solver-timeout", OPTION_SOLVER_TIMEOUT, "SECONDS", 0, "For one branch (5)", 0},
@@ -69,6 +70,8 @@ static error_t parse_budget(int key, char *value, struct argp_state *state)
 {
     lw_explore_options *explore = &((lw_subject *)state->input)->explore;
     lw_budgets *budgets = &explore->budgets;
+    if (key >= OPTION_TIMEOUT && key <= OPTION_MAX_MEMORY)
+        explore->persistence = LW_PERSIST_ALWAYS;
     switch (key) {
     case 'j':
         explore->jobs = (unsigned)lw_cli_count(state, "-j", value, MOST_JOBS);
@@ -161,6 +164,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case ARGP_KEY_INIT:
         subject->explore.budgets = lw_default_budgets;
         subject->explore.summarises = true;
+        subject->explore.persistence = LW_PERSIST_WHILE_PROMISING;
         subject->explore.jobs = usable_cores();
         return 0;
     case ARGP_KEY_ARG:
@@ -209,6 +213,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
                                           subject->load.level == LW_LOAD_MACHINE))
             argp_error(state, "--known is for sources or IR, and works at the IR level");
         subject->is_recorded &= !subject->is_snapshot;
+        if (subject->is_recorded || subject->is_snapshot)
+            subject->explore.persistence = LW_PERSIST_ALWAYS;
+        else if (subject->explore.persistence &&
+                 (subject->assumptions.count || subject->guides.count))
+            subject->explore.persistence = LW_PERSIST_UNTIL_DEAD_END;
         (subject->is_snapshot ? check_snapshot : check_complete)(subject, state);
         return 0;
     default:

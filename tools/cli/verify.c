@@ -5,6 +5,7 @@
 
 enum {
     OPTION_PATH = 0x2000,
+    OPTION_SPREAD,
     OPTION_SAMPLES,
     OPTION_DUMP,
 };
@@ -12,7 +13,8 @@ enum {
 typedef struct request {
     lw_subject subject;
     lw_output_format format;
-    size_t path; /* 0 for all */
+    size_t path;   /* 0 for all */
+    size_t spread; /* 0 for all */
     unsigned samples;
     bool dump;
 } request;
@@ -23,6 +25,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     switch (key) {
     case OPTION_PATH:
         request->path = lw_cli_count(state, "--path", value, UINT32_MAX);
+        return 0;
+    case OPTION_SPREAD:
+        request->spread = lw_cli_count(state, "--spread", value, UINT32_MAX);
         return 0;
     case OPTION_SAMPLES:
         request->samples = (unsigned)lw_cli_count(state, "--samples", value, UINT32_MAX);
@@ -39,6 +44,7 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"path", OPTION_PATH, "N", 0, "Check only this path, numbered as by show", 0},
+            {"spread", OPTION_SPREAD, "N", 0, "Check only N complete paths, evenly spread", 0},
             {"samples", OPTION_SAMPLES, "N", 0, "Also try N random inputs near each path", 0},
             {"dump", OPTION_DUMP, 0, 0, "Print the native runs, as lines of JSON", 0},
             {0}},
@@ -51,6 +57,20 @@ static const struct argp parser = {
            "  linewise verify lookup.distillate",
 };
 
+/* If no path is complete, all stay, and the report says so. */
+static void thin_out(const lw_distillate *distillate, lw_checks *checks, size_t most)
+{
+    size_t complete = 0;
+    LW_EACH (check, *checks)
+        if (lw_end_is_complete(distillate->nodes.items[check->leaf].end))
+            checks->items[complete++] = *check;
+    if (!complete)
+        return;
+    checks->count = LW_MIN(complete, most);
+    for (size_t i = 0; i < checks->count; i++)
+        checks->items[i] = checks->items[(2 * i + 1) * complete / (2 * checks->count)];
+}
+
 static bool choose_paths(const request *request, lw_checks *checks, lw_error *error)
 {
     const lw_distillate *distillate = request->subject.distillate;
@@ -60,6 +80,8 @@ static bool choose_paths(const request *request, lw_checks *checks, lw_error *er
         if (!request->path || request->path == path)
             LW_PUSH(*checks, (lw_check){.path = path, .leaf = leaves.items[path - 1]});
     free(leaves.items);
+    if (request->spread)
+        thin_out(distillate, checks, request->spread);
     return checks->count || LW_FAIL(error, "there is no path %zu: the last of %s is %zu",
                                     request->path, distillate->function, leaves.count);
 }

@@ -1,24 +1,46 @@
 /* Substitution for the symbols of loops, and the conditions that it draws from a repeat. */
 #include "distillate/trip.h"
 
-static lw_term *value_of(void *values, lw_term *unknown)
+/* NULL if an operand has to be done first, which is then pending. */
+static lw_term *result_for(lw_substitution *substitution, lw_term *term)
 {
-    return lw_map_get_pointer(values, unknown->id);
+    lw_term *value =
+        lw_is_unknown(term) ? lw_map_get_pointer(&substitution->values, term->id) : NULL;
+    lw_term *operands[LW_MAX_OPERANDS] = {0};
+    bool has_changed = false;
+    for (unsigned i = 0; !value && i < LW_MAX_OPERANDS && term->operands[i]; i++) {
+        lw_term *operand = term->operands[i];
+        operands[i] = lw_is_const(operand)
+                          ? operand
+                          : lw_map_get_pointer(&substitution->results, operand->id);
+        if (!operands[i]) {
+            LW_PUSH(substitution->pending, operand);
+            return NULL;
+        }
+        has_changed |= operands[i] != operand;
+    }
+    return value ? value : has_changed ? lw_rebuild(substitution->terms, term, operands) : term;
 }
 
 lw_term *lw_substitute(lw_substitution *substitution, lw_term *term)
 {
-    lw_copier *copier = &substitution->copier;
-    copier->to = substitution->terms;
-    copier->replace = value_of;
-    copier->context = &substitution->values;
-    return term && substitution->values.count ? lw_copy(copier, term) : term;
+    if (!term || !substitution->values.count)
+        return term;
+    lw_term *result = lw_map_get_pointer(&substitution->results, term->id);
+    if (!result)
+        LW_PUSH(substitution->pending, term);
+    while (substitution->pending.count) {
+        result = result_for(substitution, LW_LAST(substitution->pending));
+        if (result)
+            lw_map_put_pointer(&substitution->results, LW_POP(substitution->pending)->id, result);
+    }
+    return result;
 }
 
 void lw_substitution_set(lw_substitution *substitution, lw_term *symbol, lw_term *value)
 {
     lw_map_put_pointer(&substitution->values, symbol->id, value);
-    lw_walk_restart(&substitution->copier.walk);
+    lw_map_clear(&substitution->results);
 }
 
 void lw_substitution_advance(lw_substitution *substitution, const lw_repeat *repeat,
@@ -39,7 +61,8 @@ void lw_substitution_advance(lw_substitution *substitution, const lw_repeat *rep
 void lw_substitution_free(lw_substitution *substitution)
 {
     lw_map_free(&substitution->values);
-    lw_copier_free(&substitution->copier);
+    lw_map_free(&substitution->results);
+    free((void *)substitution->pending.items);
 }
 
 lw_term *lw_traced_back(lw_terms *terms, const lw_repeat *repeat, const lw_lap *lap, lw_term *term)

@@ -9,8 +9,9 @@
 /* Terms that stand for the symbols of loops. Set `terms` in a zeroed lw_substitution. */
 typedef struct lw_substitution {
     lw_terms *terms;
-    lw_map values; /* by the symbol's id */
-    lw_copier copier;
+    lw_map values;  /* by the symbol's id */
+    lw_map results; /* by id; a map, since a substitution is often short and the table large */
+    lw_term_list pending;
 } lw_substitution;
 
 lw_term *lw_substitute(lw_substitution *substitution, lw_term *term);

@@ -9,7 +9,7 @@
 
 typedef struct lw_budgets {
     double seconds;        /* for the whole exploration */
-    double solver_seconds; /* for one question */
+    double solver_seconds; /* of work, for one branch */
     uint64_t paths;
     uint64_t trips;  /* times that one branch may fork on one path */
     uint64_t steps;  /* instructions on one path */
@@ -18,8 +18,16 @@ typedef struct lw_budgets {
 
 extern const lw_budgets lw_default_budgets;
 
+/* When to give up on what budgets have not stopped: see explore.c. */
+typedef enum lw_persistence {
+    LW_PERSIST_ALWAYS,
+    LW_PERSIST_UNTIL_DEAD_END,
+    LW_PERSIST_WHILE_PROMISING, /* or until a dead end */
+} lw_persistence;
+
 typedef struct lw_explore_options {
     lw_budgets budgets;
+    lw_persistence persistence;
     unsigned jobs;
     bool summarises;             /* loops, where it can; otherwise all are unrolled */
     bool summarises_short;       /* even those that unrolling would soon be done with */

@@ -5,7 +5,8 @@
 #include "explore/follow/steer.h"
 
 enum {
-    FORK_WORK = 100 /* in instructions */
+    FORK_WORK = 100, /* in instructions */
+    MANY_TRIPS = 64, /* more than a loop over the bits of a word makes */
 };
 
 #define SAVE_VECTOR(bytes, vector)                                                                 \
@@ -88,6 +89,15 @@ static lw_node *close_twig(lw_run *run)
     return node;
 }
 
+/* The first dead end ends its task, so that what follows is done in a hurry. */
+static void count_path(lw_run *run, lw_end end)
+{
+    run->outcome->paths++;
+    run->outcome->is_open_ended |= run->at.is_open_ended;
+    if (lw_is_dead_end(end) && run->campaign->options->persistence && !run->task->is_hurried)
+        run->quantum = 0;
+}
+
 bool lw_end_path(lw_run *run, lw_end end, const char *detail)
 {
     run->ended = true;
@@ -99,7 +109,7 @@ bool lw_end_path(lw_run *run, lw_end end, const char *detail)
     leaf->effects = run->at.effects;
     leaf->has_witness = true;
     leaf->witness = lw_space_witness(&run->space, &run->outcome->arena);
-    run->outcome->paths++;
+    count_path(run, end);
     return false;
 }
 
@@ -125,6 +135,7 @@ static bool is_over_trips(lw_run *run, lw_term *other_side)
     LW_SAVE(&run->trail, step->last_trip);
     step->last_trip = run->at.time;
     uint32_t trips = ++step->trips;
+    run->at.is_open_ended |= trips > MANY_TRIPS;
     const lw_loop_bound *bound = lw_count_bounded(run, &trips);
     if (trips <= (bound ? bound->trips : run->campaign->options->budgets.trips) || run->replaying)
         return false;
@@ -201,7 +212,7 @@ bool lw_backtrack(lw_run *run)
     } else {
         twig->node.end = lw_undecided_end(run);
         twig->node.effects = run->at.effects;
-        run->outcome->paths++;
+        count_path(run, twig->node.end);
     }
     return verdict == LW_SATISFIABLE;
 }

@@ -103,7 +103,7 @@ static lw_term *by_equality(lw_run *run, lw_term *target)
 static void end_at_unknown(lw_run *run, lw_value address)
 {
     lw_end_path(run, LW_END_UNKNOWN_TARGET, NULL);
-    if (!run->replaying)
+    if (!run->replaying && !run->trial)
         LW_LAST(run->outcome->twigs).node.target = lw_value_term(run->terms, address, 64);
 }
 

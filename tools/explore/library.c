@@ -1,6 +1,8 @@
 /* The program's methods, behind a lock. */
 #include "explore/library.h"
 
+#include "support/hash.h"
+
 void lw_library_open(lw_library *library, lw_program *program)
 {
     static const lw_guidance none;
@@ -20,6 +22,7 @@ void lw_library_close(lw_library *library)
     lw_arena_free(&library->arena);
     lw_map_free(&library->blocks);
     lw_map_free(&library->loops);
+    lw_map_free(&library->tables);
 }
 
 static const lw_block *stopping_block(lw_arena *arena, lw_end end, const char *detail)
@@ -69,6 +72,20 @@ lw_jump_list lw_library_jumps(lw_library *library, const lw_global *function)
     library->program->methods->find_jumps(library->program, function, &jumps);
     pthread_mutex_unlock(&library->lock);
     return jumps;
+}
+
+uint64_t lw_library_table_size(lw_library *library, lw_location user, lw_location table,
+                               unsigned entry_size)
+{
+    lw_program *program = library->program;
+    pthread_mutex_lock(&library->lock);
+    const lw_global *function = program->methods->global_at(program, user);
+    uint64_t *known = lw_map_at(&library->tables, lw_hash_mix(user, table));
+    if (!*known && function && program->methods->table_size)
+        *known = 1 + program->methods->table_size(program, function, table, entry_size);
+    uint64_t size = *known ? *known - 1 : 0;
+    pthread_mutex_unlock(&library->lock);
+    return size;
 }
 
 const lw_loop *lw_library_loop(lw_library *library, lw_location location)

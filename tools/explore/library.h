@@ -19,7 +19,8 @@ typedef struct lw_library {
     lw_arena arena;
     lw_map blocks; /* by location */
     bool finds_loops;
-    lw_map loops; /* by function */
+    lw_map loops;  /* by function */
+    lw_map tables; /* by user and place: 1 + the size */
 } lw_library;
 
 void lw_library_open(lw_library *library, lw_program *program);
@@ -42,6 +43,10 @@ lw_loops lw_library_loops(lw_library *library, lw_location location);
 
 /* The caller frees the list. */
 lw_jump_list lw_library_jumps(lw_library *library, const lw_global *function);
+
+/* The bytes of the table of jumps that the code at `user` reads at `table`, or 0 if it is none. */
+uint64_t lw_library_table_size(lw_library *library, lw_location user, lw_location table,
+                               unsigned entry_size);
 
 lw_instruction lw_library_describe(lw_library *library, lw_location location);
 

@@ -76,6 +76,7 @@ typedef struct lw_cursor {
     unsigned effects;
 
     lw_stay stay;
+    bool is_open_ended;                 /* see lw_outcome */
     const struct lw_summary *summaries; /* the latest on the path */
     struct lw_summary *summary;         /* the same, until it has been applied */
     uint32_t lost_count;
@@ -116,12 +117,15 @@ typedef struct lw_run {
     bool replaying; /* on the way to the task's forks */
     bool following; /* on the path of the task's lead */
     bool ended;
-    const lw_state *state;   /* the lead's, if it has one; see steer.h */
-    lw_walk heeded;          /* terms whose values that state holds */
-    struct lw_trial *trial;  /* see summary.h */
-    double attempt_deadline; /* for the solver, if not 0: see hurried_attempt() */
-    size_t twig_start;       /* in the outcome's trace */
-    uint64_t work, next_check, quantum;
+    const lw_state *state;              /* the lead's, if it has one; see steer.h */
+    lw_walk heeded;                     /* terms whose values that state holds */
+    struct lw_trial *trial;             /* see summary.h */
+    int64_t attempt_limit;              /* of lw_work, if not 0: see brief_attempt() */
+    bool is_hurried;                    /* as its task is, or as the one was that it is replaying */
+    size_t twig_start;                  /* in the outcome's trace */
+    uint64_t work, next_check, quantum; /* in instructions */
+    uint64_t closed_work, seen_work;    /* on paths that were not open-ended, and in all, so far */
+    int64_t counted;                    /* how much of the solver's and the terms' is in `work` */
 
     lw_map codes;               /* by location */
     lw_map instructions;        /* location → 1 + its index in the outcome */
@@ -194,6 +198,7 @@ void lw_trial_fork(lw_run *run, lw_term *taken);
 lw_term *lw_smeared(lw_run *run, lw_lane *lane, int64_t offset, unsigned size);
 
 /* budget.c */
+void lw_count_work(lw_run *run);
 void lw_check_budgets(lw_run *run);
 lw_verdict lw_solve(lw_run *run, lw_term *condition);
 

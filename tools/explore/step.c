@@ -37,7 +37,7 @@ static lw_value apply(lw_run *run, lw_operation operation, const lw_value values
     lw_term *operands[LW_MAX_OPERANDS] = {0};
     for (unsigned i = 0; i < lw_ops[operation.op].arity; i++)
         operands[i] = lw_value_term(run->terms, values[i], operand_width(operation, i));
-    run->work += 4;
+    run->work += 2;
     if (run->trial && operation.width == 1)
         lw_trial_ask(run);
     return lw_pin(

@@ -21,7 +21,7 @@ void lw_campaign_close(lw_campaign *campaign)
 {
     lw_map_free(&campaign->peeled);
     lw_map_free(&campaign->given_up);
-    lw_map_free(&campaign->time_spent);
+    lw_map_free(&campaign->work_spent);
     lw_library_close(&campaign->library);
 }
 
@@ -37,7 +37,9 @@ static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
                     .facts.terms = terms,
                     .store = {.terms = terms, .facts = &run->facts},
                     .replaying = task->route.forks.count,
-                    .following = task->lead};
+                    .following = task->lead,
+                    .is_hurried = task->is_hurried,
+                    .counted = lw_work};
     run->outcome->terms = terms;
     lw_space_open(&run->space, run->library, terms, &run->trail, 0);
     run->space.lead = task->lead;
@@ -117,9 +119,11 @@ static void search(lw_run *run)
             outcome->stop = LW_END_PATH_BUDGET;
         else if (lw_backtrack(run))
             lw_execute(run);
+        lw_count_work(run);
         if (run->work >= run->next_check)
             lw_check_budgets(run);
     }
+    outcome->work = run->work;
 }
 
 lw_outcome *lw_task_run(lw_campaign *campaign, const lw_task *task)

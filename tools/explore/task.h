@@ -9,6 +9,7 @@
 
 #include "explore/explore.h"
 #include "explore/library.h"
+#include "explore/patience.h"
 #include "term/walk.h"
 
 /* Why a loop is unrolled. */
@@ -16,7 +17,7 @@ typedef enum lw_refusal {
     LW_REFUSAL_NONE,
     LW_REFUSAL_DECIDED, /* no trip has forked so far */
     LW_REFUSAL_SHORT,
-    LW_REFUSAL_ARITHMETIC,
+    LW_REFUSAL_ARITHMETIC, /* up to here, unrolling comes to an end */
     LW_REFUSAL_TANGLED,
     LW_REFUSAL_OUTSIDE,
     LW_REFUSAL_KIN,
@@ -25,6 +26,21 @@ typedef enum lw_refusal {
     LW_REFUSAL_UNSOLVED,
     LW_REFUSAL_COUNT
 } lw_refusal;
+
+/* Amounts of work, in instructions: see explore.c. */
+enum {
+    LW_WORK_PER_INSTRUCTION = 4,
+    LW_GRACE = 12000000,     /* about 0.3 s */
+    LW_HASTE = LW_GRACE / 3, /* for one task or question in that time */
+    LW_TRUST = 80000000,     /* about 2 s */
+    LW_TRUST_PER_PATH = 400,
+};
+
+/* Whether such a path makes the distillate incomplete. Some others become preconditions. */
+static inline bool lw_is_dead_end(lw_end end)
+{
+    return !lw_end_is_complete(end) && end != LW_END_OUT_OF_BOUNDS && end != LW_END_RULED_OUT;
+}
 
 /* A summary that turned out bad, so that the exploration has to start again. */
 typedef struct lw_setback {
@@ -58,6 +74,8 @@ typedef struct lw_route {
 typedef struct lw_task {
     lw_route route; /* with no forks, the whole function */
     uint64_t quantum, most_paths;
+    bool is_hurried;      /* the tree has a dead end: see explore.c */
+    uint64_t most_work;   /* then, or on an open-ended path that is in doubt */
     struct lw_lead *lead; /* optional: the real state to follow; see follow.h */
 } lw_task;
 
@@ -88,7 +106,8 @@ typedef struct lw_outcome {
     LW_VECTOR(const char *) gaps;
     LW_VECTOR(lw_repeat) repeats;
 
-    uint64_t paths;
+    uint64_t paths, work;
+    bool is_open_ended; /* a path has met a loop or a recursion that no number ends */
     lw_route rest;
     lw_end stop; /* why no more should be explored, or LW_END_RETURN */
     lw_setback setback;
@@ -102,8 +121,8 @@ typedef struct lw_campaign {
     double deadline;
     lw_map peeled;   /* by the start of a loop: the trips to unroll before it is summarised */
     lw_map given_up; /* by the same: the reason never to summarise it */
-    /* By loop, on the paths of states: microseconds, in trying to summarise it. */
-    lw_map time_spent;
+    /* By loop, on the paths of states: the work of trying to summarise it. */
+    lw_map work_spent;
     atomic_bool cancelled;
 } lw_campaign;
 
@@ -114,6 +133,9 @@ void lw_campaign_close(lw_campaign *campaign);
 
 /* Why the whole exploration has to stop now, or LW_END_RETURN. */
 lw_end lw_campaign_stop(const lw_campaign *campaign);
+
+/* For the solver, at one branch. */
+lw_ration lw_campaign_ration(const lw_campaign *campaign, bool is_hurried, bool is_open_ended);
 
 /* Notes a setback for the next start. False if the loop was given up already. No task may be
  * running. */

@@ -18,9 +18,18 @@ lw_tree lw_tree_new(lw_library *library);
 /* Also points the outcome's open forks at the tree's twigs. */
 void lw_tree_graft(lw_tree *tree, lw_outcome *outcome);
 
+/* How hard to try to confirm paths. */
+typedef struct lw_diligence {
+    lw_ration ration;     /* for each path */
+    int64_t limit;        /* of lw_work, after which the rest are given up */
+    lw_end end;           /* of those */
+    bool may_start_again; /* otherwise a path that cannot be confirmed is given up too */
+} lw_diligence;
+
 /* Checks the paths with repeats among the twigs from `first` on, and cuts off those that no input
  * takes. Returns a loop whose summary is too coarse to tell, or NULL. */
-const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign *campaign);
+const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign *campaign,
+                               lw_diligence diligence);
 
 size_t lw_tree_bytes(const lw_tree *tree);
 

@@ -147,8 +147,9 @@ static bool start_at(image *image, const char *function, lw_error *error)
 image *image_new(const char *function)
 {
     static const lw_program_methods methods = {
-        lift,       global_at,         global_named, enumerator,   describe,
-        free_image, lw_x86_find_jumps, type_named,   image_enable, has_line};
+        lift,         global_at,  global_named,      enumerator,
+        describe,     free_image, lw_x86_find_jumps, type_named,
+        image_enable, has_line,   lw_x86_table_size};
     image *opened = LW_NEW(image, 1);
     opened->program = (lw_program){.methods = &methods,
                                    .convention = &lw_x86_convention,

@@ -3,6 +3,7 @@
 #include "leaks/solver.h"
 
 #include "host/host.h"
+#include "solver/work.h"
 #include "support/hash.h"
 
 #define FIRST_HOME UINT64_C(0x200000000000)
@@ -54,7 +55,8 @@ static void allow_rest(void *context)
 {
     const double least = 0.02; /* Z3 can miss a time-out that comes as it starts */
     leak_solver *solver = context;
-    lw_query_allow(solver->query, LW_MAX(solver->deadline - lw_now(), least));
+    lw_query_allow(solver->query, LW_MAX(lw_work_seconds(solver->limit - lw_work), least));
+    lw_query_cut_off(solver->query, LW_MAX(solver->prover->search->deadline - lw_now(), least));
 }
 
 static leak_solver *solver_of(leak_prover *prover)
@@ -164,10 +166,10 @@ static void begin(leak_solver *solver, const leak_guard *guard, size_t run_count
 {
     leak_search *search = solver->prover->search;
     const double patience = 0.25 / (1 + solver->time_outs);
-    double seconds = LW_MIN(search->options->budgets.solver_seconds, search->deadline - lw_now());
+    double seconds = search->options->budgets.solver_seconds;
     if (is_aid || search->leak_count || solver->time_outs >= MOST_TIME_OUTS)
         seconds = LW_MIN(seconds, patience);
-    solver->deadline = lw_now() + seconds;
+    solver->limit = lw_work + lw_work_in(seconds);
     allow_rest(solver);
     search->result->questions++;
     solver->prover->next_check = 0;
@@ -192,9 +194,9 @@ static lw_verdict conclude(leak_solver *solver, lw_term *condition)
 {
     if (leak_is_over(solver->prover->search))
         return LW_UNDECIDED;
-    uint64_t before = lw_query_effort(solver->query);
+    int64_t before = lw_work;
     lw_verdict verdict = lw_path_require(solver->path, condition);
-    solver->prover->work += lw_query_effort(solver->query) - before;
+    solver->prover->work += lw_work - before;
     solver->time_outs += verdict == LW_UNDECIDED;
     return verdict;
 }

@@ -17,7 +17,7 @@ typedef struct leak_solver {
     leak_fill fill; /* for the unknowns that join the path */
     uint64_t seed;
     unsigned time_outs;
-    double deadline; /* of the present question */
+    int64_t limit; /* of lw_work, for the question at hand */
 
     lw_walk twinned;
     lw_term_list twins; /* by term id */

@@ -69,6 +69,10 @@ typedef enum lw_end {
     LW_END_UNFORESEEN, /* it depends on a value from outside, which the snapshot does not hold */
     LW_END_CRASH,      /* the process lacks the memory, though another state might have it */
     LW_END_LEFT,       /* the stack is unwound past the function */
+
+    /* Incomplete, though no budget is spent. */
+    LW_END_GIVEN_UP,    /* since another path is incomplete anyway */
+    LW_END_UNPROMISING, /* since the loops showed no sign of an end */
     LW_END_COUNT
 } lw_end;
 

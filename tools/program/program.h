@@ -140,6 +140,11 @@ typedef struct lw_program_methods {
     bool (*enable)(lw_program *program, const char *name);
     /* Optional: whether any code comes from this line of a file with this base name. */
     bool (*has_line)(lw_program *program, const char *file, uint32_t line);
+
+    /* Optional: the bytes of the function's table of jumps that starts at a place in a constant, or
+     * 0 if none does. */
+    uint64_t (*table_size)(lw_program *program, const lw_global *function, lw_location table,
+                           unsigned entry_size);
 } lw_program_methods;
 
 typedef struct lw_start_store {

@@ -116,6 +116,7 @@ static lw_verdict solve(lw_inquiry *inquiry)
     if (inquiry->seconds_left <= 0)
         return LW_UNDECIDED;
     double start = lw_now();
+    lw_query_cut_off(inquiry->query, inquiry->seconds_left);
     lw_verdict verdict =
         lw_query_solve(inquiry->query, inquiry->conditions.items, inquiry->conditions.count);
     inquiry->seconds_left -= lw_now() - start;

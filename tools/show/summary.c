@@ -23,12 +23,19 @@ static void add_length(lw_summary *summary, lw_progress progress)
     }
 }
 
+/* Where such a path stands says nothing, and they can be thousands. */
+static bool is_left_out(const lw_summary *summary, uint32_t leaf)
+{
+    return summary->distillate->nodes.items[leaf].end >= LW_END_GIVEN_UP;
+}
+
 static void add_obstacle(lw_summary *summary, lw_map *numbers, uint32_t leaf)
 {
-    const char *text = lw_name_end(summary->names, leaf);
+    const char *text = is_left_out(summary, leaf) ? lw_name_ending(summary->names, leaf).reason
+                                                  : lw_name_end(summary->names, leaf);
     uint64_t *number = lw_map_at(numbers, lw_hash_bytes(text, strlen(text)));
     if (!*number) {
-        LW_PUSH(summary->obstacles, (lw_obstacle){leaf, 0});
+        LW_PUSH(summary->obstacles, (lw_obstacle){leaf, 0, is_left_out(summary, leaf)});
         *number = summary->obstacles.count;
     }
     summary->obstacles.items[*number - 1].paths++;
@@ -39,6 +46,8 @@ static void add_obstacle(lw_summary *summary, lw_map *numbers, uint32_t leaf)
 static int by_falling_paths(const void *left, const void *right)
 {
     const lw_obstacle *a = left, *b = right;
+    if (a->is_left_out != b->is_left_out)
+        return a->is_left_out - b->is_left_out;
     if (a->paths != b->paths)
         return a->paths > b->paths ? -1 : 1;
     return (a->leaf > b->leaf) - (a->leaf < b->leaf);
@@ -156,12 +165,17 @@ void lw_summary_write_obstacles(const lw_summary *summary, const lw_page *page)
 {
     lw_names *names = summary->names;
     size_t left = summary->incomplete;
-    for (size_t i = 0; i < LW_MIN(summary->obstacles.count, OBSTACLES_SHOWN); i++) {
+    for (size_t i = 0; i < summary->obstacles.count; i++) {
         lw_obstacle obstacle = summary->obstacles.items[i];
+        if (i >= OBSTACLES_SHOWN && !obstacle.is_left_out)
+            continue;
         lw_ending ending = lw_name_ending(names, obstacle.leaf);
-        fprintf(page->file, "  %s at ",
+        fprintf(page->file, "  %s",
                 lw_name_count(names, obstacle.paths, "path stops", "paths stop"));
-        lw_page_write(page, LW_STYLE_STRONG, ending.source ? ending.source : "the entry");
+        if (!obstacle.is_left_out) {
+            fputs(" at ", page->file);
+            lw_page_write(page, LW_STYLE_STRONG, ending.source ? ending.source : "the entry");
+        }
         fputs(": ", page->file);
         lw_page_write(page, LW_STYLE_WARNING, ending.reason);
         fputs("\n    to go on, ", page->file);

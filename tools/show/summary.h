@@ -9,6 +9,7 @@
 typedef struct lw_obstacle {
     uint32_t leaf; /* the first of them */
     size_t paths;
+    bool is_left_out; /* they were not pursued: they are at many places, and come last */
 } lw_obstacle;
 
 typedef struct lw_summary {

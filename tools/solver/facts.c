@@ -1,6 +1,7 @@
 /* Learning pushes a range down from a condition into its operands. Asking computes one back up. */
 #include "solver/facts.h"
 
+#include "solver/work.h"
 #include "support/bits.h"
 #include "term/linear.h"
 
@@ -54,6 +55,7 @@ static lw_range range_with(lw_facts *facts, lw_term *term, unsigned *fuel)
     if (!range.span || term->op < LW_OP_ADD || !*fuel)
         return range;
     --*fuel;
+    lw_work += 6;
     bool narrower = false;
     for (unsigned i = lw_ops[term->op].arity; i-- > 0;) {
         unsigned reserve = i ? *fuel / 2 : 0;

@@ -1,6 +1,7 @@
 /* Solves, rebuilds memory from the solution, adds the rules that it breaks, and solves again. */
 #include "solver/path.h"
 
+#include "solver/work.h"
 #include "support/bits.h"
 #include "support/map.h"
 
@@ -130,6 +131,7 @@ uint64_t lw_path_value(lw_path *path, lw_term *term)
         return value_of(path, term);
     LW_EXTEND(path->values, term->id + 1);
     lw_walk_from(&path->walk, term);
+    lw_work += 6 * path->walk.order.count;
     LW_EACH (next, path->walk.order) {
         path->values.items[(*next)->id] = first_value(path, *next);
         LW_PUSH(path->terms, *next);
@@ -185,6 +187,7 @@ static void refresh(lw_path *path)
     lw_term_list broken = {0};
     lw_map_clear(&path->word_at);
     path->words.count = 0;
+    lw_work += 3 * path->terms.count;
     LW_EACH (next, path->terms) {
         lw_term *term = *next;
         uint64_t *value = &path->values.items[term->id];

@@ -1,6 +1,7 @@
 /* Building a problem, keeping its values up to date, and trying every value. */
 #include "solver/problem.h"
 
+#include "solver/work.h"
 #include "support/bits.h"
 
 static uint64_t compute(const lw_problem *problem, const lw_vertex *vertex)
@@ -84,7 +85,7 @@ void lw_problem_set(lw_problem *problem, const lw_term_list *conditions, lw_quer
     LW_EACH (condition, *conditions)
         add_condition(problem, *condition, query);
     spread_ranges(problem);
-    problem->effort += 4 * problem->vertices.count;
+    lw_work += 4 * problem->vertices.count;
 }
 
 bool lw_problem_tighten(lw_problem *problem, lw_facts *facts)
@@ -97,7 +98,7 @@ bool lw_problem_tighten(lw_problem *problem, lw_facts *facts)
     LW_EACH (vertex, problem->vertices)
         narrow(vertex, *lw_facts_about(facts, vertex->term));
     spread_ranges(problem);
-    problem->effort += 50 * problem->conditions.count;
+    lw_work += 50 * problem->conditions.count;
     return !facts->is_contradicted;
 }
 
@@ -167,7 +168,7 @@ void lw_problem_assign(lw_problem *problem, uint32_t unknown, uint64_t value)
     }
     LW_EACH (made, problem->changes)
         all[made->vertex].changed = false;
-    problem->effort += problem->changes.count + (problem->vertices.count - unknown) / 4;
+    lw_work += problem->changes.count + (problem->vertices.count - unknown) / 4;
 }
 
 void lw_problem_unassign(lw_problem *problem)
@@ -185,7 +186,7 @@ void lw_problem_evaluate(lw_problem *problem)
         problem->failing += vertex->required && !vertex->value;
         vertex->contested |= vertex->required && !vertex->value;
     }
-    problem->effort += problem->vertices.count;
+    lw_work += problem->vertices.count;
 }
 
 uint64_t lw_problem_domain(const lw_problem *problem)

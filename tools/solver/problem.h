@@ -1,5 +1,5 @@
 /* One group of conditions, laid out flat so that trying other values for its unknowns is cheap,
- * and the three ways to solve it. Private to this folder. */
+ * and the four ways to solve it. Private to this folder. */
 #ifndef LINEWISE_SOLVER_PROBLEM_H
 #define LINEWISE_SOLVER_PROBLEM_H
 
@@ -27,7 +27,6 @@ typedef struct lw_problem {
     LW_VECTOR(lw_vertex) vertices;
     LW_VECTOR(uint32_t) unknowns, conditions;
     size_t failing; /* conditions that are false */
-    uint64_t effort;
 
     LW_VECTOR(lw_change) changes; /* of the latest assignment */
     lw_walk walk;
@@ -51,17 +50,32 @@ void lw_problem_unassign(lw_problem *problem);
 /* Updates everything after the unknowns' values were written directly. */
 void lw_problem_evaluate(lw_problem *problem);
 
+enum {
+    LW_QUICK_MOVES = 12
+};
+
 /* Local search, which can only find solutions. */
 bool lw_problem_search(lw_problem *problem, uint64_t moves);
+
+/* The same from many fresh starts, until lw_work reaches `limit`. */
+bool lw_problem_sample(lw_problem *problem, int64_t limit);
 
 /* How many combinations of values the unknowns have, or UINT64_MAX; and trying them all. */
 uint64_t lw_problem_domain(const lw_problem *problem);
 bool lw_problem_enumerate(lw_problem *problem);
 
+/* As a circuit, from the unknowns' values, until lw_work reaches `limit`; then it can go on. After
+ * a refutation, the contested conditions are those that it used. */
+typedef struct lw_blaster lw_blaster;
+lw_blaster *lw_blaster_new(void);
+void lw_blaster_free(lw_blaster *blaster);
+void lw_blaster_start(lw_blaster *blaster, lw_problem *problem);
+lw_verdict lw_blast(lw_blaster *blaster, int64_t limit);
+
 /* Z3, on the contested conditions alone. It leaves a solution of those in the unknowns. */
 typedef struct lw_smt lw_smt;
 lw_smt *lw_smt_new(void);
 void lw_smt_free(lw_smt *smt);
-lw_verdict lw_smt_solve(lw_smt *smt, lw_problem *problem, double seconds);
+lw_verdict lw_smt_solve(lw_smt *smt, lw_problem *problem, int64_t limit, double wall_seconds);
 
 #endif

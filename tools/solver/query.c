@@ -1,19 +1,24 @@
 /* The solver's layers. For each group of conditions that the current values fail: a few moves of
  * local search, the refutations seen before, ranges, every value if there are few, a longer search,
- * and last Z3, which is given only the conditions that the search had trouble with. */
+ * a circuit, and last Z3, which is given only the conditions that the search had trouble with. */
 #include "solver/query.h"
 
 #include "solver/groups.h"
 #include "solver/problem.h"
+#include "solver/work.h"
 #include "support/arena.h"
 #include "support/map.h"
 
+#include <math.h>
+
 enum {
-    QUICK_MOVES = 12,
     LONG_MOVES = 250,
     LARGEST_ENUMERATION = 200000, /* values times terms */
     PARTIAL_ROUNDS = 3,           /* before Z3 is given the whole group */
-    SMT_EFFORT = 200000,
+    QUICK_CIRCUIT_WORK = 1000000,
+    SAMPLING_WORK = 500000,
+    CIRCUIT_WORK = 100000000,  /* after which Z3's better search pays */
+    LEAST_SMT_WORK = 10000000, /* it takes this much to start Z3 and get anywhere */
 };
 
 /* Conditions that cannot all hold. */
@@ -29,7 +34,8 @@ typedef struct {
 } binding;
 
 struct lw_query {
-    double seconds;
+    double seconds, wall_seconds;
+    int64_t limit;             /* of lw_work, for this question */
     LW_VECTOR(binding) values; /* by term id */
     LW_VECTOR(binding) replaced;
     lw_evaluator evaluator;
@@ -41,6 +47,7 @@ struct lw_query {
     lw_facts facts;
     lw_term_list near; /* a part of the group, and its problem */
     lw_problem focus;
+    lw_blaster *blaster;
     lw_smt *smt;
 
     lw_arena arena;
@@ -58,6 +65,7 @@ lw_query *lw_query_new(lw_terms *terms, double seconds)
 {
     lw_query *query = LW_NEW(lw_query, 1);
     query->seconds = seconds;
+    query->wall_seconds = INFINITY;
     query->facts.terms = terms;
     LW_EXTEND(query->values, lw_terms_count(terms));
     query->evaluator =
@@ -78,6 +86,7 @@ void lw_query_free(lw_query *query)
     lw_facts_free(&query->facts);
     free((void *)query->near.items);
     lw_problem_free(&query->focus);
+    lw_blaster_free(query->blaster);
     lw_smt_free(query->smt);
     lw_arena_free(&query->arena);
     lw_map_free(&query->refutations);
@@ -89,9 +98,9 @@ void lw_query_allow(lw_query *query, double seconds)
     query->seconds = seconds;
 }
 
-uint64_t lw_query_effort(const lw_query *query)
+void lw_query_cut_off(lw_query *query, double wall_seconds)
 {
-    return query->problem.effort + query->focus.effort;
+    query->wall_seconds = wall_seconds;
 }
 
 uint64_t lw_query_get(lw_query *query, lw_term *unknown)
@@ -184,15 +193,33 @@ static lw_verdict ask_smt(lw_query *query)
         if (round == PARTIAL_ROUNDS)
             contest_all(problem);
         restart_problem(query);
-        problem->effort += SMT_EFFORT;
-        lw_verdict verdict = lw_smt_solve(query->smt, problem, query->seconds);
+        lw_verdict verdict = lw_smt_solve(query->smt, problem, query->limit, query->wall_seconds);
         if (verdict != LW_SATISFIABLE)
             return verdict;
         lw_problem_evaluate(problem);
-        if (lw_problem_search(problem, QUICK_MOVES))
+        if (lw_problem_search(problem, LW_QUICK_MOVES))
             return LW_SATISFIABLE;
     }
     return LW_UNDECIDED;
+}
+
+/* Most circuits are solved at once. One that is not has often a product in it, and then values that
+ * are tried at random do better. */
+static lw_verdict ask_circuit(lw_query *query)
+{
+    lw_problem *problem = &query->problem;
+    if (!query->blaster)
+        query->blaster = lw_blaster_new();
+    int64_t share = LW_MAX((query->limit - lw_work) / 2, LEAST_SMT_WORK);
+    int64_t limit = LW_MIN(lw_work + LW_MIN(share, CIRCUIT_WORK), query->limit);
+    restart_problem(query);
+    lw_blaster_start(query->blaster, problem);
+    lw_verdict verdict = lw_blast(query->blaster, LW_MIN(lw_work + QUICK_CIRCUIT_WORK, limit));
+    if (verdict != LW_UNDECIDED)
+        return verdict;
+    if (lw_problem_sample(problem, LW_MIN(lw_work + SAMPLING_WORK, limit)))
+        return LW_SATISFIABLE;
+    return lw_blast(query->blaster, limit);
 }
 
 static bool is_small(const lw_problem *problem)
@@ -228,7 +255,9 @@ static lw_verdict solve_thoroughly(lw_query *query)
     }
     if (lw_problem_search(problem, LONG_MOVES + 4 * problem->conditions.count))
         return LW_SATISFIABLE;
-    return ask_smt(query);
+    lw_verdict verdict = ask_circuit(query);
+    return verdict == LW_UNDECIDED && query->limit - lw_work >= LEAST_SMT_WORK ? ask_smt(query)
+                                                                               : verdict;
 }
 
 static lw_verdict give_up(lw_query *query)
@@ -245,7 +274,7 @@ static lw_verdict solve_group(lw_query *query, last_resort *persist)
     if (recall_refutation(query))
         return LW_UNSATISFIABLE;
     lw_verdict verdict =
-        lw_problem_search(&query->problem, QUICK_MOVES) ? LW_SATISFIABLE : persist(query);
+        lw_problem_search(&query->problem, LW_QUICK_MOVES) ? LW_SATISFIABLE : persist(query);
     if (verdict == LW_UNSATISFIABLE)
         record_refutation(query);
     return verdict;
@@ -286,7 +315,10 @@ static lw_verdict solve(lw_query *query, lw_term *const *conditions, size_t coun
 
 lw_verdict lw_query_solve(lw_query *query, lw_term *const *conditions, size_t count)
 {
-    return query->seconds > 0 ? solve(query, conditions, count, solve_thoroughly) : LW_UNDECIDED;
+    query->limit = lw_work + lw_work_in(query->seconds);
+    return query->seconds > 0 && query->wall_seconds > 0
+               ? solve(query, conditions, count, solve_thoroughly)
+               : LW_UNDECIDED;
 }
 
 lw_verdict lw_query_try(lw_query *query, lw_term *const *conditions, size_t count)

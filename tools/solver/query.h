@@ -8,15 +8,18 @@
 typedef enum lw_verdict {
     LW_SATISFIABLE,
     LW_UNSATISFIABLE,
-    LW_UNDECIDED, /* out of time, which is never taken for unsatisfiable */
+    LW_UNDECIDED, /* out of work or time, which is never taken for unsatisfiable */
 } lw_verdict;
 
 typedef struct lw_query lw_query;
 
-/* Z3 gets at most `seconds` for each question. With none left, no question is decided. */
+/* Each question gets `seconds` of work (see work.h). With none left, no question is decided. */
 lw_query *lw_query_new(lw_terms *terms, double seconds);
 void lw_query_free(lw_query *query);
 void lw_query_allow(lw_query *query, double seconds);
+
+/* Z3 is also stopped after this long by the wall clock, for a caller who has a deadline. */
+void lw_query_cut_off(lw_query *query, double wall_seconds);
 
 /* Looks for values that make all of the 1-bit `conditions` true, starting from the current ones.
  * The values change only if it finds some. It is quickest when few conditions are false, and when
@@ -32,8 +35,5 @@ bool lw_query_blames(const lw_query *query, lw_term *condition);
 /* The current value of a symbol or read. */
 uint64_t lw_query_get(lw_query *query, lw_term *unknown);
 void lw_query_set(lw_query *query, lw_term *unknown, uint64_t value);
-
-/* The work done so far, in units of about one operation. Unlike time, it is reproducible. */
-uint64_t lw_query_effort(const lw_query *query);
 
 #endif

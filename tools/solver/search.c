@@ -3,6 +3,8 @@
  * what it mends. A condition that stays false grows heavier. Most branches need one move. */
 #include "solver/invert.h"
 #include "solver/problem.h"
+#include "solver/work.h"
+#include "support/bits.h"
 #include "support/hash.h"
 
 typedef struct {
@@ -79,7 +81,7 @@ static void move(lw_problem *problem, uint64_t *seed)
     const uint32_t heaviest = 1 << 20;
     lw_vertex *all = problem->vertices.items, *aim = &all[some_false_condition(problem, seed)];
     wish next = {(uint32_t)(aim - all), 1};
-    for (; all[next.vertex].term->op >= LW_OP_LOOKUP; problem->effort += 8)
+    for (; all[next.vertex].term->op >= LW_OP_LOOKUP; lw_work += 8)
         next = descend(problem, next, seed);
 
     const lw_vertex *leaf = &all[next.vertex];
@@ -92,6 +94,33 @@ static void move(lw_problem *problem, uint64_t *seed)
     if (aim->value)
         aim->weight = LW_MIN(aim->weight + aim->weight / 2 + 1, heaviest);
     lw_problem_unassign(problem);
+}
+
+/* Powers of two and their neighbours are where products overflow and quotients change. */
+static uint64_t round_value(uint64_t *seed, unsigned width)
+{
+    uint64_t choice = lw_random(seed), power = UINT64_C(1) << (choice >> 8) % width;
+    const uint64_t values[] = {choice >> 60, power, power - 1, -power};
+    return values[choice % LW_COUNT(values)];
+}
+
+bool lw_problem_sample(lw_problem *problem, int64_t limit)
+{
+    uint64_t seed = LW_LAST(problem->vertices).term->hash;
+    while (problem->failing && lw_work < limit) {
+        LW_EACH (unknown, problem->unknowns) {
+            lw_vertex *vertex = &problem->vertices.items[*unknown];
+            unsigned width = vertex->term->width;
+            if (!is_load_address(vertex->term) && lw_random(&seed) % problem->unknowns.count < 3)
+                vertex->value = lw_range_fit(
+                    vertex->term->range,
+                    lw_range_fit(vertex->range, round_value(&seed, width), width), width);
+        }
+        lw_problem_evaluate(problem);
+        for (size_t i = 0; i < LW_QUICK_MOVES + problem->conditions.count && problem->failing; i++)
+            move(problem, &seed);
+    }
+    return !problem->failing;
 }
 
 bool lw_problem_search(lw_problem *problem, uint64_t moves)

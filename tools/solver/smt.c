@@ -1,10 +1,15 @@
-/* Asks Z3. One context keeps the encoded terms; each question is bit-blasted afresh, which for
- * questions as small as ours is quicker than an incremental solver. */
+/* Asks Z3. One context keeps the encoded terms, and each question is bit-blasted afresh. Z3 counts
+ * its own work, though not all of it, so the wall clock stands far behind that count. */
 #include "solver/encode.h"
 #include "solver/problem.h"
+#include "solver/work.h"
 
 enum {
-    MOST_MEGABYTES = 1024
+    MOST_MEGABYTES = 1024,
+    CONTEXT_WORK = 2000000,
+    QUESTION_WORK = 200000,
+    WORK_PER_RESOURCE = 40, /* Z3's unit */
+    SLOWEST = 8,            /* times as long as its work should take */
 };
 
 struct lw_smt {
@@ -13,6 +18,7 @@ struct lw_smt {
     LW_VECTOR(Z3_ast) encodings; /* by term id */
     lw_walk walk;
     lw_term_list terms; /* of the question */
+    unsigned resources; /* that the context has used */
 };
 
 static Z3_tactic pipeline(Z3_context z3, const char *const *names)
@@ -36,6 +42,7 @@ lw_smt *lw_smt_new(void)
     smt->integers =
         pipeline(smt->z3, (const char *[]){"simplify", "solve-eqs", "bit-blast", "sat", NULL});
     smt->walk.stop_at_reads = true;
+    lw_work += CONTEXT_WORK;
     return smt;
 }
 
@@ -84,11 +91,14 @@ static Z3_tactic tactic_for_question(lw_smt *smt)
     return smt->integers;
 }
 
-static void set_limits(Z3_context z3, Z3_solver solver, double seconds)
+static void set_limits(Z3_context z3, Z3_solver solver, int64_t work, double wall_seconds)
 {
+    double seconds = LW_MIN(SLOWEST * lw_work_seconds(work), wall_seconds);
+    unsigned resources = (unsigned)LW_MIN(LW_MAX(work / WORK_PER_RESOURCE, 1), INT32_MAX);
     Z3_params limits = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, limits);
     unsigned milliseconds = (unsigned)LW_MIN(LW_MAX(1000 * seconds, 1), INT32_MAX);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "rlimit"), resources);
     Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), milliseconds);
     Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "max_memory"), MOST_MEGABYTES);
     Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
@@ -121,7 +131,20 @@ static void read_model(lw_smt *smt, Z3_model model, lw_problem *problem)
     Z3_model_dec_ref(smt->z3, model);
 }
 
-lw_verdict lw_smt_solve(lw_smt *smt, lw_problem *problem, double seconds)
+static void count_work(lw_smt *smt, Z3_solver solver)
+{
+    Z3_stats statistics = Z3_solver_get_statistics(smt->z3, solver);
+    Z3_stats_inc_ref(smt->z3, statistics);
+    unsigned before = smt->resources;
+    for (unsigned i = 0; i < Z3_stats_size(smt->z3, statistics); i++)
+        if (strcmp(Z3_stats_get_key(smt->z3, statistics, i), "rlimit count") == 0 &&
+            Z3_stats_is_uint(smt->z3, statistics, i))
+            smt->resources = Z3_stats_get_uint_value(smt->z3, statistics, i);
+    Z3_stats_dec_ref(smt->z3, statistics);
+    lw_work += QUESTION_WORK + (int64_t)(smt->resources - before) * WORK_PER_RESOURCE;
+}
+
+lw_verdict lw_smt_solve(lw_smt *smt, lw_problem *problem, int64_t limit, double wall_seconds)
 {
     Z3_context z3 = smt->z3;
     smt->terms.count = 0;
@@ -132,7 +155,7 @@ lw_verdict lw_smt_solve(lw_smt *smt, lw_problem *problem, double seconds)
 
     Z3_solver solver = Z3_mk_solver_from_tactic(z3, tactic_for_question(smt));
     Z3_solver_inc_ref(z3, solver);
-    set_limits(z3, solver, seconds);
+    set_limits(z3, solver, limit - lw_work, wall_seconds);
     LW_EACH (vertex, problem->vertices)
         if (vertex->contested)
             Z3_solver_assert(z3, solver,
@@ -145,7 +168,10 @@ lw_verdict lw_smt_solve(lw_smt *smt, lw_problem *problem, double seconds)
     Z3_model model = answer == Z3_L_TRUE ? Z3_solver_get_model(z3, solver) : NULL;
     if (model)
         read_model(smt, model, problem);
+    count_work(smt, solver);
     Z3_solver_dec_ref(z3, solver);
+    if (answer == Z3_L_UNDEF) /* the same, whichever limit it met */
+        lw_work = limit;
     if (answer == Z3_L_FALSE)
         return LW_UNSATISFIABLE;
     return model ? LW_SATISFIABLE : LW_UNDECIDED;

@@ -4,7 +4,6 @@
 #include "distillate/passage.h"
 #include "explore/explore.h"
 #include "explore/loops/instance.h"
-#include "host/host.h"
 #include "verify/sample.h"
 #include "verify/workers.h"
 
@@ -13,7 +12,7 @@ enum {
     PATIENCE = 120 * 1000, /* milliseconds; finding a witness can take several solver budgets */
 };
 
-#define EFFORT 0.2 /* CPU seconds, after which a path is tried at no further trip count */
+#define EFFORT 0.2 /* seconds of work, after which a path is tried at no further trip count */
 
 static const char no_instance[] = "no input was found that takes it at a given trip count";
 
@@ -48,9 +47,9 @@ static lw_verdict give_up(lw_check *check, const char *reason)
 }
 
 /* Once a path is verified at one trip count, the others are not worth a long wait. */
-static double seconds_for(const lw_check *check)
+static lw_ration ration_for(const lw_check *check)
 {
-    return check->trip_count ? 2 * EFFORT : LW_INSTANCE_SECONDS;
+    return (lw_ration){.seconds = check->trip_count ? 2 * EFFORT : LW_INSTANCE_SECONDS};
 }
 
 /* `trips` has a count for each repeat on the path, and is NULL if there is none. */
@@ -60,7 +59,7 @@ static lw_verdict replay_placed(verifier *verifier, lw_check *check, const uint6
     lw_distillate *distillate = verifier->distillate;
     lw_arena *arena = &verifier->arena;
     lw_witness witness = distillate->nodes.items[check->leaf].witness;
-    lw_instance_request request = {check->leaf, trips, placement, seconds_for(check)};
+    lw_instance_request request = {check->leaf, trips, placement, ration_for(check)};
     bool found = trips ? lw_instantiate(distillate, verifier->program, &request, arena, &witness)
                        : !placement || lw_witness_move(distillate, verifier->program, check->leaf,
                                                        placement, arena, &witness);
@@ -95,7 +94,7 @@ static bool plan_more(const verifier *verifier, lw_check *check, uint64_t *trips
         trips[i] += step;
     }
     lw_prospect prospect =
-        lw_plan_trips_within(verifier->distillate, check->leaf, trips, seconds_for(check));
+        lw_plan_trips_within(verifier->distillate, check->leaf, trips, ration_for(check));
     if (prospect == LW_PROSPECT_LONGER)
         check->reason = "a loop on it makes too many trips to replay";
     return prospect == LW_PROSPECT_PLANNED &&
@@ -116,21 +115,21 @@ static lw_verdict replay_instances(verifier *verifier, lw_check *check, size_t r
 {
     uint64_t *trips = LW_NEW(uint64_t, 2 * repeats);
     lw_verdict verdict = give_up(check, no_instance);
-    double start = lw_thread_seconds();
+    int64_t start = lw_work;
     for (size_t i = 0; i < (check->trip_count ? LW_TRIP_COUNTS : LW_COUNT(lw_trip_steps)) &&
                        verdict != LW_VERDICT_DIFFERENT &&
                        plan_more(verifier, check, trips, repeats, lw_trip_steps[i]);
          i++) {
         lw_verdict latest = replay_all(verifier, check, trips);
         if (latest == LW_VERDICT_NOT_VERIFIABLE && i == 0 && /* as the explorer confirmed it */
-            lw_plan_any_trips(verifier->distillate, check->leaf, trips, LW_INSTANCE_SECONDS) ==
+            lw_plan_any_trips(verifier->distillate, check->leaf, trips, ration_for(check)) ==
                 LW_PROSPECT_PLANNED)
             latest = replay_all(verifier, check, trips);
         if (latest != LW_VERDICT_NOT_VERIFIABLE) {
             verdict = latest;
             note_trips(check, trips, repeats);
         }
-        if (check->trip_count && lw_thread_seconds() - start > EFFORT)
+        if (check->trip_count && lw_work - start > lw_work_in(EFFORT))
             break;
     }
     free(trips);

@@ -11,8 +11,12 @@
 struct lw_terms {
     lw_arena arena;
     lw_term_list all;
-    lw_term **buckets;
+    struct lw_bucket {
+        uint64_t hash; /* the term's, which spares a miss in the cache for each one passed */
+        lw_term *term;
+    } *buckets;
     size_t bucket_count;
+    uint64_t effort;
     lw_map tables;  /* by the hash of their bytes */
     unsigned depth; /* of rules that are being applied */
 };

@@ -13,7 +13,7 @@ lw_terms *lw_terms_new(void)
 {
     lw_terms *terms = LW_NEW(lw_terms, 1);
     terms->bucket_count = FIRST_BUCKETS;
-    terms->buckets = LW_NEW(lw_term *, FIRST_BUCKETS);
+    terms->buckets = LW_NEW(struct lw_bucket, FIRST_BUCKETS);
     return terms;
 }
 
@@ -24,13 +24,20 @@ void lw_terms_free(lw_terms *terms)
     lw_arena_free(&terms->arena);
     lw_map_free(&terms->tables);
     free((void *)terms->all.items);
-    free((void *)terms->buckets);
+    free(terms->buckets);
     free(terms);
 }
 
 size_t lw_terms_count(const lw_terms *terms)
 {
     return terms->all.count;
+}
+
+uint64_t lw_terms_effort(const lw_terms *terms)
+{
+    const size_t cached = 1 << 17; /* more terms than these are made at the speed of memory */
+    size_t count = terms->all.count;
+    return terms->effort + 3 * count + 12 * (count - LW_MIN(count, cached));
 }
 
 lw_term *lw_terms_at(const lw_terms *terms, size_t id)
@@ -66,22 +73,24 @@ static bool same_shape(lw_term *a, lw_term *b)
            a->operands[1] == b->operands[1] && a->operands[2] == b->operands[2];
 }
 
-static lw_term **bucket_for(const lw_terms *terms, lw_term *shape)
+static struct lw_bucket *bucket_for(const lw_terms *terms, uint64_t hash, lw_term *shape)
 {
-    for (size_t i = shape->hash;; i++) {
-        lw_term **bucket = &terms->buckets[i & (terms->bucket_count - 1)];
-        if (!*bucket || ((*bucket)->hash == shape->hash && same_shape(*bucket, shape)))
+    for (size_t i = hash;; i++) {
+        struct lw_bucket *bucket = &terms->buckets[i & (terms->bucket_count - 1)];
+        if (!bucket->term || (bucket->hash == hash && same_shape(bucket->term, shape)))
             return bucket;
     }
 }
 
 static void grow(lw_terms *terms)
 {
-    free((void *)terms->buckets);
-    terms->bucket_count *= 4;
-    terms->buckets = LW_NEW(lw_term *, terms->bucket_count);
-    LW_EACH (term, terms->all)
-        *bucket_for(terms, *term) = *term;
+    struct lw_bucket *old = terms->buckets, *end = old + terms->bucket_count;
+    terms->bucket_count *= 2;
+    terms->buckets = LW_NEW(struct lw_bucket, terms->bucket_count);
+    for (const struct lw_bucket *bucket = old; bucket < end; bucket++)
+        if (bucket->term)
+            *bucket_for(terms, bucket->hash, bucket->term) = *bucket;
+    free(old);
 }
 
 static lw_range lookup_range(lw_term *lookup)
@@ -161,14 +170,16 @@ lw_term *lw_intern(lw_terms *terms, const struct lw_term *shape)
         key.value = shape->value;
     key.hash = hash_of(&key);
 
-    lw_term **bucket = bucket_for(terms, &key);
-    if (*bucket)
-        return *bucket;
+    terms->effort++;
+    struct lw_bucket *bucket = bucket_for(terms, key.hash, &key);
+    if (bucket->term)
+        return bucket->term;
     if (key.op == LW_OP_SYMBOL)
         key.symbol = keep_symbol(terms, key.symbol);
     key.id = (uint32_t)terms->all.count;
     key.range = range_of(&key);
-    lw_term *term = *bucket = lw_arena_copy(&terms->arena, &key, sizeof key);
+    lw_term *term = lw_arena_copy(&terms->arena, &key, sizeof key);
+    *bucket = (struct lw_bucket){key.hash, term};
     LW_PUSH(terms->all, term);
     if (2 * terms->all.count > terms->bucket_count)
         grow(terms);

@@ -68,6 +68,9 @@ void lw_terms_free(lw_terms *terms);
 size_t lw_terms_count(const lw_terms *terms);
 lw_term *lw_terms_at(const lw_terms *terms, size_t id);
 
+/* The work of making terms so far, in look-ups. */
+uint64_t lw_terms_effort(const lw_terms *terms);
+
 /* Leaves. `value` is cut to the width; the symbol and the bytes are copied. */
 lw_term *lw_const(lw_terms *terms, uint64_t value, unsigned width);
 lw_term *lw_symbol_term(lw_terms *terms, const lw_symbol *symbol, unsigned width);

@@ -72,6 +72,8 @@ void calls(void (*callback)(void))
 // RUN: %linewise distill %t.o --function sort --loops unroll -j 1 -o %t.1 | FileCheck %s --check-prefix=SORT
 // RUN: %linewise distill %t.o --function sort --loops unroll -j 3 -o %t.3 && cmp %t.1 %t.3
 // SORT: sort: 40,320 paths, complete
+// RUN: %linewise verify %t.1 --spread 7 | FileCheck %s --check-prefix=SPREAD
+// SPREAD: sort: 7 of 7 paths verified
 // RUN: %{distill} sort --max-paths 9000 -j 1 -o %t.1 | FileCheck %s --check-prefix=PATHS
 // RUN: %{distill} sort --max-paths 9000 -j 4 -o %t.4 && cmp %t.1 %t.4
 // PATHS: path budget spent
@@ -98,4 +100,19 @@ void endless(const char *flags)
     for (int i = 0; i < 64; i++)
         if (flags[i])
             sink = i;
+}
+
+// With no budget given, a dead end leaves the rest a short time: the same for any number of workers.
+// RUN: %{distill} doomed -j 1 -o %t.1 | FileCheck %s --check-prefix=DOOMED
+// RUN: %{distill} doomed -j 3 -o %t.3 && cmp %t.1 %t.3
+// DOOMED:      1 path stops at budgets.c:{{[0-9]+}}: call to code that was not given (elsewhere)
+// DOOMED-NEXT: to go on
+// DOOMED-NEXT: paths stop: not pursued, since other paths are incomplete
+// RUN: %{distill} doomed --max-paths 70000 | FileCheck %s --check-prefix=PATHS
+void doomed(const char *flags, int mode)
+{
+    if (mode)
+        endless(flags);
+    else
+        elsewhere();
 }

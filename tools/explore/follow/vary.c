@@ -67,8 +67,8 @@ static lw_verdict solve(search *all, lw_term *condition)
 {
     LW_EACH (value, all->freedom.values)
         lw_query_set(all->query, value->symbol, lw_freedom_value(&all->freedom, value->symbol));
-    double left = all->campaign.deadline - lw_now();
-    lw_query_allow(all->query, LW_MIN(left, all->campaign.options->budgets.solver_seconds));
+    lw_query_allow(all->query, all->campaign.options->budgets.solver_seconds);
+    lw_query_cut_off(all->query, all->campaign.deadline - lw_now());
     LW_PUSH(all->conditions, condition);
     lw_verdict verdict = lw_query_solve(all->query, all->conditions.items, all->conditions.count);
     all->conditions.count--;

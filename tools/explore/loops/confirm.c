@@ -3,11 +3,11 @@
  * neither can be done, the summary is less precise than unrolling, and is given up. */
 #include "explore/loops/plan.h"
 #include "explore/tree.h"
-#include "host/host.h"
 
 /* A path of the tree, as a distillate of its own. */
 typedef struct path {
     const lw_campaign *campaign;
+    lw_ration ration;
     lw_distillate distillate;
     uint32_t leaf;
     lw_passage_list passages;
@@ -37,20 +37,16 @@ static void cut_out(const lw_tree *tree, uint32_t leaf, path *path)
     LW_EXTEND(path->trips, path->passages.count);
 }
 
-/* For one step. A patient search may take twice its time by the clock, which is half of what is
- * left. */
-static double seconds_for(const path *path)
+static lw_ration for_one_step(const path *path)
 {
-    const lw_campaign *campaign = path->campaign;
-    double left = LW_MAX(campaign->deadline - lw_now(), 1e-3);
-    return LW_MIN(campaign->options->budgets.solver_seconds / 2, left / 4);
+    return (lw_ration){path->ration.seconds / 2, path->ration.deadline};
 }
 
 static bool has_instance(const lw_tree *tree, const path *path)
 {
     lw_arena arena = {0};
     lw_witness witness;
-    lw_instance_request request = {path->leaf, path->trips.items, 0, seconds_for(path)};
+    lw_instance_request request = {path->leaf, path->trips.items, 0, for_one_step(path)};
     bool found = lw_instantiate_from(&path->distillate, tree->library, &request, &arena, &witness);
     lw_arena_free(&arena);
     return found;
@@ -72,14 +68,14 @@ static bool is_real(const lw_tree *tree, path *path, lw_prospect prospect)
         return false;
     if (prospect == LW_PROSPECT_PLANNED && has_instance(tree, path))
         return true;
-    double deadline = lw_thread_seconds() + path->campaign->options->budgets.solver_seconds;
-    for (size_t plan = 0; plan < LW_COUNT(lw_trip_steps) && lw_thread_seconds() < deadline &&
-                          !lw_campaign_stop(path->campaign);
+    int64_t limit = lw_work + lw_work_in(path->ration.seconds);
+    for (size_t plan = 0;
+         plan < LW_COUNT(lw_trip_steps) && lw_work < limit && !lw_campaign_stop(path->campaign);
          plan++) {
         LW_EACH (trips, path->trips)
             *trips = plan ? *trips + lw_trip_steps[plan] : 0;
         lw_prospect planned = lw_plan_trips_within(&path->distillate, path->leaf, path->trips.items,
-                                                   seconds_for(path));
+                                                   for_one_step(path));
         if (planned !=
             LW_PROSPECT_PLANNED) /* one too long to unroll has only its conditions to show */
             return planned == LW_PROSPECT_LONGER && prospect == LW_PROSPECT_LONGER;
@@ -115,7 +111,7 @@ static bool ends_at_budget(lw_end end)
 static bool examine(lw_tree *tree, lw_twig *twig, path *path, bool insists)
 {
     lw_prospect prospect =
-        lw_plan_any_trips(&path->distillate, path->leaf, path->trips.items, seconds_for(path));
+        lw_plan_any_trips(&path->distillate, path->leaf, path->trips.items, for_one_step(path));
     if (prospect != LW_PROSPECT_NONE && prospect != LW_PROSPECT_EXCLUDED)
         return !insists || !lw_end_is_complete(twig->node.end) || is_real(tree, path, prospect);
     twig->fate = prospect == LW_PROSPECT_NONE ? LW_TWIG_INFEASIBLE : LW_TWIG_EXCLUDED;
@@ -123,12 +119,13 @@ static bool examine(lw_tree *tree, lw_twig *twig, path *path, bool insists)
     return true;
 }
 
-const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign *campaign)
+const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign *campaign,
+                               lw_diligence diligence)
 {
     if (!tree->distillate->repeats.count)
         return NULL;
     const lw_explore_options *options = campaign->options;
-    path path = {.campaign = campaign, .distillate = *tree->distillate};
+    path path = {.campaign = campaign, .ration = diligence.ration, .distillate = *tree->distillate};
     const lw_program *program = tree->library->program; /* the tree gets its regions at the end */
     path.distillate.regions.items = program->regions.items;
     path.distillate.regions.count = program->regions.count;
@@ -140,10 +137,16 @@ const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign 
         cut_out(tree, i, &path);
         if (!path.passages.count)
             continue;
-        if (!lw_campaign_stop(campaign) && examine(tree, twig, &path, !options->summarises_short))
+        uint64_t effort = lw_terms_effort(tree->distillate->terms);
+        bool is_late = lw_campaign_stop(campaign) || lw_work >= diligence.limit;
+        bool is_settled = !is_late && examine(tree, twig, &path, !options->summarises_short);
+        lw_work += LW_WORK_PER_INSTRUCTION * (lw_terms_effort(tree->distillate->terms) - effort);
+        if (is_settled)
             continue;
         if (lw_campaign_stop(campaign)) /* it is too late to start again */
             twig->node.end = lw_campaign_stop(campaign);
+        else if (is_late || !diligence.may_start_again)
+            twig->node.end = lw_end_is_complete(twig->node.end) ? diligence.end : twig->node.end;
         else
             unfit = loop_of(tree, path.suspect);
     }

@@ -92,8 +92,7 @@ static void follow_repeat(instance *instance, const lw_repeat *repeat)
             lw_binary_const(terms, LW_OP_EQ, lw_substitute(substitution, repeat->bound), trips));
     lw_substitution_advance(substitution, repeat, NULL);
     for (uint64_t trip = 0; trip < trips && instance->placer.is_possible; trip++) {
-        instance->placer.is_possible =
-            lw_thread_seconds() < instance->placer.space.patience.deadline;
+        instance->placer.is_possible = lw_work < instance->placer.space.patience.limit;
         const lw_lap *lap = choose_lap(instance, repeat, trip + instance->placer.space.placement);
         if (!lap)
             return;
@@ -274,7 +273,7 @@ static bool attempt(instance *instance, lw_library *library, const lw_instance_r
                    distillate->nodes.items[request->leaf].witness);
     instance->placer.space.allows_overlap = true;
     instance->placer.space.patience =
-        lw_patience_of(instance->placer.space.query, lw_seconds_for(request));
+        lw_patience_of(instance->placer.space.query, lw_ration_for(request));
     require_constants(instance, request->leaf);
     follow_route(instance, request->leaf);
     end_repeats(instance, request->leaf);

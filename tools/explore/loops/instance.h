@@ -4,12 +4,13 @@
 #define LINEWISE_EXPLORE_INSTANCE_H
 
 #include "distillate/distillate.h"
+#include "solver/work.h"
 
 enum {
     LW_MOST_INSTANCE_TRIPS = 1 << 12
 };
 
-#define LW_INSTANCE_SECONDS 3.0 /* of CPU time, for a plan and for an instance */
+#define LW_INSTANCE_SECONDS 3.0 /* of work, for a plan and for an instance */
 
 /* What to add to each trip count for one try after another. The first few are for any path, and the
  * rest for one that has no instance so far. */
@@ -29,19 +30,19 @@ typedef enum lw_prospect {
     LW_PROSPECT_NONE,
 } lw_prospect;
 
-/* lw_plan_trips() in a given time. */
+/* lw_plan_trips() with a given amount of work. */
 lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
-                                 double seconds);
+                                 lw_ration ration);
 
 /* Any counts up to LW_EXACT_TRIPS, which is quicker. Only this one tries to refute the path. */
 lw_prospect lw_plan_any_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
-                              double seconds);
+                              lw_ration ration);
 
 typedef struct lw_instance_request {
     uint32_t leaf;
     const uint64_t *trips; /* for each repeat on the path */
     unsigned placement;
-    double seconds; /* 0 for LW_INSTANCE_SECONDS */
+    lw_ration ration; /* zeroed for LW_INSTANCE_SECONDS */
 } lw_instance_request;
 
 /* Finds a state on entry that takes the path with those trip counts, and that meets the

@@ -10,6 +10,7 @@ void lw_placer_open(lw_placer *placer, lw_library *library, lw_terms *terms, uns
                     lw_witness hint)
 {
     *placer = (lw_placer){.is_possible = true};
+    lw_work += lw_terms_count(terms); /* for the arrays that are indexed by term */
     lw_space_open(&placer->space, library, terms, &placer->trail, placement);
     for (size_t i = 0; i < hint.count; i++)
         *lw_map_at(&placer->space.seeds, hint.bindings[i].unknown->hash) = hint.bindings[i].value;

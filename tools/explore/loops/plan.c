@@ -61,13 +61,14 @@ static void add_repeats(planner *planner, uint32_t leaf)
     free(passages.items);
 }
 
-static planner *planner_new(const lw_distillate *distillate, uint32_t leaf, double seconds)
+static planner *planner_new(const lw_distillate *distillate, uint32_t leaf, lw_ration ration)
 {
     planner *planner = LW_NEW(struct planner, 1);
+    lw_work += lw_terms_count(distillate->terms); /* for the arrays that are indexed by term */
     planner->distillate = distillate;
     planner->terms = distillate->terms;
-    planner->query = lw_query_new(planner->terms, seconds);
-    planner->patience = lw_patience_of(planner->query, seconds);
+    planner->query = lw_query_new(planner->terms, ration.seconds);
+    planner->patience = lw_patience_of(planner->query, ration);
     planner->path =
         lw_path_new(planner->terms, planner->query, (lw_path_hooks){meet, spend, planner});
     lw_witness hint = distillate->nodes.items[leaf].witness;
@@ -151,9 +152,9 @@ static lw_prospect prospect_of(planner *planner, uint32_t leaf)
 }
 
 lw_prospect lw_plan_any_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
-                              double seconds)
+                              lw_ration ration)
 {
-    planner *planner = planner_new(distillate, leaf, seconds);
+    planner *planner = planner_new(distillate, leaf, ration);
     lw_prospect prospect = prospect_of(planner, leaf);
     for (size_t i = 0; prospect == LW_PROSPECT_PLANNED && i < planner->repeats.count; i++)
         trips[i] = lw_path_value(planner->path, planner->repeats.items[i].counter);
@@ -186,15 +187,16 @@ static void approach(planner *planner, lw_term *counter, int64_t wish)
 }
 
 lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
-                                 double seconds)
+                                 lw_ration ration)
 {
-    planner *planner = planner_new(distillate, leaf, seconds);
+    planner *planner = planner_new(distillate, leaf, ration);
     lw_path_mark start = lw_path_now(planner->path);
     solve_within(planner, LW_EXACT_TRIPS); /* which leaves good values to start from */
     lw_path_undo(planner->path, start);
     lw_verdict verdict = solve_within(planner, LW_MOST_INSTANCE_TRIPS);
     /* The rest only makes the counts nicer. */
-    planner->patience = lw_patience_of(planner->query, seconds / 4);
+    ration.seconds /= 4;
+    planner->patience = lw_patience_of(planner->query, ration);
     for (size_t i = 0; verdict == LW_SATISFIABLE && i < planner->repeats.count; i++) {
         lw_term *counter = planner->repeats.items[i].counter;
         int64_t wish = (int64_t)LW_MIN(trips[i], LW_MOST_INSTANCE_TRIPS);
@@ -212,8 +214,8 @@ lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf,
 
 bool lw_plan_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips)
 {
-    return lw_plan_trips_within(distillate, leaf, trips, LW_INSTANCE_SECONDS) ==
-           LW_PROSPECT_PLANNED;
+    return lw_plan_trips_within(distillate, leaf, trips,
+                                (lw_ration){.seconds = LW_INSTANCE_SECONDS}) == LW_PROSPECT_PLANNED;
 }
 
 /* Appends to `choices` a term for the number of each trip's lap. */
@@ -241,7 +243,7 @@ static void unroll(planner *planner, lw_substitution *substitution, const lw_rep
 bool lw_plan_laps(const lw_distillate *distillate, const lw_instance_request *request,
                   lw_lap_list *laps)
 {
-    planner *planner = planner_new(distillate, request->leaf, lw_seconds_for(request));
+    planner *planner = planner_new(distillate, request->leaf, lw_ration_for(request));
     lw_substitution substitution = {.terms = planner->terms};
     lw_term_list choices = {0};
     for (size_t i = 0; i < planner->repeats.count; i++)

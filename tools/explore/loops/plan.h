@@ -13,9 +13,10 @@ typedef LW_VECTOR(uint32_t) lw_lap_list;
 bool lw_plan_laps(const lw_distillate *distillate, const lw_instance_request *request,
                   lw_lap_list *laps);
 
-static inline double lw_seconds_for(const lw_instance_request *request)
+static inline lw_ration lw_ration_for(const lw_instance_request *request)
 {
-    return request->seconds > 0 ? request->seconds : LW_INSTANCE_SECONDS;
+    return request->ration.seconds > 0 ? request->ration
+                                       : (lw_ration){.seconds = LW_INSTANCE_SECONDS};
 }
 
 /* lw_instantiate(), where other threads are using the program. */

@@ -110,9 +110,14 @@ static bool may_widen(lw_run *run)
            !lw_map_get(&run->campaign->peeled, outer->first) && !lw_is_bounded(run, outer);
 }
 
-/* A verdict is a refusal, or else a hash of the summary or of its prerequisite, which is odd if it
- * was widened. Most loops run on numbers, so that refusal is 0, which takes no room among a path's
+/* A verdict is a refusal, or else a hash of the summary or of its prerequisite above these flags.
+ * Most loops run on numbers, so that refusal is 0, which takes no room among a path's
  * choices. */
+enum {
+    WIDENED = 1,
+    HURRIED = 2,
+};
+
 static uint64_t verdict_for(lw_refusal refusal)
 {
     return refusal - LW_REFUSAL_DECIDED;
@@ -131,7 +136,8 @@ static uint64_t attempt(lw_run *run, lw_summary *summary)
         widen(run, summary);
     lw_term *result = summary->prerequisite ? summary->prerequisite : summary->conclusion;
     uint64_t hash = lw_hash_mix(summary->goes_on->hash, result ? result->hash : 0);
-    return lw_sign_bit(64) | hash << 1 | (summary->loop != run->at.code->loop);
+    return lw_sign_bit(64) | hash << 2 | (run->is_hurried ? HURRIED : 0) |
+           (summary->loop != run->at.code->loop ? WIDENED : 0);
 }
 
 /* The same on the path of a real state, which also says how many trips there are. */
@@ -156,21 +162,21 @@ static uint64_t follow_attempt(lw_run *run, lw_summary *summary)
 }
 
 /* The path is known without a summary, so none is worth losing it for. Quick attempts are free. */
-static uint64_t hurried_attempt(lw_run *run, lw_summary *summary)
+static uint64_t brief_attempt(lw_run *run, lw_summary *summary)
 {
-    const double quick = 0.01, share = 0.1, microseconds = 1e6;
+    const double quick = 0.01, share = 0.1;
     lw_campaign *campaign = run->campaign;
     const lw_budgets *budgets = &campaign->options->budgets;
-    double spent = (double)lw_map_get(&campaign->time_spent, summary->loop->first) / microseconds;
-    double start = lw_now();
-    run->attempt_deadline = LW_MIN(start + share * budgets->solver_seconds - spent,
-                                   campaign->deadline - budgets->seconds / 2);
-    uint64_t verdict = start < run->attempt_deadline ? follow_attempt(run, summary)
-                                                     : verdict_for(LW_REFUSAL_UNSOLVED);
-    run->attempt_deadline = 0;
-    if (lw_now() - start > quick)
-        *lw_map_at(&campaign->time_spent, summary->loop->first) +=
-            (uint64_t)((lw_now() - start) * microseconds);
+    int64_t start = lw_work;
+    int64_t left = lw_work_in(share * budgets->solver_seconds) -
+                   (int64_t)lw_map_get(&campaign->work_spent, summary->loop->first);
+    if (left <= 0 || lw_now() >= campaign->deadline - budgets->seconds / 2)
+        return verdict_for(LW_REFUSAL_UNSOLVED);
+    run->attempt_limit = start + left;
+    uint64_t verdict = follow_attempt(run, summary);
+    run->attempt_limit = 0;
+    if (lw_work - start > lw_work_in(quick))
+        *lw_map_at(&campaign->work_spent, summary->loop->first) += lw_work - start;
     return verdict;
 }
 
@@ -198,7 +204,7 @@ static uint64_t first_attempt(lw_run *run, lw_summary *summary)
     if ((may_skip && code->entries++ & lw_mask(2 * rarity)) || summary->number > MOST_SUMMARIES)
         return code->verdict;
     summary->may_widen = may_widen(run);
-    uint64_t verdict = (run->following ? hurried_attempt
+    uint64_t verdict = (run->following ? brief_attempt
                         : run->state   ? nearby_attempt
                                        : attempt)(run, summary);
     code->verdict = refusal_in(verdict) ? verdict : 0;
@@ -212,14 +218,17 @@ static uint64_t replay_attempt(lw_run *run, lw_summary *summary)
     uint64_t expected = lw_choose(run, 0);
     if (refusal_in(expected))
         return expected;
-    summary->may_widen = expected & 1;
+    summary->may_widen = expected & WIDENED;
+    run->is_hurried = expected & HURRIED;
     run->replaying = false;
     uint64_t verdict = (run->following ? follow_attempt : attempt)(run, summary);
     run->replaying = true;
+    run->is_hurried = run->task->is_hurried;
     if (verdict == expected && (run->following || lw_space_reseed(&run->space)))
         return verdict;
     /* The solver answered differently this time. Unless time is up, unroll the loop. */
-    if (lw_undecided_end(run) == LW_END_SOLVER_BUDGET)
+    lw_undecided_end(run);
+    if (!run->outcome->stop)
         run->space.lost = lw_lost_value(run, summary->loop, 1);
     lw_end_path(run, LW_END_SOLVER_BUDGET, NULL);
     return verdict_for(LW_REFUSAL_UNSOLVED);
@@ -273,9 +282,13 @@ static bool act_on(lw_run *run, lw_summary *summary)
 static bool try_summary(lw_run *run)
 {
     lw_summary summary = summary_of(run, run->at.code->loop);
+    bool was_open_ended = run->at.is_open_ended;
+    lw_count_work(run);
+    run->at.is_open_ended = true; /* for the attempt */
     uint64_t verdict = run->replaying ? replay_attempt(run, &summary)
                                       : lw_choose(run, first_attempt(run, &summary));
     lw_refusal refusal = refusal_in(verdict);
+    run->at.is_open_ended = was_open_ended || !refusal || refusal > LW_REFUSAL_ARITHMETIC;
     bool is_done = refusal ? !run->ended : act_on(run, &summary);
     if (is_done)
         run->at.stay.refusal = refusal;

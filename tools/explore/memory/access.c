@@ -85,12 +85,10 @@ lw_value lw_read_lane(lw_run *run, lw_lane *lane, int64_t offset, unsigned size)
         if (lost)
             return lw_value_of(lost);
     }
-    size_t terms_before = lw_terms_count(run->terms);
     lw_value value;
     lw_lead *lead = run->following ? run->task->lead : NULL;
     if (!lead || !lead->read || !lead->read(lead, lane, offset, size, &value))
         value = lw_store_read(&run->store, lane, offset, size);
-    run->work += (lw_terms_count(run->terms) - terms_before) / 4; /* a choice for each write */
     return lw_pin(run, run->synonyms.count ? lw_meaning_of(run, value) : value);
 }
 

@@ -133,6 +133,23 @@ static lw_term *stays_inside(lw_run *run, lw_term *offset, uint64_t size, lw_int
     return lw_within(run->terms, offset, (uint64_t)first, (uint64_t)last);
 }
 
+/* A table of jumps has no symbol, so it is an object only as a part of the bytes between two. This
+ * is for an index that the code has not checked, and that so can be any byte at least. */
+static void keep_to_table(lw_run *run, const lw_linear *sum, uint64_t size, lw_interval reach,
+                          lw_bounds *bounds)
+{
+    const lw_global *data = bounds->global;
+    if (!data || data->kind != LW_GLOBAL_CONSTANT || data->name[0] != '.' || !run->at.code ||
+        (size != 4 && size != 8) || sum->count != 1 || sum->summands[0].coefficient != size ||
+        (uint64_t)reach.high - (uint64_t)reach.low <= UINT8_MAX * size ||
+        !lw_interval_holds(bounds->bytes, lw_bytes_at(sum->constant, size)))
+        return;
+    uint64_t bytes = lw_library_table_size(run->library, run->at.code->first,
+                                           lw_location_at(data->region, sum->constant), size);
+    if (bytes)
+        bounds->bytes = lw_bytes_at(sum->constant, bytes);
+}
+
 bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t size,
                     lw_bounds *bounds)
 {
@@ -145,6 +162,7 @@ bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t 
         *bounds = likely_object(run, area, &sum, reach);
     if (area->kind == LW_AREA_STACK && is_realigned(&sum)) /* few enough bytes to track them all */
         bounds->bytes = reach;
+    keep_to_table(run, &sum, size, reach, bounds);
 
     lw_answer answer = LW_YES;
     if (!lw_interval_holds(bounds->bytes, reach))

@@ -80,6 +80,7 @@ static bool are_aliases(const lw_area *a, const lw_area *b)
 static lw_trouble find_overlap(lw_space *space, const lw_span *span, const lw_span *other)
 {
     const lw_span *pair[] = {span, other};
+    lw_work += 3;
     for (unsigned i = 0; i < 2 && !space->allows_overlap; i++) {
         if (lw_interval_is_empty(pair[i]->written) || lw_interval_is_empty(pair[!i]->touched))
             continue;

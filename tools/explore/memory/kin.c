@@ -6,7 +6,8 @@
 #include "explore/memory/log.h"
 
 enum {
-    MOST_DEPTH = 12
+    MOST_DEPTH = 12,
+    MOST_PAIRS = 2000, /* of bases; each step back multiplies them by the laps */
 };
 
 static const lw_interval never = {0}, exactly = {0, 1}, anything = {INT32_MIN, INT32_MAX};
@@ -114,6 +115,9 @@ static lw_interval gap_of_bases(comparison *work, lw_term *a, lw_term *b, unsign
         return exactly;
     if (depth == MOST_DEPTH || (!lw_taint(work->run, a) && !lw_taint(work->run, b)))
         return never;
+    if (work->gaps.count > MOST_PAIRS)
+        return anything;
+    lw_work += 20;
     uint64_t key = (uint64_t)a->id << 32 | b->id;
     lw_interval *gap = lw_map_get_pointer(&work->gaps, key);
     if (!gap) {
@@ -219,6 +223,7 @@ static uint32_t find_kin(comparison *work, const reading *read)
 {
     lw_run *run = work->run;
     uint32_t reader = lw_taint(run, read->base);
+    lw_work += run->space.spans.count;
     for (const lw_summary *summary = work->latest; summary; summary = summary->earlier)
         if (read->oldest <= summary->last_write && meets_repeated(work, read, summary))
             return LW_MAX(reader, summary->number);

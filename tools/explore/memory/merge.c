@@ -103,7 +103,7 @@ static void gather_lane(const reading *read, lw_lane *other)
 
 static void gather_area(const reading *read, const lw_area *area)
 {
-    for (lw_lane *other = area->written; other; other = other->next_written)
+    for (lw_lane *other = area->written; other; other = other->next_written, lw_work += 2)
         gather_lane(read, other);
 }
 

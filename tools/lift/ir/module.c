@@ -143,8 +143,8 @@ static const lw_convention convention = {
 };
 
 static const lw_program_methods methods = {
-    lw_ir_lift, global_at,  global_named, enumerator, describe,
-    release,    find_jumps, type_named,   NULL,       NULL,
+    lw_ir_lift, global_at,  global_named, enumerator, describe, release,
+    find_jumps, type_named, NULL,         NULL,       NULL,
 };
 
 static lw_ir_program *link_buffers(const lw_ir_buffer *buffers, size_t count, const char *name,

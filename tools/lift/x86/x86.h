@@ -11,6 +11,10 @@ void lw_x86_lift(lw_program *program, lw_location location, struct lw_block_buil
 /* The `find_jumps` method. A repeated string instruction jumps to itself. */
 void lw_x86_find_jumps(lw_program *program, const lw_global *function, lw_jump_list *jumps);
 
+/* The `table_size` method. */
+uint64_t lw_x86_table_size(lw_program *program, const lw_global *function, lw_location table,
+                           unsigned entry_size);
+
 /* That of the System V ABI. */
 extern const lw_convention lw_x86_convention;
 
