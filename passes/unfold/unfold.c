@@ -101,7 +101,9 @@ static void write_report(const uf_job *job)
         bytes += word_size((*copy)->block) * (*copy)->arms.count;
     }
     if (bytes)
-        LW_PUSH(report->included, {"the interpreted program", bytes});
+        LW_PUSH(report->included, {lw_arena_format(&report->arena, "what it interpreted, given %s",
+                                                   job->request->sources),
+                                   bytes});
     report->residual_instructions = job->plan.size;
     report->residual_functions = 1;
     report_coverage(job);

@@ -10,6 +10,7 @@
 typedef struct lw_unfold_request {
     LLVMValueRef interpreter;
     const lw_specialize_request *specialization; /* for its directives and its budgets */
+    const char *sources;                         /* for the report: what a rehearsal is given */
     /* Builds the module and runs it. The table has LW_REHEARSAL_STEPS, and lasts until the next. */
     const lw_rehearsal_step *(*rehearse)(void *context, lw_error *error);
     void *context;

@@ -6,7 +6,10 @@
 
 #include <stdint.h>
 
-#define LW_REHEARSAL_VARIABLE "LINEWISE_REHEARSAL" /* holds the file's path */
+/* These hold the paths of that file, and of a list of the files that the program has read. Each
+ * name in the list ends with a zero byte. */
+#define LW_REHEARSAL_VARIABLE "LINEWISE_REHEARSAL"
+#define LW_REHEARSAL_FILES_VARIABLE "LINEWISE_REHEARSAL_FILES"
 
 enum {
     LW_REHEARSAL_STEPS = 1 << 19 /* that the file has room for */

@@ -74,7 +74,7 @@ def unfold(options, script, sample):
     analysis = succeed([options.linewise, "specialize", *sources(), "--format", "json",
                         "--cflags", " ".join(["-O2", "-g0", *FLAGS]), "-o", "lua.o",
                         "--argv", f"lua {script}.lua", "--file", f"{script}.lua",
-                        "--interpreter", "luaV_execute", "--rehearse", "sample"])
+                        "--snapshot", "--interpreter", "luaV_execute", "--rehearse", "sample"])
     succeed([options.clang, "lua.o", "-lm", "-o", script])
     unfolded = json.loads(analysis.output)["unfolded"]
     if unfolded["covered"] < 0.5 * unfolded["rehearsed"]:

@@ -19,6 +19,7 @@ enum {
     OPTION_ENV,
     OPTION_FILE,
     OPTION_ONLY,
+    OPTION_SNAPSHOT,
     OPTION_INTERPRETER,
     OPTION_REHEARSE,
     OPTION_LIBS,
@@ -39,6 +40,7 @@ typedef struct request {
     const char *output, *cflags;
     lw_specialization wanted;
     lw_output_format format;
+    bool may_run;
     lw_texts files;
     lw_arena arena;
 } request;
@@ -57,8 +59,9 @@ static const struct argp_option options[] = {
      "A variable, or NAME for one that is not set; may be repeated", 0},
     {"file", OPTION_FILE, "PATH", 0, "A file that it reads by this path; may be repeated", 0},
     {"only", OPTION_ONLY, NULL, 0, "Refuse any other configuration, and drop the code for it", 0},
-    {.doc = "An interpreter in a whole program, which is run to see what it interprets:",
-     .group = 10},
+    {.doc = "An interpreter in a whole program:", .group = 10},
+    {"snapshot", OPTION_SNAPSHOT, NULL, 0,
+     "Run the program, several times, to see what it interprets", 0},
     {"interpreter", OPTION_INTERPRETER, "F", 0, "The function that dispatches on opcodes", 0},
     {"rehearse", OPTION_REHEARSE, "FILE", 0, "A small, typical standard input (default: none)", 0},
     {"libs", OPTION_LIBS, "FLAGS", 0, "What else the program is linked with, beyond -lm", 0},
@@ -140,6 +143,9 @@ static error_t parse_configuration(int key, char *value, struct argp_state *stat
     case OPTION_FILE:
         LW_PUSH(request->files, value);
         return 0;
+    case OPTION_SNAPSHOT:
+        request->may_run = true;
+        return 0;
     case OPTION_ONLY:
         request->wanted.configuration.is_exclusive = true;
         return 0;
@@ -166,11 +172,14 @@ static lw_texts *list_for(lw_specialization *wanted, int key)
     }
 }
 
-static void check_rehearsal(const lw_specialization *wanted, struct argp_state *state)
+static void check_rehearsal(const request *request, struct argp_state *state)
 {
+    const lw_specialization *wanted = &request->wanted;
     const lw_rehearsal *rehearsal = &wanted->rehearsal;
-    if (!rehearsal->interpreter && (rehearsal->input || rehearsal->libraries))
-        argp_error(state, "--rehearse and --libs go with --interpreter");
+    if (!rehearsal->interpreter && (request->may_run || rehearsal->input || rehearsal->libraries))
+        argp_error(state, "--snapshot, --rehearse and --libs go with --interpreter");
+    if (rehearsal->interpreter && !request->may_run)
+        argp_error(state, "--interpreter has to run your program; --snapshot allows that");
     if (rehearsal->interpreter && !wanted->configuration.arguments.count)
         argp_error(state, "--interpreter needs --argv, to run the program with");
     if (rehearsal->interpreter &&
@@ -182,7 +191,7 @@ static void check_rehearsal(const lw_specialization *wanted, struct argp_state *
 
 static void check_complete(request *request, struct argp_state *state)
 {
-    check_rehearsal(&request->wanted, state);
+    check_rehearsal(request, state);
     lw_configuration *configuration = &request->wanted.configuration;
     if (!request->wanted.function && (configuration->arguments.count ||
                                       configuration->environment.count || request->files.count))

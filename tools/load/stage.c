@@ -99,9 +99,11 @@ static char *const *environment_of(lw_stage *stage)
 {
     const lw_configuration *configuration = &stage->wanted->configuration;
     const char **entries =
-        LW_ARENA_NEW(&stage->arena, const char *, configuration->environment.count + 2);
+        LW_ARENA_NEW(&stage->arena, const char *, configuration->environment.count + 3);
     const char **next = entries;
     *next++ = lw_arena_format(&stage->arena, LW_REHEARSAL_VARIABLE "=%s", inside(stage, "steps"));
+    *next++ =
+        lw_arena_format(&stage->arena, LW_REHEARSAL_FILES_VARIABLE "=%s", inside(stage, "files"));
     LW_EACH (entry, configuration->environment)
         if (strchr(*entry, '='))
             *next++ = *entry;
@@ -122,6 +124,34 @@ static bool explain_failure(const lw_child *child, const lw_trial *trial, lw_err
                    "--rehearse give it",
                    trial->ending == LW_TRIAL_EXIT ? "status" : "signal", trial->code,
                    *complaint ? ", saying: " : "", complaint);
+}
+
+/* One that has gone was the program's own. */
+static bool is_declared(const lw_stage *stage, const char *path)
+{
+    LW_EACH (file, stage->wanted->configuration.files)
+        if (lw_is_same_file(file->path, path))
+            return true;
+    char *folder = realpath(stage->folder, NULL);
+    size_t length = folder ? strlen(folder) : 0;
+    bool is_inside = folder && strncmp(path, folder, length) == 0 && path[length] == '/';
+    free(folder);
+    return is_inside || access(path, F_OK) != 0;
+}
+
+static bool check_files(const lw_stage *stage, FILE *list, lw_error *error)
+{
+    char *path = NULL;
+    size_t size = 0;
+    bool is_clean = true;
+    while (is_clean && getdelim(&path, &size, '\0', list) > 0)
+        is_clean = is_declared(stage, path) ||
+                   LW_FAIL(error,
+                           "the rehearsal read %s, of which the result might hold a part; "
+                           "declare it with --file",
+                           path);
+    free(path);
+    return is_clean;
 }
 
 static void unmap_table(lw_stage *stage)
@@ -153,6 +183,16 @@ static bool perform(lw_stage *stage, lw_error *error)
            explain_failure(&child, &trial, error);
 }
 
+static bool perform_and_check(lw_stage *stage, lw_error *error)
+{
+    FILE *list = fopen(inside(stage, "files"), "w+e");
+    if (!list)
+        return LW_FAIL(error, "cannot write in %s: %s", stage->folder, strerror(errno));
+    bool has_run = perform(stage, error) && check_files(stage, list, error);
+    fclose(list);
+    return has_run;
+}
+
 static const lw_rehearsal_step *run(lw_stage *stage, const void *bitcode, size_t size,
                                     lw_error *error)
 {
@@ -164,7 +204,7 @@ static const lw_rehearsal_step *run(lw_stage *stage, const void *bitcode, size_t
         (lw_link_bitcode(bitcode, size, stage->flags, inside(stage, "program"), &ignored) ||
          LW_FAIL(error, "the program does not link for its rehearsal; --libs adds to "
                         "the link")) &&
-        map_table(stage, error) && perform(stage, error);
+        map_table(stage, error) && perform_and_check(stage, error);
     /* The table stays mapped. With the folder gone, a signal that ends us leaves nothing behind. */
     lw_scratch_folder_free(stage->folder);
     lw_end_children();
