@@ -18,9 +18,9 @@ static void check_subject(struct argp_state *state, const lw_subject *subject)
 {
     if (subject->is_snapshot)
         argp_error(state, "distil each snapshot to a file first, and compare the files");
-    if (subject->inputs.count != LW_SIDES)
+    if (subject->inputs.count != LW_DIFF_SIDES)
         argp_error(state, "give two inputs: the old build's and the new one's");
-    if (subject->functions.count > LW_SIDES)
+    if (subject->functions.count > LW_DIFF_SIDES)
         argp_error(state, "give one --function, or the old name and then the new one");
     if (!subject->functions.count && lw_subject_is_to_explore(subject))
         argp_error(state, "name the function to explore with --function");
@@ -85,9 +85,9 @@ static lw_projector split(lw_projector *old)
 
 static lw_status answer(options *options, lw_projector *new, lw_error *error)
 {
-    lw_projector *projectors[LW_SIDES] = {&options->old, new};
-    lw_printout *reports[LW_SIDES];
-    for (lw_side side = 0; side < LW_SIDES; side++) {
+    lw_projector *projectors[LW_DIFF_SIDES] = {&options->old, new};
+    lw_printout *reports[LW_DIFF_SIDES];
+    for (lw_diff_side side = 0; side < LW_DIFF_SIDES; side++) {
         if (!lw_projector_open(projectors[side], error))
             return LW_STATUS_BAD_INPUT;
         reports[side] = &projectors[side]->report;

@@ -48,17 +48,17 @@ typedef struct lw_visit {
 } lw_visit;
 
 /* What a call did. */
-typedef struct lw_call {
+typedef struct lw_played_call {
     uint32_t leaf;
     bool is_faithful; /* its input meets all the conditions of that path */
     lw_node_list instructions;
     LW_VECTOR(lw_visit) visits;
     lw_map lines, code_lines;
-} lw_call;
+} lw_played_call;
 
 /* call.c: plays the playback to the end of a path. Where its input leaves the paths that there
  * are, it goes on with the nearest. */
-void lw_build_play(lw_build *build, lw_call *call);
-void lw_call_free(lw_call *call);
+void lw_build_play(lw_build *build, lw_played_call *call);
+void lw_played_call_free(lw_played_call *call);
 
 #endif

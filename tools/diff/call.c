@@ -19,7 +19,8 @@ static uint32_t add_lines(lw_map *lines, uint64_t object, int64_t offset, uint32
     return (uint32_t)(lines->count - before);
 }
 
-static void visit(lw_build *build, lw_call *call, lw_event event, const lw_instruction *latest)
+static void visit(lw_build *build, lw_played_call *call, lw_event event,
+                  const lw_instruction *latest)
 {
     const lw_distillate *distillate = build->mix->distillate;
     const lw_access *access = &distillate->accesses.items[event.index];
@@ -31,7 +32,7 @@ static void visit(lw_build *build, lw_call *call, lw_event event, const lw_instr
     LW_PUSH(call->visits, {event, latest, add_lines(&call->lines, object, offset, access->size)});
 }
 
-static void play_node(lw_build *build, lw_call *call, const lw_instruction **latest)
+static void play_node(lw_build *build, lw_played_call *call, const lw_instruction **latest)
 {
     const lw_instruction *instructions = build->mix->distillate->instructions.items;
     for (lw_event event; lw_playback_next_in_node(&build->playback, &event);) {
@@ -50,7 +51,7 @@ static void play_node(lw_build *build, lw_call *call, const lw_instruction **lat
     }
 }
 
-void lw_build_play(lw_build *build, lw_call *call)
+void lw_build_play(lw_build *build, lw_played_call *call)
 {
     const lw_instruction *latest = NULL;
     call->is_faithful = true;
@@ -68,7 +69,7 @@ void lw_build_play(lw_build *build, lw_call *call)
     }
 }
 
-void lw_call_free(lw_call *call)
+void lw_played_call_free(lw_played_call *call)
 {
     free(call->instructions.items);
     free(call->visits.items);

@@ -9,7 +9,7 @@
 
 typedef struct side {
     lw_build build;
-    lw_call call;
+    lw_played_call call;
     const lw_share **shares; /* by leaf; NULL if it is not in the mix */
     bool *is_paired;         /* the same */
     lw_node_list fields;     /* the diff's number for each of the build's, from 1 */
@@ -20,7 +20,7 @@ typedef struct side {
 
 typedef struct comparer {
     lw_diff *diff;
-    side sides[LW_SIDES];
+    side sides[LW_DIFF_SIDES];
     lw_notes notes;
     lw_map owners, functions, fields; /* numbers from 1, by the hash of the name */
 } comparer;
@@ -41,7 +41,7 @@ static uint32_t owner_number(comparer *comparer, const char *name)
     return (uint32_t)*number - 1;
 }
 
-static lw_field_account *field_account(comparer *comparer, lw_side which, uint32_t own_number)
+static lw_field_account *field_account(comparer *comparer, lw_diff_side which, uint32_t own_number)
 {
     lw_diff *diff = comparer->diff;
     side *side = &comparer->sides[which];
@@ -78,7 +78,8 @@ static lw_account *function_account(comparer *comparer, side *side, uint32_t ins
     return &diff->functions.items[side->functions[instruction] - 1];
 }
 
-static void enter_visit(comparer *comparer, lw_side which, const lw_visit *visit, double weight)
+static void enter_visit(comparer *comparer, lw_diff_side which, const lw_visit *visit,
+                        double weight)
 {
     lw_diff *diff = comparer->diff;
     side *side = &comparer->sides[which];
@@ -99,10 +100,10 @@ static void enter_visit(comparer *comparer, lw_side which, const lw_visit *visit
     }
 }
 
-static void enter_call(comparer *comparer, lw_side which, lw_pair *pair)
+static void enter_call(comparer *comparer, lw_diff_side which, lw_path_pair *pair)
 {
     side *side = &comparer->sides[which];
-    const lw_call *call = &side->call;
+    const lw_played_call *call = &side->call;
     const uint64_t counts[LW_MEASURES] = {call->lines.count, call->visits.count,
                                           call->instructions.count, call->code_lines.count};
     memcpy(pair->counts[which], counts, sizeof counts);
@@ -114,7 +115,7 @@ static void enter_call(comparer *comparer, lw_side which, lw_pair *pair)
     side->is_paired[call->leaf] = true;
 }
 
-static void find_own_fields(comparer *comparer, lw_side which, lw_pair *pair)
+static void find_own_fields(comparer *comparer, lw_diff_side which, lw_path_pair *pair)
 {
     side *side = &comparer->sides[which], *other = &comparer->sides[!which];
     uint32_t count = 0;
@@ -128,15 +129,15 @@ static void find_own_fields(comparer *comparer, lw_side which, lw_pair *pair)
 }
 
 /* An old path that stops early sets no limit. A new one that does is over it if its start is. */
-static void add_pair(comparer *comparer, lw_pair pair)
+static void add_pair(comparer *comparer, lw_path_pair pair)
 {
     lw_diff *diff = comparer->diff;
-    for (lw_side which = 0; which < LW_SIDES; which++) {
+    for (lw_diff_side which = 0; which < LW_DIFF_SIDES; which++) {
         enter_call(comparer, which, &pair);
         diff->has_incomplete_pair |=
             !lw_share_is_complete(diff->question->mixes[which], pair.paths[which]);
     }
-    for (lw_side which = 0; which < LW_SIDES; which++)
+    for (lw_diff_side which = 0; which < LW_DIFF_SIDES; which++)
         find_own_fields(comparer, which, &pair);
     if (lw_share_is_complete(diff->question->mixes[LW_SIDE_OLD], pair.paths[LW_SIDE_OLD]))
         pair.excess = lw_budget_excess(&diff->question->budget, pair.counts[LW_SIDE_OLD],
@@ -155,7 +156,7 @@ static bool play_own_example(side *side, uint32_t leaf)
     return true;
 }
 
-static void pair_up(comparer *comparer, lw_side which, const lw_share *share, double weight)
+static void pair_up(comparer *comparer, lw_diff_side which, const lw_share *share, double weight)
 {
     side *leader = &comparer->sides[which], *follower = &comparer->sides[!which];
     if (!play_own_example(leader, share->leaf)) {
@@ -164,7 +165,7 @@ static void pair_up(comparer *comparer, lw_side which, const lw_share *share, do
     }
     lw_build_follow(&follower->build);
     lw_build_play(&follower->build, &follower->call);
-    lw_pair pair = {.weight = weight, .is_nearest = !follower->call.is_faithful};
+    lw_path_pair pair = {.weight = weight, .is_nearest = !follower->call.is_faithful};
     pair.paths[which] = share;
     pair.paths[!which] = follower->shares[follower->call.leaf];
     if (pair.paths[!which] && pair.is_nearest)
@@ -188,7 +189,7 @@ static double weight_of_new_path(const lw_diff_question *question, const lw_shar
 
 static void scale_account(lw_account *account, double factor)
 {
-    for (lw_side which = 0; which < LW_SIDES; which++)
+    for (lw_diff_side which = 0; which < LW_DIFF_SIDES; which++)
         account->counts[which] *= factor;
 }
 
@@ -200,7 +201,7 @@ static void take_means(lw_diff *diff)
     double factor = total > 0 ? 1 / total : 0;
     LW_EACH (pair, diff->pairs) {
         pair->weight *= factor;
-        for (lw_side which = 0; which < LW_SIDES; which++)
+        for (lw_diff_side which = 0; which < LW_DIFF_SIDES; which++)
             for (lw_call_measure measure = 0; measure < LW_MEASURES; measure++)
                 diff->means[which][measure] += pair->weight * (double)pair->counts[which][measure];
     }
@@ -212,7 +213,7 @@ static void take_means(lw_diff *diff)
         scale_account(&field->accesses, factor);
 }
 
-static void open_side(comparer *comparer, lw_side which)
+static void open_side(comparer *comparer, lw_diff_side which)
 {
     const lw_diff_question *question = comparer->diff->question;
     const lw_mix *mix = question->mixes[which];
@@ -229,9 +230,9 @@ static void open_side(comparer *comparer, lw_side which)
 
 static void comparer_free(comparer *comparer)
 {
-    for (side *side = comparer->sides; side < comparer->sides + LW_SIDES; side++) {
+    for (side *side = comparer->sides; side < comparer->sides + LW_DIFF_SIDES; side++) {
         lw_build_free(&side->build);
-        lw_call_free(&side->call);
+        lw_played_call_free(&side->call);
         free((void *)side->shares);
         free(side->is_paired);
         free(side->fields.items);
@@ -284,7 +285,7 @@ bool lw_diff_is_complete(const lw_diff *diff)
            !mixes[LW_SIDE_NEW]->distillate->loss;
 }
 
-bool lw_pair_differs(const lw_pair *pair)
+bool lw_pair_differs(const lw_path_pair *pair)
 {
     return memcmp(pair->counts[LW_SIDE_OLD], pair->counts[LW_SIDE_NEW],
                   sizeof pair->counts[LW_SIDE_OLD]) != 0 ||

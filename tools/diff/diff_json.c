@@ -6,9 +6,9 @@
 
 #include <inttypes.h>
 
-static const char *const side_names[LW_SIDES] = {"old", "new"};
+static const char *const side_names[LW_DIFF_SIDES] = {"old", "new"};
 
-static void write_side(const lw_diff *diff, lw_side side, FILE *file)
+static void write_side(const lw_diff *diff, lw_diff_side side, FILE *file)
 {
     const lw_mix *mix = diff->question->mixes[side];
     fprintf(file, ",\n \"%s\": ", side_names[side]);
@@ -38,7 +38,7 @@ static void write_accounts(const char *list, const lw_account *accounts, size_t 
     fputc(']', file);
 }
 
-static void write_field_side(const lw_diff *diff, const lw_field_account *field, lw_side side,
+static void write_field_side(const lw_diff *diff, const lw_field_account *field, lw_diff_side side,
                              FILE *file)
 {
     fprintf(file, ", \"%s\": ", side_names[side]);
@@ -59,14 +59,15 @@ static void write_fields(const lw_diff *diff, FILE *file)
         const lw_field_account *field = &diff->fields.items[i];
         open_account(&field->accesses, i, "accesses", file);
         lw_json_member(file, "object", diff->owners.items[field->owner].name);
-        for (lw_side side = 0; side < LW_SIDES; side++)
+        for (lw_diff_side side = 0; side < LW_DIFF_SIDES; side++)
             write_field_side(diff, field, side, file);
         fputc('}', file);
     }
     fputc(']', file);
 }
 
-static void write_path(const lw_diff *diff, const lw_pair *pair, lw_side side, lw_path_table *table)
+static void write_path(const lw_diff *diff, const lw_path_pair *pair, lw_diff_side side,
+                       lw_path_table *table)
 {
     FILE *file = table->file;
     fprintf(file, ", \"%s\": ", side_names[side]);
@@ -81,7 +82,7 @@ static void write_path(const lw_diff *diff, const lw_pair *pair, lw_side side, l
     fputc(']', file);
 }
 
-static void write_pair(const lw_diff *diff, const lw_pair *pair, lw_path_table *table)
+static void write_pair(const lw_diff *diff, const lw_path_pair *pair, lw_path_table *table)
 {
     FILE *file = lw_path_table_next(table);
     fprintf(file, "{\"weight\": %.6g, \"same_input\": %s, \"over_budget\": [", pair->weight,
@@ -91,12 +92,12 @@ static void write_pair(const lw_diff *diff, const lw_pair *pair, lw_path_table *
             fprintf(file, "%s\"%s\"", pair->excess & ((1U << measure) - 1) ? ", " : "",
                     lw_measure_names[measure]);
     fputc(']', file);
-    for (lw_side side = 0; side < LW_SIDES; side++)
+    for (lw_diff_side side = 0; side < LW_DIFF_SIDES; side++)
         write_path(diff, pair, side, table);
     fputc('}', file);
 }
 
-void lw_diff_write_json(const lw_diff *diff, lw_printout *reports[LW_SIDES])
+void lw_diff_write_json(const lw_diff *diff, lw_printout *reports[LW_DIFF_SIDES])
 {
     FILE *file = reports[LW_SIDE_NEW]->page.file;
     fprintf(file, "{\"complete\": %s, \"over_budget\": %zu, \"unsolved_paths\": %zu",
@@ -108,7 +109,7 @@ void lw_diff_write_json(const lw_diff *diff, lw_printout *reports[LW_SIDES])
     LW_EACH (pair, diff->pairs)
         write_pair(diff, pair, &table);
     lw_path_table_close(&table);
-    for (lw_side side = 0; side < LW_SIDES; side++)
+    for (lw_diff_side side = 0; side < LW_DIFF_SIDES; side++)
         write_side(diff, side, file);
     fputs("}\n", file);
 }

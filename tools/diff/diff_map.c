@@ -1,7 +1,7 @@
 /* The fields that each build touches in a struct, as a line map for each. */
 #include "diff/diff.h"
 
-static lw_line_map map_of(const lw_diff *diff, uint32_t owner, lw_side side)
+static lw_line_map map_of(const lw_diff *diff, uint32_t owner, lw_diff_side side)
 {
     lw_line_map map = {.is_numbered = true};
     map.title = lw_arena_format(&map.arena, "%s in the %s build", diff->owners.items[owner].name,
@@ -19,8 +19,8 @@ static lw_line_map map_of(const lw_diff *diff, uint32_t owner, lw_side side)
 
 void lw_diff_add_maps(const lw_diff *diff, uint32_t owner, lw_line_maps *maps)
 {
-    for (lw_side side = 0; side < LW_SIDES && lw_account_differs(&diff->owners.items[owner]);
-         side++) {
+    for (lw_diff_side side = 0;
+         side < LW_DIFF_SIDES && lw_account_differs(&diff->owners.items[owner]); side++) {
         lw_line_map map = map_of(diff, owner, side);
         if (map.cells.count)
             LW_PUSH(*maps, map);

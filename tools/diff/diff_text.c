@@ -56,7 +56,7 @@ static void write_totals(const lw_diff *diff, lw_printout *report)
     }
 }
 
-static double growth_of(const lw_pair *pair, lw_call_measure measure)
+static double growth_of(const lw_path_pair *pair, lw_call_measure measure)
 {
     return fabs((double)pair->counts[LW_SIDE_NEW][measure] -
                 (double)pair->counts[LW_SIDE_OLD][measure]);
@@ -65,7 +65,8 @@ static double growth_of(const lw_pair *pair, lw_call_measure measure)
 /* Those over budget first, then the heaviest, then those that changed the most. */
 static int compare_pairs(const void *first, const void *second)
 {
-    const lw_pair *a = *(const lw_pair *const *)first, *b = *(const lw_pair *const *)second;
+    const lw_path_pair *a = *(const lw_path_pair *const *)first,
+                       *b = *(const lw_path_pair *const *)second;
     if (!a->excess != !b->excess)
         return a->excess ? -1 : 1;
     if (a->weight != b->weight)
@@ -83,8 +84,8 @@ static const char *with_name(lw_printout *report, const char *text, const char *
                                : text;
 }
 
-static void write_own_fields(const lw_diff *diff, lw_printout *report, const lw_pair *pair,
-                             lw_side side)
+static void write_own_fields(const lw_diff *diff, lw_printout *report, const lw_path_pair *pair,
+                             lw_diff_side side)
 {
     const char *text = "";
     for (size_t i = 0; i < pair->own_field_counts[side]; i++)
@@ -95,7 +96,7 @@ static void write_own_fields(const lw_diff *diff, lw_printout *report, const lw_
                   text);
 }
 
-static void write_pair(const lw_diff *diff, lw_printout *report, const lw_pair *pair)
+static void write_pair(const lw_diff *diff, lw_printout *report, const lw_path_pair *pair)
 {
     const char *counts = "";
     for (size_t i = 0; i < measure_count(diff); i++)
@@ -116,7 +117,7 @@ static void write_pair(const lw_diff *diff, lw_printout *report, const lw_pair *
 
 static void write_pairs(const lw_diff *diff, lw_printout *report)
 {
-    LW_VECTOR(const lw_pair *) changed = {0};
+    LW_VECTOR(const lw_path_pair *) changed = {0};
     LW_EACH (pair, diff->pairs)
         if (lw_pair_differs(pair))
             LW_PUSH(changed, pair);
@@ -146,15 +147,15 @@ static int compare_changes(const void *first, const void *second)
                            *b = *(const lw_field_account *const *)second;
     int left = 2 * a->is_touched[LW_SIDE_OLD] + a->is_touched[LW_SIDE_NEW],
         right = 2 * b->is_touched[LW_SIDE_OLD] + b->is_touched[LW_SIDE_NEW];
-    lw_side side = a->is_touched[LW_SIDE_NEW] ? LW_SIDE_NEW : LW_SIDE_OLD;
+    lw_diff_side side = a->is_touched[LW_SIDE_NEW] ? LW_SIDE_NEW : LW_SIDE_OLD;
     int order =
         left != right ? LW_COMPARE(left, right) : LW_COMPARE(a->offsets[side], b->offsets[side]);
     return order ? order : LW_COMPARE(a, b);
 }
 
-static void write_field(lw_printout *reports[LW_SIDES], const lw_field_account *field)
+static void write_field(lw_printout *reports[LW_DIFF_SIDES], const lw_field_account *field)
 {
-    lw_side side = field->is_touched[LW_SIDE_NEW] ? LW_SIDE_NEW : LW_SIDE_OLD;
+    lw_diff_side side = field->is_touched[LW_SIDE_NEW] ? LW_SIDE_NEW : LW_SIDE_OLD;
     lw_printout *report = reports[side];
     const char *sign = !is_on_one_side(field) ? " " : side == LW_SIDE_NEW ? "+" : "-";
     const char *place = field->member ? LW_TEXT(report, "%s in line %" PRIu64, field->member,
@@ -164,7 +165,7 @@ static void write_field(lw_printout *reports[LW_SIDES], const lw_field_account *
            field->first_uses[side] ? lw_name_position(report->names, field->first_uses[side]) : "");
 }
 
-static uint64_t line_of(const lw_field_account *field, lw_side side)
+static uint64_t line_of(const lw_field_account *field, lw_diff_side side)
 {
     return field->offsets[side] / LW_LINE_SIZE;
 }
@@ -213,7 +214,7 @@ static void write_moves(lw_printout *report, field_list *kept)
     }
 }
 
-static void write_owner(const lw_diff *diff, lw_printout *reports[LW_SIDES], uint32_t owner)
+static void write_owner(const lw_diff *diff, lw_printout *reports[LW_DIFF_SIDES], uint32_t owner)
 {
     const lw_account *lines = &diff->owners.items[owner];
     field_list changed = {0}, kept = {0};
@@ -252,7 +253,7 @@ static int compare_accounts(const void *first, const void *second)
     return order ? order : LW_COMPARE(a, b);
 }
 
-static void write_owners(const lw_diff *diff, lw_printout *reports[LW_SIDES])
+static void write_owners(const lw_diff *diff, lw_printout *reports[LW_DIFF_SIDES])
 {
     LW_VECTOR(const lw_account *) owners = {0};
     LW_EACH (owner, diff->owners)
@@ -292,10 +293,10 @@ static void write_verdict(const lw_diff *diff, lw_printout *report)
     }
 }
 
-static void write_doubts(const lw_diff *diff, lw_printout *reports[LW_SIDES])
+static void write_doubts(const lw_diff *diff, lw_printout *reports[LW_DIFF_SIDES])
 {
     lw_printout *report = reports[LW_SIDE_NEW];
-    for (lw_side side = 0; side < LW_SIDES; side++) {
+    for (lw_diff_side side = 0; side < LW_DIFF_SIDES; side++) {
         const lw_mix *mix = diff->question->mixes[side];
         bool falls_short = !lw_diff_is_complete(diff) && !lw_mix_is_complete(mix);
         if (falls_short || mix->distillate->gaps.count)
@@ -308,7 +309,7 @@ static void write_doubts(const lw_diff *diff, lw_printout *reports[LW_SIDES])
     lw_say_unsolved(report, diff->unsolved);
 }
 
-void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_SIDES])
+void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_DIFF_SIDES])
 {
     lw_printout *report = reports[LW_SIDE_NEW];
     write_subject(diff, report);
@@ -332,7 +333,7 @@ static void write_change(const lw_diff *diff, lw_printout *report)
            strcmp(old, new) == 0 ? ", as before" : LW_TEXT(report, " instead of %s", old));
 }
 
-void lw_diff_write_html(const lw_diff *diff, lw_printout *reports[LW_SIDES])
+void lw_diff_write_html(const lw_diff *diff, lw_printout *reports[LW_DIFF_SIDES])
 {
     lw_printout *report = reports[LW_SIDE_NEW];
     lw_html_begin_words(report->html, "answer");

@@ -5,7 +5,6 @@
 enum {
     MOST_ARMS = 256,           /* of the choices in one address */
     MOST_TABLE_ENTRIES = 1024, /* that hold addresses, as a jump table's do */
-    MOST_PUBLISHED = 1 << 20,
 };
 
 typedef struct target {
@@ -194,7 +193,7 @@ static bool store(leak_prover *prover, leak_state *state, leak_value guard, leak
                   unsigned size, leak_value value, unsigned *arms)
 {
     target target = aim(prover, address, size, arms);
-    if (target.is_invalid || (leak_is_number(guard) && !guard.constant))
+    if (target.is_invalid || leak_is_zero(guard))
         return true;
     for (unsigned holds = 0; target.choice && holds < 2; holds++) {
         lw_term *condition = target.choice->operands[0];
@@ -222,7 +221,8 @@ bool leak_store(leak_prover *prover, leak_state *state, leak_value guard, leak_v
 void leak_publish_memory(leak_prover *prover, leak_state *state, leak_value address,
                          leak_value size)
 {
-    uint64_t count = LW_MIN(lw_range_umin(leak_range_of(prover, size, 64), 64), MOST_PUBLISHED);
+    uint64_t count =
+        LW_MIN(lw_range_umin(leak_range_of(prover, size, 64), 64), LEAK_MOST_PUBLISHED);
     for (uint64_t done = 0, taken; done < count; done += taken, address.constant += taken) {
         taken = LW_MIN(count - done, 8);
         target target = aim(prover, address, (unsigned)taken, &(unsigned){MOST_ARMS});

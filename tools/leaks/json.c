@@ -21,12 +21,12 @@ static void write_place(leak_words *words, FILE *file, const lw_instruction *ins
     lw_json_member(file, "instruction", lw_name_instruction(words->names, instruction));
 }
 
-static void write_evidence(leak_words *words, FILE *file, const lw_site *site)
+static void write_evidence(leak_words *words, FILE *file, const lw_site_report *site)
 {
     for (lw_observer observer = 0; site->kind != LW_LEAK_DIVISION && observer < LW_OBSERVER_COUNT;
          observer++)
         fprintf(file, "%s\"%s\": \"%s\"%s", observer ? ", " : ", \"seen_by\": {",
-                leak_observer_names[observer], leak_is_seen(site, observer),
+                leak_observer_names[observer], leak_say_if_seen(site, observer),
                 observer == LW_OBSERVER_PAGE ? "}" : "");
     lw_json_member(file, "finding", leak_say_finding(words, site));
     fprintf(file, ", \"pair\": %zu, \"runs\": [", leak_pair_number(words, site->pair));
@@ -39,7 +39,8 @@ static void write_evidence(leak_words *words, FILE *file, const lw_site *site)
     fputc(']', file);
 }
 
-static void write_sites(leak_words *words, FILE *file, const char *key, const lw_site_list *sites)
+static void write_sites(leak_words *words, FILE *file, const char *key,
+                        const lw_site_reports *sites)
 {
     fprintf(file, ",\n \"%s\": [", key);
     LW_EACH (site, *sites) {
@@ -113,7 +114,7 @@ void lw_leaks_write_json(const lw_leaks *leaks, FILE *file)
     leak_words words;
     leak_words_open(&words, leaks);
     fprintf(file, "{\"verdict\": \"%s\", \"complete\": %s, \"level\": \"machine\"",
-            leak_verdict(leaks), lw_leaks_is_complete(leaks) ? "true" : "false");
+            leak_verdict(leaks), lw_json_truth(lw_leaks_is_complete(leaks)));
     lw_json_member(file, "function", leaks->program->function);
     write_policy(&words, file);
     write_sites(&words, file, "leaks", &leaks->leaks);

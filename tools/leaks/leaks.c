@@ -163,7 +163,7 @@ static void run_passes(leak_prover *prover, verdict *verdict)
 
 static int by_source(const void *a, const void *b)
 {
-    const lw_site *first = a, *second = b;
+    const lw_site_report *first = a, *second = b;
     const lw_instruction *x = &first->instruction, *y = &second->instruction;
     int files = strcmp(x->file ? x->file : "", y->file ? y->file : "");
     if (files || x->line != y->line)
@@ -179,7 +179,7 @@ static void list_sites(leak_search *search)
     lw_leaks *result = search->result;
     LW_EACH (next, search->sites) {
         const leak_site *site = *next;
-        lw_site report = site->report;
+        lw_site_report report = site->report;
         report.possible =
             result->gaps.count ? LW_OBSERVER_COUNT : LW_MAX(report.possible, report.shown);
         if (result->gaps.count && search->leak_count)

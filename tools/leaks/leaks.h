@@ -85,21 +85,21 @@ typedef struct lw_pair {
 } lw_pair;
 
 /* What a native run did at a site: where it went, what it accessed, or an operand. */
-typedef struct lw_sight {
+typedef struct lw_native_sight {
     uint64_t step; /* how many instructions had run */
     uint64_t value;
     lw_location location; /* if the value is an address in the program; otherwise LW_NOWHERE */
-} lw_sight;
+} lw_native_sight;
 
-typedef struct lw_site {
+typedef struct lw_site_report {
     lw_leak_kind kind;
     lw_instruction instruction;
     unsigned shown;    /* how many observers tell the runs of `pair` apart */
     unsigned possible; /* how many are not proved blind to it */
     const lw_pair *pair;
-    lw_sight sights[2];
+    lw_native_sight sights[2];
     const char *doubt; /* why it is neither a leak nor proved to be none */
-} lw_site;
+} lw_site_report;
 
 /* Where the prover could not go on. */
 typedef struct lw_gap {
@@ -110,15 +110,15 @@ typedef struct lw_gap {
     lw_instruction instruction;
 } lw_gap;
 
-typedef LW_VECTOR(lw_site) lw_site_list;
+typedef LW_VECTOR(lw_site_report) lw_site_reports;
 
 /* It borrows from the program, the guidance and the policy. */
 typedef struct lw_leaks {
     lw_arena arena;
     lw_program *program;
     const lw_policy *policy;
-    lw_guidance guidance;         /* the one given, with assumptions of its own */
-    lw_site_list leaks, unproved; /* by file and line */
+    lw_guidance guidance;            /* the one given, with assumptions of its own */
+    lw_site_reports leaks, unproved; /* by file and line */
     LW_VECTOR(lw_gap) gaps;
     LW_VECTOR(const char *) preconditions;   /* beside the guidance's assumptions */
     uint64_t instructions, questions, pairs; /* interpreted, put to the solver, and run */

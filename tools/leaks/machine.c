@@ -10,7 +10,6 @@
 
 enum {
     MOST_PAGES = 1 << 14,
-    MOST_PUBLISHED = 1 << 20,
     STUB_HOME_BITS = 24,
 };
 
@@ -81,7 +80,7 @@ static void store(leak_machine *machine, uint64_t address, unsigned size, leak_w
 static void mark(leak_machine *machine, uint64_t address, uint64_t size, uint8_t secret)
 {
     for (uint64_t at = address;
-         at - address < LW_MIN(size, MOST_PUBLISHED) && is_valid(machine, at, 1); at++)
+         at - address < LW_MIN(size, LEAK_MOST_PUBLISHED) && is_valid(machine, at, 1); at++)
         page_at(machine, at)->secret[at % LW_PAGE_SIZE] = secret;
 }
 
@@ -132,7 +131,8 @@ static void show(leak_machine *machine, lw_leak_kind kind, leak_word word, uint3
 static void publish(leak_machine *machine, uint64_t address, uint64_t size)
 {
     uint64_t hash = size;
-    for (uint64_t i = 0; i < LW_MIN(size, MOST_PUBLISHED) && is_valid(machine, address + i, 1); i++)
+    for (uint64_t i = 0; i < LW_MIN(size, LEAK_MOST_PUBLISHED) && is_valid(machine, address + i, 1);
+         i++)
         hash = lw_hash_mix(hash, load(machine, address + i, 1).value);
     mark(machine, address, size, 0);
     if (size)

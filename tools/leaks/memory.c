@@ -101,6 +101,11 @@ void leak_state_free(leak_prover *prover, leak_state *state)
     free(state);
 }
 
+size_t leak_memory_used(const leak_prover *prover)
+{
+    return prover->chunk_count * sizeof(chunk);
+}
+
 static leak_history smears_over(const leak_state *state, const leak_object *object,
                                 lw_interval bytes)
 {

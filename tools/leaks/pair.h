@@ -15,7 +15,7 @@ typedef struct leak_sighting {
     lw_leak_kind kind;
     unsigned expected, shown; /* observers, by the interpreter and by the processor */
     bool is_tainted;
-    lw_sight sights[2];
+    lw_native_sight sights[2];
 } leak_sighting;
 
 /* What the child hands back. */

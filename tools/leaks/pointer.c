@@ -53,6 +53,12 @@ leak_base leak_base_of(leak_prover *prover, leak_value address)
     return best;
 }
 
+leak_base leak_base_of_read(leak_prover *prover, lw_term *read)
+{
+    lw_term *start = leak_value_of(read->operands[1]).part;
+    return (leak_base){start ? start : lw_const(prover->terms, 0, 64), LEAK_POINTER};
+}
+
 leak_value leak_in_arm(leak_prover *prover, leak_value address, lw_term *choice, bool holds)
 {
     lw_term *rest = lw_sub(prover->terms, address.part, choice);

@@ -7,7 +7,6 @@ enum {
     WORK_BETWEEN_CHECKS = 1 << 16,
     NEW_TERMS = 400000, /* that a pass makes before it keeps only shallow ones */
     TERM_BYTES = 200,   /* with its notes */
-    CHUNK_BYTES = 2600,
     STACK_ALIGNMENT = 16,
 };
 
@@ -39,11 +38,6 @@ static leak_value plus(leak_value value, uint64_t constant, unsigned width)
     return value;
 }
 
-static bool is_false(leak_value guard)
-{
-    return leak_is_number(guard) && !guard.constant;
-}
-
 /* False if the access faults on every input. */
 static bool begin_access(execution *run, const lw_uop *uop)
 {
@@ -53,7 +47,7 @@ static bool begin_access(execution *run, const lw_uop *uop)
     if (!truth.span)
         run->guard = leak_number(truth.low);
     lw_access_kind kind = uop->operation.immediate;
-    if (is_false(run->guard))
+    if (leak_is_zero(run->guard))
         return true;
     if (kind != LW_ACCESS_HIDDEN)
         leak_observe_access(run->prover, run->state, run->guard, run->address, uop->size);
@@ -64,7 +58,7 @@ static bool begin_access(execution *run, const lw_uop *uop)
 static leak_value load(const execution *run, const lw_uop *uop)
 {
     unsigned width = uop->operation.width;
-    if (is_false(run->guard))
+    if (leak_is_zero(run->guard))
         return leak_number(0);
     leak_value value =
         leak_load(run->prover, run->state, plus(run->address, uop->value, 64), width / 8);
@@ -187,7 +181,7 @@ static lw_gap spent_budget(leak_prover *prover)
         return (lw_gap){.end = LW_END_INTERRUPTED, .reason = "interrupted", .hint = "run it again"};
     if (lw_now() > prover->search->deadline)
         return (lw_gap){.end = LW_END_TIME_BUDGET};
-    size_t bytes = lw_terms_count(prover->terms) * TERM_BYTES + prover->chunk_count * CHUNK_BYTES +
+    size_t bytes = lw_terms_count(prover->terms) * TERM_BYTES + leak_memory_used(prover) +
                    prover->schedule.pending.count * sizeof(leak_state) + prover->arena.size;
     return (lw_gap){.end = bytes > options->budgets.memory ? LW_END_MEMORY_BUDGET : LW_END_RETURN};
 }

@@ -174,6 +174,11 @@ static inline bool leak_is_number(leak_value value)
     return !value.part && !value.blur;
 }
 
+static inline bool leak_is_zero(leak_value value)
+{
+    return leak_is_number(value) && !value.constant;
+}
+
 /* Two blurs that look the same need not be. */
 static inline bool leak_looks_same(leak_value a, leak_value b)
 {
@@ -223,6 +228,9 @@ typedef struct leak_base {
 
 leak_base leak_base_of(leak_prover *prover, leak_value address);
 
+/* That of the object which a read of initial memory is in. */
+leak_base leak_base_of_read(leak_prover *prover, lw_term *read);
+
 /* What an address is where the condition of `choice`, one of its summands, is as given. */
 leak_value leak_in_arm(leak_prover *prover, leak_value address, lw_term *choice, bool holds);
 
@@ -265,9 +273,14 @@ void leak_part_by_secret(leak_prover *prover, const leak_guard *guard, leak_stat
 bool leak_is_secret_way(leak_prover *prover, const leak_guard *ancestor, const leak_guard *guard);
 leak_runner *leak_join(leak_schedule *schedule, leak_runner **runners, size_t count);
 
-/* memory.c: 1 to 8 bytes at a known offset. */
+/* memory.c */
 leak_state *leak_state_copy(const leak_state *state);
 void leak_state_free(leak_prover *prover, leak_state *state);
+
+/* The bytes that the memories of all the states take. */
+size_t leak_memory_used(const leak_prover *prover);
+
+/* 1 to 8 bytes at a known offset. */
 leak_value leak_read(leak_prover *prover, const leak_state *state, const leak_object *object,
                      int64_t offset, unsigned size);
 void leak_write(leak_prover *prover, leak_state *state, const leak_object *object, int64_t offset,
@@ -366,7 +379,7 @@ typedef struct leak_recipe {
     bool is_long; /* it likes counts that are large */
 } leak_recipe;
 
-/* Inputs from the latest answer that was LW_SATISFIABLE, in the result's arena. */
+/* inputs.c: inputs from the latest answer that was LW_SATISFIABLE, in the result's arena. */
 const lw_pair *leak_make_pair(leak_prover *prover, leak_recipe recipe);
 
 #endif

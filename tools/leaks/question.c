@@ -115,9 +115,8 @@ static lw_term *blend(lw_terms *terms, lw_term *shared, lw_term *own, lw_term *m
 static lw_term *twin_read(leak_prover *prover, lw_term *read, lw_term *address)
 {
     lw_terms *terms = prover->terms;
-    lw_term *start = leak_value_of(read->operands[1]).part, *mask = NULL;
-    const leak_object *object =
-        leak_object_of(prover, (leak_base){start ? start : lw_const(terms, 0, 64), LEAK_POINTER});
+    const leak_object *object = leak_object_of(prover, leak_base_of_read(prover, read));
+    lw_term *mask = NULL;
     for (unsigned i = 0; i < read->width / 8U; i++) {
         lw_term *at = lw_binary_const(terms, LW_OP_ADD, address, i);
         lw_term *byte = lw_sext(terms, is_secret_byte(prover, object, at), 8);

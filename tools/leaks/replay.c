@@ -122,9 +122,9 @@ static void replay(leak_trial *trial, lw_stepper *stepper, unsigned run, view **
         trial->outcome->obstacle = scene->space.obstacle;
 }
 
-static lw_sight sight_of(const leak_trial *trial, const view *view, size_t word)
+static lw_native_sight sight_of(const leak_trial *trial, const view *view, size_t word)
 {
-    lw_sight sight = {view->step, view->words[word], LW_NOWHERE};
+    lw_native_sight sight = {view->step, view->words[word], LW_NOWHERE};
     if (view->sighting->kind != LW_LEAK_DIVISION && sight.value)
         lw_space_locate(&trial->scenes[0].space, sight.value, &sight.location);
     return sight;

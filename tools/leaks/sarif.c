@@ -81,7 +81,7 @@ static void write_result(writer *writer, unsigned rule, const lw_instruction *in
     fputc('}', writer->file);
 }
 
-static const char *say_leak(leak_words *words, const lw_site *site)
+static const char *say_leak(leak_words *words, const lw_site_report *site)
 {
     const lw_policy *policy = words->leaks->policy;
     const char *text = leak_say_finding(words, site);

@@ -4,8 +4,13 @@
 
 #include "leaks/code.h"
 
+enum {
+    LEAK_MOST_PUBLISHED =
+        1 << 20 /* bytes of one declaration; the prover and the pairs must agree */
+};
+
 typedef struct leak_site {
-    lw_site report;
+    lw_site_report report;
 
     /* In the present pass of the prover. */
     unsigned suspected; /* how many observers it has not found blind */

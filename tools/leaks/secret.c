@@ -27,9 +27,7 @@ bool leak_may_be_declared(const leak_prover *prover, const leak_object *object, 
 uint64_t leak_declared_bits(leak_prover *prover, lw_term *read)
 {
     leak_value address = leak_value_of(read->operands[0]);
-    lw_term *start = leak_value_of(read->operands[1]).part;
-    leak_base base = {start ? start : lw_const(prover->terms, 0, 64), LEAK_POINTER};
-    leak_place place = leak_place_of(prover, address, base, NULL);
+    leak_place place = leak_place_of(prover, address, leak_base_of_read(prover, read), NULL);
     uint64_t bits = 0;
     for (unsigned i = 0; i < read->width / 8U; i++)
         if (!place.object || leak_may_be_declared(prover, place.object,

@@ -1,4 +1,5 @@
-/* The report for people. Long lists are cut short; the JSON has all. */
+/* The report for people, as text and as the words at the top of a page. Long lists are cut short;
+ * the JSON has all. */
 #include "leaks/report.h"
 #include "leaks/words.h"
 
@@ -114,7 +115,7 @@ static void write_doubts(writer *writer)
     leak_words *words = &writer->words;
     const lw_leaks *leaks = words->leaks;
     for (size_t i = 0; i < LW_MIN(leaks->unproved.count, MOST_UNPROVED); i++) {
-        const lw_site *site = &leaks->unproved.items[i];
+        const lw_site_report *site = &leaks->unproved.items[i];
         SAY(writer, LW_STYLE_STRONG, "%s: ", lw_name_position(words->names, &site->instruction));
         LINE(writer, LW_STYLE_PLAIN, "the %s at %s may depend on the secret: %s",
              leak_kind_names[site->kind], lw_name_instruction(words->names, &site->instruction),

@@ -70,14 +70,14 @@ const char *leak_verdict(const lw_leaks *leaks)
     return lw_leaks_is_complete(leaks) ? "proved" : "incomplete";
 }
 
-const char *leak_is_seen(const lw_site *site, lw_observer observer)
+const char *leak_say_if_seen(const lw_site_report *site, lw_observer observer)
 {
     if (observer < site->shown)
         return "yes";
     return observer < site->possible ? "unknown" : "no";
 }
 
-const char *leak_say_finding(leak_words *words, const lw_site *site)
+const char *leak_say_finding(leak_words *words, const lw_site_report *site)
 {
     static const char *const seeing[] = {"", "bytes", "bytes and cache lines",
                                          "bytes, cache lines and pages"};
@@ -97,10 +97,10 @@ const char *leak_say_value(leak_words *words, uint64_t value)
                                : LEAK_FORMAT(words, "0x%" PRIx64, value);
 }
 
-const char *leak_say_sight(leak_words *words, const lw_site *site, unsigned run)
+const char *leak_say_sight(leak_words *words, const lw_site_report *site, unsigned run)
 {
     lw_program *program = words->leaks->program;
-    const lw_sight *sight = &site->sights[run];
+    const lw_native_sight *sight = &site->sights[run];
     const lw_global *global = sight->location == LW_NOWHERE
                                   ? NULL
                                   : program->methods->global_at(program, sight->location);

@@ -30,13 +30,13 @@ const char *leak_verdict(const lw_leaks *leaks);
 size_t leak_pair_number(const leak_words *words, const lw_pair *pair);
 
 /* "yes", "no" or "unknown": whether the observer sees a leak of a branch or an address. */
-const char *leak_is_seen(const lw_site *site, lw_observer observer);
+const char *leak_say_if_seen(const lw_site_report *site, lw_observer observer);
 
 /* `an address depends on the secret; observers of bytes and cache lines see it`. */
-const char *leak_say_finding(leak_words *words, const lw_site *site);
+const char *leak_say_finding(leak_words *words, const lw_site_report *site);
 
 /* `Te0+0x1c`, or a number. */
-const char *leak_say_sight(leak_words *words, const lw_site *site, unsigned run);
+const char *leak_say_sight(leak_words *words, const lw_site_report *site, unsigned run);
 
 /* A parameter as a number, and memory as its bytes in order. */
 const char *leak_say_secret(leak_words *words, const lw_pair *pair, size_t secret, unsigned run);

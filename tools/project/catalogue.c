@@ -23,7 +23,8 @@ typedef struct catalogue {
     lw_verdict more;   /* whether they can be */
 } catalogue;
 
-static void grow(lw_line_counter *counter, const lw_span *spans, size_t count, catalogue *catalogue)
+static void grow(lw_line_counter *counter, const lw_touch_span *spans, size_t count,
+                 catalogue *catalogue)
 {
     lw_inquiry *inquiry = counter->inquiry;
     lw_terms *terms = inquiry->terms;
@@ -33,7 +34,7 @@ static void grow(lw_line_counter *counter, const lw_span *spans, size_t count, c
     entry *found = lw_arena_allocate(&counter->arena, sizeof *found + count);
     lw_term *other = lw_const(terms, 0, 1);
     for (size_t i = 0; i < count; i++) {
-        lw_term *place = lw_place_of(terms, spans[i].part);
+        lw_term *place = lw_place_in_line(terms, spans[i].part);
         found->places[i] = (uint8_t)lw_inquiry_value(inquiry, place);
         other = lw_or(terms, other, lw_ne(terms, place, lw_const(terms, found->places[i], 64)));
     }
@@ -45,7 +46,7 @@ static void grow(lw_line_counter *counter, const lw_span *spans, size_t count, c
 }
 
 /* NULL the first time, since most slices are asked about only once. */
-static catalogue *catalogue_of(lw_line_counter *counter, const lw_span *spans, size_t count)
+static catalogue *catalogue_of(lw_line_counter *counter, const lw_touch_span *spans, size_t count)
 {
     uint64_t key = lw_slicer_hash(counter->inquiry->slicer, spans->part);
     for (size_t i = 0; i < count; i++)
@@ -60,7 +61,7 @@ static catalogue *catalogue_of(lw_line_counter *counter, const lw_span *spans, s
     return known;
 }
 
-bool lw_count_from_catalogue(lw_line_counter *counter, const lw_span *spans, size_t count,
+bool lw_count_from_catalogue(lw_line_counter *counter, const lw_touch_span *spans, size_t count,
                              lw_line_count *lines)
 {
     catalogue *catalogue = catalogue_of(counter, spans, count);

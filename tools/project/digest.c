@@ -57,12 +57,9 @@ static void digest_node(lw_digest *digest, uint32_t index, const bool *wanted)
 {
     const lw_distillate *distillate = digest->distillate;
     const lw_node *node = &distillate->nodes.items[index];
-    const lw_node *parent = &distillate->nodes.items[node->parent];
     lw_digest_clear(digest);
     if (index)
-        LW_PUSH(digest->path_conditions, parent->children[true] == index
-                                             ? parent->condition
-                                             : lw_not(distillate->terms, parent->condition));
+        LW_PUSH(digest->path_conditions, lw_distillate_branch_to(distillate, index));
     lw_event event;
     for (lw_trace rest = node->trace; lw_event_take(&rest, &event);) {
         if (event.kind == LW_EVENT_ASSUME)

@@ -9,12 +9,12 @@ enum {
 };
 
 /* A period is `stride` lines long. Touches that are periods apart meet in the long run. */
-static uint64_t lines_in_period(const lw_span *span, uint64_t stride, unsigned place)
+static uint64_t lines_in_period(const lw_touch_span *span, uint64_t stride, unsigned place)
 {
     lw_map lines = {0};
     __int128_t period = (__int128_t)stride * LW_LINE_SIZE;
     for (size_t next = 0; next < span->touch_count;) {
-        lw_run run = lw_span_take_run(span, &next);
+        lw_touch_run run = lw_span_take_run(span, &next);
         __int128_t start = (int64_t)run.offset % period + period + place;
         for (unsigned trip = 0; trip < LW_LINE_SIZE; trip++, start += stride)
             for (__int128_t line = start / LW_LINE_SIZE;
@@ -26,18 +26,18 @@ static uint64_t lines_in_period(const lw_span *span, uint64_t stride, unsigned p
     return count;
 }
 
-static uint64_t lines_in_trip(const lw_span *span, unsigned place)
+static uint64_t lines_in_trip(const lw_touch_span *span, unsigned place)
 {
     uint64_t lines = 0;
     for (size_t next = 0; next < span->touch_count;) {
-        lw_run run = lw_span_take_run(span, &next);
+        lw_touch_run run = lw_span_take_run(span, &next);
         lines += ((run.offset + place) % LW_LINE_SIZE + run.length - 1) / LW_LINE_SIZE + 1;
     }
     return lines;
 }
 
 /* `stride` is 0 if there is none. */
-static uint64_t most_lines(const lw_span *span, uint64_t stride, lw_range places)
+static uint64_t most_lines(const lw_touch_span *span, uint64_t stride, lw_range places)
 {
     uint64_t most = 0;
     for (unsigned place = 0; place < LW_LINE_SIZE; place++) {
@@ -59,7 +59,7 @@ static uint64_t stride_of(lw_terms *terms, const lw_repeat *repeat, lw_term *par
 }
 
 void lw_growth_add(lw_growth *growth, lw_inquiry *inquiry, const lw_repeat *repeat,
-                   const lw_span *span)
+                   const lw_touch_span *span)
 {
     lw_terms *terms = inquiry->terms;
     lw_walk walk = {0};
@@ -69,8 +69,8 @@ void lw_growth_add(lw_growth *growth, lw_inquiry *inquiry, const lw_repeat *repe
     uint64_t stride = stride_of(terms, repeat, span->part);
     uint64_t reach = lw_inquiry_range(inquiry, lw_sub(terms, span->part, span->object)).span;
     if (stride || !stays_in_object || reach > LARGEST_TABLE) {
-        growth->lines +=
-            most_lines(span, stride, lw_inquiry_range(inquiry, lw_place_of(terms, span->part)));
+        growth->lines += most_lines(span, stride,
+                                    lw_inquiry_range(inquiry, lw_place_in_line(terms, span->part)));
         return;
     }
     for (size_t next = 0; next < span->touch_count;) {

@@ -19,6 +19,6 @@ static inline double lw_lines_per_trip(const lw_growth *growth)
 
 /* Adds the touches of one span, which move with the repeat. */
 void lw_growth_add(lw_growth *growth, lw_inquiry *inquiry, const lw_repeat *repeat,
-                   const lw_span *span);
+                   const lw_touch_span *span);
 
 #endif

@@ -12,7 +12,7 @@ enum {
 
 /* The spans of one object. */
 typedef struct spans {
-    const lw_span *items;
+    const lw_touch_span *items;
     size_t count;
 } spans;
 
@@ -26,9 +26,10 @@ static spans take_object(spans *rest)
 }
 
 /* The part, from the start of its object's first line: most of the object's address drops out. */
-static lw_term *relative_part(lw_terms *terms, const lw_span *span)
+static lw_term *relative_part(lw_terms *terms, const lw_touch_span *span)
 {
-    return lw_add(terms, lw_sub(terms, span->part, span->object), lw_place_of(terms, span->object));
+    return lw_add(terms, lw_sub(terms, span->part, span->object),
+                  lw_place_in_line(terms, span->object));
 }
 
 /* How many lines there are between the lowest byte that the spans can reach and the highest. */
@@ -85,9 +86,9 @@ static uint64_t hash_of(lw_slicer *slicer, spans rest)
     return hash;
 }
 
-static lw_term *count_of_span(lw_terms *terms, const lw_span *span)
+static lw_term *count_of_span(lw_terms *terms, const lw_touch_span *span)
 {
-    lw_term *place = lw_place_of(terms, span->part);
+    lw_term *place = lw_place_in_line(terms, span->part);
     lw_term *count = lw_const(terms, span->lines[0], WIDTH);
     for (unsigned next = 1; next < LW_LINE_SIZE; next++)
         if (span->lines[next] != span->lines[next - 1])
@@ -97,11 +98,11 @@ static lw_term *count_of_span(lw_terms *terms, const lw_span *span)
 }
 
 /* The lines of bytes that are at most a line apart, from the first of each run to its last. */
-static void add_probes(lw_terms *terms, const lw_span *span, lw_term_list *probes)
+static void add_probes(lw_terms *terms, const lw_touch_span *span, lw_term_list *probes)
 {
     lw_term *part = relative_part(terms, span);
     for (size_t next = 0; next < span->touch_count && probes->count <= MAX_PROBES;) {
-        lw_run run = lw_span_take_run(span, &next);
+        lw_touch_run run = lw_span_take_run(span, &next);
         for (uint64_t at = 0; at < run.length - 1 && probes->count <= MAX_PROBES;
              at += LW_LINE_SIZE)
             LW_PUSH(*probes, lw_line_of(terms, part, run.offset + at));
@@ -179,7 +180,7 @@ static bool has_one_span_an_object(spans rest)
     return true;
 }
 
-lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_span *items, size_t count)
+lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_touch_span *items, size_t count)
 {
     lw_inquiry *inquiry = counter->inquiry;
     spans all = {items, count};

@@ -12,9 +12,9 @@ typedef struct places {
     uint64_t seen, possible;
 } places;
 
-lw_run lw_span_take_run(const lw_span *span, size_t *next)
+lw_touch_run lw_span_take_run(const lw_touch_span *span, size_t *next)
 {
-    lw_run run = {(uint64_t)span->touches[*next]->offset, 0};
+    lw_touch_run run = {(uint64_t)span->touches[*next]->offset, 0};
     for (; *next < span->touch_count; ++*next) {
         uint64_t distance = (uint64_t)span->touches[*next]->offset - run.offset;
         if (distance >= run.length + LW_LINE_SIZE)
@@ -25,11 +25,11 @@ lw_run lw_span_take_run(const lw_span *span, size_t *next)
 }
 
 /* As the part moves through a line, a run gains a line at one place and loses one at another. */
-static void tabulate(lw_span *span)
+static void tabulate(lw_touch_span *span)
 {
     int64_t steps[LW_LINE_SIZE + 1] = {0};
     for (size_t next = 0; next < span->touch_count;) {
-        lw_run run = lw_span_take_run(span, &next);
+        lw_touch_run run = lw_span_take_run(span, &next);
         uint64_t first = run.offset % LW_LINE_SIZE, last = first + run.length - 1;
         steps[0] += (int64_t)(last / LW_LINE_SIZE) + 1;
         steps[LW_LINE_SIZE - last % LW_LINE_SIZE]++;
@@ -48,7 +48,8 @@ static places *places_of(lw_line_counter *counter, lw_term *part)
         return known;
     known = LW_ARENA_NEW(&counter->arena, places, 1);
     lw_inquiry_about(counter->inquiry, part);
-    lw_range range = lw_inquiry_range(counter->inquiry, lw_place_of(counter->inquiry->terms, part));
+    lw_range range =
+        lw_inquiry_range(counter->inquiry, lw_place_in_line(counter->inquiry->terms, part));
     for (unsigned place = 0; place < LW_LINE_SIZE; place++)
         known->possible |= (uint64_t)lw_range_contains(range, place, 64) << place;
     lw_map_put_pointer(&counter->places, key, known);
@@ -59,7 +60,7 @@ static places *places_of(lw_line_counter *counter, lw_term *part)
 static lw_verdict learn(lw_inquiry *inquiry, lw_term *part, uint64_t wanted, places *known)
 {
     lw_terms *terms = inquiry->terms;
-    lw_term *place = lw_place_of(terms, part), *goal = lw_const(terms, 0, 1);
+    lw_term *place = lw_place_in_line(terms, part), *goal = lw_const(terms, 0, 1);
     while (wanted) {
         unsigned low = lw_trailing_zeros(wanted), length = lw_trailing_zeros(~(wanted >> low));
         uint64_t run = lw_mask(length) << low;
@@ -74,7 +75,7 @@ static lw_verdict learn(lw_inquiry *inquiry, lw_term *part, uint64_t wanted, pla
 }
 
 /* Those of `among` where the count, times `sign`, is greatest. */
-static uint64_t best_places(const lw_span *span, uint64_t among, int64_t sign)
+static uint64_t best_places(const lw_touch_span *span, uint64_t among, int64_t sign)
 {
     uint64_t best = 0;
     int64_t record = INT64_MIN;
@@ -87,7 +88,7 @@ static uint64_t best_places(const lw_span *span, uint64_t among, int64_t sign)
     return best;
 }
 
-static uint64_t extreme(lw_inquiry *inquiry, lw_span *span, places *known, int64_t sign)
+static uint64_t extreme(lw_inquiry *inquiry, lw_touch_span *span, places *known, int64_t sign)
 {
     while (true) {
         uint64_t best = best_places(span, known->possible, sign);
@@ -101,7 +102,7 @@ static uint64_t extreme(lw_inquiry *inquiry, lw_span *span, places *known, int64
     }
 }
 
-static void count_span(lw_line_counter *counter, lw_span *span)
+static void count_span(lw_line_counter *counter, lw_touch_span *span)
 {
     places *known = places_of(counter, span->part);
     tabulate(span);
@@ -116,21 +117,21 @@ void lw_find_spans(lw_line_counter *counter, const lw_touch_list *touches)
     LW_EACH (touch, *touches) {
         if (!counter->spans.count || LW_LAST(counter->spans).part != (*touch)->part ||
             LW_LAST(counter->spans).object != (*touch)->object)
-            LW_PUSH(
-                counter->spans,
-                (lw_span){.object = (*touch)->object, .part = (*touch)->part, .touches = touch});
+            LW_PUSH(counter->spans, (lw_touch_span){.object = (*touch)->object,
+                                                    .part = (*touch)->part,
+                                                    .touches = touch});
         LW_LAST(counter->spans).touch_count++;
     }
 }
 
 static int compare_spans(const void *first, const void *second)
 {
-    const lw_span *a = first, *b = second;
+    const lw_touch_span *a = first, *b = second;
     return a->group != b->group ? LW_COMPARE(a->group, b->group)
                                 : LW_COMPARE(a->touches, b->touches);
 }
 
-static void group_spans(lw_slicer *slicer, lw_span *spans, size_t count)
+static void group_spans(lw_slicer *slicer, lw_touch_span *spans, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         lw_slicer_tie(slicer, spans[i].part,
@@ -146,7 +147,7 @@ lw_line_count lw_count_lines(lw_line_counter *counter, const lw_touch_list *touc
     lw_find_spans(counter, touches);
     LW_EACH (span, counter->spans)
         count_span(counter, span);
-    lw_span *spans = counter->spans.items;
+    lw_touch_span *spans = counter->spans.items;
     group_spans(counter->inquiry->slicer, spans, counter->spans.count);
 
     lw_line_count total = {.exact = true};

@@ -17,29 +17,29 @@ typedef struct lw_line_count {
 } lw_line_count;
 
 /* The touches that have one part, and so move together. */
-typedef struct lw_span {
+typedef struct lw_touch_span {
     lw_term *object, *part;
     const lw_touch *const *touches;
     size_t touch_count;
     uint32_t lines[LW_LINE_SIZE]; /* for each place in a line that the part could point at */
     lw_line_count count;
     uint32_t group;
-} lw_span;
+} lw_touch_span;
 
 /* Touches with no gap as long as a line. They cover every line from their first to their last, and
  * share none with another run of their span. */
-typedef struct lw_run {
+typedef struct lw_touch_run {
     uint64_t offset, length;
-} lw_run;
+} lw_touch_run;
 
 /* The run that starts with touch number `*next`, which moves past it. */
-lw_run lw_span_take_run(const lw_span *span, size_t *next);
+lw_touch_run lw_span_take_run(const lw_touch_span *span, size_t *next);
 
 /* Remembers its answers from path to path. Set `inquiry` in a zeroed lw_line_counter. */
 typedef struct lw_line_counter {
     lw_inquiry *inquiry;
     lw_map places, joint_counts, catalogues; /* by the hash of the question */
-    LW_VECTOR(lw_span) spans;
+    LW_VECTOR(lw_touch_span) spans;
     lw_arena arena;
 } lw_line_counter;
 
@@ -51,10 +51,10 @@ lw_line_count lw_count_lines(lw_line_counter *counter, const lw_touch_list *touc
 void lw_line_counter_free(lw_line_counter *counter);
 
 /* joint.c: the count for the spans of one group, in the order of their objects. */
-lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_span *items, size_t count);
+lw_line_count lw_count_jointly(lw_line_counter *counter, const lw_touch_span *items, size_t count);
 
 /* catalogue.c: the same for spans that are each alone in their object. False if it cannot tell. */
-bool lw_count_from_catalogue(lw_line_counter *counter, const lw_span *spans, size_t count,
+bool lw_count_from_catalogue(lw_line_counter *counter, const lw_touch_span *spans, size_t count,
                              lw_line_count *lines);
 
 /* The number of the line that holds `base + offset`. */
@@ -65,7 +65,7 @@ static inline lw_term *lw_line_of(lw_terms *terms, lw_term *base, uint64_t offse
 }
 
 /* Where in its line an address is. */
-static inline lw_term *lw_place_of(lw_terms *terms, lw_term *address)
+static inline lw_term *lw_place_in_line(lw_terms *terms, lw_term *address)
 {
     return lw_binary_const(terms, LW_OP_AND, address, LW_LINE_SIZE - 1);
 }

@@ -3,20 +3,11 @@
 
 #include "program/names.h"
 #include "support/hash.h"
-#include "support/search.h"
 #include "term/walk.h"
 
 enum {
     MAX_LIST_LENGTH = 400 /* bytes, give or take a name */
 };
-
-static int compare_places(const void *first, const void *second)
-{
-    const lw_global *a = first, *b = second;
-    lw_location left = lw_location_at(a->region, a->offset);
-    lw_location right = lw_location_at(b->region, b->offset);
-    return LW_COMPARE(left, right);
-}
 
 static bool is_region(lw_term *term)
 {
@@ -25,17 +16,15 @@ static bool is_region(lw_term *term)
 
 const lw_global *lw_global_of(const lw_distillate *distillate, lw_term *object)
 {
-    lw_global key = {0};
-    lw_term *base = lw_split_constant(object, &key.offset);
-    if (!distillate->globals.count || (base && !is_region(base)))
+    uint64_t offset;
+    lw_term *base = lw_split_constant(object, &offset);
+    if (base && !is_region(base))
         return NULL;
-    if (base)
-        key.region = base->symbol->index;
-    while (!base && key.region < distillate->regions.count &&
-           !distillate->regions.items[key.region].fixed)
-        key.region++;
-    return bsearch(&key, distillate->globals.items, distillate->globals.count, sizeof key,
-                   compare_places);
+    uint32_t region = base ? base->symbol->index : 0;
+    while (!base && region < distillate->regions.count && !distillate->regions.items[region].fixed)
+        region++;
+    const lw_global *global = lw_distillate_global(distillate, region, offset);
+    return global && global->offset == offset ? global : NULL;
 }
 
 typedef struct search {

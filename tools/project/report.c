@@ -5,17 +5,10 @@
 #include "show/json.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
-void lw_say_in(lw_printout *report, lw_style style, const char *format, ...)
+void lw_say_line(lw_printout *report, lw_style style, char *line)
 {
-    char *line;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&line, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        abort();
+    size_t length = strlen(line);
     while (length && line[length - 1] == ' ')
         line[--length] = '\0';
     lw_page_write(&report->page, style, line);

@@ -20,10 +20,10 @@ typedef struct lw_printout {
 
 #define LW_TEXT(report, ...) lw_arena_format(&(report)->arena, __VA_ARGS__)
 
-/* Writes a line, in which the user's names stay text. */
-void lw_say_in(lw_printout *report, lw_style style, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* Writes a line, in which the user's names stay text, and frees it. */
+void lw_say_line(lw_printout *report, lw_style style, char *line);
 
+#define lw_say_in(report, style, ...) lw_say_line(report, style, lw_format(__VA_ARGS__))
 #define lw_say(report, ...) lw_say_in(report, LW_STYLE_PLAIN, __VA_ARGS__)
 
 /* An empty line, and the head of a table. */

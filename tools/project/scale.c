@@ -236,7 +236,7 @@ static uint64_t ceiling_of(const lw_scaling *scaling)
         const lw_global *global = lw_global_of(scaling->distillate, touch->object);
         if (!global || !global->size || touch->access->kind == LW_ACCESS_PREFETCH)
             return UINT64_MAX;
-        lw_range place = lw_place_of(scaling->distillate->terms, touch->object)->range;
+        lw_range place = lw_place_in_line(scaling->distillate->terms, touch->object)->range;
         if (touch->object != counted)
             lines += (lw_range_umax(place, 64) + global->size - 1) / LW_LINE_SIZE + 1;
         counted = touch->object;

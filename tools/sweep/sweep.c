@@ -121,7 +121,7 @@ static bool find_sites(lw_sweep *sweep, lw_error *error)
                    trial.code, sweep->rule ? " that --rule chooses" : "");
 }
 
-static lw_outcome judge(const lw_trial *trial, const lw_report *report)
+static lw_sweep_outcome judge(const lw_trial *trial, const lw_report *report)
 {
     uint64_t faults = 0;
     LW_EACH (site, report->sites[LW_SITE_FAULT])
@@ -163,7 +163,7 @@ bool lw_sweep_run(lw_sweep *sweep, lw_error *error)
     return true;
 }
 
-size_t lw_sweep_count(const lw_sweep *sweep, lw_outcome outcome)
+size_t lw_sweep_count(const lw_sweep *sweep, lw_sweep_outcome outcome)
 {
     size_t count = 0;
     LW_EACH (result, sweep->results)

@@ -5,17 +5,17 @@
 
 #include "sweep/trial.h"
 
-typedef enum lw_outcome {
+typedef enum lw_sweep_outcome {
     LW_OUTCOME_CRASH,
     LW_OUTCOME_HANG,
     LW_OUTCOME_SURVIVED,
     LW_OUTCOME_MISSED, /* the call that was to fail was not made this time */
     LW_OUTCOMES,
-} lw_outcome;
+} lw_sweep_outcome;
 
 typedef struct lw_sweep_result {
     const lw_report_site *site;
-    lw_outcome outcome;
+    lw_sweep_outcome outcome;
     lw_trial trial;
     const char *command; /* repeats it, in a shell */
 } lw_sweep_result;
@@ -35,7 +35,7 @@ typedef struct lw_sweep {
 bool lw_sweep_run(lw_sweep *sweep, lw_error *error);
 void lw_sweep_free(lw_sweep *sweep);
 
-size_t lw_sweep_count(const lw_sweep *sweep, lw_outcome outcome);
+size_t lw_sweep_count(const lw_sweep *sweep, lw_sweep_outcome outcome);
 
 /* Whether each site that was reached has been failed. */
 bool lw_sweep_is_complete(const lw_sweep *sweep);

@@ -21,7 +21,7 @@ static void write_result_text(FILE *file, const lw_sweep *sweep, const lw_sweep_
 
 void lw_sweep_write_text(FILE *file, const lw_sweep *sweep)
 {
-    for (lw_outcome outcome = 0; outcome < LW_OUTCOMES; outcome++)
+    for (lw_sweep_outcome outcome = 0; outcome < LW_OUTCOMES; outcome++)
         LW_EACH (result, sweep->results)
             if (result->outcome == outcome && outcome != LW_OUTCOME_SURVIVED)
                 write_result_text(file, sweep, result);
