@@ -3,6 +3,7 @@
 
 #include "bridge/values.h"
 #include "ir/ir.h"
+#include "support/text.h"
 
 /* Where a size comes from. */
 typedef enum extent {
@@ -97,7 +98,7 @@ static unsigned intrinsic_shapes(const char *name, shape shapes[LW_MAX_ACCESSES]
 {
     unsigned count = 0;
     for (size_t i = 0; name && i < LW_COUNT(intrinsics); i++)
-        if (strncmp(name, intrinsics[i].prefix, strlen(intrinsics[i].prefix)) == 0)
+        if (lw_starts_with(name, intrinsics[i].prefix))
             shapes[count++] = intrinsics[i].shape;
     return count;
 }

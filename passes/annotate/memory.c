@@ -4,6 +4,7 @@
 #include "annotate/values.h"
 
 #include "ir/ir.h"
+#include "support/text.h"
 
 /* An alloca. It is private if it is only loaded and stored whole, so that no other code sees it. */
 typedef struct lw_slot {
@@ -22,7 +23,7 @@ static bool is_plain_access(LLVMValueRef user, LLVMValueRef alloca)
 static bool is_lifetime_marker(LLVMValueRef user)
 {
     const char *intrinsic = lw_ir_intrinsic(user);
-    return intrinsic && strncmp(intrinsic, "lifetime.", strlen("lifetime.")) == 0;
+    return intrinsic && lw_starts_with(intrinsic, "lifetime.");
 }
 
 static slot examine(LLVMValueRef alloca)

@@ -2,6 +2,8 @@
  * registers afterwards. */
 #include "instrument/writer.h"
 
+#include "support/text.h"
+
 typedef LW_VECTOR(lw_planned) plan;
 
 static plan make_plan(lw_writer *writer)
@@ -40,7 +42,7 @@ static bool is_fixed_variable(LLVMValueRef instruction)
 static bool marks_lifetime(LLVMValueRef instruction)
 {
     const char *name = lw_ir_intrinsic(instruction);
-    return name && strncmp(name, "lifetime.", strlen("lifetime.")) == 0;
+    return name && lw_starts_with(name, "lifetime.");
 }
 
 /* Moves the variables to the new first block, and has them live throughout: those that share no

@@ -4,6 +4,7 @@
 #include "instrument/writer.h"
 
 #include "bridge/values.h"
+#include "support/text.h"
 
 static bool reads(LLVMValueRef instruction)
 {
@@ -54,7 +55,7 @@ static void mix_choices(const lw_writer *writer, LLVMValueRef instruction)
         lw_stream_mix(writer, LLVMGetOperand(instruction, 2));
     if (intrinsic && strcmp(intrinsic, "load.relative") == 0)
         lw_stream_mix(writer, LLVMGetOperand(instruction, 1));
-    if (!intrinsic || strncmp(intrinsic, "masked.", strlen("masked.")) != 0)
+    if (!intrinsic || !lw_starts_with(intrinsic, "masked."))
         return;
     bool stores = LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVoidTypeKind;
     LLVMValueRef mask =

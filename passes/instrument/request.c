@@ -1,5 +1,7 @@
 #include "instrument/request.h"
 
+#include "support/text.h"
+
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <stdint.h>
@@ -35,7 +37,6 @@ lw_mode lw_requested_mode(LLVMModuleRef module)
 bool lw_can_instrument(LLVMModuleRef module)
 {
     const char *triple = LLVMGetTarget(module);
-    return (strncmp(triple, "x86_64-", strlen("x86_64-")) == 0 ||
-            strncmp(triple, "aarch64-", strlen("aarch64-")) == 0) &&
+    return (lw_starts_with(triple, "x86_64-") || lw_starts_with(triple, "aarch64-")) &&
            LLVMPointerSize(LLVMGetModuleDataLayout(module)) == sizeof(uint64_t);
 }

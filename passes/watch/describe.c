@@ -3,6 +3,7 @@
 
 #include "bridge/debug.h"
 #include "support/hash.h"
+#include "support/text.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -39,7 +40,7 @@ static const char *file_at(lw_watcher *watcher, LLVMMetadataRef location)
 static bool is_system_header(const char *path)
 {
     return strstr(path, "/include/c++/") || strstr(path, "/lib/clang/") ||
-           strncmp(path, "/usr/include/", strlen("/usr/include/")) == 0;
+           lw_starts_with(path, "/usr/include/");
 }
 
 /* The optimiser gives line 0 to what it merges or moves; the code around it is the best guess. */

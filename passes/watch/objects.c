@@ -3,11 +3,12 @@
 #include "watch/watcher.h"
 
 #include "ir/ir.h"
+#include "support/text.h"
 
 static bool is_lifetime(LLVMValueRef instruction, const char *which)
 {
     const char *intrinsic = lw_ir_intrinsic(instruction);
-    return intrinsic && strncmp(intrinsic, which, strlen(which)) == 0;
+    return intrinsic && lw_starts_with(intrinsic, which);
 }
 
 static bool is_handed_on(LLVMTargetDataRef layout, LLVMValueRef pointer)
@@ -115,7 +116,7 @@ void lw_watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef add
     LLVMValueRef before =
         LLVMBuildSub(watcher->builder, address, lw_emit_word(watcher->unit, word), "");
     lw_probe_range(watcher, before, lw_emit_word(watcher->unit, 3 * word),
-                       lw_access_site(watcher, call, LW_WATCH_WRITE, address, 0));
+                   lw_access_site(watcher, call, LW_WATCH_WRITE, address, 0));
 }
 
 static void announce_block(lw_watcher *watcher, LLVMValueRef call, const allocator *kind)
@@ -136,7 +137,7 @@ static void announce_block(lw_watcher *watcher, LLVMValueRef call, const allocat
         size =
             LLVMBuildMul(builder, size, lw_as_word(watcher, LLVMGetOperand(call, kind->count)), "");
     lw_call_with_range(watcher, "lw_watch_object", block, size, lw_heap_site(watcher, call));
-    if (strncmp(lw_callee_name(call), "mmap", strlen("mmap")) == 0)
+    if (lw_starts_with(lw_callee_name(call), "mmap"))
         return;
     LLVMValueRef start = lw_as_word(watcher, block);
     lw_watch_allocator(watcher, call, start);

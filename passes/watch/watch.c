@@ -3,6 +3,7 @@
 
 #include "bridge/flow.h"
 #include "ir/ir.h"
+#include "support/text.h"
 #include "watch/watcher.h"
 
 /* A block as the optimiser left it. Instrumenting splits it. */
@@ -42,8 +43,7 @@ static bool is_work(LLVMValueRef instruction)
 {
     const char *intrinsic = lw_ir_intrinsic(instruction);
     if (intrinsic)
-        return strncmp(intrinsic, "lifetime", strlen("lifetime")) != 0 &&
-               strcmp(intrinsic, "assume") != 0;
+        return !lw_starts_with(intrinsic, "lifetime") && strcmp(intrinsic, "assume") != 0;
     return !LLVMIsAPHINode(instruction) && !LLVMIsAAllocaInst(instruction) &&
            !LLVMIsAGetElementPtrInst(instruction) && !LLVMIsACastInst(instruction);
 }

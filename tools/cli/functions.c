@@ -8,6 +8,7 @@
 #include "support/hash.h"
 #include "support/list.h"
 #include "support/search.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -78,7 +79,7 @@ static bool add_file(lw_functions *functions, lw_error *error)
     char *line = NULL;
     size_t capacity = 0;
     while (file && getline(&line, &capacity, file) >= 0) {
-        char *rest = line + (strncmp(line, mark, strlen(mark)) == 0 ? strlen(mark) : 0);
+        char *rest = line + (lw_starts_with(line, mark) ? strlen(mark) : 0);
         for (const char *text; (text = strsep(&rest, "\r"));)
             add_name(functions, text, strcspn(text, "#"));
     }

@@ -7,6 +7,8 @@
  * instead, and the event's name ends where the fields after it match. */
 #include "counters/perf_stat.h"
 
+#include "support/text.h"
+
 #include <ctype.h>
 #include <math.h>
 
@@ -25,7 +27,7 @@ typedef struct {
 
 static bool take_text(cursor *at, const char *text)
 {
-    bool matches = strncmp(at->next, text, strlen(text)) == 0;
+    bool matches = lw_starts_with(at->next, text);
     at->next += matches ? strlen(text) : 0;
     return matches;
 }
@@ -126,7 +128,7 @@ static bool find_tail(cursor *at, double *percentage)
 
 static bool parse_count(cursor at, lw_perf_line *line)
 {
-    bool is_idle = strncmp(at.next, "<not counted>", strlen("<not counted>")) == 0;
+    bool is_idle = lw_starts_with(at.next, "<not counted>");
     if (!take_count(&at, &line->count) || isdigit((unsigned char)*at.next) ||
         !(at.next = strstr(at.next, at.separator)))
         return false;

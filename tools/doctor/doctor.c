@@ -9,6 +9,7 @@
 #include "sampler/probe.h"
 #include "snapshot/launch.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -151,7 +152,7 @@ static lw_health try_script(const char *script, const char *scratch, lw_error *d
                           STDERR_FILENO, &status, &said);
     free(self);
     const char *own = "linewise: ";
-    size_t skipped = strncmp(said.message, own, strlen(own)) == 0 ? strlen(own) : 0;
+    size_t skipped = lw_starts_with(said.message, own) ? strlen(own) : 0;
     if (failure)
         lw_error_set(detail, "cannot run /bin/sh: %s", strerror(failure));
     else

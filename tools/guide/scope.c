@@ -3,6 +3,7 @@
 
 #include "program/names.h"
 #include "support/bits.h"
+#include "support/text.h"
 
 static const char *name_of(const lw_input *input)
 {
@@ -14,8 +15,7 @@ static size_t spelling_length(const lw_token *tokens, const char *name)
 {
     size_t count = 0;
     for (; *name; name += strlen(tokens[count++].text))
-        if (tokens[count].kind == LW_TOKEN_END ||
-            strncmp(name, tokens[count].text, strlen(tokens[count].text)) != 0)
+        if (tokens[count].kind == LW_TOKEN_END || !lw_starts_with(name, tokens[count].text))
             return 0;
     return count;
 }

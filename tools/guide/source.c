@@ -2,6 +2,7 @@
 #include "guide/source.h"
 
 #include "support/source_name.h"
+#include "support/text.h"
 #include "support/vector.h"
 
 #include <ctype.h>
@@ -98,15 +99,10 @@ void lw_source_error(lw_source *source, size_t offset, const char *format, ...)
                  cause, quotation(source, offset));
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static const char *mistake_at(const char *text)
 {
     for (size_t i = 0; i < LW_COUNT(mistakes); i++)
-        if (starts_with(text, mistakes[i].spelling))
+        if (lw_starts_with(text, mistakes[i].spelling))
             return mistakes[i].cause;
     if (text[0] == '=' && text[1] != '=')
         return "'=' assigns, and " NO_CHANGE "; write '==' to compare";
@@ -122,7 +118,7 @@ static bool is_letter(const char *text)
 
 static bool starts_scoped_name(const char *text)
 {
-    return starts_with(text, "::") && is_letter(text + 2);
+    return lw_starts_with(text, "::") && is_letter(text + 2);
 }
 
 /* `<...>` is a template's arguments only before what cannot follow a `>` in C. */
@@ -172,7 +168,7 @@ static size_t character_length(const char *text)
 static size_t punctuator_length(const char *text)
 {
     for (size_t i = 0; i < LW_COUNT(punctuators); i++)
-        if (starts_with(text, punctuators[i]))
+        if (lw_starts_with(text, punctuators[i]))
             return strlen(punctuators[i]);
     return 0;
 }

@@ -1,6 +1,8 @@
 /* Decompresses sections. libelf knows zlib, and only from 0.189 may it know zstd. */
 #include "image/unit.h"
 
+#include "support/text.h"
+
 #include <endian.h>
 #include <zstd.h>
 
@@ -17,9 +19,8 @@ static uint64_t expanded_size(Elf *elf, Elf_Scn *section, const GElf_Shdr *heade
     if (header->sh_flags & SHF_COMPRESSED)
         return gelf_getchdr(section, &packing) ? packing.ch_size : 0;
     const char *name = image_section_name(elf, header);
-    const Elf_Data *data = name && strncmp(name, ".zdebug", strlen(".zdebug")) == 0
-                               ? elf_getdata(section, NULL)
-                               : NULL;
+    const Elf_Data *data =
+        name && lw_starts_with(name, ".zdebug") ? elf_getdata(section, NULL) : NULL;
     uint64_t size = 0; /* follows "ZLIB" */
     if (data && data->d_buf && data->d_size >= 4 + sizeof size)
         memcpy(&size, (const char *)data->d_buf + 4, sizeof size);
@@ -65,8 +66,7 @@ Elf_Data *image_decompressed(Elf *elf, Elf_Scn *section, lw_arena *arena)
          !decompress_zstd(section, header, arena)))
         return NULL;
     const char *name = image_section_name(elf, &header);
-    if (name && strncmp(name, ".zdebug", strlen(".zdebug")) == 0 &&
-        elf_compress_gnu(section, 0, 0) < 0)
+    if (name && lw_starts_with(name, ".zdebug") && elf_compress_gnu(section, 0, 0) < 0)
         return NULL;
     return elf_getdata(section, NULL);
 }

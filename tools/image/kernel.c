@@ -5,6 +5,7 @@
 #include "image/kernel.h"
 
 #include "support/search.h"
+#include "support/text.h"
 
 enum {
     FIXED_PER_CPU_SIZE = 48,      /* the stack canary is its last word */
@@ -20,7 +21,7 @@ static bool has_kernel_section(const image_unit *unit)
                                            ".modinfo",      ".export_symbol", ".discard."};
     for (size_t i = 0; image_is_object(unit) && i < unit->section_count; i++)
         for (size_t j = 0; unit->sections[i].name && j < LW_COUNT(prefixes); j++)
-            if (strncmp(unit->sections[i].name, prefixes[j], strlen(prefixes[j])) == 0)
+            if (lw_starts_with(unit->sections[i].name, prefixes[j]))
                 return true;
     return false;
 }

@@ -3,6 +3,7 @@
 #include "image/process.h"
 
 #include "image/fact.h"
+#include "support/text.h"
 
 enum {
     WORD = 8,
@@ -124,7 +125,7 @@ static void survey_relocation(survey *survey, const image_section *section,
 /* glibc sets these, such as the size from which memcpy goes past the cache, once and for all. */
 static bool is_tunable(const image_symbol *symbol)
 {
-    return symbol->size <= WORD && strncmp(symbol->name, "__x86_", strlen("__x86_")) == 0;
+    return symbol->size <= WORD && lw_starts_with(symbol->name, "__x86_");
 }
 
 /* In an executable that is not relocated, nothing tells a constant that holds addresses from a

@@ -1,6 +1,7 @@
 /* Finds what the user means by a name: C++ symbols by their source names, and near misses. */
 #include "program/names.h"
 
+#include "support/text.h"
 #include "support/vector.h"
 
 #include <ctype.h>
@@ -247,7 +248,7 @@ const char *lw_split_type_name(const char *name, int *tag)
                  {"enum ", DW_TAG_enumeration_type}};
     for (size_t i = 0; i < LW_COUNT(kinds); i++) {
         *tag = kinds[i].tag;
-        if (strncmp(name, kinds[i].keyword, strlen(kinds[i].keyword)) == 0)
+        if (lw_starts_with(name, kinds[i].keyword))
             return name + strlen(kinds[i].keyword);
     }
     *tag = 0;

@@ -16,7 +16,7 @@ enum {
 
 /* The touches of one sample in the line. */
 typedef struct visit {
-    const lw_touch *first, *end;
+    const lw_sampled_touch *first, *end;
     const lw_sighting *sighting;
     bool clashes[LW_CLASHES], is_doubtful;
 } visit;
@@ -38,7 +38,7 @@ static uint64_t bytes_at(uint64_t address, const lw_near_access *access)
 
 /* A thread that goes all over an array is seen at few of its bytes in any one line. Threads that
  * share the array truly would seem to have bytes of their own, so its stride fills in the rest. */
-static uint64_t likely_bytes(const lw_touch *touch)
+static uint64_t likely_bytes(const lw_sampled_touch *touch)
 {
     const lw_habit *habit = touch->habit;
     uint64_t bytes = bytes_at(touch->address, touch->access);
@@ -55,7 +55,7 @@ static uint64_t likely_bytes(const lw_touch *touch)
 static void find_bytes(user *one)
 {
     uint64_t uses[LW_LINE_SIZE] = {0}, writes[LW_LINE_SIZE] = {0}, most = 0;
-    for (const lw_touch *touch = one->visits.items->first; touch < LW_LAST(one->visits).end;
+    for (const lw_sampled_touch *touch = one->visits.items->first; touch < LW_LAST(one->visits).end;
          touch++)
         for (uint64_t bytes = likely_bytes(touch); bytes; bytes &= bytes - 1) {
             unsigned byte = lw_trailing_zeros(bytes);
@@ -69,9 +69,9 @@ static void find_bytes(user *one)
     }
 }
 
-static void apply_probes(const lw_survey *survey, user *one)
+static void apply_probes(const lw_sample_survey *survey, user *one)
 {
-    const lw_touch *touch = one->visits.items->first;
+    const lw_sampled_touch *touch = one->visits.items->first;
     LW_EACH (each, survey->timeline->probes) {
         const lw_log_probe *probe = *each;
         if (probe->process != survey->process->id || probe->thread != touch->sighting->thread->id ||
@@ -85,10 +85,11 @@ static void apply_probes(const lw_survey *survey, user *one)
     }
 }
 
-static user_list find_users(const lw_survey *survey, const lw_touch *first, const lw_touch *end)
+static user_list find_users(const lw_sample_survey *survey, const lw_sampled_touch *first,
+                            const lw_sampled_touch *end)
 {
     user_list users = {0};
-    for (const lw_touch *touch = first; touch < end; touch++) {
+    for (const lw_sampled_touch *touch = first; touch < end; touch++) {
         if (touch == first || touch->sighting->thread != touch[-1].sighting->thread)
             LW_PUSH(users, {0});
         user *last = &LW_LAST(users);
@@ -130,7 +131,7 @@ static bool spans(const visit *at, const visit *before)
            stretch->end >= time_of(before + 1);
 }
 
-static void meet(const lw_survey *survey, user *one, const user *other)
+static void meet(const lw_sample_survey *survey, user *one, const user *other)
 {
     if (!one->written && !other->written)
         return;
@@ -162,7 +163,7 @@ static void meet(const lw_survey *survey, user *one, const user *other)
 static double weight_of(const user *one, const visit *at)
 {
     bool has_one_end = !(one->used & (one->used + 1)) || !(~one->used & (~one->used + 1));
-    for (const lw_touch *touch = at->first; touch < at->end; touch++)
+    for (const lw_sampled_touch *touch = at->first; touch < at->end; touch++)
         has_one_end &= touch->habit->highest - touch->habit->lowest >= LW_LINE_SIZE;
     return (double)at->sighting->nanoseconds / (has_one_end ? LONGEST_RUN : 1);
 }
@@ -185,8 +186,8 @@ static double matched(double own, double all)
     return own > 0 ? LW_MIN(1, IMBALANCE * (all - own) / own) : 0;
 }
 
-static lw_log_party *party_for(lw_survey *survey, size_t first, const user *one,
-                               const lw_touch *touch)
+static lw_log_party *party_for(lw_sample_survey *survey, size_t first, const user *one,
+                               const lw_sampled_touch *touch)
 {
     for (size_t i = first; i < survey->parties.count; i++) {
         lw_log_party *counts = &survey->parties.items[i].counts;
@@ -202,13 +203,13 @@ static lw_log_party *party_for(lw_survey *survey, size_t first, const user *one,
 
 /* A visit's time goes to its reads and to its writes: a thread is charged the greater of the two.
  */
-static void add_visit(lw_survey *survey, size_t first, const user *one, const visit *at,
+static void add_visit(lw_sample_survey *survey, size_t first, const user *one, const visit *at,
                       const double *shares)
 {
     double by_kind[2] = {0};
-    for (const lw_touch *touch = at->first; touch < at->end; touch++)
+    for (const lw_sampled_touch *touch = at->first; touch < at->end; touch++)
         by_kind[touch->access->writes]++;
-    for (const lw_touch *touch = at->first; touch < at->end; touch++) {
+    for (const lw_sampled_touch *touch = at->first; touch < at->end; touch++) {
         lw_log_party *party = party_for(survey, first, one, touch);
         party->accesses++;
         party->bytes |= likely_bytes(touch) & one->used;
@@ -221,7 +222,7 @@ static void add_visit(lw_survey *survey, size_t first, const user *one, const vi
     }
 }
 
-static void add_parties(lw_survey *survey, const user *one, const user *all)
+static void add_parties(lw_sample_survey *survey, const user *one, const user *all)
 {
     double shares[LW_CLASHES];
     for (int clash = 0; clash < LW_CLASHES; clash++)
@@ -233,7 +234,8 @@ static void add_parties(lw_survey *survey, const user *one, const user *all)
             add_visit(survey, first, one, at, shares);
 }
 
-void lw_survey_line(lw_survey *survey, const lw_touch *first, const lw_touch *end)
+void lw_survey_line(lw_sample_survey *survey, const lw_sampled_touch *first,
+                    const lw_sampled_touch *end)
 {
     if (first->sighting->thread == end[-1].sighting->thread)
         return;

@@ -1,6 +1,7 @@
 /* Each file is mapped once, and each sampled instruction decoded once. */
 #include "sampler/code.h"
 
+#include "image/mapped.h"
 #include "support/hash.h"
 
 #include <elfutils/libdwelf.h>
@@ -45,21 +46,15 @@ const lw_log_module *lw_mapped_module(lw_code_shelf *shelf, const char *path, ui
 {
     Elf *elf = file_at(shelf, path);
     lw_log_module found = {.start = UINT64_MAX};
-    bool is_code = false;
+    if (!lw_find_load_bias(elf, address, offset, &found.bias))
+        return NULL;
     GElf_Phdr segment;
-    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
-        if (segment.p_type != PT_LOAD)
-            continue;
-        found.start = LW_MIN(found.start, segment.p_vaddr);
-        found.end = LW_MAX(found.end, segment.p_vaddr + segment.p_memsz);
-        if (segment.p_flags & PF_X && offset + (uint64_t)getpagesize() > segment.p_offset &&
-            offset < segment.p_offset + segment.p_filesz) {
-            found.bias = address - offset + segment.p_offset - segment.p_vaddr;
-            is_code = true;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD) {
+            found.start = LW_MIN(found.start, segment.p_vaddr);
+            found.end = LW_MAX(found.end, segment.p_vaddr + segment.p_memsz);
         }
     }
-    if (!is_code)
-        return NULL;
     found.start += found.bias;
     found.end += found.bias;
     find_build_id(elf, &found);

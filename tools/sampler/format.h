@@ -30,7 +30,6 @@ typedef struct lw_log_moment {
 
 enum {
     LW_SAMPLED_RSP = 4,
-    LW_SAMPLED_RBP = 5,
     LW_SAMPLED_REGISTERS = 16,
 };
 

@@ -31,7 +31,8 @@ static const char *function_at(lw_watched_run *run, const lw_instruction *instru
     return name;
 }
 
-static lw_run_object pointed_object(lw_survey *survey, const lw_touch *touch, const char *function)
+static lw_run_object pointed_object(lw_sample_survey *survey, const lw_sampled_touch *touch,
+                                    const char *function)
 {
     lw_watched_run *run = &survey->run;
     const lw_near_access *access = touch->access;
@@ -53,7 +54,7 @@ static lw_run_object pointed_object(lw_survey *survey, const lw_touch *touch, co
     return object;
 }
 
-lw_party lw_name_party(lw_survey *survey, const lw_touch *touch)
+lw_party lw_name_party(lw_sample_survey *survey, const lw_sampled_touch *touch)
 {
     lw_watched_run *run = &survey->run;
     uint64_t in_file;

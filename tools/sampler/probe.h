@@ -9,19 +9,19 @@
  * that is -1. Returns -1 and sets errno on failure. */
 int lw_watchpoint_open(uint32_t thread, uint64_t address, int leader);
 
-typedef struct lw_probe {
+typedef struct lw_line_probe {
     lw_log_probe record;
     int watchpoints[2];
-} lw_probe;
+} lw_line_probe;
 
 /* Zeroed, it watches nothing. */
 typedef struct lw_prober {
     LW_VECTOR(lw_log_sample) samples; /* since the last step */
     LW_VECTOR(const lw_log_module *) modules;
     lw_code_shelf code;
-    LW_VECTOR(lw_probe) probes; /* that are set */
-    unsigned age;               /* of those, in steps */
-    lw_map tried;               /* by line */
+    LW_VECTOR(lw_line_probe) probes; /* that are set */
+    unsigned age;                    /* of those, in steps */
+    lw_map tried;                    /* by line */
 } lw_prober;
 
 /* Logs the probes that are done, and sets new ones if the samples suggest any. Where there are no

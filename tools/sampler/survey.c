@@ -2,6 +2,7 @@
 #include "sampler/survey.h"
 
 #include "sampler/sampler.h"
+#include "support/bits.h"
 #include "support/hash.h"
 #include "support/search.h"
 
@@ -11,12 +12,8 @@ enum {
     HABIT_SAMPLES = 16,    /* that show a stride */
 };
 
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    return b ? common_divisor(b, a % b) : a;
-}
-
-static const lw_habit *note_habit(lw_survey *survey, lw_map *known, const lw_touch *touch)
+static const lw_habit *note_habit(lw_sample_survey *survey, lw_map *known,
+                                  const lw_sampled_touch *touch)
 {
     const lw_sampled_thread *thread = touch->sighting->thread;
     uint64_t key =
@@ -29,8 +26,8 @@ static const lw_habit *note_habit(lw_survey *survey, lw_map *known, const lw_tou
         lw_map_put_pointer(known, key, habit);
         LW_PUSH(survey->habits, habit);
     }
-    habit->stride = common_divisor(habit->stride,
-                                   LW_MAX(address, habit->lowest) - LW_MIN(address, habit->lowest));
+    habit->stride = lw_common_divisor(habit->stride, LW_MAX(address, habit->lowest) -
+                                                         LW_MIN(address, habit->lowest));
     habit->lowest = LW_MIN(habit->lowest, address);
     habit->highest = LW_MAX(habit->highest, address);
     habit->samples++;
@@ -40,7 +37,7 @@ static const lw_habit *note_habit(lw_survey *survey, lw_map *known, const lw_tou
 
 static int compare_touches(const void *left, const void *right)
 {
-    const lw_touch *a = left, *b = right;
+    const lw_sampled_touch *a = left, *b = right;
     if (a->address / LW_LINE_SIZE != b->address / LW_LINE_SIZE)
         return LW_COMPARE(a->address, b->address);
     if (a->sighting->thread != b->sighting->thread)
@@ -49,13 +46,14 @@ static int compare_touches(const void *left, const void *right)
                                       : LW_COMPARE(a->access, b->access);
 }
 
-static void find_touches(lw_survey *survey)
+static void find_touches(lw_sample_survey *survey)
 {
     lw_map known = {0};
     LW_EACH (sighting, survey->process->sightings) {
         for (size_t i = 0; i < sighting->vicinity->count; i++) {
             const lw_near_access *access = &sighting->vicinity->accesses[i];
-            lw_touch touch = {sighting, access, .address = lw_address_at(access, sighting->sample)};
+            lw_sampled_touch touch = {sighting, access,
+                                      .address = lw_address_at(access, sighting->sample)};
             touch.habit = note_habit(survey, &known, &touch);
             LW_PUSH(survey->touches, touch);
         }
@@ -64,9 +62,9 @@ static void find_touches(lw_survey *survey)
     LW_SORT(survey->touches, compare_touches);
 }
 
-static void survey_lines(lw_survey *survey)
+static void survey_lines(lw_sample_survey *survey)
 {
-    const lw_touch *first = survey->touches.items;
+    const lw_sampled_touch *first = survey->touches.items;
     LW_EACH (touch, survey->touches) {
         if (touch == &LW_LAST(survey->touches) ||
             touch[1].address / LW_LINE_SIZE != first->address / LW_LINE_SIZE) {
@@ -85,7 +83,7 @@ static bool are_interleaved(const lw_habit *a, const lw_habit *b)
 
 /* In a large array, two samples seldom fall in one line. Their strides still show threads that
  * write its elements by turns, though not whether they are ever at one line together. */
-static uint64_t interleaved_samples(const lw_survey *survey)
+static uint64_t interleaved_samples(const lw_sample_survey *survey)
 {
     LW_VECTOR(const lw_habit *) sweeps = {0};
     LW_EACH (each, survey->habits) {
@@ -118,7 +116,7 @@ typedef struct totals {
 static void add_process(lw_sharing *sharing, const lw_timeline *timeline,
                         const lw_sampled_process *process, totals *all)
 {
-    lw_survey survey = {.timeline = timeline, .process = process};
+    lw_sample_survey survey = {.timeline = timeline, .process = process};
     lw_watched_open(&survey.run, &process->modules);
     find_touches(&survey);
     survey_lines(&survey);

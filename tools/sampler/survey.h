@@ -21,27 +21,28 @@ typedef struct lw_habit {
 } lw_habit;
 
 /* One access of a sample. */
-typedef struct lw_touch {
+typedef struct lw_sampled_touch {
     const lw_sighting *sighting;
     const lw_near_access *access;
     const lw_habit *habit;
     uint64_t address;
-} lw_touch;
+} lw_sampled_touch;
 
-typedef struct lw_survey {
+typedef struct lw_sample_survey {
     const lw_timeline *timeline;
     const lw_sampled_process *process;
     lw_watched_run run;
-    LW_VECTOR(lw_touch) touches; /* by line, thread and time */
+    LW_VECTOR(lw_sampled_touch) touches; /* by line, thread and time */
     LW_VECTOR(lw_habit *) habits;
     LW_VECTOR(lw_party) parties;
     double doubtful; /* nanoseconds that may have met others in other bytes of their line */
-} lw_survey;
+} lw_sample_survey;
 
 /* clash.c: adds the parties of a line, from all of its touches. */
-void lw_survey_line(lw_survey *survey, const lw_touch *first, const lw_touch *end);
+void lw_survey_line(lw_sample_survey *survey, const lw_sampled_touch *first,
+                    const lw_sampled_touch *end);
 
 /* naming.c: a party with its source and its object, and no counts. */
-lw_party lw_name_party(lw_survey *survey, const lw_touch *touch);
+lw_party lw_name_party(lw_sample_survey *survey, const lw_sampled_touch *touch);
 
 #endif

@@ -1,16 +1,12 @@
 /* Reads /proc/PID/maps, and the program headers of the files that it names. */
 #include "snapshot/maps.h"
 
+#include "image/mapped.h"
 #include "support/search.h"
 
 #include <fcntl.h>
-#include <gelf.h>
 #include <stdio.h>
 #include <unistd.h>
-
-enum {
-    PAGE = 4096
-};
 
 static char *after_field(char *text)
 {
@@ -35,20 +31,6 @@ static lw_mapping parse_mapping(char *line, lw_arena *arena)
     };
 }
 
-static bool find_bias(Elf *elf, const lw_mapping *code, uint64_t *bias)
-{
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        uint64_t first_page = segment.p_offset & -(uint64_t)PAGE;
-        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) && first_page <= code->offset &&
-            code->offset < segment.p_offset + segment.p_filesz) {
-            *bias = (code->start - code->offset) - (segment.p_vaddr - segment.p_offset);
-            return true;
-        }
-    }
-    return false;
-}
-
 static void add_module(lw_maps *maps, const lw_mapping *code)
 {
     LW_EACH (known, maps->modules)
@@ -60,7 +42,7 @@ static void add_module(lw_maps *maps, const lw_mapping *code)
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
     uint64_t bias;
-    if (find_bias(elf, code, &bias))
+    if (lw_find_load_bias(elf, code->start, code->offset, &bias))
         LW_PUSH(maps->modules, {code->name, bias});
     elf_end(elf);
     close(descriptor);

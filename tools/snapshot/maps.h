@@ -17,15 +17,15 @@ typedef struct lw_mapping {
 } lw_mapping;
 
 /* An ELF file whose code is mapped. */
-typedef struct lw_module {
+typedef struct lw_loaded_module {
     const char *path;
     uint64_t bias; /* what was added to its addresses */
-} lw_module;
+} lw_loaded_module;
 
 typedef struct lw_maps {
     lw_arena arena;
-    LW_VECTOR(lw_mapping) mappings; /* by address */
-    LW_VECTOR(lw_module) modules;   /* the executable first */
+    LW_VECTOR(lw_mapping) mappings;      /* by address */
+    LW_VECTOR(lw_loaded_module) modules; /* the executable first */
 } lw_maps;
 
 /* `maps` is zeroed, and to be freed even on failure. A file that has been deleted is no module. */

@@ -30,7 +30,7 @@ static void take_general(uint64_t *slots, const struct user_regs_struct *from)
     slots[LW_X86_GS_BASE] = from->gs_base;
 }
 
-static void take_vectors(lw_registers *registers, const saved_state *from)
+static void take_vectors(lw_thread_registers *registers, const saved_state *from)
 {
     const size_t half = sizeof from->upper_halves[0];
     for (unsigned i = 0; i < LW_X86_VECTOR_COUNT; i++) {
@@ -42,7 +42,7 @@ static void take_vectors(lw_registers *registers, const saved_state *from)
                                     (from->legacy.mxcsr & ~MXCSR_STATUS) == DEFAULT_MXCSR;
 }
 
-bool lw_registers_read(lw_registers *registers, pid_t thread, lw_error *error)
+bool lw_thread_registers_read(lw_thread_registers *registers, pid_t thread, lw_error *error)
 {
     struct user_regs_struct general;
     saved_state vectors = {0};
@@ -51,7 +51,7 @@ bool lw_registers_read(lw_registers *registers, pid_t thread, lw_error *error)
         (ptrace(PTRACE_GETREGSET, thread, NT_X86_XSTATE, &room) != 0 &&
          ptrace(PTRACE_GETFPREGS, thread, 0, &vectors.legacy) != 0))
         return LW_FAIL(error, "cannot read the registers of the process: %m");
-    *registers = (lw_registers){0};
+    *registers = (lw_thread_registers){0};
     take_general(registers->slots, &general);
     take_vectors(registers, &vectors);
     return true;

@@ -7,11 +7,11 @@
 
 #include <sys/types.h>
 
-typedef struct lw_registers {
+typedef struct lw_thread_registers {
     uint64_t slots[LW_X86_SLOT_COUNT];
     bool has_default_floats; /* it rounds to nearest, keeps subnormals and traps on nothing */
-} lw_registers;
+} lw_thread_registers;
 
-bool lw_registers_read(lw_registers *registers, pid_t thread, lw_error *error);
+bool lw_thread_registers_read(lw_thread_registers *registers, pid_t thread, lw_error *error);
 
 #endif

@@ -18,7 +18,7 @@ enum {
 struct lw_snapshot {
     lw_tracer *tracer;
     lw_process_memory memory;
-    lw_registers registers;
+    lw_thread_registers registers;
     lw_onward onward;
     lw_map outside;
     lw_real real;
@@ -168,7 +168,7 @@ lw_snapshot *lw_snapshot_take(const lw_wanted_call *call, lw_program **program, 
                                    .memory = &snapshot->memory,
                                    .seconds = LW_MIN(call->seconds, PATIENCE)};
     if (lw_process_memory_open(&snapshot->memory, stop.thread, error) &&
-        lw_registers_read(&snapshot->registers, stop.thread, error) &&
+        lw_thread_registers_read(&snapshot->registers, stop.thread, error) &&
         (*program = open_program(snapshot, call->function, stop.site.path, error)))
         return snapshot;
     lw_snapshot_free(snapshot);

@@ -1,6 +1,9 @@
+/* A block or a stack variable is named by the site that made it, and a global by its symbol. A
+ * block has no type of its own, so it gets the largest one that the program accesses it as. */
 #include "watched/object.h"
 
 #include "program/names.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -49,7 +52,7 @@ static const char *allocator_name(lw_watched_run *run, const char *symbol)
     char *plain = lw_demangle_name(symbol);
     const char *prefix = "operator ";
     const char *name = lw_arena_string(
-        &run->arena, strncmp(plain, prefix, strlen(prefix)) ? plain : plain + strlen(prefix));
+        &run->arena, lw_starts_with(plain, prefix) ? plain + strlen(prefix) : plain);
     free(plain);
     return *name ? name : "a block";
 }

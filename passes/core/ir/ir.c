@@ -4,6 +4,7 @@
 #include "bridge/values.h"
 #include "ir/rule.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -183,5 +184,5 @@ const char *lw_ir_intrinsic(LLVMValueRef instruction)
 {
     static const char prefix[] = "llvm.";
     const char *name = lw_llvm_operation(instruction);
-    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+    return lw_starts_with(name, prefix) ? name + strlen(prefix) : NULL;
 }

@@ -5,17 +5,13 @@
 #include "bridge/values.h"
 #include "support/hash.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #include <string.h>
 
 enum {
     LOOK_BACK = 64 /* instructions in which to look for an access through the same pointer */
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 const char *lw_ir_name_of(LLVMValueRef value)
 {
@@ -26,7 +22,7 @@ const char *lw_ir_name_of(LLVMValueRef value)
 
 bool lw_ir_is_reserved(LLVMValueRef global)
 {
-    return starts_with(lw_ir_name_of(global), "llvm.");
+    return lw_starts_with(lw_ir_name_of(global), "llvm.");
 }
 
 LLVMValueRef lw_ir_global_after(LLVMModuleRef module, LLVMValueRef previous)
@@ -90,7 +86,7 @@ uint32_t lw_ir_site(LLVMValueRef function, uint32_t index)
 static bool is_intrinsic(LLVMValueRef instruction, const char *prefix)
 {
     const char *name = lw_ir_intrinsic(instruction);
-    return name && starts_with(name, prefix);
+    return name && lw_starts_with(name, prefix);
 }
 
 bool lw_ir_is_copy(LLVMValueRef instruction)
@@ -184,7 +180,7 @@ bool lw_ir_is_opaque(LLVMValueRef instruction)
     };
     const char *name = lw_ir_intrinsic(instruction);
     for (size_t i = 0; name && i < LW_COUNT(prefixes); i++)
-        if (starts_with(name, prefixes[i]))
+        if (lw_starts_with(name, prefixes[i]))
             return true;
     return (name && strcmp(name, "exp") == 0) ||
            LLVMGetInstructionOpcode(instruction) == LLVMFRem ||

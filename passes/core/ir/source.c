@@ -1,3 +1,5 @@
+/* Follows debug records back to the arguments that they describe, and reads the list of
+ * annotations that Clang leaves in a module. */
 #include "ir/source.h"
 
 #include "bridge/values.h"

@@ -1,3 +1,5 @@
+/* A number is cut into limbs from its lowest bit, and any other type into its lanes or fields.
+ * Memory is taken to be little-endian. */
 #include "ir/value.h"
 
 #include "bridge/values.h"

@@ -1,3 +1,5 @@
+/* Schoolbook arithmetic on limbs. A term cannot branch, so each carry, shift and step of a division
+ * is worked out for every case, and constants then fold most of that away. */
 #include "ir/wide.h"
 
 lw_ir_value lw_wide_zext(const lw_ir_reader *reader, lw_ir_value a, unsigned width)

@@ -38,6 +38,12 @@ static inline bool lw_is_power_of_two(uint64_t value)
     return value && !(value & (value - 1));
 }
 
+/* The greatest; that of 0 and `b` is `b`. */
+static inline uint64_t lw_common_divisor(uint64_t a, uint64_t b)
+{
+    return b ? lw_common_divisor(b, a % b) : a;
+}
+
 /* The number whose product with `odd` is 1, by Newton's iteration. */
 static inline uint64_t lw_odd_inverse(uint64_t odd)
 {

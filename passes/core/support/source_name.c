@@ -1,15 +1,13 @@
+/* Compares names without their spaces: first whole, then without outer scopes, and then without
+ * what is in brackets too. */
 #include "support/source_name.h"
 
 #include "support/hash.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* From an opening bracket through its closing one, or 0 if it is not closed. */
 static size_t bracketed_length(const char *text, char closing)
@@ -33,15 +31,15 @@ static size_t scope_parameters_length(const char *text)
 {
     size_t length = bracketed_length(text, ')');
     length += length ? strspn(text + length, " &constvlaie") : 0; /* const and volatile */
-    return starts_with(text + length, "::") ? length : 0;
+    return lw_starts_with(text + length, "::") ? length : 0;
 }
 
 char *lw_drop_brackets(char *name)
 {
     char *end = name;
     const char *at = name;
-    while (*at && !starts_with(at, "operator")) {
-        bool are_parameters = *at == '(' && !starts_with(at, "(anonymous");
+    while (*at && !lw_starts_with(at, "operator")) {
+        bool are_parameters = *at == '(' && !lw_starts_with(at, "(anonymous");
         size_t dropped = are_parameters ? scope_parameters_length(at)
                          : *at == '['   ? bracketed_length(at, ']')
                                         : lw_template_length(at);
@@ -68,7 +66,7 @@ static char *without_spaces(const char *text)
 static bool ends_with_scope(const char *name, const char *wanted)
 {
     size_t length = strlen(name), wanted_length = strlen(wanted);
-    if (starts_with(wanted, "::"))
+    if (lw_starts_with(wanted, "::"))
         return strcmp(name, wanted + strlen("::")) == 0;
     if (wanted_length > length || strcmp(name + length - wanted_length, wanted) != 0)
         return false;

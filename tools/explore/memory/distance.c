@@ -2,17 +2,13 @@
  * add. */
 #include "explore/memory/distance.h"
 
+#include "support/bits.h"
 #include "support/search.h"
 
 typedef struct {
     uint64_t stride;
     __int128_t low, high; /* of the summand, as an integer */
 } step;
-
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    return b ? common_divisor(b, a % b) : a;
-}
 
 static int by_stride(const void *a, const void *b)
 {
@@ -54,7 +50,7 @@ lw_distance lw_distance_of(lw_facts *facts, lw_term *difference)
     bool wraps = !fits(low, high);
     uint64_t divisor = 0;
     for (unsigned i = 0; i < sum.count && steps[i].stride; i++) {
-        divisor = common_divisor(steps[i].stride, divisor);
+        divisor = lw_common_divisor(steps[i].stride, divisor);
         low -= steps[i].low;
         high -= steps[i].high;
         uint64_t modulus = wraps ? divisor & -divisor : divisor;

@@ -2,6 +2,8 @@
  */
 #include "lift/ir/lower.h"
 
+#include "support/text.h"
+
 #include <ctype.h>
 
 enum {
@@ -18,7 +20,7 @@ typedef enum verdict {
 static const char *type_name(const lw_ir_symbol *symbol)
 {
     const char *name = symbol && symbol->value ? lw_ir_name_of(symbol->value) : "";
-    return strncmp(name, "_ZTI", strlen("_ZTI")) == 0 ? name + strlen("_ZTI") : NULL;
+    return lw_starts_with(name, "_ZTI") ? name + strlen("_ZTI") : NULL;
 }
 
 static bool is_pointer(const char *type)
