@@ -109,7 +109,7 @@ static void merge(const char *path, const lw_distillate *distillate)
 /* Projectors are slow beside the rest, so each input gets one. */
 static void project(const char *path, const lw_distillate *distillate, uint64_t seed)
 {
-    const char *format = fuzz_below(&seed, 2) ? "json" : "text";
+    const char *format = (const char *[]){"text", "json", "html"}[fuzz_below(&seed, 3)];
     const char *caches = "L1d=1K:2,L1i=1K:2,LL=4K:4";
     switch (fuzz_below(&seed, 8)) {
     case 0:
@@ -146,6 +146,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     FUZZ_RUN(show, path, "--instructions");
     FUZZ_RUN(show, path, "--format", "json");
     FUZZ_RUN(show, path, "--format", "python");
+    FUZZ_RUN(show, path, "--format", "html");
     project(path, distillate, lw_hash_bytes(bytes, size));
     lw_distillate_free(distillate);
     return 0;
