@@ -309,7 +309,8 @@ static bool conceal(void *context, leak_value *mine, leak_value entry, unsigned 
     if (!may_vary_by_trip(job, *mine))
         return false;
     leak_base base = base_to_keep(job->prover, *mine, width);
-    if (leak_is_indirect(job->prover, base) && may_vary_by_trip(job, leak_value_of(base.term))) {
+    if (base.term && leak_is_indirect(job->prover, base) &&
+        may_vary_by_trip(job, leak_value_of(base.term))) {
         *mine = make_variable(job->prover, job->prover->heap->base, 0, lw_range_any(64), 64, true);
         return true;
     }

@@ -74,8 +74,9 @@ static bool list_runs(lw_plan *plan, batch *from, lw_error *error)
     FILE *list = tmpfile();
     if (!list)
         return LW_FAIL(error, "cannot make a temporary file: %m");
-    bool is_listed = lw_run_command((const char *[]){from->executable, NULL}, list, error);
-    rewind(list);
+    bool is_listed =
+        lw_run_command((const char *[]){from->executable, NULL}, list, error) &&
+        (fseek(list, 0, SEEK_SET) == 0 || LW_FAIL(error, "cannot read the list of runs: %m"));
     if (is_listed)
         read_runs(plan, from, list);
     fclose(list);

@@ -16,7 +16,7 @@ static void bytes_are_read_as_c_reads_them(void **state)
     expect("1014", "\1014"[0], 3);
     expect("08", '\0', 1);
     expect("x00000000000000000041", '\x00000000000000000041', 21);
-    expect("x0x41", "\x0x41"[0], 2);
+    expect("x0x41", '\x0', 2);
 }
 
 static void the_rest_has_no_value(void **state)
