@@ -72,6 +72,35 @@ int main(int count, char **words) {{
 """
 
 
+def crowd(threads):
+    """Each thread counts in its own word of one array, and under one lock."""
+    return PRELUDE + f"""static volatile long counts[{threads}], total;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *count(void *own) {{
+  for (int i = 0; i < 100000; i++) {{
+    ++*(volatile long *)own;
+    if (i % 1000) continue;
+    pthread_mutex_lock(&lock);
+    total++;
+    pthread_mutex_unlock(&lock);
+  }}
+  return NULL;
+}}
+int main(void) {{
+  static pthread_t all[{threads}];
+  for (int i = 0; i < {threads}; i++) pthread_create(&all[i], NULL, count, (void *)&counts[i]);
+  for (int i = 0; i < {threads}; i++) pthread_join(all[i], NULL);
+}}
+"""
+
+
+def library(functions, random):
+    """Each function has a type and a table of its own."""
+    return PRELUDE + "".join(f"""{struct(f"type{i}", 2, random)}struct type{i} table{i}[8];
+int get{i}(unsigned n) {{ return n < 8 ? table{i}[n].m1 : -1; }}
+""" for i in range(functions))
+
+
 def flow_function(members, body, random):
     """`route` takes a flow and a packet. -DWIDER moves the flow's members."""
     return (PRELUDE + struct("flow", members, random).replace("{\n", """{

@@ -124,6 +124,30 @@ def deep_tree(tools, size, random):
     yield from projecting(["text", "html"])
 
 
+@suite(5, 500, 5000, unit="functions, types and globals")
+def large_library(tools, size, random):
+    Path("a.c").write_text(generated.library(size, random))
+    Path("names").write_text("".join(f"get{i}\n" for i in range(size)))
+    tools.prepare("linewise cc -O1 -g -fPIC -c a.c", "clang -shared a.o -o a.so")
+    yield Row("distill one", "linewise distill a.o --function get3 -j 1")
+    yield Row("distill one, linked", "linewise distill a.so --function get3 -j 1", "distill one")
+    yield Row("distill one, as IR", "linewise distill a.so --function get3 -j 1 --level ir",
+              "distill one")
+    yield Row("distill all", "linewise distill a.o --functions names -j 1 -o all", "distill one")
+    yield Row("merge", "linewise merge all all -o merged", "distill all")
+
+
+@suite(5, 200, 2000, unit="assumptions")
+def guiding(tools, size, random):
+    Path("a.c").write_text(generated.validator(size, random))
+    Path("guide").write_text("".join(f"assume f->m{i} == 1 && packet[{i}] > 1\n"
+                                     for i in range(size)))
+    tools.prepare("clang -O1 -g -c a.c")
+    yield Row("distill", "linewise distill a.o --function route -j 1")
+    yield Row("distill --guide", "linewise distill a.o --function route -j 1 --guide guide",
+              "distill")
+
+
 @suite(10, 100, 1000, unit="paths")
 def verifying(tools, size, random):
     Path("a.c").write_text(generated.router(size, random))
@@ -167,6 +191,18 @@ def running(tools, size, random):
     yield from in_formats("report sample", "linewise report sample.lwlog", FORMATS, "native", False)
     yield Row("distill --snapshot", "linewise distill --function handle1 --snapshot -- ./plain 1",
               "native")
+
+
+@suite(2, 50, 500, unit="threads")
+def many_threads(tools, size, _):
+    Path("a.c").write_text(generated.crowd(size))
+    tools.prepare(f"clang {PLAIN} a.c -o plain")
+    yield Peer("native", "./plain")
+    for mode in "cache", "sharing":
+        tools.prepare(f"linewise cc --mode={mode} {PLAIN} a.c -o {mode}")
+        yield Row(f"run, {mode}", f"linewise run -- ./{mode}", "native")
+        yield from in_formats(f"report {mode}", "linewise report run.lwlog", FORMATS, "native",
+                              False)
 
 
 @suite(10, 3000, 30_000, unit="calls, on paths of their own")
