@@ -5,6 +5,7 @@
 typedef struct {
     lw_subject subject;
     lw_functions functions;
+    lw_compiled compiled;
     lw_output_format format;
     const char *output;
     bool has_written;
@@ -62,6 +63,7 @@ static lw_status distill_all(arguments *given)
     if (!lw_functions_list(&given->functions, &given->subject, &error) ||
         (functions->are_many && !lw_functions_make_room(functions, given->output, &error)))
         return lw_cli_fail(&error);
+    given->subject.load.compiled = functions->are_many ? &given->compiled : NULL;
     bool is_array = functions->are_many && given->format == LW_FORMAT_JSON;
     fputs(is_array ? "[" : "", stdout);
     lw_status worst = LW_STATUS_OK;
@@ -101,6 +103,7 @@ int lw_command_distill(int argc, char **argv)
 
     lw_status status = distill_all(&given);
     lw_functions_free(&given.functions);
+    lw_compiled_free(&given.compiled);
     lw_subject_close(&given.subject);
     return status;
 }

@@ -225,18 +225,17 @@ bool lw_c_address(lw_guide *guide, const lw_token *at, lw_value *value)
 }
 
 /* Looks through anonymous members and base classes, after the record's own, which hide theirs. */
-static bool find_member(const lw_type *record, lw_near_names *near, lw_member *found)
+static bool find_member(const lw_type *record, const char *name, lw_member *found)
 {
     for (size_t i = 0; i < record->member_count; i++) {
-        *found = record->members[i];
-        if (found->name && strcmp(found->name, near->wanted) == 0)
+        if (record->members[i].name && strcmp(record->members[i].name, name) == 0) {
+            *found = record->members[i];
             return true;
-        if (found->name)
-            lw_near_names_add(near, found->name);
+        }
     }
     for (size_t i = 0; i < record->member_count; i++) {
         const lw_member *member = &record->members[i];
-        if (!member->name && member->type && find_member(member->type, near, found)) {
+        if (!member->name && member->type && find_member(member->type, name, found)) {
             found->bit_offset += member->bit_offset;
             return true;
         }
@@ -244,14 +243,21 @@ static bool find_member(const lw_type *record, lw_near_names *near, lw_member *f
     return false;
 }
 
+static void offer_members(const lw_type *record, lw_near_names *near)
+{
+    for (size_t i = 0; i < record->member_count; i++) {
+        if (record->members[i].name)
+            lw_near_names_add(near, record->members[i].name);
+        else if (record->members[i].type)
+            offer_members(record->members[i].type, near);
+    }
+}
+
 static bool points_at_member(const lw_type *pointer, const lw_token *name)
 {
-    lw_near_names near = {.wanted = name->text};
     lw_member member;
-    bool found = pointer->kind == LW_TYPE_POINTER && pointer->target &&
-                 find_member(pointer->target, &near, &member);
-    free(lw_near_names_finish(&near));
-    return found;
+    return pointer->kind == LW_TYPE_POINTER && pointer->target &&
+           find_member(pointer->target, name->text, &member);
 }
 
 void lw_c_cast_for_member(lw_guide *guide, const lw_token *name, lw_value *pointer)
@@ -265,14 +271,15 @@ void lw_c_cast_for_member(lw_guide *guide, const lw_token *name, lw_value *point
 static bool member_named(lw_guide *guide, const lw_token *name, const lw_type *record,
                          lw_member *member)
 {
+    if (find_member(record, name->text, member))
+        return true;
     lw_near_names near = {.wanted = name->text};
-    bool found = find_member(record, &near, member);
+    offer_members(record, &near);
     char *suggestion = lw_near_names_finish(&near);
-    if (!found)
-        lw_source_error(&guide->source, name->offset, "%s has no field '%s'%s",
-                        lw_c_describe(record), name->text, suggestion);
+    lw_source_error(&guide->source, name->offset, "%s has no field '%s'%s", lw_c_describe(record),
+                    name->text, suggestion);
     free(suggestion);
-    return found;
+    return false;
 }
 
 bool lw_c_member(lw_guide *guide, const lw_token *name, lw_value *value)

@@ -15,6 +15,7 @@ typedef struct loader {
     lw_arena arena;
     LW_VECTOR(lw_input_file) inputs;
     lw_ir_recording *recording;
+    lw_compiled *compiled;
 } loader;
 
 typedef LW_VECTOR(lw_ir_buffer) ir_buffers;
@@ -197,11 +198,44 @@ static bool add_input(loader *loader, const char *path, lw_error *error)
     return true;
 }
 
+void lw_compiled_free(lw_compiled *compiled)
+{
+    lw_map_free(&compiled->by_path);
+    lw_arena_free(&compiled->arena);
+}
+
+/* Each program gets a copy, since it relocates the bytes in place. */
+static void copy_output(lw_input_file *to, const lw_input_file *from, lw_arena *arena)
+{
+    to->file.bytes = lw_arena_copy(arena, from->file.bytes, from->file.size);
+    to->file.size = from->file.size;
+    to->origin.hash = from->origin.hash;
+}
+
+static bool compile_once(loader *loader, lw_input_file *source, const lw_compilation *compilation,
+                         lw_error *error)
+{
+    lw_compiled *compiled = loader->compiled;
+    if (!compiled || compilation->keep)
+        return lw_compile(source, compilation, &loader->arena, error);
+    uint64_t key = lw_hash_bytes(source->origin.path, strlen(source->origin.path));
+    lw_input_file *earlier = lw_map_get_pointer(&compiled->by_path, key);
+    if (earlier) {
+        copy_output(source, earlier, &loader->arena);
+        return true;
+    }
+    if (!lw_compile(source, compilation, &loader->arena, error))
+        return false;
+    earlier = LW_ARENA_NEW(&compiled->arena, lw_input_file, 1);
+    copy_output(earlier, source, &compiled->arena);
+    lw_map_put_pointer(&compiled->by_path, key, earlier);
+    return true;
+}
+
 static bool compile_sources(loader *loader, const lw_compilation *compilation, lw_error *error)
 {
     LW_EACH (input, loader->inputs)
-        if (input->kind == LW_INPUT_SOURCE &&
-            !lw_compile(input, compilation, &loader->arena, error))
+        if (input->kind == LW_INPUT_SOURCE && !compile_once(loader, input, compilation, error))
             return false;
     return true;
 }
@@ -317,6 +351,7 @@ lw_program *lw_program_load(const lw_load_options *options, lw_error *error)
     }
     loader *opened = LW_NEW(loader, 1);
     opened->recording = options->recording;
+    opened->compiled = options->compiled;
     return hand_over(opened, load(opened, options, error));
 }
 

@@ -5,12 +5,21 @@
 
 #include "load/specialize.h"
 #include "support/error.h"
+#include "support/map.h"
 
 typedef enum lw_load_level {
     LW_LOAD_ANY_LEVEL, /* machine code, unless an input is IR */
     LW_LOAD_MACHINE,
     LW_LOAD_IR,
 } lw_load_level;
+
+/* What sources have compiled to, for loads that differ only in their function. It starts zeroed. */
+typedef struct lw_compiled {
+    lw_map by_path;
+    lw_arena arena;
+} lw_compiled;
+
+void lw_compiled_free(lw_compiled *compiled);
 
 typedef struct lw_load_options {
     const char *const *inputs; /* paths */
@@ -20,6 +29,7 @@ typedef struct lw_load_options {
     const char *cflags;         /* for sources; NULL means compile_commands.json, or else -O2 -g */
     lw_ir_recording *recording; /* optional: load at the IR level, to follow its paths */
     lw_texts known;             /* NAME=VALUE: specialise the function first, at the IR level */
+    lw_compiled *compiled;      /* optional */
 } lw_load_options;
 
 /* The same inputs give the same program on every run. Clang's diagnostics go to stderr. */
