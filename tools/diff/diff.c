@@ -30,14 +30,27 @@ static uint64_t *number_of(lw_map *numbers, const char *name)
     return lw_map_at(numbers, lw_hash_bytes(name, strlen(name)));
 }
 
-static uint32_t owner_number(comparer *comparer, const char *name)
+/* Memory without a type goes by its pointer, whose long parts each build numbers in its own way. */
+static uint64_t *object_number(comparer *comparer, lw_map *numbers, lw_diff_side which,
+                               const char *name)
+{
+    return *name == '*'
+               ? lw_map_at(numbers, lw_names_hash(comparer->diff->question->names[which], name))
+               : number_of(numbers, name);
+}
+
+/* It is called as the new build does, if that has it. */
+static uint32_t owner_number(comparer *comparer, lw_diff_side which, const char *name)
 {
     lw_diff *diff = comparer->diff;
-    uint64_t *number = number_of(&comparer->owners, name);
+    uint64_t *number = object_number(comparer, &comparer->owners, which, name);
     if (!*number) {
-        LW_PUSH(diff->owners, {.name = lw_arena_string(&diff->arena, name)});
+        LW_PUSH(diff->owners, {.name = ""});
         *number = diff->owners.count;
     }
+    lw_account *owner = &diff->owners.items[*number - 1];
+    if (!*owner->name || (which == LW_SIDE_NEW && strcmp(owner->name, name) != 0))
+        owner->name = lw_arena_string(&diff->arena, name);
     return (uint32_t)*number - 1;
 }
 
@@ -49,16 +62,20 @@ static lw_field_account *field_account(comparer *comparer, lw_diff_side which, u
     if (!side->fields.items[own_number]) {
         const lw_field *field = &side->build.fields.all.items[own_number];
         const char *name = lw_arena_string(&diff->arena, lw_field_text(field, &diff->arena));
-        uint64_t *number = number_of(&comparer->fields, name);
+        uint64_t *number = object_number(comparer, &comparer->fields, which, name);
         if (!*number) {
-            LW_PUSH(diff->fields, {{.name = name},
-                                   owner_number(comparer, field->owner),
-                                   .member = field->name ? name + strlen(field->owner) + 1 : NULL});
+            LW_PUSH(diff->fields, {.owner = 0});
             *number = diff->fields.count;
         }
         side->fields.items[own_number] = (uint32_t)*number;
-        diff->fields.items[*number - 1].offsets[which] = field->offset;
-        diff->fields.items[*number - 1].sizes[which] = field->size;
+        lw_field_account *account = &diff->fields.items[*number - 1];
+        if (!account->accesses.name || which == LW_SIDE_NEW) {
+            account->accesses.name = name;
+            account->owner = owner_number(comparer, which, field->owner);
+            account->member = field->name ? name + strlen(field->owner) + 1 : NULL;
+        }
+        account->offsets[which] = field->offset;
+        account->sizes[which] = field->size;
     }
     return &diff->fields.items[side->fields.items[own_number] - 1];
 }

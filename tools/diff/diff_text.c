@@ -318,9 +318,9 @@ void lw_diff_write_text(const lw_diff *diff, lw_printout *reports[LW_DIFF_SIDES]
     if (diff->nearest)
         lw_say_in(report, LW_STYLE_FAINT,
                   "  ~ The other build has no path for the same input; this is its nearest.");
-    lw_say_definitions(report);
     write_owners(diff, reports);
     write_functions(diff, report);
+    lw_say_definitions(report);
     write_doubts(diff, reports);
     write_verdict(diff, report);
 }

@@ -17,7 +17,7 @@ typedef struct row {
     lw_extent extent;
     const lw_used_field *field;
     const lw_unit *units;
-    size_t unit_count;
+    size_t unit_count; /* 0 for the rest of a member, beside its fields that are used */
 } row;
 
 typedef LW_VECTOR(row) row_list;
@@ -79,6 +79,30 @@ static int compare_rows(const void *first, const void *second)
                                             : LW_COMPARE(a->field, b->field);
 }
 
+/* Fills the gaps that the rows, which are sorted, leave in members that are partly used. */
+static void add_rests(const lw_layout *layout, row_list *rows)
+{
+    uint64_t *covered = LW_NEW(uint64_t, layout->shape.units.count); /* up to where, or 0 */
+    const lw_extent *extents = layout->before.arrangement.extents;
+    for (size_t i = 0, count = rows->count; i < count; i++) {
+        const lw_used_field *field = rows->items[i].field;
+        if (!field)
+            continue;
+        uint64_t start = LW_MAX(covered[field->unit], extents[field->unit].offset);
+        if (start < field->extent.offset)
+            LW_PUSH(*rows, {{start, field->extent.offset - start},
+                            .units = &layout->shape.units.items[field->unit]});
+        covered[field->unit] = LW_MAX(start, field->extent.offset + field->extent.size);
+    }
+    for (size_t i = 0; i < layout->shape.units.count; i++) {
+        uint64_t end = extents[i].offset + extents[i].size;
+        if (covered[i] && covered[i] < end)
+            LW_PUSH(*rows,
+                    {{covered[i], end - covered[i]}, .units = &layout->shape.units.items[i]});
+    }
+    free(covered);
+}
+
 /* `2,4-7`, or how much of the mix the paths are if that would be long. */
 static const char *paths_text(lw_printout *report, const lw_node_list *paths, double weight)
 {
@@ -107,6 +131,8 @@ static const char *row_name(lw_printout *report, const row *row)
     if (!row->units)
         return "(hole)";
     const char *text = lw_unit_name(row->units, &report->arena);
+    if (!row->unit_count)
+        return LW_TEXT(report, "(more of %s)", text);
     for (size_t i = 1; i < LW_MIN(row->unit_count, MOST_UNUSED); i++)
         text = LW_TEXT(report, "%s, %s", text, lw_unit_name(row->units + i, &report->arena));
     return row->unit_count > MOST_UNUSED
@@ -144,6 +170,8 @@ static void write_table(const lw_layout *layout, lw_printout *report)
         LW_PUSH(rows, {field->extent, .field = field});
         width = LW_MAX(width, LW_MIN(strlen(field->name), WIDEST));
     }
+    LW_SORT(rows, compare_rows);
+    add_rests(layout, &rows);
     LW_SORT(rows, compare_rows);
 
     lw_say_heading(report, "  line   use  offset  size  %-*s  read by    written by  first at",

@@ -2,6 +2,7 @@
 #include "show/naming.h"
 
 #include "show/page.h"
+#include "support/hash.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -47,6 +48,7 @@ void lw_names_free(lw_names *names)
     lw_arena_free(&names->arena);
     free((void *)names->branches);
     free(names->progress);
+    free(names->meanings.items);
     lw_map_free(&names->loop_symbols);
     free(names);
 }
@@ -212,6 +214,38 @@ const lw_definition *lw_names_definition(const lw_names *names, size_t index)
 {
     return index < names->printer.definitions.count ? &names->printer.definitions.items[index]
                                                     : NULL;
+}
+
+/* The definition that a word is the name of, from 1; or 0. */
+static size_t definition_number(const lw_names *names, const char *word, size_t length)
+{
+    const char *prefix = names->printer.prefix;
+    char *end = NULL;
+    size_t number = is_numbered(word, prefix) ? strtoul(word + strlen(prefix), &end, 10) : 0;
+    return end == word + length && number <= names->meanings.count ? number : 0;
+}
+
+static uint64_t hash_words(const lw_names *names, const char *text)
+{
+    uint64_t hash = 0;
+    for (const char *word = text, *end; *word; word = end) {
+        for (end = word; isalnum((unsigned char)*end) || *end == '_';)
+            end++;
+        end += end == word;
+        bool is_member = word > text && strchr(".>", word[-1]);
+        size_t length = (size_t)(end - word);
+        size_t number = is_member ? 0 : definition_number(names, word, length);
+        hash = lw_hash_mix(hash, number ? names->meanings.items[number - 1]
+                                        : lw_hash_bytes(word, length));
+    }
+    return hash;
+}
+
+uint64_t lw_names_hash(lw_names *names, const char *text)
+{
+    for (const lw_definition *next; (next = lw_names_definition(names, names->meanings.count));)
+        LW_PUSH(names->meanings, hash_words(names, next->text));
+    return hash_words(names, text);
 }
 
 void lw_names_write_some_definitions(const lw_names *names, size_t most, FILE *file)

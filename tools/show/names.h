@@ -104,6 +104,9 @@ const char *lw_name_end(lw_names *names, uint32_t leaf);
 /* The `index`th of the names like `t1` that have been given so far, or NULL past the last. */
 const lw_definition *lw_names_definition(const lw_names *names, size_t index);
 
+/* A hash of a text in which such names count as what they stand for, and not by their numbers. */
+uint64_t lw_names_hash(lw_names *names, const char *text);
+
 /* Writes `where` and a line for each of those names, or nothing if there are none. */
 void lw_names_write_definitions(const lw_names *names, FILE *file);
 

@@ -11,10 +11,11 @@ struct lw_names {
     lw_printer printer;
     lw_places places;
     lw_arena arena;
-    const char **branches; /* by node, once asked for: the condition that leads to it */
-    lw_progress *progress; /* by node, once asked for */
-    lw_map loop_symbols;   /* their names, by id */
-    lw_names *measurer;    /* names what may not be shown, so that it defines no `t1` here */
+    const char **branches;        /* by node, once asked for: the condition that leads to it */
+    lw_progress *progress;        /* by node, once asked for */
+    LW_VECTOR(uint64_t) meanings; /* by definition, once asked for: see lw_names_hash() */
+    lw_map loop_symbols;          /* their names, by id */
+    lw_names *measurer;           /* names what may not be shown, so that it defines no `t1` here */
 };
 
 /* Gives each counter and variable of a repeat a name of its own, and a type if it can. */
