@@ -24,7 +24,8 @@ TREE = """{"format": "linewise-tree", "version": 1, "source": "%s", "unit": "tas
 
 
 def linewise(*arguments, status=0):
-    result = subprocess.run([WORK / "bin/linewise", *arguments], cwd=WORK, capture_output=True, text=True)
+    result = subprocess.run([WORK / "bin/linewise", *arguments], cwd=WORK, capture_output=True,
+                            text=True)
     assert result.returncode == status, result
     return result
 

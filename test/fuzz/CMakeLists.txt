@@ -20,3 +20,46 @@ target_link_libraries(fuzz_image PRIVATE lw_image)
 add_dependencies(unit_tests fuzz_image)
 add_test(NAME fuzz.image COMMAND fuzz_image 400 ${seeds})
 set_tests_properties(fuzz.image PROPERTIES LABELS unit)
+
+# A libFuzzer target for each of our own parsers. docs/security.md says how to run one for long.
+if(NOT LW_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
+  return()
+endif()
+
+# The commands, without the executable's main().
+get_target_property(sources linewise SOURCES)
+list(FILTER sources INCLUDE REGEX "\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(fuzz_commands STATIC fuzz.c ${sources})
+target_include_directories(fuzz_commands PUBLIC "${PROJECT_SOURCE_DIR}/tools/cli")
+target_compile_definitions(fuzz_commands PRIVATE $<TARGET_PROPERTY:linewise,COMPILE_DEFINITIONS>)
+get_target_property(libraries linewise LINK_LIBRARIES)
+target_link_libraries(fuzz_commands PUBLIC ${libraries})
+
+# Seeing what is compared helps with magic numbers and keywords, and is too slow for the rest.
+foreach(folder classify counters embed guide log)
+  target_compile_options(lw_${folder} PRIVATE -fsanitize-coverage=trace-cmp)
+endforeach()
+
+# How far a map probes depends on addresses, and would make each run differ from the last.
+target_compile_options(lw_support PRIVATE -fno-sanitize-coverage=inline-8bit-counters,pc-table)
+
+# Each is given as many runs as take about a second.
+set(names counters distillate embed guide log tree)
+set(run_counts 3000 800 600 600 200 4000)
+foreach(name runs IN ZIP_LISTS names run_counts)
+  add_executable(fuzz_${name} ${name}.c)
+  set_target_properties(fuzz_${name} PROPERTIES ENABLE_EXPORTS ON
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/unit")
+  target_compile_options(fuzz_${name} PRIVATE -Wno-missing-field-initializers)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_commands)
+  foreach(folder support term program lift embed) # for ir.so
+    target_sources(fuzz_${name} PRIVATE $<TARGET_OBJECTS:lw_${folder}>)
+  endforeach()
+  add_dependencies(fuzz_${name} lw_ir_module)
+  add_dependencies(unit_tests fuzz_${name})
+  add_test(NAME fuzz.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" $<TARGET_FILE:fuzz_${name}>
+                                     -seed=1 -runs=${runs} -use_cmp=0 -entropic=0 -reload=0)
+  set_tests_properties(fuzz.${name} PROPERTIES LABELS unit)
+endforeach()

@@ -106,6 +106,15 @@ static void merge(const char *path, const lw_distillate *distillate)
         FUZZ_CHECK(FUZZ_RUN(show, fuzz_output()) != LW_STATUS_BAD_INPUT);
 }
 
+/* A workload simulates a million references, and at least a thousand calls. */
+static bool suits_workload(const lw_distillate *distillate, uint64_t *seed)
+{
+    LW_EACH (access, distillate->accesses)
+        if (access->size > 4096)
+            return false;
+    return fuzz_below(seed, 16) == 0;
+}
+
 /* Projectors are slow beside the rest, so each input gets one. */
 static void project(const char *path, const lw_distillate *distillate, uint64_t seed)
 {
@@ -120,8 +129,9 @@ static void project(const char *path, const lw_distillate *distillate, uint64_t 
         FUZZ_RUN(hitmiss, path, "--format", format, "--cache", caches, "--placements=2");
         break;
     case 2:
-        FUZZ_RUN(hitmiss, path, "--format", format, "--cache", caches, "--placements=1",
-                 "--workload", distillate->repeats.count ? "list=4" : "slot=4");
+        if (suits_workload(distillate, &seed))
+            FUZZ_RUN(hitmiss, path, "--format", format, "--cache", caches, "--placements=1",
+                     "--workload", distillate->repeats.count ? "list=4" : "slot=4");
         break;
     case 3:
         FUZZ_RUN(diff, path, sample_like(distillate), "--format", format, "--trips=2");
@@ -129,6 +139,9 @@ static void project(const char *path, const lw_distillate *distillate, uint64_t 
     case 4:
     case 5:
         FUZZ_RUN(layout, path, "--format", format, "--type", "struct session");
+        break;
+    case 6:
+        FUZZ_RUN(show, path, "--format", "html");
         break;
     default:
         merge(path, distillate);

@@ -3,6 +3,7 @@
 
 #include "host/host.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@ enum {
 };
 
 static char *folder, *input, *output;
+static uint64_t input_hash;
 
 void fuzz_fail(const char *claim)
 {
@@ -31,6 +33,7 @@ const char *fuzz_save(const void *bytes, size_t size)
         output = lw_format("%s/output", folder);
         atexit(remove_folder);
     }
+    input_hash = lw_hash_bytes(bytes, size);
     unlink(input);
     FILE *file = fopen(input, "we");
     FUZZ_CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
@@ -69,6 +72,14 @@ static void check_json(const capture *printed)
     json_decref(json);
 }
 
+static void check_is_text(const capture *caught)
+{
+    for (size_t i = 0; i < caught->size; i++)
+        if (iscntrl((unsigned char)caught->text[i]) && caught->text[i] != '\n')
+            fuzz_fail(lw_format("no control character is printed: %.200s",
+                                caught->text + i - LW_MIN(i, 100)));
+}
+
 lw_status fuzz_run(int (*command)(int argc, char **argv), const char **words)
 {
     int count = 0;
@@ -82,6 +93,8 @@ lw_status fuzz_run(int (*command)(int argc, char **argv), const char **words)
     end_capture(&printed);
     end_capture(&said);
     FUZZ_CHECK(status != LW_STATUS_BAD_INPUT || said.size > sizeof "linewise: \n");
+    check_is_text(&printed);
+    check_is_text(&said);
     if (is_json && status != LW_STATUS_BAD_INPUT)
         check_json(&printed);
     free(printed.text);
@@ -101,6 +114,8 @@ lw_status fuzz_report(const char **words)
 {
     lw_status status = report_as("text", words);
     FUZZ_CHECK(status == LW_STATUS_BAD_INPUT || report_as("json", words) == status);
+    if (status != LW_STATUS_BAD_INPUT && input_hash % 8 == 0) /* it is slow */
+        FUZZ_CHECK(report_as("html", words) == status);
     return status;
 }
 

@@ -21,7 +21,7 @@ const char *fuzz_save(const void *bytes, size_t size);
 const char *fuzz_output(void);
 
 /* Runs `linewise COMMAND WORD...`, and returns its exit code. Fails if it refuses without saying
- * why, or if what it prints for the word "json" is not JSON. */
+ * why, if it prints a control character, or if its JSON does not parse. */
 #define FUZZ_RUN(command, ...)                                                                     \
     fuzz_run(lw_command_##command, (const char *[]){#command, __VA_ARGS__, NULL})
 lw_status fuzz_run(int (*command)(int argc, char **argv), const char **words);

@@ -1,15 +1,33 @@
 /* Errors, options and terminal habits that all commands share. */
 #include "cli.h"
 
+#include "show/escape.h"
+#include "support/memory.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+void lw_cli_say(const char *label, const char *message)
+{
+    char *copy = lw_format("linewise: %s%s", label, message), *escaped;
+    size_t size;
+    FILE *lines = open_memstream(&escaped, &size); /* for one write, which no other splits */
+    for (char *rest = copy; rest;) {
+        lw_write_visible(lines, strsep(&rest, "\n"));
+        fputc('\n', lines);
+    }
+    fclose(lines);
+    fputs(escaped, stderr);
+    free(escaped);
+    free(copy);
+}
+
 lw_status lw_cli_fail(const lw_error *error)
 {
-    fprintf(stderr, "linewise: %s\n", error->message);
+    lw_cli_say("", error->message);
     return LW_STATUS_BAD_INPUT;
 }
 

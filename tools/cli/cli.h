@@ -17,6 +17,9 @@ typedef enum lw_status {
     LW_STATUS_INCOMPLETE,
 } lw_status;
 
+/* Prints a message to standard error. What it quotes from a file cannot act on the terminal. */
+void lw_cli_say(const char *label, const char *message);
+
 /* Prints the message, and returns LW_STATUS_BAD_INPUT. */
 lw_status lw_cli_fail(const lw_error *error);
 

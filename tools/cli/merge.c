@@ -53,7 +53,7 @@ static void sum_up_log(const merger *job, const lw_run_log *log, const char *out
 {
     size_t paths = count_records(log, LW_LOG_PATH), parts = count_records(log, LW_LOG_PART);
     LW_EACH (warning, log->warnings)
-        fprintf(stderr, "linewise: %s\n", *warning);
+        lw_cli_say("", *warning);
     if (job->format == LW_FORMAT_TEXT) {
         printf("Wrote %s, with ", output);
         if (paths || !parts)

@@ -74,7 +74,7 @@ static bool read_logs(const arguments *given, lw_report *report, lw_error *error
     if (!lw_report_classify(report, error))
         return false;
     LW_EACH (warning, report->warnings)
-        fprintf(stderr, "linewise: warning: %s\n", *warning);
+        lw_cli_say("warning: ", *warning);
     if (given->output.format == LW_FORMAT_ALLOCINFO && !report->sites[LW_SITE_ALLOC].count)
         return LW_FAIL(error, "there are no allocation sites: build the program with --with=alloc");
     if (given->output.format == LW_FORMAT_CACHEGRIND && !report->misses.is_present)

@@ -398,7 +398,7 @@ bool lw_subject_read_logs(lw_subject *subject, lw_error *error)
     subject->inputs.count = others;
     bool is_read = lw_run_log_join(&subject->log, logs.items, logs.count, error);
     LW_EACH (warning, subject->log.warnings)
-        fprintf(stderr, "linewise: %s\n", *warning);
+        lw_cli_say("", *warning);
     free((void *)logs.items);
     return is_read;
 }

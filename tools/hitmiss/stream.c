@@ -140,8 +140,12 @@ static void make_calls(lw_stream *stream, uint64_t values, uint64_t calls)
 static uint64_t calls_to_measure(const lw_stream *stream)
 {
     double references = 1;
-    LW_EACH (actor, stream->cast->actors)
-        references += actor->weight * (double)actor->script.references.count;
+    LW_EACH (actor, stream->cast->actors) {
+        uint64_t lines = 0; /* a copy is one reference to many */
+        LW_EACH (reference, actor->script.references)
+            lines += LW_MAX(reference->size / stream->meter.cache->geometry.line_size, 1);
+        references += actor->weight * (double)lines;
+    }
     uint64_t usual = LW_MIN((uint64_t)(REFERENCES / references), MOST_CALLS);
     uint64_t enough = LW_MIN((uint64_t)(MOST_REFERENCES / references), ENOUGH_CALLS);
     return LW_MAX(LW_MAX(usual, enough), FEWEST_CALLS);

@@ -128,6 +128,11 @@ def test_damaged_records():
         assert words in run("report", name, "--fail-on", "leaks", statuses=[3]).stderr
 
 
+def test_names_in_messages():
+    log = pathlib.Path("cache.lwlog").read_bytes().replace(b"cache.so", b"\x1b[2J.so\0")
+    assert "cannot read \\x1b[2J.so" in run("report", write(log)).stderr
+
+
 def test_forks_of_many_modules():
     def moment(process, kind, detail):
         return 65, struct.pack("<QIIII", 0, process, process, kind, detail)
