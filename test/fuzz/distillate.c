@@ -120,7 +120,7 @@ static void project(const char *path, const lw_distillate *distillate, uint64_t 
 {
     const char *format = (const char *[]){"text", "json", "html"}[fuzz_below(&seed, 3)];
     const char *caches = "L1d=1K:2,L1i=1K:2,LL=4K:4";
-    switch (fuzz_below(&seed, 8)) {
+    switch (fuzz_below(&seed, 9)) {
     case 0:
         FUZZ_RUN(scale, path, "--format", format, "--timeout=1", "--solver-timeout=0.2", "--symbol",
                  some_input(distillate, &seed));
@@ -142,6 +142,10 @@ static void project(const char *path, const lw_distillate *distillate, uint64_t 
         break;
     case 6:
         FUZZ_RUN(show, path, "--format", "html");
+        break;
+    case 7: /* all that is handed to Python is made, and no script is run */
+        setenv("LINEWISE_PYTHON", "true", 1);
+        FUZZ_RUN(project, "../formats.py", path);
         break;
     default:
         merge(path, distillate);
