@@ -22,19 +22,31 @@ add_test(NAME fuzz.image COMMAND fuzz_image 400 ${seeds})
 set_tests_properties(fuzz.image PROPERTIES LABELS unit)
 
 # A libFuzzer target for each of our own parsers. docs/security.md says how to run one for long.
-if(NOT LW_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
-  return()
-endif()
+# Each is given as many runs as take about a second.
+set(names counters distillate embed guide log tree)
+set(run_counts 3000 800 600 600 200 4000)
 
 # The commands, without the executable's main().
 get_target_property(sources linewise SOURCES)
 list(FILTER sources INCLUDE REGEX "\\.c$")
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-add_library(fuzz_commands STATIC fuzz.c ${sources})
-target_include_directories(fuzz_commands PUBLIC "${PROJECT_SOURCE_DIR}/tools/cli")
-target_compile_definitions(fuzz_commands PRIVATE $<TARGET_PROPERTY:linewise,COMPILE_DEFINITIONS>)
 get_target_property(libraries linewise LINK_LIBRARIES)
-target_link_libraries(fuzz_commands PUBLIC ${libraries})
+add_library(fuzz_support INTERFACE)
+target_include_directories(fuzz_support INTERFACE "${PROJECT_SOURCE_DIR}/tools/cli")
+target_compile_options(fuzz_support INTERFACE -Wno-missing-field-initializers)
+target_link_libraries(fuzz_support INTERFACE ${libraries})
+
+if(NOT LW_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
+  # Never built: it tells the linter how the targets are compiled.
+  list(TRANSFORM names APPEND .c)
+  add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL fuzz.c ${names})
+  target_link_libraries(fuzz_sources PRIVATE fuzz_support)
+  return()
+endif()
+
+add_library(fuzz_commands STATIC fuzz.c ${sources})
+target_compile_definitions(fuzz_commands PRIVATE $<TARGET_PROPERTY:linewise,COMPILE_DEFINITIONS>)
+target_link_libraries(fuzz_commands PUBLIC fuzz_support)
 
 # Seeing what is compared helps with magic numbers and keywords, and is too slow for the rest.
 foreach(folder classify counters embed guide log)
@@ -44,14 +56,10 @@ endforeach()
 # How far a map probes depends on addresses, and would make each run differ from the last.
 target_compile_options(lw_support PRIVATE -fno-sanitize-coverage=inline-8bit-counters,pc-table)
 
-# Each is given as many runs as take about a second.
-set(names counters distillate embed guide log tree)
-set(run_counts 3000 800 600 600 200 4000)
 foreach(name runs IN ZIP_LISTS names run_counts)
   add_executable(fuzz_${name} ${name}.c)
   set_target_properties(fuzz_${name} PROPERTIES ENABLE_EXPORTS ON
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/unit")
-  target_compile_options(fuzz_${name} PRIVATE -Wno-missing-field-initializers)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_commands)
   foreach(folder support term program lift embed) # for ir.so

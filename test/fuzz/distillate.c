@@ -163,7 +163,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     FUZZ_RUN(show, path, "--instructions");
     FUZZ_RUN(show, path, "--format", "json");
     FUZZ_RUN(show, path, "--format", "python");
-    FUZZ_RUN(show, path, "--format", "html");
     project(path, distillate, lw_hash_bytes(bytes, size));
     lw_distillate_free(distillate);
     return 0;

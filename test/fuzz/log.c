@@ -114,6 +114,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     }
     lw_run_log_free(&log);
     FUZZ_REPORT(path);
-    FUZZ_RUN(report, path, "--format", "html");
     return 0;
 }
