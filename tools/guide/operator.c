@@ -255,6 +255,9 @@ bool lw_c_unary(lw_guide *guide, const lw_token *sign, lw_value *value)
 
 bool lw_c_cast(lw_guide *guide, const lw_token *at, const lw_type *type, lw_value *value)
 {
+    if (!lw_c_is_scalar(type))
+        return LW_FAIL_AT(&guide->source, at,
+                          "a cast is to a pointer, an integer of up to 64 bits, float or double");
     if (!lw_c_load(guide, at, value) || !are_compatible(guide, at, value->type, type))
         return false;
     *value = lw_c_converted(guide, value, type);

@@ -179,8 +179,7 @@ bool lw_c_load(lw_guide *guide, const lw_token *at, lw_value *value)
     if (type->kind == LW_TYPE_STRUCT || type->kind == LW_TYPE_UNION)
         return LW_FAIL_AT(&guide->source, at, "%s is not a number; name one of its fields",
                           lw_c_describe(type));
-    if (type->size > 8 || !lw_is_power_of_two(type->size) ||
-        (type->kind == LW_TYPE_FLOAT && type->size < 4))
+    if (!lw_c_is_scalar(type))
         return LW_FAIL_AT(&guide->source, at,
                           "%s of %" PRIu64 " bytes is not supported; read it through a cast",
                           lw_c_describe(type), type->size);

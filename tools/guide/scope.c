@@ -2,7 +2,6 @@
 #include "guide/value.h"
 
 #include "program/names.h"
-#include "support/bits.h"
 #include "support/text.h"
 
 static const char *name_of(const lw_input *input)
@@ -20,17 +19,11 @@ static size_t spelling_length(const lw_token *tokens, const char *name)
     return count;
 }
 
-static bool is_scalar(const lw_type *type)
-{
-    return type && type->size <= 8 && lw_is_power_of_two(type->size) &&
-           (lw_c_is_integer(type) || type->kind == LW_TYPE_POINTER || type->kind == LW_TYPE_FLOAT);
-}
-
 /* An input without a type is an unsigned number. */
 static lw_value value_of_input(lw_guide *guide, const lw_input *input)
 {
     const lw_type *type = input->type;
-    if (!is_scalar(type))
+    if (!type || !lw_c_is_scalar(type))
         type = lw_c_integer(LW_TYPE_UNSIGNED, (input->symbol->width + 7) / 8);
     lw_term *term = (type->kind == LW_TYPE_SIGNED ? lw_sext : lw_zext)(guide->terms, input->symbol,
                                                                        8 * type->size);

@@ -63,6 +63,13 @@ bool lw_c_is_integer(const lw_type *type)
            type->kind == LW_TYPE_BOOL;
 }
 
+bool lw_c_is_scalar(const lw_type *type)
+{
+    bool has_kind = lw_c_is_integer(type) || type->kind == LW_TYPE_POINTER ||
+                    (type->kind == LW_TYPE_FLOAT && type->size >= sizeof(float));
+    return has_kind && type->size <= 8 && lw_is_power_of_two(type->size);
+}
+
 const char *lw_c_describe(const lw_type *type)
 {
     static const char *const kinds[] = {

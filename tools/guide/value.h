@@ -67,6 +67,8 @@ const lw_type *lw_c_pointer(lw_guide *guide, const lw_type *target);
 const lw_type *lw_c_typedef(const char *name);
 
 bool lw_c_is_integer(const lw_type *type);
+/* Whether its values can be terms: integers and pointers of up to 64 bits, float and double. */
+bool lw_c_is_scalar(const lw_type *type);
 
 /* `struct node`, or else `a pointer`. */
 const char *lw_c_describe(const lw_type *type);
