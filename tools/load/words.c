@@ -38,8 +38,10 @@ void lw_split_words(const char *text, lw_arena *arena, lw_words *words)
 {
     char *word = LW_NEW(char, strlen(text) + 1);
     while (*(text += strspn(text, SPACE))) {
+        const char *start = text;
         text = unquote(text, word);
-        if (*word)
+        /* '' is a word, and a backslash that ends a line is none. */
+        if (*word || start + strspn(start, "\\\n") < text)
             LW_PUSH(*words, lw_arena_string(arena, word));
     }
     free(word);
