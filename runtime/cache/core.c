@@ -1,6 +1,7 @@
 /* Starts --mode=cache, and gives each thread its core. */
 #include "core.h"
 
+#include "sharing/lines.h"
 #include "support/pages.h"
 
 #include <stdio.h>
@@ -75,7 +76,13 @@ static void end(lw_thread *thread)
     lw_cache_self = &idle_view;
 }
 
-static const lw_watch_mode mode = {false, begin, end, lw_drain_queue, lw_counters_of_cache_after_fork};
+static void after_fork(void)
+{
+    lw_lines_after_fork();
+    lw_counters_of_cache_after_fork();
+}
+
+static const lw_watch_mode mode = {false, begin, end, lw_drain_queue, lw_forget_lines, after_fork};
 
 LW_EXPORT void lw_cache_start(const void *module)
 {

@@ -19,6 +19,7 @@ enum {
     HOT_VISITS = 1024,
     HOT_LINES_A_STEP = 16,
     LINES_OF_A_PAGE = LW_PAGE_SIZE / LW_LINE_SIZE,
+    REGION_SIZE = 1 << LW_SHADOW_REGION_BITS,
 };
 
 typedef struct __attribute__((packed, aligned(4))) short_use {
@@ -269,11 +270,23 @@ static void forget_in_page(const lw_thread *owner, page *home, uint64_t address,
     lw_spin_unlock(&home->lock);
 }
 
+/* Whether a whole region of the shadow starts here, and has never been used. Programs reserve
+ * terabytes of such addresses, whose pages must cost us nothing either. */
+static bool starts_unused_region(uint64_t address, uint64_t end)
+{
+    return address % REGION_SIZE == 0 && end - address >= REGION_SIZE &&
+           !lw_shadow_find(pages, address);
+}
+
 void lw_forget_lines(const lw_thread *owner, uint64_t address, uint64_t size)
 {
     uint32_t now =
         size >= LW_PAGE_SIZE ? __atomic_add_fetch(&lw_memory_clock, 1, __ATOMIC_RELAXED) : 0;
     for (uint64_t end = address + size, next; address < end; address = next) {
+        if (starts_unused_region(address, end)) {
+            next = address + REGION_SIZE;
+            continue;
+        }
         next = (address | (LW_PAGE_SIZE - 1)) + 1;
         next = next < end ? next : end;
         bool is_whole = next - address == LW_PAGE_SIZE;

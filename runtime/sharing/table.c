@@ -218,6 +218,7 @@ static void end(lw_thread *thread)
 
 static void after_fork(void)
 {
+    lw_lines_after_fork();
     for (uint32_t seat = 0; seat < lw_seat_count(); seat++) {
         lw_thread *thread = lw_thread_in(seat);
         if (thread->view)
@@ -227,7 +228,7 @@ static void after_fork(void)
     }
 }
 
-static const lw_watch_mode mode = {true, begin, end, flush, after_fork};
+static const lw_watch_mode mode = {true, begin, end, flush, lw_forget_lines, after_fork};
 
 LW_EXPORT void lw_sharing_start(const void *module)
 {

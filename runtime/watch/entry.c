@@ -1,7 +1,6 @@
 /* The calls that the code of both modes makes. */
 #include "objects.h"
 #include "order.h"
-#include "sharing/lines.h"
 #include "sites.h"
 
 #include <string.h>
@@ -35,6 +34,6 @@ LW_EXPORT void lw_watch_object(uint64_t address, uint64_t size, const lw_watch_s
             thread->lowest_frame = address;
     }
     if (!lw_is_alone())
-        lw_forget_lines(thread, address, size);
+        lw_watch_mode_in_use()->forget(thread, address, size);
     lw_leave_runtime(thread);
 }

@@ -3,7 +3,6 @@
 
 #include "objects.h"
 #include "order.h"
-#include "sharing/lines.h"
 #include "support/pages.h"
 #include "support/spin.h"
 
@@ -97,18 +96,29 @@ lw_thread *lw_adopt_thread(void)
 }
 
 /* Another thread may get this stack, and the thread-local variables at its top. */
-static void end_thread(void *seated)
+static void end_thread(lw_thread *thread)
 {
-    lw_thread *thread = seated;
     thread->is_busy = true;
     lw_order_end(thread);
     uint64_t top = (uintptr_t)pthread_self();
     if (top > thread->lowest_frame && gettid() != getpid())
-        lw_forget_lines(NULL, thread->lowest_frame, top - thread->lowest_frame);
+        mode_in_use->forget(NULL, thread->lowest_frame, top - thread->lowest_frame);
     mode_in_use->end(thread);
     lw_current_thread = NULL;
     thread->is_busy = false;
     __atomic_store_n(&thread->has_ended, true, __ATOMIC_RELEASE);
+}
+
+/* The destructors of the program's own keys come after ours, and are still this thread's work. So
+ * it ends in their second round. */
+static void destroy_key(void *seated)
+{
+    static _Thread_local bool has_waited;
+    if (has_waited)
+        end_thread(seated);
+    else
+        pthread_setspecific(ending, seated);
+    has_waited = true;
 }
 
 static void after_fork(void)
@@ -120,7 +130,6 @@ static void after_fork(void)
     }
     *lw_process = (lw_log_watched_process){lw_process->watches_sharing, .threads = 1};
     lw_order_after_fork();
-    lw_lines_after_fork();
     mode_in_use->after_fork();
 }
 
@@ -133,7 +142,7 @@ static void start_process(const lw_watch_mode *mode)
         lw_log_finish(record, LW_LOG_WATCHED_PROCESS);
     }
     lw_process->watches_sharing = mode->is_sharing;
-    pthread_key_create(&ending, end_thread);
+    pthread_key_create(&ending, destroy_key);
     pthread_atfork(NULL, NULL, after_fork);
     __atomic_store_n(&mode_in_use, mode, __ATOMIC_RELEASE);
 }

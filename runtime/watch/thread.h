@@ -52,6 +52,8 @@ typedef struct lw_watch_mode {
     bool (*begin)(lw_thread *thread); /* gives the thread its view */
     void (*end)(lw_thread *thread);
     void (*flush)(lw_thread *thread); /* before its clock changes */
+    /* The memory is `owner`'s now, or nobody's. */
+    void (*forget)(const lw_thread *owner, uint64_t address, uint64_t size);
     void (*after_fork)(void);
 } lw_watch_mode;
 
