@@ -3,8 +3,7 @@
  * register, as at -O0. */
 #include "annotate/values.h"
 
-#include "ir/ir.h"
-#include "support/text.h"
+#include "ir/marks.h"
 
 /* An alloca. It is private if it is only loaded and stored whole, so that no other code sees it. */
 typedef struct lw_slot {
@@ -20,18 +19,12 @@ static bool is_plain_access(LLVMValueRef user, LLVMValueRef alloca)
            !LLVMGetVolatile(user);
 }
 
-static bool is_lifetime_marker(LLVMValueRef user)
-{
-    const char *intrinsic = lw_ir_intrinsic(user);
-    return intrinsic && lw_starts_with(intrinsic, "lifetime.");
-}
-
 static slot examine(LLVMValueRef alloca)
 {
     slot result = {.is_private = true};
     for (LLVMUseRef use = LLVMGetFirstUse(alloca); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (!is_plain_access(user, alloca) && !is_lifetime_marker(user))
+        if (!is_plain_access(user, alloca) && !lw_ir_marks_lifetime(user))
             return (slot){.is_private = false};
         result.stores += LLVMIsAStoreInst(user) != NULL;
     }

@@ -29,12 +29,6 @@ bool lw_llvm_is_interposable(LLVMValueRef global)
     return unwrap<GlobalValue>(global)->isInterposable();
 }
 
-bool lw_llvm_is_must_tail(LLVMValueRef instruction)
-{
-    const auto *call = dyn_cast<CallInst>(unwrap(instruction));
-    return call && call->isMustTailCall();
-}
-
 bool lw_llvm_has_labels(LLVMValueRef function)
 {
     return any_of(*unwrap<Function>(function),

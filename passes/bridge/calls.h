@@ -20,7 +20,6 @@ lw_llvm_effects lw_llvm_other_effects(LLVMValueRef call);
 /* Whether the linker may replace the definition with one that means something else. */
 bool lw_llvm_is_interposable(LLVMValueRef global);
 
-bool lw_llvm_is_must_tail(LLVMValueRef instruction);
 bool lw_llvm_has_labels(LLVMValueRef function);
 
 /* A call like `original`, to `callee`. With an `unwind` block it is an invoke. Arguments beyond the

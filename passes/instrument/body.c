@@ -2,7 +2,7 @@
  * registers afterwards. */
 #include "instrument/writer.h"
 
-#include "support/text.h"
+#include "ir/marks.h"
 
 typedef LW_VECTOR(lw_planned) plan;
 
@@ -39,12 +39,6 @@ static bool is_fixed_variable(LLVMValueRef instruction)
            LLVMIsConstant(LLVMGetOperand(instruction, 0));
 }
 
-static bool marks_lifetime(LLVMValueRef instruction)
-{
-    const char *name = lw_ir_intrinsic(instruction);
-    return name && lw_starts_with(name, "lifetime.");
-}
-
 /* Moves the variables to the new first block, and has them live throughout: those that share no
  * memory can be told apart by their addresses. */
 static void settle_frame(const lw_writer *writer, const lw_value_list *unsettled)
@@ -65,7 +59,7 @@ void lw_write_body(lw_writer *writer)
     plan steps = make_plan(writer);
     lw_value_list unsettled = {0};
     LW_EACH (step, steps)
-        if (is_fixed_variable(step->instruction) || marks_lifetime(step->instruction))
+        if (is_fixed_variable(step->instruction) || lw_ir_marks_lifetime(step->instruction))
             LW_PUSH(unsettled, step->instruction);
 
     lw_way *way = lw_plan_way(writer);

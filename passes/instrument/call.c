@@ -7,10 +7,7 @@
 /* Puts the builder where the call returns to, and returns the instruction there. */
 static LLVMValueRef go_after(const lw_writer *writer, LLVMValueRef call)
 {
-    LLVMValueRef next = LLVMGetNextInstruction(call);
-    if (LLVMIsAInvokeInst(call))
-        next = lw_llvm_insertion_point(
-            lw_llvm_edge_block(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
+    LLVMValueRef next = lw_after_call(call);
     LLVMPositionBuilderBefore(writer->builder, next);
     return next;
 }

@@ -1,6 +1,7 @@
 #include "instrument/emit.h"
 
 #include "annotate/annotate.h"
+#include "ir/marks.h"
 
 enum {
     MOST_ARGUMENTS = 3
@@ -82,7 +83,7 @@ LLVMValueRef lw_emit_stack_pointer(const lw_unit_writer *unit)
 
 static void add_attribute(const lw_unit_writer *unit, LLVMValueRef function, const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    unsigned kind = lw_ir_attribute_kind(name);
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             LLVMCreateEnumAttribute(unit->context, kind, 0));
 }
@@ -137,6 +138,15 @@ LLVMValueRef lw_emit_runtime_call(const lw_unit_writer *unit, const char *name, 
     }
     free(own_name);
     return lw_emit_call(unit->builder, thunk, arguments, count);
+}
+
+LLVMValueRef lw_after_call(LLVMValueRef call)
+{
+    if (LLVMIsAInvokeInst(call))
+        return lw_llvm_insertion_point(
+            lw_llvm_edge_block(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
+    bool is_last = !LLVMIsACallInst(call) || lw_ir_is_must_tail(call);
+    return is_last ? NULL : LLVMGetNextInstruction(call);
 }
 
 lw_detour lw_emit_detour(const lw_unit_writer *unit, LLVMValueRef condition, LLVMValueRef before)

@@ -52,6 +52,9 @@ LLVMValueRef lw_emit_stack_pointer(const lw_unit_writer *unit);
 LLVMValueRef lw_emit_runtime_call(const lw_unit_writer *unit, const char *name, LLVMTypeRef result,
                                   LLVMValueRef *arguments, unsigned count);
 
+/* What a call's result can first be used by, or NULL if nothing may follow it. */
+LLVMValueRef lw_after_call(LLVMValueRef call);
+
 /* Goes on in a block that runs, rarely, if `condition` holds. lw_emit_rejoin() ends it. */
 typedef struct lw_detour {
     LLVMBasicBlockRef from, rest;

@@ -2,15 +2,11 @@
 #include "instrument/record.h"
 
 #include "bridge/rewrite.h"
+#include "ir/marks.h"
 #include "ir/recorded.h"
 #include "ir/source.h"
 
 #include <string.h>
-
-static unsigned attribute_kind(const char *name)
-{
-    return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
 
 /* A call with no effect that the optimiser can see could be moved or removed, and go uncounted. */
 static void add_effect(LLVMValueRef function)
@@ -31,11 +27,11 @@ static void add_effect(LLVMValueRef function)
 static void protect(LLVMValueRef function)
 {
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    const unsigned always = attribute_kind("alwaysinline");
+    const unsigned always = lw_ir_attribute_kind("alwaysinline");
     LLVMAddTargetDependentFunctionAttr(function, LW_IR_ENTRY_ATTRIBUTE, "");
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, always);
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(context, attribute_kind("noinline"), 0));
+                            LLVMCreateEnumAttribute(context, lw_ir_attribute_kind("noinline"), 0));
     lw_llvm_forget_effects(function);
     for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef call = LLVMGetUser(use);

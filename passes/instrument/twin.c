@@ -4,6 +4,7 @@
 #include "instrument/writer.h"
 
 #include "bridge/values.h"
+#include "ir/marks.h"
 #include "support/hash.h"
 
 #include <llvm-c/Comdat.h>
@@ -56,10 +57,9 @@ uint64_t lw_twin_signature(const lw_unit_writer *unit, LLVMValueRef function_or_
 
 const char *lw_twin_obstacle(LLVMValueRef function)
 {
-    unsigned naked = LLVMGetEnumAttributeKindForName("naked", strlen("naked"));
     if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
         return "it is variadic";
-    if (LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, naked))
+    if (lw_ir_is_naked(function))
         return "it is naked";
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
     uint64_t bytes = 0;
@@ -68,8 +68,7 @@ const char *lw_twin_obstacle(LLVMValueRef function)
     LW_EACH_INSTRUCTION (instruction, function) {
         if (LLVMIsACallBrInst(instruction) || LLVMIsAIndirectBrInst(instruction))
             return "it has a computed goto or an asm goto";
-        if (LLVMIsACallInst(instruction) &&
-            LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail)
+        if (lw_ir_is_must_tail(instruction))
             return "it has a musttail call";
         bytes += lw_appended_bound(layout, instruction);
     }

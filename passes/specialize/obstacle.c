@@ -4,11 +4,12 @@
 #include "bridge/calls.h"
 #include "bridge/rewrite.h"
 #include "bridge/values.h"
+#include "ir/marks.h"
 #include "ir/value.h"
 
 static bool has_attribute(LLVMValueRef function, const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    unsigned kind = lw_ir_attribute_kind(name);
     return kind && LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
 }
 
@@ -56,7 +57,7 @@ bool pe_is_fixed_alloca(LLVMValueRef instruction)
 
 unsigned pe_parameter_alignment(LLVMValueRef function, unsigned index)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
+    unsigned kind = lw_ir_attribute_kind("align");
     LLVMAttributeRef alignment = LLVMGetEnumAttributeAtIndex(function, index + 1, kind);
     return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
 }
@@ -94,7 +95,7 @@ static void inspect_call(pe_function *function, LLVMValueRef call)
         function->obstacle = "it calls setjmp, or another function that returns twice";
     if (is_among(intrinsic, of_frame, LW_COUNT(of_frame)))
         function->obstacle = "it looks at its own frame";
-    if (lw_llvm_is_must_tail(call))
+    if (lw_ir_is_must_tail(call))
         function->obstacle = "it has a call that must be a tail call";
     if (lw_llvm_has_call_attribute(call, "noduplicate") ||
         (LLVMGetNumOperandBundles(call) && !(intrinsic && strcmp(intrinsic, "assume") == 0)))

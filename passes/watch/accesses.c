@@ -1,11 +1,19 @@
 /* Which accesses are watched, and whether inline or by the runtime. */
 #include "watch/watcher.h"
 
+#include "bridge/values.h"
 #include "ir/ir.h"
+#include "support/text.h"
 
 enum {
     WIDEST_MOVE = 32, /* a longer copy is several accesses */
     NEAREST = 16      /* instructions within which a load and a store make one update */
+};
+
+/* Operands of intrinsics. */
+enum {
+    X86_GATHER_MASK = 3,
+    X86_OTHER_MASK = 1
 };
 
 /* Another thread cannot write it, or reach it. */
@@ -21,6 +29,7 @@ static bool cannot_be_shared(lw_watcher *watcher, LLVMValueRef address)
 static bool is_always_cached(lw_watcher *watcher, LLVMValueRef address)
 {
     return LLVMIsAAllocaInst(address) && !lw_escapes(watcher, address) &&
+           lw_llvm_has_fixed_size(LLVMGetAllocatedType(address)) &&
            LLVMABISizeOfType(watcher->unit->layout, LLVMGetAllocatedType(address)) <=
                sizeof(uint64_t);
 }
@@ -68,8 +77,14 @@ static LLVMValueRef find_data(const lw_watcher *watcher, LLVMValueRef call,
     return NULL;
 }
 
-static LLVMValueRef find_mask(const lw_watcher *watcher, LLVMValueRef call, unsigned lanes)
+/* A lane is on if its element of the mask has its highest bit set. */
+static LLVMValueRef find_mask(const lw_watcher *watcher, LLVMValueRef call,
+                              const lw_ir_access *access, unsigned lanes)
 {
+    if (lw_starts_with(lw_ir_intrinsic(call), "x86.")) {
+        bool gathers = access->indices && access->kind == LW_EMBED_READ;
+        return LLVMGetOperand(call, gathers ? X86_GATHER_MASK : X86_OTHER_MASK);
+    }
     LLVMTypeRef type = LLVMVectorType(LLVMInt1TypeInContext(watcher->unit->context), lanes);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
         if (LLVMTypeOf(LLVMGetOperand(call, i)) == type)
@@ -77,15 +92,33 @@ static LLVMValueRef find_mask(const lw_watcher *watcher, LLVMValueRef call, unsi
     return LLVMConstAllOnes(type);
 }
 
+static LLVMValueRef is_lane_on(const lw_watcher *watcher, LLVMValueRef mask, unsigned lane)
+{
+    const lw_unit_writer *unit = watcher->unit;
+    LLVMBuilderRef builder = watcher->builder;
+    LLVMValueRef element = LLVMBuildExtractElement(builder, mask, lw_emit_word(unit, lane), "");
+    LLVMTypeRef bits = LLVMIntTypeInContext(
+        unit->context, (unsigned)LLVMSizeOfTypeInBits(unit->layout, LLVMTypeOf(element)));
+    return LLVMBuildICmp(builder, LLVMIntSLT, LLVMBuildBitCast(builder, element, bits, ""),
+                         LLVMConstNull(bits), "");
+}
+
+/* Whether the lanes that are on lie side by side in memory. */
+static bool is_packed(LLVMValueRef call)
+{
+    const char *name = lw_ir_intrinsic(call);
+    return strcmp(name, "masked.compressstore") == 0 || strcmp(name, "masked.expandload") == 0;
+}
+
+/* `offset` is for an access whose lanes have no addresses or indices of their own. */
 static LLVMValueRef lane_address(const lw_watcher *watcher, const lw_ir_access *access,
-                                 unsigned lane, uint64_t size)
+                                 unsigned lane, LLVMValueRef offset)
 {
     LLVMBuilderRef builder = watcher->builder;
     const lw_unit_writer *unit = watcher->unit;
     LLVMValueRef number = lw_emit_word(unit, lane);
     if (is_vector(access->address))
         return LLVMBuildExtractElement(builder, access->address, number, "");
-    LLVMValueRef offset = lw_emit_word(unit, lane * size);
     if (access->indices) {
         LLVMValueRef index = LLVMBuildExtractElement(builder, access->indices, number, "");
         offset = LLVMBuildMul(builder, LLVMBuildIntCast2(builder, index, unit->word, true, ""),
@@ -102,19 +135,19 @@ static void watch_lanes(lw_watcher *watcher, LLVMValueRef call, const lw_ir_acce
         return;
     unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(data));
     uint64_t size = access->size / lanes;
-    LLVMValueRef mask = find_mask(watcher, call, lanes);
+    LLVMValueRef mask = find_mask(watcher, call, access, lanes);
     LLVMValueRef site = lw_access_site(watcher, call, kind_of(access), access->address, 0);
     if (access->indices)
         lanes = LW_MIN(lanes, LLVMGetVectorSize(LLVMTypeOf(access->indices)));
     LLVMBuilderRef builder = watcher->builder;
     LLVMPositionBuilderBefore(builder, call);
+    LLVMValueRef none = lw_emit_word(watcher->unit, 0), whole = lw_emit_word(watcher->unit, size);
+    LLVMValueRef offset = none;
     for (unsigned lane = 0; lane < lanes; lane++) {
-        LLVMValueRef is_on =
-            LLVMBuildExtractElement(builder, mask, lw_emit_word(watcher->unit, lane), "");
-        LLVMValueRef bytes = LLVMBuildSelect(builder, is_on, lw_emit_word(watcher->unit, size),
-                                             lw_emit_word(watcher->unit, 0), "");
-        lw_probe_range(watcher, lane_address(watcher, access, lane, size),
-                           bytes, site);
+        LLVMValueRef bytes =
+            LLVMBuildSelect(builder, is_lane_on(watcher, mask, lane), whole, none, "");
+        lw_probe_range(watcher, lane_address(watcher, access, lane, offset), bytes, site);
+        offset = LLVMBuildAdd(builder, offset, is_packed(call) ? bytes : whole, "");
     }
 }
 
@@ -123,8 +156,8 @@ static void watch_range(lw_watcher *watcher, LLVMValueRef instruction, const lw_
     LLVMValueRef site = lw_access_site(watcher, instruction, kind_of(access), access->address, 0);
     LLVMPositionBuilderBefore(watcher->builder, instruction);
     lw_probe_range(watcher, access->address,
-                       access->length ? access->length : lw_emit_word(watcher->unit, access->size),
-                       site);
+                   access->length ? access->length : lw_emit_word(watcher->unit, access->size),
+                   site);
 }
 
 static void watch_inline(lw_watcher *watcher, LLVMValueRef instruction, const lw_ir_access *access,

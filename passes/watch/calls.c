@@ -18,7 +18,7 @@ static const struct waiting {
     {"pthread_create", LW_EVENT_SPAWN, LW_EVENT_SPAWNED, BEHIND_FIRST},
     {"thrd_create", LW_EVENT_SPAWN, LW_EVENT_SPAWNED, BEHIND_FIRST},
     {"_ZNSt6thread15_M_start_thread*", LW_EVENT_SPAWN, LW_EVENT_SPAWNED, BEHIND_FIRST},
-    {"pthread_join", LW_EVENT_JOIN, LW_EVENT_JOINED, 0},
+    {"pthread_@(join|tryjoin_np|timedjoin_np|clockjoin_np)", LW_EVENT_JOIN, LW_EVENT_JOINED, 0},
     {"thrd_join", LW_EVENT_JOIN, LW_EVENT_JOINED, 0},
     {"_ZNSt?(3__1)6thread4joinEv", LW_EVENT_JOIN, LW_EVENT_JOINED, BEHIND_FIRST},
 
@@ -107,15 +107,6 @@ static LLVMValueRef operand(LLVMValueRef call, int index)
     return kind == LLVMPointerTypeKind || kind == LLVMIntegerTypeKind ? value : NULL;
 }
 
-LLVMValueRef lw_after_call(LLVMValueRef call)
-{
-    if (LLVMIsAInvokeInst(call))
-        return lw_llvm_insertion_point(
-            lw_llvm_edge_block(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
-    bool is_last = !LLVMIsACallInst(call) || LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail;
-    return is_last ? NULL : LLVMGetNextInstruction(call);
-}
-
 bool lw_is_parallel_region(LLVMValueRef function)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
@@ -134,7 +125,15 @@ static void notice(const lw_watcher *watcher, LLVMValueRef call, LLVMValueRef be
     LLVMPositionBuilderBefore(watcher->builder, before);
     if (source == BEHIND_FIRST && LLVMTypeOf(object) == watcher->unit->pointer)
         object = LLVMBuildLoad2(watcher->builder, watcher->unit->word, object, "");
+    if (event != LW_EVENT_JOINED || LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind) {
+        lw_call_notice(watcher, event, object);
+        return;
+    }
+    /* After a join that fails or times out, the thread runs on. */
+    lw_detour joined =
+        lw_emit_detour(watcher->unit, LLVMBuildIsNull(watcher->builder, call, ""), before);
     lw_call_notice(watcher, event, object);
+    lw_emit_rejoin(watcher->unit, joined, NULL, NULL);
 }
 
 static void touch(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef after,

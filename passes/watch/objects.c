@@ -2,13 +2,15 @@
  * call-site wrappers, adds no variable among the program's own. */
 #include "watch/watcher.h"
 
+#include "bridge/values.h"
 #include "ir/ir.h"
+#include "ir/marks.h"
 #include "support/text.h"
 
-static bool is_lifetime(LLVMValueRef instruction, const char *which)
+static bool starts_lifetime(LLVMValueRef instruction)
 {
     const char *intrinsic = lw_ir_intrinsic(instruction);
-    return intrinsic && lw_starts_with(intrinsic, which);
+    return intrinsic && strcmp(intrinsic, "lifetime.start") == 0;
 }
 
 static bool is_handed_on(LLVMTargetDataRef layout, LLVMValueRef pointer)
@@ -22,7 +24,7 @@ static bool is_handed_on(LLVMTargetDataRef layout, LLVMValueRef pointer)
         } else if (LLVMIsAStoreInst(user)) {
             if (LLVMGetOperand(user, 0) == pointer)
                 return true;
-        } else if (!LLVMIsALoadInst(user) && !is_lifetime(user, "lifetime") &&
+        } else if (!LLVMIsALoadInst(user) && !lw_ir_marks_lifetime(user) &&
                    !(lw_ir_intrinsic(user) && lw_ir_accesses(layout, user, accesses))) {
             return true;
         }
@@ -43,6 +45,8 @@ static void announce_variable(lw_watcher *watcher, LLVMValueRef alloca, LLVMValu
 {
     const lw_unit_writer *unit = watcher->unit;
     LLVMBuilderRef builder = watcher->builder;
+    if (!lw_llvm_has_fixed_size(LLVMGetAllocatedType(alloca)))
+        return;
     uint64_t element = LLVMABISizeOfType(unit->layout, LLVMGetAllocatedType(alloca));
     bool is_large = watcher->mode == LW_MODE_CACHE && element > sizeof(uint64_t);
     if (!is_large && !lw_escapes(watcher, alloca))
@@ -64,7 +68,7 @@ static void announce_variable(lw_watcher *watcher, LLVMValueRef alloca, LLVMValu
 static bool has_lifetime(LLVMValueRef alloca)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(alloca); use; use = LLVMGetNextUse(use))
-        if (is_lifetime(LLVMGetUser(use), "lifetime.start"))
+        if (starts_lifetime(LLVMGetUser(use)))
             return true;
     return false;
 }
@@ -96,7 +100,7 @@ static bool find_allocator(LLVMValueRef call, allocator *found)
     }
     /* A call that the optimiser made, as it makes calloc of malloc and memset, has no attributes.
      */
-    unsigned kind = LLVMGetEnumAttributeKindForName("allocsize", strlen("allocsize"));
+    unsigned kind = lw_ir_attribute_kind("allocsize");
     LLVMAttributeRef attribute =
         LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, kind);
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
@@ -151,7 +155,7 @@ void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRe
         bool is_in_frame = watcher->block == 0 && LLVMIsConstant(LLVMGetOperand(instruction, 0));
         announce_variable(watcher, instruction,
                           is_in_frame ? body : LLVMGetNextInstruction(instruction));
-    } else if (is_lifetime(instruction, "lifetime.start")) {
+    } else if (starts_lifetime(instruction)) {
         LLVMValueRef variable = LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - 1);
         if (LLVMIsAAllocaInst(variable))
             announce_variable(watcher, variable, LLVMGetNextInstruction(instruction));

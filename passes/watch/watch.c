@@ -3,7 +3,7 @@
 
 #include "bridge/flow.h"
 #include "ir/ir.h"
-#include "support/text.h"
+#include "ir/marks.h"
 #include "watch/watcher.h"
 
 /* A block as the optimiser left it. Instrumenting splits it. */
@@ -43,7 +43,7 @@ static bool is_work(LLVMValueRef instruction)
 {
     const char *intrinsic = lw_ir_intrinsic(instruction);
     if (intrinsic)
-        return !lw_starts_with(intrinsic, "lifetime") && strcmp(intrinsic, "assume") != 0;
+        return !lw_ir_marks_lifetime(instruction) && strcmp(intrinsic, "assume") != 0;
     return !LLVMIsAPHINode(instruction) && !LLVMIsAAllocaInst(instruction) &&
            !LLVMIsAGetElementPtrInst(instruction) && !LLVMIsACastInst(instruction);
 }
@@ -158,9 +158,7 @@ static bool can_be_watched(LLVMValueRef function)
         if (LLVMIsAGlobalIFunc(LLVMGetUser(use)))
             return false;
     return !LLVMIsDeclaration(function) &&
-           LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
-           !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                        LLVMGetEnumAttributeKindForName("naked", strlen("naked")));
+           LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage && !lw_ir_is_naked(function);
 }
 
 static void announce(const lw_unit_writer *unit, lw_mode mode)

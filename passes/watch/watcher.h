@@ -105,9 +105,6 @@ void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRe
 
 /* calls.c */
 
-/* What a call's result can first be used by, or NULL if nothing may follow it. */
-LLVMValueRef lw_after_call(LLVMValueRef call);
-
 /* The callee's name; empty if it has none, or this is no call. */
 const char *lw_callee_name(LLVMValueRef instruction);
 

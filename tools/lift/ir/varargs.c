@@ -4,6 +4,7 @@
 #include "lift/ir/lower.h"
 
 #include "bridge/values.h"
+#include "ir/marks.h"
 #include "support/bits.h"
 
 enum {
@@ -127,7 +128,7 @@ static lw_term *forward(lw_ir_lowering *lowering, uint32_t window)
 lw_term *lw_ir_pass_varargs(lw_ir_lowering *lowering, uint32_t window)
 {
     LLVMValueRef call = lowering->instruction;
-    if (LLVMIsACallInst(call) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
+    if (lw_ir_is_must_tail(call))
         return forward(lowering, window);
     unsigned named = LLVMCountParamTypes(LLVMGetCalledFunctionType(call));
     unsigned count = LLVMGetNumArgOperands(call);
