@@ -31,20 +31,12 @@ static void write_report(const lw_report *report, const arguments *given)
         lw_report_write_text(&(lw_page){stdout, lw_cli_use_colour(stdout)}, report);
 }
 
-static bool is_finding(const char *name)
-{
-    for (size_t i = 0; lw_report_finding_name(i); i++)
-        if (strcmp(name, lw_report_finding_name(i)) == 0)
-            return true;
-    return false;
-}
-
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     arguments *given = state->input;
     switch (key) {
     case OPTION_FAIL_ON:
-        if (!is_finding(value))
+        if (!lw_report_is_finding(value))
             argp_error(state, "--fail-on: there is no finding '%s'", value);
         LW_PUSH(given->findings, value);
         return 0;
@@ -86,13 +78,22 @@ static bool read_logs(const arguments *given, lw_report *report, lw_error *error
     return true;
 }
 
-/* Logs that are not whole, or hold nothing, cannot show that there is no finding. */
+/* Logs that are not whole, or are of runs that did not look, cannot show that there is no finding.
+ */
 static int judge(const arguments *given, const lw_report *report)
 {
     LW_EACH (name, given->findings)
         if (lw_report_has_finding(report, *name))
             return LW_STATUS_FINDING;
-    bool is_incomplete = report->warnings.count || lw_report_is_empty(report);
+    bool is_incomplete = report->warnings.count;
+    LW_EACH (name, given->findings) {
+        if (lw_report_can_tell(report, *name))
+            continue;
+        fprintf(stderr,
+                "linewise: --fail-on %s: no run looked for that; see `linewise cc --help`\n",
+                *name);
+        is_incomplete = true;
+    }
     return given->findings.count && is_incomplete ? LW_STATUS_INCOMPLETE : LW_STATUS_OK;
 }
 

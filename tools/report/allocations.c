@@ -135,6 +135,7 @@ const lw_report_section lw_allocation_section = {
     .write_json = write_json,
     .finding = "leaks",
     .has_finding = has_leaks,
+    .can_tell = is_present,
 };
 
 void lw_report_write_allocinfo(FILE *file, const lw_report *report)

@@ -65,20 +65,29 @@ bool lw_report_is_empty(const lw_report *report)
     return true;
 }
 
-const char *lw_report_finding_name(size_t index)
+static const lw_report_section *section_with(const char *finding)
 {
     for (size_t i = 0; i < LW_COUNT(sections); i++)
-        if (sections[i]->finding && index-- == 0)
-            return sections[i]->finding;
+        if (sections[i]->finding && strcmp(sections[i]->finding, finding) == 0)
+            return sections[i];
     return NULL;
+}
+
+bool lw_report_is_finding(const char *name)
+{
+    return section_with(name);
 }
 
 bool lw_report_has_finding(const lw_report *report, const char *name)
 {
-    for (size_t i = 0; i < LW_COUNT(sections); i++)
-        if (sections[i]->finding && strcmp(sections[i]->finding, name) == 0)
-            return sections[i]->has_finding(report);
-    return false;
+    const lw_report_section *section = section_with(name);
+    return section && section->has_finding(report);
+}
+
+bool lw_report_can_tell(const lw_report *report, const char *name)
+{
+    const lw_report_section *section = section_with(name);
+    return section && section->can_tell(report);
 }
 
 void lw_report_write_text(const lw_page *page, const lw_report *report)

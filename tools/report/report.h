@@ -85,9 +85,11 @@ void lw_report_free(lw_report *report);
 
 bool lw_report_is_empty(const lw_report *report);
 
-/* The names of the findings that a user can ask about, from 0; NULL past the last. */
-const char *lw_report_finding_name(size_t index);
+/* Whether a user can ask about a finding of this name. */
+bool lw_report_is_finding(const char *name);
 bool lw_report_has_finding(const lw_report *report, const char *name);
+/* Whether the runs looked for it at all. */
+bool lw_report_can_tell(const lw_report *report, const char *name);
 
 void lw_report_write_text(const lw_page *page, const lw_report *report);
 void lw_report_write_json(FILE *file, const lw_report *report);

@@ -32,9 +32,11 @@ typedef struct lw_report_section {
     void (*write_text)(const lw_page *page, const lw_report *report);
     void (*write_json)(FILE *file, const lw_report *report); /* members, each after a comma */
 
-    /* Optional: what --fail-on calls the section's finding, and whether there is one. */
+    /* Optional: what --fail-on calls the section's finding, whether there is one, and whether the
+     * logs are of a kind that could have had one. */
     const char *finding;
     bool (*has_finding)(const lw_report *report);
+    bool (*can_tell)(const lw_report *report);
 } lw_report_section;
 
 extern const lw_report_section lw_allocation_section, lw_fault_section, lw_latency_section,

@@ -3,6 +3,7 @@
 
 #include "show/escape.h"
 #include "support/hash.h"
+#include "support/search.h"
 
 static uint64_t key_of(enum lw_site_kind kind, uint64_t id)
 {
@@ -75,20 +76,14 @@ void lw_add_sites(lw_report *report, const lw_run_log *log, lw_log_sites *sites)
                                                   log->path, damaged));
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_sites(const void *left, const void *right, void *context)
 {
     uint64_t (*const *weight)(const lw_report_site *) = (__typeof__(weight))context;
     const lw_report_site *a = *(lw_report_site *const *)left, *b = *(lw_report_site *const *)right;
+    uint64_t first = (*weight)(a), second = (*weight)(b);
     const int orders[] = {
-        compare_numbers((*weight)(b), (*weight)(a)),
-        strcmp(a->file, b->file),
-        compare_numbers(a->line, b->line),
-        compare_numbers(a->column, b->column),
+        LW_COMPARE(second, first),    strcmp(a->file, b->file),
+        LW_COMPARE(a->line, b->line), LW_COMPARE(a->column, b->column),
         strcmp(a->callee, b->callee),
     };
     for (size_t i = 0; i < LW_COUNT(orders); i++)

@@ -144,4 +144,5 @@ const lw_report_section lw_verdict_section = {
     .write_json = write_json,
     .finding = "bad-ma",
     .has_finding = has_bad_accesses,
+    .can_tell = is_present,
 };

@@ -73,5 +73,10 @@ static bool is_bad(const lw_report *report)
     return lw_has_false_sharing(&report->sharing) || lw_is_judged(report, LW_CLASS_BAD_FS);
 }
 
+static bool can_tell(const lw_report *report)
+{
+    return has_sharing(report) || lw_verdict_section.is_present(report);
+}
+
 const lw_report_section lw_sharing_section = {
-    .is_present = has_sharing, write_sharing, write_sharing_json, "bad-fs", is_bad};
+    .is_present = has_sharing, write_sharing, write_sharing_json, "bad-fs", is_bad, can_tell};

@@ -264,7 +264,8 @@ static void find_completeness(lw_sharing *sharing)
             sharing->doubt = "a few samples suggest false sharing; give the program more work";
     if (lw_has_false_sharing(sharing))
         sharing->doubt = NULL;
-    if (sharing->doubt)
+    /* What an exact run has lost has a warning already. */
+    if (sharing->doubt && sharing->source == LW_FROM_SAMPLES)
         lw_sharing_warn(sharing, lw_arena_format(&sharing->arena,
                                                  "the verdict is incomplete: %s. `linewise cc "
                                                  "--mode=sharing` sees every access",

@@ -16,6 +16,26 @@ static const char *type_name(const lw_type *type)
     return type && type->name ? type->name : "the struct";
 }
 
+/* Empties `names`. */
+static void add_sentence(advice *given, const char *start, lw_name_set *names, const char *end)
+{
+    if (names->count)
+        lw_add_name(&given->sentences,
+                    lw_arena_format(given->arena, "%s%s%s", start,
+                                    lw_list_names(names, names->count, given->arena), end),
+                    given->arena);
+    free((void *)names->items);
+    *names = (lw_name_set){0};
+}
+
+static void end_record(advice *given)
+{
+    add_sentence(
+        given,
+        lw_arena_format(given->arena, "In %s, put alignas(128) on ", type_name(given->record)),
+        &given->members, ".");
+}
+
 static void align_allocation(advice *given, const lw_run_object *object)
 {
     if (object->storage != LW_STORAGE_HEAP || object->alignment >= LW_SAFE_DISTANCE)
@@ -91,6 +111,8 @@ static void part(advice *given, const lw_field_use *before, const lw_field_use *
         if (!b->member) {
             part_elements(given, after, depth);
         } else {
+            if (given->record != b->outer)
+                end_record(given);
             given->record = b->outer;
             lw_add_name(&given->members, b->member->name, given->arena);
             align_allocation(given, &after->object);
@@ -126,16 +148,6 @@ static void find_borders(advice *given, const lw_contention *contention)
     }
 }
 
-static void add_sentence(advice *given, const char *start, const lw_name_set *names,
-                         const char *end)
-{
-    if (names->count)
-        LW_PUSH(given->sentences,
-                lw_arena_format(given->arena, "%s%s%s", start,
-                                lw_list_names(names, names->count, given->arena), end));
-    free((void *)names->items);
-}
-
 const char *lw_suggest_fix(const lw_contention *contention, bool *is_by_turns, lw_arena *arena)
 {
     *is_by_turns = false;
@@ -143,9 +155,7 @@ const char *lw_suggest_fix(const lw_contention *contention, bool *is_by_turns, l
         return "Padding will not help. Give each thread a copy, and combine the copies less often.";
     advice given = {.arena = arena};
     find_borders(&given, contention);
-    add_sentence(&given,
-                 lw_arena_format(arena, "In %s, put alignas(128) on ", type_name(given.record)),
-                 &given.members, ".");
+    end_record(&given);
     add_sentence(&given, "Put alignas(128) on each of ", &given.variables, ".");
     add_sentence(&given, "Allocate with aligned_alloc(128, size rounded up to 128) at ",
                  &given.blocks, ".");

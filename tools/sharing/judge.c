@@ -160,6 +160,8 @@ void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run)
         lw_learn_elements(run, &party.object, &site, party.counts.address);
         LW_PUSH(parties, party);
     }
+    if (run->process.losses || run->log->header.refused)
+        sharing->doubt = "a part of the run is not in the log";
     sharing->accesses += run->process.accesses;
     sharing->threads += run->process.threads;
     const double slowdown = 4, working = (double)run->process.accesses;
