@@ -12,13 +12,16 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     OPTION_FUNCTIONS = 0x300,
     OPTION_SHARD,
+};
+
+enum {
+    LARGEST_FILE = 256 /* MiB */
 };
 
 /* Shard N is shard 0, so that a job array may count from either 0 or 1. */
@@ -74,21 +77,13 @@ static void add_list(lw_functions *functions, const char *list)
 
 static bool add_file(lw_functions *functions, lw_error *error)
 {
-    const char mark[] = "\xef\xbb\xbf";
-    FILE *file = fopen(functions->file, "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    while (file && getline(&line, &capacity, file) >= 0) {
-        char *rest = line + (lw_starts_with(line, mark) ? strlen(mark) : 0);
-        for (const char *text; (text = strsep(&rest, "\r"));)
-            add_name(functions, text, strcspn(text, "#"));
-    }
-    bool is_read = (file && !ferror(file)) || LW_FAIL(error, "cannot read %s: %m", functions->file);
-    free(line);
-    if (file)
-        fclose(file);
-    return is_read &&
-           (functions->names.count || LW_FAIL(error, "%s names no function", functions->file));
+    char *text = lw_read_text(functions->file, LARGEST_FILE, "a list of functions", error);
+    if (!text)
+        return false;
+    for (char *rest = text, *line; (line = strsep(&rest, "\r\n"));)
+        add_name(functions, line, strcspn(line, "#"));
+    free(text);
+    return functions->names.count || LW_FAIL(error, "%s names no function", functions->file);
 }
 
 static bool add_entries(lw_functions *functions, lw_subject *subject, lw_error *error)
@@ -206,11 +201,7 @@ bool lw_check_distillate_path(const char *path, lw_error *error)
 {
     if (lw_is_run_log(path))
         return LW_FAIL(error, "%s is a run log; name another file with -o", path);
-    char *copy = lw_format("%s", path);
-    bool can_write = access(path, W_OK) == 0 || access(dirname(copy), W_OK) == 0 ||
-                     LW_FAIL(error, "cannot write %s: %m", path);
-    free(copy);
-    return can_write;
+    return lw_can_write(path, error);
 }
 
 lw_status lw_cli_save(const lw_distillate *distillate, const char *path, lw_output_format format,

@@ -2,10 +2,10 @@
 #include "cli.h"
 
 #include "counters/counters.h"
+#include "host/host.h"
 #include "train/gather.h"
 #include "train/summary.h"
 
-#include <libgen.h>
 #include <unistd.h>
 
 enum {
@@ -105,21 +105,12 @@ static bool gather(arguments *given, lw_error *error)
 }
 
 /* The runs take minutes, so a mistyped folder is reported before them. */
-static bool can_write(const char *path, lw_error *error)
-{
-    char *copy = lw_format("%s", path);
-    bool is_writable = access(path, W_OK) == 0 || access(dirname(copy), W_OK) == 0 ||
-                       LW_FAIL(error, "cannot write %s: %m", path);
-    free(copy);
-    return is_writable;
-}
-
 static bool train(arguments *given, lw_error *error)
 {
     const lw_dataset *dataset = &given->dataset;
     lw_training training = {0};
-    bool is_trained = can_write(given->output, error) &&
-                      (!given->arff || can_write(given->arff, error)) && gather(given, error) &&
+    bool is_trained = lw_can_write(given->output, error) &&
+                      (!given->arff || lw_can_write(given->arff, error)) && gather(given, error) &&
                       (!given->arff || lw_dataset_save_arff(dataset, given->arff, error)) &&
                       lw_train(&training, dataset, given->selection, error) &&
                       lw_tree_save(&training.tree, given->output, error);

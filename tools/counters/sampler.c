@@ -1,9 +1,9 @@
 /* An inherited event can be sampled only CPU by CPU, so there is a ring for each event on each. */
 #include "counters/sampler.h"
 
+#include "counters/code_map.h"
 #include "counters/counters.h"
 #include "counters/ring.h"
-#include "counters/symbols.h"
 #include "program/names.h"
 #include "support/hash.h"
 #include "support/map.h"
@@ -36,7 +36,7 @@ struct lw_sampler {
     channels;
     LW_VECTOR(spot) spots;
     lw_map by_place; /* → the index of a spot, from 1 */
-    lw_symbols symbols;
+    lw_code_map code;
 };
 
 static bool open_channel(lw_sampler *sampler, size_t event, int cpu, lw_error *error)
@@ -100,7 +100,7 @@ static void take_record(const struct perf_event_header *record, void *context)
     if (record->type == PERF_RECORD_SAMPLE)
         add_sample(channel->sampler, channel->event, record);
     else if (record->type == PERF_RECORD_MMAP)
-        lw_symbols_add_mapping(&channel->sampler->symbols, record);
+        lw_code_map_add(&channel->sampler->code, record);
 }
 
 void lw_sampler_collect(lw_sampler *sampler)
@@ -121,7 +121,7 @@ typedef struct {
 
 static function *function_of(lw_sampler *sampler, function_table *functions, const spot *at)
 {
-    const char *symbol = lw_symbols_find(&sampler->symbols, at->process, at->address);
+    const char *symbol = lw_code_map_name(&sampler->code, at->process, at->address);
     uint64_t *number = lw_map_at(&functions->by_name, lw_hash_bytes(symbol, strlen(symbol)));
     if (!*number) {
         char *name = lw_demangle(symbol);
@@ -172,6 +172,6 @@ void lw_sampler_free(lw_sampler *sampler)
     free(sampler->channels.items);
     free(sampler->spots.items);
     lw_map_free(&sampler->by_place);
-    lw_symbols_free(&sampler->symbols);
+    lw_code_map_free(&sampler->code);
     free(sampler);
 }

@@ -141,3 +141,12 @@ bool lw_write_private(const char *path, void (*writer)(FILE *file, const void *c
 {
     return write_result(path, &(result){writer, context, S_IRUSR | S_IWUSR}, error);
 }
+
+bool lw_can_write(const char *path, lw_error *error)
+{
+    char *copy = lw_format("%s", path);
+    bool is_writable = access(path, W_OK) == 0 || access(dirname(copy), W_OK) == 0 ||
+                       LW_FAIL(error, "cannot write %s: %m", path);
+    free(copy);
+    return is_writable;
+}

@@ -72,10 +72,10 @@ void lw_scratch_folder_free(char *folder)
     free(folder);
 }
 
-static double seconds_on(clockid_t clock)
+double lw_now(void)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
+    clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
@@ -87,14 +87,4 @@ bool lw_start_thread(pthread_t *thread, void *(*run)(void *), void *context, lw_
     int failure = pthread_create(thread, NULL, run, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return !failure || LW_FAIL(error, "cannot start a thread: %s", strerror(failure));
-}
-
-double lw_now(void)
-{
-    return seconds_on(CLOCK_MONOTONIC);
-}
-
-double lw_thread_seconds(void)
-{
-    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -31,6 +31,9 @@ bool lw_is_same_file(const char *a, const char *b);
 
 bool lw_is_folder(const char *path);
 
+/* For finding out before long work, and not after it, that its result has nowhere to go. */
+bool lw_can_write(const char *path, lw_error *error);
+
 /* The absolute path of a new, private folder in $TMPDIR. Freeing it removes it, with its files. */
 char *lw_scratch_folder_new(lw_error *error);
 void lw_scratch_folder_free(char *folder);
@@ -40,8 +43,5 @@ bool lw_start_thread(pthread_t *thread, void *(*run)(void *), void *context, lw_
 
 /* Seconds on a monotonic clock. */
 double lw_now(void);
-
-/* The CPU time that this thread has used. */
-double lw_thread_seconds(void);
 
 #endif

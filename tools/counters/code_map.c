@@ -1,11 +1,11 @@
 /* From an address to a file's offset, to the address that its symbol table uses, to a name. */
-#include "counters/symbols.h"
+#include "counters/code_map.h"
 
 #include <elfutils/libdwfl.h>
 
 typedef lw_code_mapping mapping;
 
-void lw_symbols_add_mapping(lw_symbols *symbols, const struct perf_event_header *record)
+void lw_code_map_add(lw_code_map *map, const struct perf_event_header *record)
 {
     const struct {
         struct perf_event_header header;
@@ -13,18 +13,18 @@ void lw_symbols_add_mapping(lw_symbols *symbols, const struct perf_event_header 
         uint64_t start, size, offset;
         char path[];
     } *told = (const void *)record;
-    LW_PUSH(symbols->mappings, (mapping){.process = told->process,
-                                         .start = told->start,
-                                         .size = told->size,
-                                         .offset = told->offset,
-                                         .path = lw_arena_string(&symbols->arena, told->path)});
+    LW_PUSH(map->mappings, (mapping){.process = told->process,
+                                     .start = told->start,
+                                     .size = told->size,
+                                     .offset = told->offset,
+                                     .path = lw_arena_string(&map->arena, told->path)});
 }
 
 /* A forked process has its parent's mappings, of which perf does not tell again. */
-static mapping *mapping_at(const lw_symbols *symbols, uint32_t process, uint64_t address)
+static mapping *mapping_at(const lw_code_map *map, uint32_t process, uint64_t address)
 {
     mapping *found = NULL;
-    LW_EACH (each, symbols->mappings)
+    LW_EACH (each, map->mappings)
         if (address - each->start < each->size &&
             (!found || found->process != process || each->process == process))
             found = each;
@@ -61,9 +61,9 @@ static const char *symbol_at(Dwfl_Module *module, uint64_t offset)
     return NULL;
 }
 
-const char *lw_symbols_find(lw_symbols *symbols, uint32_t process, uint64_t address)
+const char *lw_code_map_name(lw_code_map *map, uint32_t process, uint64_t address)
 {
-    mapping *code = mapping_at(symbols, process, address);
+    mapping *code = mapping_at(map, process, address);
     if (!code)
         return "[unknown]";
     Dwfl_Module *module = module_of(code);
@@ -71,10 +71,10 @@ const char *lw_symbols_find(lw_symbols *symbols, uint32_t process, uint64_t addr
     return symbol ? symbol : basename(code->path);
 }
 
-void lw_symbols_free(lw_symbols *symbols)
+void lw_code_map_free(lw_code_map *map)
 {
-    LW_EACH (code, symbols->mappings)
+    LW_EACH (code, map->mappings)
         dwfl_end(code->session);
-    free(symbols->mappings.items);
-    lw_arena_free(&symbols->arena);
+    free(map->mappings.items);
+    lw_arena_free(&map->arena);
 }

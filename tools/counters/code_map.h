@@ -1,6 +1,6 @@
 /* Names the function at an address of a process, from the mappings that perf has told of. */
-#ifndef LINEWISE_COUNTERS_SYMBOLS_H
-#define LINEWISE_COUNTERS_SYMBOLS_H
+#ifndef LINEWISE_COUNTERS_CODE_MAP_H
+#define LINEWISE_COUNTERS_CODE_MAP_H
 
 #include "support/arena.h"
 #include "support/vector.h"
@@ -17,17 +17,17 @@ typedef struct lw_code_mapping {
 } lw_code_mapping;
 
 /* Zeroed, it knows of no mapping. */
-typedef struct lw_symbols {
+typedef struct lw_code_map {
     LW_VECTOR(lw_code_mapping) mappings;
     lw_arena arena;
-} lw_symbols;
+} lw_code_map;
 
 /* Takes a PERF_RECORD_MMAP. */
-void lw_symbols_add_mapping(lw_symbols *symbols, const struct perf_event_header *record);
+void lw_code_map_add(lw_code_map *map, const struct perf_event_header *record);
 
 /* The function's symbol, or else the name of its file, or "[unknown]". */
-const char *lw_symbols_find(lw_symbols *symbols, uint32_t process, uint64_t address);
+const char *lw_code_map_name(lw_code_map *map, uint32_t process, uint64_t address);
 
-void lw_symbols_free(lw_symbols *symbols);
+void lw_code_map_free(lw_code_map *map);
 
 #endif
