@@ -18,13 +18,12 @@ from timing import cpu_seconds, output_of
 LIMIT = 0.05
 
 
-def projects(scratch):
+def projects():
     """Each project's name, files and flags."""
-    zlib, lua, lwip = (debian.source(name) for name in ("zlib", "lua5.4", "lwip"))
-    Path(scratch, "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
+    zlib, lua, lwip = debian.source("zlib"), debian.lua(), debian.source("lwip")
     return [
         ("zlib", sorted(zlib.glob("*.c")), ["-DHAVE_UNISTD_H"]),
-        ("Lua", sorted(lua.glob("src/*.c")), ["-DLUA_USE_LINUX", f"-I{scratch}"]),
+        ("Lua", sorted(lua.glob("*.c")), ["-DLUA_USE_LINUX"]),
         ("lwIP", sorted([*lwip.glob("src/core/*.c"), *lwip.glob("src/core/ipv4/*.c")]),
          [f"-I{lwip}/src/include", f"-I{TESTS}/cases/lwip"]),
     ]
@@ -63,7 +62,7 @@ def main():
     print(f"{'':8}{'files':>6}{'plain':>11}{'plugin':>11}{'growth':>9}")
     everything = []
     with tempfile.TemporaryDirectory() as scratch:
-        for name, files, flags in projects(scratch):
+        for name, files, flags in projects():
             command = [clang, "-w", "-c", *shlex.split(options.cflags), *flags]
             times = [measure([*command, str(file)], plugin, options.runs, scratch)
                      for file in files]

@@ -32,7 +32,7 @@ PROGRAMS = {
 class Program:
     def __init__(self, linewise, name, entries, scratch):
         self.linewise, self.log = linewise, f"{scratch}/run.lwlog"
-        files, flags = next((rest for other, *rest in projects(scratch) if other == name), ([], []))
+        files, flags = next((rest for other, *rest in projects() if other == name), ([], []))
         files = [file for file in files if file.name not in ("lua.c", "luac.c")]
         flags = [*flags, *{f"-I{file.parent}" for file in files}]
         self.plain, self.recorded = f"{scratch}/{name}", f"{scratch}/{name}-recorded"

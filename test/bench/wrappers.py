@@ -57,7 +57,7 @@ def compare_compiling(clang, plugin, options, scratch):
     """
     print(f"\n{'Million instructions':24}{'plain':>10}{'plugin':>10}{'growth':>9}{'front end':>11}")
     rows = []
-    for _, files, flags in projects(scratch):
+    for _, files, flags in projects():
         # Files at even steps through the order of size.
         files.sort(key=lambda file: file.stat().st_size)
         for part in range(options.files):

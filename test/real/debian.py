@@ -105,6 +105,16 @@ def linux(version):
     return cached(f"linux-{version}-configured", configure)
 
 
+def lua():
+    """The folder of Lua's C files, with the header that Debian's build would add."""
+    def complete(scratch):
+        folder = shutil.copytree(source("lua5.4") / "src", scratch / "src")
+        (folder / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
+        return folder
+
+    return cached("lua-completed", complete)
+
+
 def openssl():
     """The folder of OpenSSL's source with its generated headers, configured without assembly."""
     def configure(scratch):

@@ -31,9 +31,8 @@ PROGRAMS = {
         "cmake -S $xz -B . -DCMAKE_BUILD_TYPE=None && make xz && mv xz program",
         "-c -2 --block-size=3M -T{threads} {text}", ("xz-utils",)),
     "lua": Program(
-        "echo '#define DEB_HOST_MULTIARCH \"\"' >lua5.4-deb-multiarch.h && $CC -DLUA_USE_LINUX -I. "
-        "-I$lua/src $(ls $lua/src/*.c | grep -v '/luac\\?.c$') $workloads/lua.c -lm -o program",
-        "{threads} 200", ("lua5.4",)),
+        "$CC -DLUA_USE_LINUX -I$lua $(ls $lua/*.c | grep -v '/luac\\?.c$') $workloads/lua.c -lm "
+        "-o program", "{threads} 200"),
     "sqlite": Program(
         "$sqlite/configure CC=gcc && make sqlite3.c && "
         "$CC -I. sqlite3.c $workloads/sqlite.c -lm -o program", "{threads} 100", ("sqlite3",)),
@@ -63,7 +62,7 @@ def build(name, folder, compilers):
                    for compiler in compilers)
         variables = {package.split("-")[0].rstrip("0123456789."): debian.source(package)
                      for package in PROGRAMS[name].packages}
-        variables.update(CC=cc, CXX=cxx, workloads=WORKLOADS)
+        variables.update(CC=cc, CXX=cxx, workloads=WORKLOADS, lua=debian.lua())
         debian.run(["env", *(f"{key}={value}" for key, value in variables.items()),
                     "sh", "-ec", PROGRAMS[name].build], folder)
     return program

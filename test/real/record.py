@@ -102,12 +102,11 @@ def zlib(options):
 
 def lua(options):
     """As C++, in which its errors are exceptions."""
-    tree = debian.source("lua5.4") / "src"
-    Path(options.scratch, "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
+    tree = debian.lua()
     script = "t = {3, 1, 2} table.sort(t) print(table.concat(t), pcall(string.rep))"
     files = [file for file in tree.glob("*.c") if file.name != "luac.c"]
     Subject(options, "luaL_loadbufferx,luaD_throw,luaV_execute",
-            ["-xc++", "-I.", "-DLUA_USE_JUMPTABLE=0", *files], ["-e", script], "c++").check("Lua")
+            ["-xc++", "-DLUA_USE_JUMPTABLE=0", *files], ["-e", script], "c++").check("Lua")
 
 
 def csmith(options):

@@ -6,7 +6,8 @@
 enum {
     MOST_ACTORS = 256,
     PRECISION = 256,     /* a turning point is found to one part in this */
-    VALUES_PER_LINE = 4, /* of the last level: where a curve that never turns ends */
+    VALUES_PER_LINE = 4, /* of the last level: where a curve that never turns ends, */
+    MOST_FILLS = 64,     /* or where the values would fill that level so many times */
 };
 
 typedef struct sweep {
@@ -33,6 +34,14 @@ static bool has_turned(const sweep *sweep, const lw_counts *counts, const lw_gau
            LW_TURNING_SHARE * sweep->lines_per_value;
 }
 
+static uint64_t most_values(const sweep *sweep)
+{
+    const lw_cache_geometry *geometry = &sweep->result->question->geometry;
+    uint64_t lines = geometry->levels[LW_CACHE_LL].size / geometry->line_size;
+    uint64_t filling = MOST_FILLS * lines / LW_MAX((uint64_t)sweep->lines_per_value, 1);
+    return LW_MIN(LW_MIN(VALUES_PER_LINE * lines, filling + 1), LW_MOST_VALUES);
+}
+
 /* The number of values after `values`, or 0 at the curve's end: two points after the last turn. */
 static uint64_t next_values(sweep *sweep, uint64_t values)
 {
@@ -43,9 +52,7 @@ static uint64_t next_values(sweep *sweep, uint64_t values)
         has_turned(sweep, &sweep->counts.items[count - 2], &lw_gauges[LW_DATA_GAUGES - 1]))
         return 0;
     if (!most)
-        most = LW_MIN(VALUES_PER_LINE * question->geometry.levels[LW_CACHE_LL].size /
-                          question->geometry.line_size,
-                      LW_MOST_VALUES);
+        most = most_values(sweep);
     uint64_t wanted = LW_MIN(values ? 2 * values : question->workload.fewest, most);
     uint64_t next = lw_cast_count_values(sweep->stream.cast, wanted);
     sweep->result->curve.has_all_values |= next < wanted;

@@ -1,6 +1,8 @@
 /* The frame of a page, and the one place where what goes into it is escaped. */
 #include "html/html.h"
 
+#include "support/shortage.h"
+
 #include <stdio_ext.h>
 
 static const uint8_t script[] = {
@@ -44,9 +46,8 @@ lw_html *lw_html_new(FILE *output, const char *command)
 {
     lw_html *html = LW_NEW(lw_html, 1);
     *html = (lw_html){.output = output, .command = command};
-    html->stream = fopencookie(html, "w", (cookie_io_functions_t){.write = write_escaped});
-    if (!html->stream)
-        abort();
+    html->stream =
+        lw_allocated(fopencookie(html, "w", (cookie_io_functions_t){.write = write_escaped}));
     __fsetlocking(html->stream, FSETLOCKING_BYCALLER);
     return html;
 }

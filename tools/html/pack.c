@@ -4,6 +4,7 @@
 #include "distillate/trace.h"
 #include "support/hash.h"
 #include "support/map.h"
+#include "support/shortage.h"
 
 #include <inttypes.h>
 #include <stdio_ext.h>
@@ -24,9 +25,8 @@ static ssize_t append(void *cookie, const char *bytes, size_t size)
 lw_pool *lw_pool_new(void)
 {
     lw_pool *pool = LW_NEW(lw_pool, 1);
-    pool->stream = fopencookie(&pool->text, "w", (cookie_io_functions_t){.write = append});
-    if (!pool->stream)
-        abort();
+    pool->stream =
+        lw_allocated(fopencookie(&pool->text, "w", (cookie_io_functions_t){.write = append}));
     __fsetlocking(pool->stream, FSETLOCKING_BYCALLER);
     LW_PUSH(pool->starts, 0);
     return pool;

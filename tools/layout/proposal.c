@@ -5,6 +5,7 @@
 #include "program/names.h"
 #include "program/spelling.h"
 #include "project/lines.h"
+#include "support/shortage.h"
 
 #include <inttypes.h>
 
@@ -92,9 +93,7 @@ char *lw_declare_struct(const lw_shape *shape, const lw_arrangement *arrangement
 {
     char *text;
     size_t size;
-    FILE *file = open_memstream(&text, &size);
-    if (!file)
-        abort();
+    FILE *file = lw_allocated(open_memstream(&text, &size));
     lw_arena arena = {0};
     const char *name = declared_name(shape, &arena);
     bool has_tag = strchr(name, ' ');

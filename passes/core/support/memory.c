@@ -12,7 +12,7 @@ __attribute__((weak)) void lw_give_up(void)
     abort();
 }
 
-static void *checked(void *block)
+void *lw_allocated(void *block)
 {
     if (!block) {
         fputs("linewise: out of memory\n", stderr);
@@ -23,12 +23,12 @@ static void *checked(void *block)
 
 void *lw_allocate(size_t count, size_t size)
 {
-    return checked(calloc(LW_MAX(count, 1), size));
+    return lw_allocated(calloc(LW_MAX(count, 1), size));
 }
 
 void *lw_reallocate(void *block, size_t count, size_t size)
 {
-    return checked(reallocarray(block, LW_MAX(count, 1), size));
+    return lw_allocated(reallocarray(block, LW_MAX(count, 1), size));
 }
 
 char *lw_format(const char *format, ...)
@@ -38,5 +38,5 @@ char *lw_format(const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : text);
+    return lw_allocated(length < 0 ? NULL : text);
 }

@@ -69,3 +69,16 @@ void rarely(struct flow *flow, int is_large)
     if (is_large)
         flow->bytes++;
 }
+
+struct picture {
+    char pixels[1 << 17];
+};
+
+// One value is twice the last level, so nothing ever turns, and the curve stops soon.
+// RUN: %{hitmiss} -f clear --level ir --workload picture | FileCheck %s --check-prefix=HUGE
+// HUGE:     {{^ +}}32 2048.
+// HUGE-NOT: {{^ +}}64
+void clear(struct picture *picture)
+{
+    __builtin_memset(picture, 0, sizeof *picture);
+}
