@@ -38,10 +38,10 @@ static const struct waiting {
     {"@(pthread_cond|cnd)_broadcast", LW_EVENT_BROADCAST, LW_EVENT_NONE, 0},
     {"_ZNSt?(3__1)18condition_variable10notify_allEv", LW_EVENT_BROADCAST, LW_EVENT_NONE, 0},
     {"sem_post", LW_EVENT_POST, LW_EVENT_NONE, 0},
-    {"sem_?(timed|clock)wait", LW_EVENT_NONE, LW_EVENT_TOOK, 0},
+    {"sem_?(try|timed|clock)wait", LW_EVENT_NONE, LW_EVENT_TOOK, 0},
 
-    {"@(pthread_mutex_|pthread_spin_|pthread_rwlock_wr|mtx_)lock", LW_EVENT_NONE, LW_EVENT_LOCKED,
-     0},
+    {"@(pthread_mutex|pthread_spin|mtx)_?(try|timed|clock)lock", LW_EVENT_NONE, LW_EVENT_LOCKED, 0},
+    {"pthread_rwlock_?(try|timed|clock)wrlock", LW_EVENT_NONE, LW_EVENT_LOCKED, 0},
     {"@(pthread_mutex|pthread_spin|pthread_rwlock|mtx)_unlock", LW_EVENT_UNLOCK, LW_EVENT_NONE, 0},
     {"_ZNSt3__15mutex4lockEv", LW_EVENT_NONE, LW_EVENT_LOCKED, 0},
     {"_ZNSt3__15mutex6unlockEv", LW_EVENT_UNLOCK, LW_EVENT_NONE, 0},
@@ -52,6 +52,9 @@ static const struct waiting {
     {"__kmpc_ordered", LW_EVENT_NONE, LW_EVENT_LOCKED, NOTHING},
     {"__kmpc_end_ordered", LW_EVENT_UNLOCK, LW_EVENT_NONE, NOTHING},
 };
+
+/* These can come back without what they wait for, and then return something other than 0. */
+#define MAY_GIVE_UP "@(*join*|sem_*wait|*_@(try|timed|clock)*lock)"
 
 /* Where a length comes from, other than an operand. */
 enum {
@@ -125,15 +128,15 @@ static void notice(const lw_watcher *watcher, LLVMValueRef call, LLVMValueRef be
     LLVMPositionBuilderBefore(watcher->builder, before);
     if (source == BEHIND_FIRST && LLVMTypeOf(object) == watcher->unit->pointer)
         object = LLVMBuildLoad2(watcher->builder, watcher->unit->word, object, "");
-    if (event != LW_EVENT_JOINED || LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind) {
+    if (before == call || !calls(call, MAY_GIVE_UP) ||
+        LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind) {
         lw_call_notice(watcher, event, object);
         return;
     }
-    /* After a join that fails or times out, the thread runs on. */
-    lw_detour joined =
+    lw_detour success =
         lw_emit_detour(watcher->unit, LLVMBuildIsNull(watcher->builder, call, ""), before);
     lw_call_notice(watcher, event, object);
-    lw_emit_rejoin(watcher->unit, joined, NULL, NULL);
+    lw_emit_rejoin(watcher->unit, success, NULL, NULL);
 }
 
 static void touch(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef after,
