@@ -160,11 +160,11 @@ class Run:
         return f"{calls:,} calls, {counted['path_count']} path(s)"
 
     def check_cache(self, calls):
-        cache = self.report()["cache"]
-        writes = sum(line["writes"] for line in cache["lines"] if line["source"] == self.store())
-        require(writes == calls, f"{self.store()} has {writes} writes, not {calls}")
+        cache, store = self.report()["cache"], self.store()
+        writes = sum(line["writes"] for line in cache["lines"] if line["source"] == store)
+        require(writes == calls, f"{store} has {writes} writes, not {calls}")
         self.accesses = cache["data_accesses"]
-        return f"{calls:,} writes at {self.store()}; {self.accesses:,} accesses"
+        return f"{calls:,} writes at {store}; {self.accesses:,} accesses"
 
     def check_sharing(self, _calls):
         sharing = self.report()["sharing"]

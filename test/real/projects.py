@@ -40,7 +40,7 @@ PROJECTS = {
         """mkdir debian/libtool && cp debian/configure.ac debian/libtool &&
         (cd debian/libtool && autoreconf -fi && ./configure) &&
         echo '#define DEB_HOST_MULTIARCH ""' >src/lua5.4-deb-multiarch.h &&
-        make linux LIBTOOL="$PWD/debian/libtool/libtool" CC="$CC" CXX="$CXX" \\
+        make -j1 linux LIBTOOL="$PWD/debian/libtool/libtool" CC="$CC" CXX="$CXX" \\
             MYCFLAGS="$CFLAGS" MYLDFLAGS="$LDFLAGS"
         """,
         'make test LIBTOOL="$PWD/debian/libtool/libtool"',

@@ -137,14 +137,30 @@ static void offer_all(search *search, image_unit *const *units, size_t count)
             offer(search, symbol_at(units[i], j));
 }
 
+/* What the inputs use and do not define. */
+static void offer_externals(search *search)
+{
+    LW_EACH (unit, search->image->linked) {
+        for (size_t i = 0; i < symbol_count(*unit); i++) {
+            const image_symbol *symbol = symbol_at(*unit, i);
+            const image_name *name =
+                image_is_defined(symbol) ? NULL : image_find_name(search->image, symbol->name);
+            if (name && name->external)
+                offer(search, name->external);
+        }
+    }
+}
+
 const image_symbol *image_find_symbol(const image *image, const char *wanted)
 {
     search search = begin(image, wanted, false);
     offer_namesakes(&search);
     const image_name *name = image_find_name(image, wanted);
     const image_symbol *external = name ? name->external : NULL;
-    if (!search.best.count && !external)
+    if (!search.best.count && !external) {
         offer_all(&search, image->linked.items, image->linked.count);
+        offer_externals(&search);
+    }
     const image_symbol *found = search.best.count == 1 ? search.best.items[0] : external;
     end(&search);
     return found;

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    SMALLEST_CHUNK = 4 << 10,
+    SMALLEST_CHUNK = 512, /* many arenas hold a few words, and a chunk has to be zeroed */
     LARGEST_CHUNK = 1 << 20,
 };
 
