@@ -30,8 +30,8 @@ static int noted(int descriptor)
     int saved = errno;
     struct stat status;
     const char *list = secure_getenv(LW_REHEARSAL_FILES_VARIABLE);
-    if (list && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
-        (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY)
+    if (list && descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY)
         append_path(descriptor, list);
     errno = saved;
     return descriptor;

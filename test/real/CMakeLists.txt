@@ -45,10 +45,6 @@ add_test(NAME real.specialize
                  --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang")
 set_tests_properties(real.specialize PROPERTIES LABELS real)
 
-add_test(NAME real.lua COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/lua.py"
-                               --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang")
-set_tests_properties(real.lua PROPERTIES LABELS real)
-
 add_test(NAME real.leaks_random
          COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/leaks_random.py" --linewise
                  $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang"

@@ -12,7 +12,7 @@ enum {
     FUEL = 5000,
 };
 
-#define OPCODES(X) X(HALT) X(ADD) X(SCALE) X(LOOP) X(SKIP) X(CALL) X(POKE) X(FIND) X(DIVIDE)
+#define OPCODES(X) X(HALT) X(ADD) X(SCALE) X(LOOP) X(SKIP) X(CALL) X(POKE) X(FIND) X(DIVIDE) X(TICK)
 #define NAME(opcode) opcode,
 enum {
     OPCODES(NAME) OPCODE_COUNT
@@ -20,6 +20,7 @@ enum {
 
 struct machine {
     uint64_t registers[REGISTERS];
+    uint64_t ticks;
     uint32_t *code;
     const uint32_t *next;
     jmp_buf failure;
@@ -145,6 +146,10 @@ uint64_t run(struct machine *machine)
     CASE(DIVIDE):
         target = &REGISTER();
         *target += divide(machine, 1000000, REGISTER() ^ 700);
+        NEXT;
+    CASE(TICK):
+        if (++machine->ticks % 1024 == 0)
+            puts("tock");
         NEXT;
     }
     /* clang-format on */
