@@ -206,23 +206,10 @@ void pe_build_loaded_binding(pe_builder *builder, pe_value address, pe_value pla
         LLVMBuildLoad2(builder->at, builder->pointer, build_address(builder, place), ""));
 }
 
-LLVMValueRef pe_build_runtime_call(pe_builder *builder, const char *name, LLVMTypeRef result,
-                                   LLVMValueRef *arguments, unsigned count)
-{
-    LLVMTypeRef parameters[count];
-    for (unsigned i = 0; i < count; i++)
-        parameters[i] = LLVMTypeOf(arguments[i]);
-    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
-    LLVMValueRef callee = LLVMGetNamedFunction(builder->job->module, name);
-    if (!callee)
-        callee = LLVMAddFunction(builder->job->module, name, type);
-    return LLVMBuildCall2(builder->at, type, callee, arguments, count, "");
-}
-
 void pe_build_refusal(pe_builder *builder, const char *what)
 {
     LLVMValueRef text = pe_build_data(builder, (const uint8_t *)what, strlen(what) + 1);
-    pe_build_runtime_call(builder, "__linewise_refuse",
+    lw_build_runtime_call(builder->at, "__linewise_refuse",
                           LLVMVoidTypeInContext(builder->job->context), &text, 1);
     LLVMBuildUnreachable(builder->at);
 }

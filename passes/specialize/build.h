@@ -24,10 +24,6 @@ LLVMValueRef pe_build_scalar(pe_builder *builder, pe_value value, unsigned size)
 void pe_build_binding(pe_builder *builder, pe_value address, LLVMValueRef pointer);
 void pe_build_loaded_binding(pe_builder *builder, pe_value address, pe_value place);
 
-/* A call of a function of runtime/guard. */
-LLVMValueRef pe_build_runtime_call(pe_builder *builder, const char *name, LLVMTypeRef result,
-                                   LLVMValueRef *arguments, unsigned count);
-
 /* Ends the block, and the program, with a message that `what` is not as it was declared. */
 void pe_build_refusal(pe_builder *builder, const char *what);
 

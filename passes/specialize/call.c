@@ -74,7 +74,7 @@ static void write_arguments(pe_job *job, const pe_op *op)
 {
     for (unsigned i = 0; i < op->operands.count; i++)
         if (is_pointer(op->operands.items[i]) && lw_llvm_argument_effects(op->origin, i).writes &&
-            !is_spared(job, pe_operand(job, i)))
+            !is_spared(job, pe_operand(job, i)) && !pe_is_same(pe_operand(job, i), pe_number(0)))
             pe_before_write(job, pe_operand(job, i), PE_ANY_SIZE);
 }
 

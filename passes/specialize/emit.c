@@ -90,7 +90,7 @@ static void build_seek(pe_builder *builder, const pe_step *step)
         pe_build_value(builder, handle,
                        is_buffered ? builder->pointer : LLVMInt32TypeInContext(context)),
         pe_build_scalar(builder, step->operands[1], 8)};
-    pe_build_runtime_call(builder,
+    lw_build_runtime_call(builder->at,
                           is_buffered ? "__linewise_seek_stream" : "__linewise_seek_descriptor",
                           LLVMVoidTypeInContext(context), arguments, 2);
 }
@@ -125,7 +125,7 @@ static LLVMValueRef build_mismatch(pe_builder *builder, const pe_step *step)
                                               : "__linewise_descriptor_holds";
     LLVMTypeRef integer = LLVMInt32TypeInContext(builder->job->context);
     return LLVMBuildIsNull(builder->at,
-                           pe_build_runtime_call(builder, check, integer, arguments, 3), "");
+                           lw_build_runtime_call(builder->at, check, integer, arguments, 3), "");
 }
 
 static LLVMValueRef build_failure(pe_builder *builder, const pe_step *step)

@@ -5,7 +5,7 @@
  * finds it as the original program would have left it. */
 #include "specialize/model.h"
 
-#include <fcntl.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -49,22 +49,13 @@ void pe_share_streams(pe_job *job)
             pe_escape(job, pe_address(object, 0));
 }
 
-static const char *without_dot(const char *path)
-{
-    while (strncmp(path, "./", 2) == 0)
-        path += 2;
-    return path;
-}
-
 static const lw_known_file *declared_file(pe_job *job, pe_value path)
 {
     pe_text text = {0};
     const lw_known_file *found = NULL;
     if (job->request->configuration.files.count && !job->machine.is_generic &&
         pe_read_string(job, path, UINT64_MAX, &text))
-        LW_EACH (file, job->request->configuration.files)
-            if (strcmp(without_dot(file->path), without_dot(text.items)) == 0)
-                found = file;
+        found = lw_declared_file(&job->request->configuration, text.items);
     free(text.items);
     return found;
 }
@@ -72,12 +63,10 @@ static const lw_known_file *declared_file(pe_job *job, pe_value path)
 static bool opens_for_reading(pe_job *job, unsigned variant)
 {
     pe_value how = pe_operand(job, 1);
-    const uint64_t harmless = O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW;
     if (!(variant & BUFFERED))
-        return pe_is_number(how) && !(how.bits & ~harmless);
+        return pe_is_number(how) && lw_flags_only_read(how.bits);
     pe_text mode = {0};
-    bool reads = pe_read_string(job, how, UINT64_MAX, &mode) && *mode.items == 'r' &&
-                 strspn(mode.items, "rbte") == mode.count;
+    bool reads = pe_read_string(job, how, UINT64_MAX, &mode) && lw_mode_only_reads(mode.items);
     free(mode.items);
     return reads;
 }
@@ -266,6 +255,74 @@ static void keep_sparing(pe_job *job, const stream *spared, pe_step_kind guard, 
     pe_keep_and_check(job, guard, expected, spared->file->path);
 }
 
+static bool scan(pe_job *job, unsigned variant)
+{
+    stream from;
+    char window[4096];
+    if (!find_stream(job, 0, variant, &from))
+        return false;
+    const uint8_t *start = from.file->bytes + from.offset;
+    uint64_t size = 0, length;
+    for (;
+         size < LW_MIN(bytes_left(&from), sizeof window - 1) && start[size] && isascii(start[size]);
+         size++)
+        window[size] = (char)start[size];
+    window[size] = '\0';
+    if (!pe_scan(job, window, size == bytes_left(&from) ? PE_SCAN_FILE_END : PE_SCAN_FILE_PART,
+                 &length))
+        return false;
+    from.is_at_end |= length == size;
+    from.offset += length;
+    update(job, &from);
+    return true;
+}
+
+/* Only the library can give getline() a larger buffer. We expect it to choose the size as glibc
+ * does, and the next call checks that. */
+static pe_value grow_line(pe_job *job, const stream *from, uint64_t room, uint64_t length)
+{
+    const uint64_t first_room = 120;
+    room = room ? room : first_room;
+    room = length < room ? room : LW_MAX(length + 1, 2 * room);
+    keep_sparing(job, from, PE_STEP_IS, pe_number(length));
+    LLVMTypeRef type = LLVMArrayType2(LLVMInt8TypeInContext(job->context), room);
+    pe_value line = pe_add_foreign(job, "the line", LLVMConstNull(type));
+    pe_object_at(job, line.object)->alias_class = PE_UNALIASED;
+    pe_add_step(job, PE_STEP_BIND_LOADED, (pe_value[]){line, pe_operand(job, 0)}, 2);
+    pe_set_contents(job, line.object, pe_initial_contents(job, line.object));
+    pe_write(job, pe_operand(job, 0), 8, line);
+    pe_expect(job, pe_operand(job, 1), 8, pe_number(room), "the C library");
+    return line;
+}
+
+static bool get_line(pe_job *job, unsigned variant)
+{
+    stream from;
+    pe_value line, room = pe_number(0);
+    if (job->machine.is_generic ||
+        !find_stream(job, job->machine.op->operands.count - 1, variant, &from) ||
+        !pe_read(job, pe_operand(job, 0), 8, &line) ||
+        (line.object && !pe_read(job, pe_operand(job, 1), 8, &room)) || !pe_is_number(room))
+        return false;
+    uint64_t length = line_length(&from, UINT64_MAX);
+    if (length >= room.bits) {
+        if (!length || length >= PE_LARGEST_OBJECT / 2 ||
+            (line.object && !pe_object_at(job, line.object)->has_slot))
+            return false;
+        line = grow_line(job, &from, room.bits, length);
+    }
+    transfer(job, &from, line, length);
+    if (length)
+        pe_store(job, line, length, 1, pe_number(0));
+    update(job, &from);
+    return pe_give(job, pe_number(length ? length : UINT64_MAX));
+}
+
+static bool get_delimited(pe_job *job, unsigned variant)
+{
+    return pe_is_same(pe_operand(job, 2), pe_number('\n')) && get_line(job, variant);
+}
+
 static bool describe(pe_job *job, unsigned variant)
 {
     const uint64_t size_offset = 48; /* in x86-64's struct stat */
@@ -318,6 +375,12 @@ const pe_model pe_file_models[] = {
     {"fopen64", "ppp", open_file, BUFFERED},
     {"fread", "lpllp", read_items, BUFFERED},
     {"fgets", "ppip", read_line, BUFFERED},
+    {"getline", "lppp", get_line, BUFFERED},
+    {"getdelim", "lppip", get_delimited, BUFFERED},
+    {"__getdelim", "lppip", get_delimited, BUFFERED},
+    {"fscanf", "ipp.", scan, BUFFERED},
+    {"__isoc99_fscanf", "ipp.", scan, BUFFERED},
+    {"__isoc23_fscanf", "ipp.", scan, BUFFERED},
     {"fgetc", "ip", read_character, BUFFERED},
     {"getc", "ip", read_character, BUFFERED},
     {"getc_unlocked", "ip", read_character, BUFFERED},

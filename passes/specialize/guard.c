@@ -279,7 +279,53 @@ static void try_literals(pe_builder *builder, pe_job *for_literals)
     LLVMPositionBuilderAtEnd(builder->at, checking.otherwise);
 }
 
-void pe_guard_entry(pe_job *job, pe_job *for_literals)
+bool pe_relies_on_shared_data(const pe_job *job)
+{
+    LW_EACH (presumed, job->presumed) {
+        const pe_object *object = pe_object_at(job, *presumed);
+        for (uint64_t i = 0; i < pe_page_count(object); i++)
+            if (object->relied_on[i] && !object->is_literal && !object->is_thread_private)
+                return true;
+    }
+    return false;
+}
+
+/* A C library that does not say may have threads. */
+static void leave_if_threaded(guard *checking)
+{
+    pe_builder *builder = &checking->builder;
+    const char *name = "__libc_single_threaded";
+    LLVMValueRef flag = LLVMGetNamedGlobal(builder->job->module, name);
+    if (!flag) {
+        flag = LLVMAddGlobal(builder->job->module, builder->byte, name);
+        LLVMSetLinkage(flag, LLVMExternalWeakLinkage);
+    }
+    leave_if(checking, LLVMBuildIsNull(builder->at, flag, ""));
+    leave_if(checking, LLVMBuildIsNull(builder->at,
+                                       LLVMBuildLoad2(builder->at, builder->byte, flag, ""), ""));
+}
+
+/* To read data before the original would, or where it would not, could race with another thread.
+ * So then we go to a copy that checks at each read. */
+static void avoid_races(guard *checking, pe_job *for_literals, pe_job *for_threads)
+{
+    pe_builder *builder = &checking->builder;
+    guard threaded = {*builder, for_threads ? pe_add_block(builder) : checking->otherwise};
+    leave_if_threaded(&threaded);
+    if (!for_threads)
+        return;
+    LLVMBasicBlockRef alone = LLVMGetInsertBlock(builder->at);
+    LLVMPositionBuilderAtEnd(builder->at, threaded.otherwise);
+    if (for_literals && !pe_relies_on_shared_data(for_literals))
+        try_literals(builder, for_literals);
+    threaded = (guard){*builder, checking->otherwise};
+    threaded.builder.job = for_threads;
+    check_data(&threaded);
+    call_residual(&threaded.builder);
+    LLVMPositionBuilderAtEnd(builder->at, alone);
+}
+
+void pe_guard_entry(pe_job *job, pe_job *for_literals, pe_job *for_threads)
 {
     spare_recursion(job->root);
     guard checking = {.builder = pe_builder_new(job)};
@@ -295,6 +341,8 @@ void pe_guard_entry(pe_job *job, pe_job *for_literals)
     LW_EACH (known, job->request->known)
         if (LLVMIsAArgument(known->subject))
             check_parameter(&checking, known);
+    if (pe_relies_on_shared_data(job) && !job->request->configuration.is_exclusive)
+        avoid_races(&checking, for_literals, for_threads);
     check_data(&checking);
     if (for_literals)
         try_literals(builder, for_literals);

@@ -5,6 +5,7 @@
 
 #include "ir/ir.h"
 #include "specialize/graph.h"
+#include "specialize/shared.h"
 #include "specialize/specialize.h"
 #include "support/map.h"
 
@@ -69,6 +70,7 @@ struct pe_job {
     const lw_specialize_request *request;
     lw_specialize_budgets budgets;
     bool takes_literals; /* the known strings are literals, which cannot change */
+    bool is_wary;        /* of other threads, so that nothing is read on entry */
     LLVMValueRef residual;
     const char *refusal;
     LLVMModuleRef module;
@@ -243,13 +245,15 @@ bool pe_check_budgets(pe_job *job);
 
 /* Learns from a finished attempt. False if it is the last. */
 bool pe_review(pe_job *job);
-double pe_processor_seconds(void);
 
 /* emit.c: builds the variants, and returns the first. */
 LLVMValueRef pe_emit(pe_job *job);
 
-/* guard.c: `for_literals` is NULL, or a job to prefer where its guard holds too. */
-void pe_guard_entry(pe_job *job, pe_job *for_literals);
+/* guard.c. The others are NULL, or jobs to prefer for string literals and among threads. */
+void pe_guard_entry(pe_job *job, pe_job *for_literals, pe_job *for_threads);
+
+/* Whether the guard on entry would read something that another thread can write. */
+bool pe_relies_on_shared_data(const pe_job *job);
 
 /* losses.c */
 void pe_write_report(pe_job *job, lw_specialize_report *report);

@@ -18,18 +18,10 @@ static LLVMValueRef function_of(LLVMValueRef instruction)
 static void add_loss(reporter *writing, LLVMValueRef instruction, const char *reason,
                      lw_remedy remedy, const char *subject)
 {
-    lw_arena *arena = &writing->report->arena;
-    unsigned length;
-    const char *file = LLVMGetDebugLocFilename(instruction, &length);
     uint64_t name =
         lw_hash_mix(lw_hash_bytes(reason, strlen(reason)), (uintptr_t)function_of(instruction));
-    if ((*lw_map_at(&writing->seen, lw_hash_mix(name, LLVMGetDebugLocLine(instruction))))++)
-        return;
-    LW_PUSH(writing->report->losses,
-            {lw_arena_string(arena, lw_ir_name_of(function_of(instruction))),
-             length ? lw_arena_format(arena, "%.*s", (int)length, file) : NULL,
-             LLVMGetDebugLocLine(instruction), reason, remedy, lw_arena_string(arena, subject),
-             instruction});
+    if (!(*lw_map_at(&writing->seen, lw_hash_mix(name, LLVMGetDebugLocLine(instruction))))++)
+        lw_add_loss(writing->report, instruction, reason, remedy, subject);
 }
 
 #define TEXT(...) lw_arena_format(&writing->report->arena, __VA_ARGS__)

@@ -47,6 +47,15 @@ void pe_expect(pe_job *job, pe_value address, unsigned size, pe_value value, con
 pe_value pe_add_foreign(pe_job *job, const char *name, LLVMValueRef contents);
 void pe_take_foreign(pe_job *job, pe_value start);
 
+typedef enum pe_scan_source {
+    PE_SCAN_STRING,
+    PE_SCAN_FILE_PART,
+    PE_SCAN_FILE_END,
+} pe_scan_source;
+
+/* scanning.c: does the current call of sscanf() or fscanf() on ASCII, of which it uses `length`. */
+bool pe_scan(pe_job *job, const char *input, pe_scan_source source, uint64_t *length);
+
 /* Frees a block or closes a stream. */
 void pe_end_object(pe_job *job, uint32_t object);
 

@@ -3,6 +3,7 @@
 #include "specialize/model.h"
 
 #include <ctype.h>
+#include <getopt.h>
 
 void pe_know_globals(pe_job *job)
 {
@@ -89,9 +90,7 @@ static const char *declared_variable(pe_job *job)
     const char *found = NULL;
     if (job->request->configuration.environment.count &&
         pe_read_string(job, pe_operand(job, 0), UINT64_MAX, &name))
-        LW_EACH (entry, job->request->configuration.environment)
-            if (strcspn(*entry, "=") == name.count && strncmp(*entry, name.items, name.count) == 0)
-                found = *entry;
+        found = lw_declared_variable(&job->request->configuration, name.items);
     free(name.items);
     return found;
 }
@@ -133,7 +132,63 @@ typedef struct prediction {
     int result;
     pe_value argument;
     uint64_t index;
+    bool is_long;
+    uint64_t row;       /* in the table of long options */
+    pe_value flag, set; /* where that has a number stored, or null; and the number */
 } prediction;
+
+/* The offsets in a `struct option`. */
+enum {
+    OPTION_ARGUMENT = 8,
+    OPTION_FLAG = 16,
+    OPTION_VALUE = 24,
+    OPTION_SIZE = 32,
+};
+
+/* By its whole name. */
+static bool find_long_option(pe_job *job, const char *name, size_t length, uint64_t *row)
+{
+    for (*row = 0;; ++*row) {
+        pe_value place;
+        pe_text text = {0};
+        bool exists = pe_read(job, pe_moved(pe_operand(job, 3), *row * OPTION_SIZE), 8, &place) &&
+                      pe_read_string(job, place, UINT64_MAX, &text);
+        bool matches = exists && text.count == length && memcmp(text.items, name, length) == 0;
+        free(text.items);
+        if (matches || !exists)
+            return matches;
+    }
+}
+
+static bool take_argument(pe_job *job, prediction *next)
+{
+    uint64_t place = next->index++;
+    return place < pe_operand(job, 0).bits &&
+           pe_read(job, pe_moved(pe_operand(job, 1), 8 * place), 8, &next->argument);
+}
+
+static bool predict_long_option(pe_job *job, pe_value name, prediction *next)
+{
+    pe_text text = {0};
+    bool is_known = pe_read_string(job, name, UINT64_MAX, &text);
+    size_t length = is_known ? strcspn(text.items, "=") : 0;
+    next->is_long = length && job->machine.op->operands.count > 3 &&
+                    find_long_option(job, text.items, length, &next->row);
+    free(text.items);
+    next->index++;
+    if (!next->is_long)
+        return is_known && !text.count; /* `--` ends the options */
+    pe_value row = pe_moved(pe_operand(job, 3), next->row * OPTION_SIZE), takes;
+    if (!pe_read(job, pe_moved(row, OPTION_ARGUMENT), 4, &takes) ||
+        !pe_read(job, pe_moved(row, OPTION_FLAG), 8, &next->flag) ||
+        !pe_read(job, pe_moved(row, OPTION_VALUE), 4, &next->set))
+        return false;
+    next->result = next->flag.object ? 0 : (int)next->set.bits;
+    if (length == text.count)
+        return takes.bits != required_argument || take_argument(job, next);
+    next->argument = pe_moved(name, length + 1);
+    return takes.bits != no_argument;
+}
 
 static bool predict_option(pe_job *job, const char *letters, prediction *next)
 {
@@ -148,15 +203,18 @@ static bool predict_option(pe_job *job, const char *letters, prediction *next)
         return false;
     if (dash != '-')
         return next->index + 1 == count;
-    if (!pe_read_byte(job, word, 1, &letter) || !isalnum(letter) || !strchr(letters, letter) ||
-        !pe_read_byte(job, word, 2, &after))
+    if (!pe_read_byte(job, word, 1, &letter))
+        return false;
+    if (letter == '-')
+        return predict_long_option(job, pe_moved(word, 2), next);
+    if (!isalnum(letter) || !strchr(letters, letter) || !pe_read_byte(job, word, 2, &after))
         return false;
     const char *rule = strchr(letters, letter);
-    *next = (prediction){letter, after ? pe_moved(word, 2) : pe_number(0), next->index + 1};
+    *next =
+        (prediction){letter, after ? pe_moved(word, 2) : pe_number(0), .index = next->index + 1};
     if (rule[1] != ':' || after || rule[2] == ':')
         return rule[1] == ':' || !after;
-    uint64_t place = next->index++;
-    return place < count && pe_read(job, pe_moved(words, 8 * place), 8, &next->argument);
+    return take_argument(job, next);
 }
 
 /* Where a program never names `optind`, we count the options in an object of our own. */
@@ -198,12 +256,18 @@ static bool get_option(pe_job *job, unsigned variant)
     if (!is_predicted)
         return false;
     forget_library_state(job);
+    if (next.flag.object)
+        pe_before_write(job, next.flag, 4);
     const char *what = "its command line";
     /* The guard on entry has seen every word, and these are not ones that getopt() reorders. */
     job->machine.spared = job->request->configuration.is_exclusive ? job->argv : 0;
     pe_keep_and_check(job, PE_STEP_IS, pe_number((uint32_t)next.result), what);
     pe_predict(job, counter, 4, pe_number(next.index));
-    if (next.argument.object)
+    if (next.flag.object)
+        pe_expect(job, next.flag, 4, next.set, what);
+    if (next.is_long)
+        pe_expect(job, pe_operand(job, 4), 4, pe_number(next.row), what);
+    if (next.argument.object || next.is_long)
         pe_expect(job, library_variable(job, "optarg"), 8, next.argument, what);
     if (library_variable(job, "optind").object)
         pe_expect(job, counter, 4, pe_number(next.index), what);

@@ -79,7 +79,9 @@ typedef struct lw_specialize_report {
     lw_removals removed;
     lw_unfolded unfolded;
     uint64_t residual_instructions, residual_functions, guards;
-    uint64_t literal_instructions; /* in a second copy, for strings that are literals */
+    uint64_t removed_functions;     /* by pruning */
+    uint64_t literal_instructions;  /* in a second copy, for strings that are literals */
+    uint64_t threaded_instructions; /* in another, for a process that has threads */
     uint64_t attempts, steps;
     double seconds; /* of processor time, for the analysis */
     LW_VECTOR(lw_checked_data) checked;

@@ -1,5 +1,5 @@
-/* Taking known text apart: sscanf() of integers and words, and the tokenisers that keep no state of
- * their own. Nothing is stored until all of a call is known to succeed. */
+/* Taking known text apart: sscanf() and fscanf() of integers and words, and the tokenisers.
+ * Nothing is stored until all of a call is known to succeed. */
 #include "specialize/model.h"
 
 #define SPACES " \t\n\v\f\r"
@@ -108,7 +108,8 @@ static outcome scan_all(scanner *scan)
         else if (next == '%')
             end = scan_field(scan);
         else
-            end = !*scan->input ? RAN_OUT : *scan->input++ == next ? MATCHED : MISMATCHED;
+            end = !*scan->input ? RAN_OUT : *scan->input == next ? MATCHED : MISMATCHED;
+        scan->input += end == MATCHED && next != '%' && !strchr(SPACES, next);
     }
     return end;
 }
@@ -133,27 +134,46 @@ static bool are_pointers(const pe_op *call, size_t count)
     return true;
 }
 
-static bool scan_string(pe_job *job, unsigned variant)
+/* A stream's indicator is set if the scan has tried to read beyond the end. */
+static bool has_clear_end(const scanner *scan, outcome end, pe_scan_source source)
 {
-    (void)variant;
-    pe_text input = {0}, format = {0};
-    bool is_known = pe_read_string(job, pe_operand(job, 0), UINT64_MAX, &input) &&
-                    pe_read_string(job, pe_operand(job, 1), UINT64_MAX, &format) &&
-                    pe_is_ascii(&input) && pe_is_ascii(&format);
-    scanner scan = {input.items, input.items, .format = format.items};
+    if (*scan->input || source == PE_SCAN_STRING)
+        return true;
+    return source == PE_SCAN_FILE_END &&
+           (end == RAN_OUT || (scan->input > scan->start && strchr(SPACES, scan->format[-1])));
+}
+
+bool pe_scan(pe_job *job, const char *input, pe_scan_source source, uint64_t *length)
+{
+    pe_text format = {0};
+    bool is_known = pe_read_string(job, pe_operand(job, 1), UINT64_MAX, &format) &&
+                    pe_is_ascii(&format) && format.count;
+    scanner scan = {input, input, .format = format.items};
     outcome end = is_known ? scan_all(&scan) : UNSUPPORTED;
     /* Libraries disagree on whether a conversion that is not stored counts before the input ends.
      */
     is_known = end != UNSUPPORTED && are_pointers(job->machine.op, scan.fields.count) &&
-               (end != RAN_OUT || scan.assigned || !strchr(format.items, '*'));
+               (end != RAN_OUT || scan.assigned || !strchr(format.items, '*')) &&
+               has_clear_end(&scan, end, source);
     for (size_t i = 0; is_known && i < scan.fields.count; i++)
         store_field(job, pe_operand(job, 2 + i), &scan.fields.items[i]);
     free(scan.fields.items);
-    free(input.items);
     free(format.items);
+    *length = scan.input - input;
     return is_known &&
            pe_give(job, pe_number(end == RAN_OUT && !scan.assigned ? UINT64_MAX
                                                                    : (uint64_t)scan.assigned));
+}
+
+static bool scan_string(pe_job *job, unsigned variant)
+{
+    (void)variant;
+    pe_text input = {0};
+    bool is_known = pe_read_string(job, pe_operand(job, 0), UINT64_MAX, &input) &&
+                    pe_is_ascii(&input) &&
+                    pe_scan(job, input.items, PE_SCAN_STRING, &(uint64_t){0});
+    free(input.items);
+    return is_known;
 }
 
 /* The variants of split(). */
@@ -161,6 +181,38 @@ enum {
     SEPARATES, /* strsep(place, separators) */
     TOKENISES, /* strtok_r(text, separators, place) */
 };
+
+/* What a tokeniser will do. */
+typedef struct token {
+    pe_value result, next;
+    pe_value end; /* where it puts a zero byte, or null */
+} token;
+
+static bool find_token(pe_job *job, unsigned variant, pe_value start, token *found)
+{
+    pe_text text = {0}, separators = {0};
+    bool is_known = pe_read_string(job, start, UINT64_MAX, &text) &&
+                    pe_read_string(job, pe_operand(job, 1), UINT64_MAX, &separators);
+    if (is_known) {
+        size_t first = variant == TOKENISES ? strspn(text.items, separators.items) : 0;
+        size_t end = first + strcspn(text.items + first, separators.items);
+        bool is_last = end == text.count;
+        *found = (token){
+            variant == TOKENISES && first == end ? pe_number(0) : pe_moved(start, first),
+            is_last && variant == SEPARATES ? pe_number(0) : pe_moved(start, end + !is_last),
+            is_last ? pe_number(0) : pe_moved(start, end)};
+    }
+    free(text.items);
+    free(separators.items);
+    return is_known;
+}
+
+static bool give_token(pe_job *job, const token *found)
+{
+    if (found->end.object)
+        pe_store(job, found->end, 0, 1, pe_number(0));
+    return pe_give(job, found->result);
+}
 
 static bool split(pe_job *job, unsigned variant)
 {
@@ -170,26 +222,42 @@ static bool split(pe_job *job, unsigned variant)
         return false;
     if (variant == SEPARATES && pe_is_same(start, pe_number(0)))
         return pe_give(job, start);
-    pe_text text = {0}, separators = {0};
-    bool is_known = pe_read_string(job, start, UINT64_MAX, &text) &&
-                    pe_read_string(job, pe_operand(job, 1), UINT64_MAX, &separators);
-    if (is_known) {
-        size_t first = variant == TOKENISES ? strspn(text.items, separators.items) : 0;
-        size_t end = first + strcspn(text.items + first, separators.items);
-        bool is_last = end == text.count;
-        if (!is_last)
-            pe_store(job, start, end, 1, pe_number(0));
-        pe_store(job, place, 0, 8,
-                 is_last && variant == SEPARATES ? pe_number(0) : pe_moved(start, end + !is_last));
-        pe_give(job, variant == TOKENISES && first == end ? pe_number(0) : pe_moved(start, first));
-    }
-    free(text.items);
-    free(separators.items);
-    return is_known;
+    token found;
+    if (!find_token(job, variant, start, &found))
+        return false;
+    pe_store(job, place, 0, 8, found.next);
+    return give_token(job, &found);
+}
+
+/* strtok() keeps its place in the library, so the call stays. We have a copy of the place, which is
+ * forgotten as soon as any code runs that may move it. */
+static bool split_in_library(pe_job *job, unsigned variant)
+{
+    pe_object model = {.size = 8, .kind = PE_GLOBAL, .origin = job->root->origin};
+    pe_value place = pe_address(pe_named_object(job, pe_scanning_models, 0, model), 0);
+    pe_value start = pe_operand(job, 0);
+    token found;
+    if (job->machine.is_generic ||
+        (pe_is_same(start, pe_number(0)) && !pe_peek(job, place, 8, &start)) ||
+        !find_token(job, variant, start, &found))
+        return false;
+    pe_escape(job, start);
+    job->machine.spared = start.object;
+    job->machine.is_contained = true;
+    pe_keep_call(job);
+    job->machine.is_contained = false;
+    job->machine.spared = 0;
+    pe_predict(job, place, 8, found.next);
+    pe_own_page(job, place.object, 0)->tentative = 0;
+    return give_token(job, &found);
 }
 
 const pe_model pe_scanning_models[] = {
-    {"sscanf", "ipp.", scan_string, 0},          {"__isoc99_sscanf", "ipp.", scan_string, 0},
-    {"__isoc23_sscanf", "ipp.", scan_string, 0}, {"strsep", "ppp", split, SEPARATES},
-    {"strtok_r", "pppp", split, TOKENISES},      {0},
+    {"sscanf", "ipp.", scan_string, 0},
+    {"__isoc99_sscanf", "ipp.", scan_string, 0},
+    {"__isoc23_sscanf", "ipp.", scan_string, 0},
+    {"strsep", "ppp", split, SEPARATES},
+    {"strtok", "ppp", split_in_library, TOKENISES},
+    {"strtok_r", "pppp", split, TOKENISES},
+    {0},
 };

@@ -116,28 +116,41 @@ static bool doubts_string(const pe_job *job)
     return false;
 }
 
-/* A string that the function may write must be checked at each read, unless it is a literal. That
- * is so common that it gets a second copy. */
+/* Returns the size of the copy. */
+static uint64_t run_other_job(pe_job *job, const lw_specialize_request *request,
+                              lw_specialize_report *report)
+{
+    lw_specialize_report own;
+    run_job(job, request, &own);
+    report->attempts += own.attempts;
+    report->steps += own.steps;
+    report->seconds += own.seconds;
+    uint64_t size = own.residual_instructions;
+    lw_specialize_report_free(&own);
+    return size;
+}
+
+/* A string that the function or another thread may write must be checked at each read, unless it is
+ * a literal. That is so common that it gets a copy of its own. */
 LLVMValueRef lw_specialize(const lw_specialize_request *request, lw_specialize_report *report)
 {
-    pe_job job = {0}, for_literals = {.takes_literals = true};
+    pe_job job = {0}, for_literals = {.takes_literals = true}, for_threads = {.is_wary = true};
     run_job(&job, request, report);
-    if (job.residual && !request->configuration.is_of_program && doubts_string(&job)) {
-        lw_specialize_report second;
-        run_job(&for_literals, request, &second);
-        report->literal_instructions = second.residual_instructions;
-        report->attempts += second.attempts;
-        report->steps += second.steps;
-        report->seconds += second.seconds;
-        lw_specialize_report_free(&second);
+    if (job.residual && !request->configuration.is_of_program) {
+        if (pe_relies_on_shared_data(&job))
+            report->threaded_instructions = run_other_job(&for_threads, request, report);
+        if (doubts_string(&job) || doubts_string(&for_threads))
+            report->literal_instructions = run_other_job(&for_literals, request, report);
     }
     if (request->before_guarding)
         request->before_guarding(request->context);
     if (job.residual)
-        pe_guard_entry(&job, for_literals.residual ? &for_literals : NULL);
-    if (for_literals.request)
-        end_job(&for_literals);
-    end_job(&job);
+        pe_guard_entry(&job, for_literals.residual ? &for_literals : NULL,
+                       for_threads.residual ? &for_threads : NULL);
+    pe_job *jobs[] = {&for_threads, &for_literals, &job};
+    for (size_t i = 0; i < LW_COUNT(jobs); i++)
+        if (jobs[i]->request)
+            end_job(jobs[i]);
     return job.residual;
 }
 

@@ -18,6 +18,10 @@ typedef enum lw_directive_kind {
     LW_DIRECTIVE_PURE,    /* the function writes nothing that the caller reads */
     LW_DIRECTIVE_PRIVATE, /* no other thread or signal handler writes the variable */
     LW_DIRECTIVE_BOUND,   /* the function's loops are worth peeling for up to `number` trips */
+    /* For pruning. */
+    LW_DIRECTIVE_SETUP,     /* every call of the function is followed */
+    LW_DIRECTIVE_ALLOCATOR, /* the function gives new memory, as malloc() does */
+    LW_DIRECTIVE_ZEROING_ALLOCATOR,
 } lw_directive_kind;
 
 typedef struct lw_directive {

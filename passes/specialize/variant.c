@@ -103,7 +103,8 @@ void pe_start_variant(pe_job *job, pe_variant *variant)
         return;
     LW_EACH (object, job->presumed) {
         pe_set_contents(job, *object, pe_object_at(job, *object)->presumption);
-        if (!variant->trusts_entry)
+        if (!variant->trusts_entry ||
+            (job->is_wary && !pe_object_at(job, *object)->is_thread_private))
             pe_doubt(job, *object);
     }
 }

@@ -43,7 +43,13 @@ add_custom_target(real-leaks COMMAND ${leaks} --full USES_TERMINAL)
 add_test(NAME real.specialize
          COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/specialize_csmith.py"
                  --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang")
-set_tests_properties(real.specialize PROPERTIES LABELS real)
+add_test(NAME real.prune
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/specialize_csmith.py" --prune
+                 --count 12 --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang")
+add_test(NAME real.setting
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/setting.py"
+                 --linewise $<TARGET_FILE:linewise> --clang "${LW_LLVM_BINDIR}/clang")
+set_tests_properties(real.specialize real.prune real.setting PROPERTIES LABELS real)
 
 add_test(NAME real.leaks_random
          COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/leaks_random.py" --linewise

@@ -6,7 +6,7 @@ and with others, and must print what the program prints when compiled with no op
 
 Seeds also vary how the program reaches the evaluator: as source or as optimised IR, with or without
 sanitizers, with functions opaque, with budgets so small that they run out, and as a whole program
-whose command line is known.
+whose command line is known. With --prune, each is a whole program that is pruned.
 """
 
 import argparse
@@ -78,7 +78,7 @@ class Case:
         self.globals = [name for name in writable if name not in inputs and choose.random() < share]
         self.disturbed = next((name for name in self.globals if name in scalars), None)
         self.values = [some_value(choose) for _ in range(len(inputs) + 1)]
-        self.is_whole = choose.random() < 0.1
+        self.is_whole = choose.random() < (0.3 if options.prune else 0.1)
         self.known = [i for i in range(len(self.values)) if self.is_whole or choose.random() < 0.6]
         self.functions = sorted(set(re.findall(r"\bfunc_\d+", text)))
         (folder / "program.c").write_text(add_entry(text, inputs, self.disturbed))
@@ -99,6 +99,8 @@ class Case:
                    " ".join([choose.choice(["-O0", "-O0", "-O1"]), *sanitizers])]
         if self.is_whole:
             command += ["--argv", " ".join(map(str, ["program", *self.values, 0]))]
+        elif self.options.prune:
+            command.append("--function=main")
         else:
             command.append("--function=entry")
             command += [f"--known=in{i}={self.values[i]}" for i in self.known]
@@ -107,14 +109,17 @@ class Case:
         command += [f"--opaque={name}" for name in self.named_in(self.functions, r"@{}\(")
                     if choose.random() < 0.1]
         if choose.random() < 0.2:
-            command.append(choose.choice([f"--max-steps={choose.randrange(1, 3000)}",
-                                          f"--max-growth={choose.randrange(1, 300)}"]))
+            budgets = [f"--max-steps={choose.randrange(1, 3000)}",
+                       f"--max-growth={choose.randrange(1, 300)}"]
+            command.append(budgets[0] if self.options.prune else choose.choice(budgets))
+        command += ["--prune"] * self.options.prune
         report = json.loads(must(command, self.folder))
         must([clang, "-fuse-ld=lld", *sanitizers, "residual.o", "-o", "residual"], self.folder)
         return report
 
     def argument_lists(self):
-        for disturbs in (False, False, False, True, True):
+        is_exclusive = self.options.prune and self.is_whole
+        for disturbs in (False,) if is_exclusive else (False, False, False, True, True):
             values = [self.values[i] if i in self.known else some_value(self.choose)
                       for i in range(len(self.values))]
             shift = disturbs and self.disturbed and self.choose.random() < 0.5
@@ -168,6 +173,7 @@ def main():
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="of programs that end")
     parser.add_argument("--large", action="store_true", help="more and deeper functions")
+    parser.add_argument("--prune", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the files of one seed")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     options = parser.parse_args()

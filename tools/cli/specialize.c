@@ -19,6 +19,7 @@ enum {
     OPTION_ENV,
     OPTION_FILE,
     OPTION_ONLY,
+    OPTION_PRUNE,
     OPTION_SNAPSHOT,
     OPTION_INTERPRETER,
     OPTION_REHEARSE,
@@ -28,6 +29,9 @@ enum {
     OPTION_PURE,
     OPTION_PRIVATE,
     OPTION_BOUND,
+    OPTION_SETUP,
+    OPTION_ALLOCATOR,
+    OPTION_ZEROING_ALLOCATOR,
     OPTION_MAX_STEPS,
     OPTION_MAX_GROWTH,
     OPTION_MAX_MEMORY,
@@ -59,6 +63,7 @@ static const struct argp_option options[] = {
      "A variable, or NAME for one that is not set; may be repeated", 0},
     {"file", OPTION_FILE, "PATH", 0, "A file that it reads by this path; may be repeated", 0},
     {"only", OPTION_ONLY, NULL, 0, "Refuse any other configuration, and drop the code for it", 0},
+    {"prune", OPTION_PRUNE, NULL, 0, "Like --only, but make no new code: for large programs", 0},
     {.doc = "An interpreter in a whole program:", .group = 10},
     {"snapshot", OPTION_SNAPSHOT, NULL, 0,
      "Run the program, several times, to see what it interprets", 0},
@@ -70,6 +75,10 @@ static const struct argp_option options[] = {
     {"pure", OPTION_PURE, "F", 0, "A promise that F writes nothing that the code reads", 0},
     {"private", OPTION_PRIVATE, "GLOBAL", 0, "A promise that no other thread writes it", 0},
     {"bound", OPTION_BOUND, "F=TRIPS", 0, "Peel the loops of F for up to this many trips", 0},
+    {"setup", OPTION_SETUP, "F", 0, "With --prune: F reads the configuration", 0},
+    {"allocator", OPTION_ALLOCATOR, "F", 0, "With --prune: a promise that F is like malloc", 0},
+    {"zeroing-allocator", OPTION_ZEROING_ALLOCATOR, "F", 0,
+     "With --prune: a promise that F is like calloc", 0},
     {.doc = "Budgets, past which the original code goes on:", .group = 12},
     {"max-steps", OPTION_MAX_STEPS, "N", 0, "Instructions to evaluate (2000000000)", 0},
     {"max-growth", OPTION_MAX_GROWTH, "N", 0, "Instructions of new code (30000)", 0},
@@ -147,6 +156,8 @@ static error_t parse_configuration(int key, char *value, struct argp_state *stat
         request->may_run = true;
         return 0;
     case OPTION_ONLY:
+    case OPTION_PRUNE:
+        request->wanted.prunes |= key == OPTION_PRUNE;
         request->wanted.configuration.is_exclusive = true;
         return 0;
     default:
@@ -167,6 +178,12 @@ static lw_texts *list_for(lw_specialization *wanted, int key)
         return &wanted->private;
     case OPTION_BOUND:
         return &wanted->bounds;
+    case OPTION_SETUP:
+        return &wanted->setups;
+    case OPTION_ALLOCATOR:
+        return &wanted->allocators;
+    case OPTION_ZEROING_ALLOCATOR:
+        return &wanted->zeroing_allocators;
     default:
         return NULL;
     }
@@ -189,6 +206,19 @@ static void check_rehearsal(const request *request, struct argp_state *state)
                           "--private or --bound");
 }
 
+static void check_pruning(const lw_specialization *wanted, struct argp_state *state)
+{
+    const lw_specialize_budgets *budgets = &wanted->budgets;
+    if (!wanted->prunes &&
+        (wanted->setups.count || wanted->allocators.count || wanted->zeroing_allocators.count))
+        argp_error(state, "--setup, --allocator and --zeroing-allocator need --prune");
+    if (wanted->prunes &&
+        (wanted->known.count || wanted->pure.count || wanted->private.count ||
+         wanted->bounds.count || budgets->growth || budgets->memory || budgets->seconds > 0))
+        argp_error(state, "--prune has no use for --known, --pure, --private or --bound, and its "
+                          "only budget is --max-steps");
+}
+
 static void check_complete(request *request, struct argp_state *state)
 {
     check_rehearsal(request, state);
@@ -199,7 +229,8 @@ static void check_complete(request *request, struct argp_state *state)
     configuration->is_of_program =
         request->wanted.function && strcmp(request->wanted.function, "main") == 0;
     if (configuration->is_exclusive && !configuration->is_of_program)
-        argp_error(state, "--only is for a whole program");
+        argp_error(state, "--only and --prune are for a whole program");
+    check_pruning(&request->wanted, state);
     if (!request->inputs.count)
         argp_error(state, "no input file was given");
     if (!request->wanted.function)
@@ -384,6 +415,9 @@ static void print_text(const request *request, lw_specialized *result)
         return;
     }
     (request->wanted.rehearsal.interpreter ? print_unfolded : print_removed)(report);
+    if (report->removed_functions)
+        printf("           and all of %s\n",
+               counted(report, report->removed_functions, "function"));
     printf("  left     %s in %s, with %s\n",
            counted(report, report->residual_instructions, "instruction"),
            counted(report, report->residual_functions, "function"),
@@ -391,6 +425,9 @@ static void print_text(const request *request, lw_specialized *result)
     if (report->literal_instructions)
         printf("           and %s in a copy for string literals\n",
                counted(report, report->literal_instructions, "instruction"));
+    if (report->threaded_instructions)
+        printf("           and %s in a copy for use among threads\n",
+               counted(report, report->threaded_instructions, "instruction"));
     LW_EACH (data, report->checked) {
         printf("  checked  %s of ", counted(report, data->bytes, "byte"));
         lw_page_write(&page, LW_STYLE_PLAIN, data->name);

@@ -28,6 +28,8 @@ typedef struct lw_specialization {
     const char *function;
     lw_texts known;                         /* NAME=VALUE */
     lw_texts opaque, pure, private, bounds; /* names, and FUNCTION=TRIPS */
+    lw_texts setups, allocators, zeroing_allocators;
+    bool prunes; /* instead of making new code */
     lw_specialize_budgets budgets;
     lw_configuration configuration;
     lw_rehearsal rehearsal;

@@ -5,6 +5,7 @@
 #include "bridge/modules.h"
 #include "bridge/rewrite.h"
 #include "program/names.h"
+#include "prune/prune.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -59,15 +60,26 @@ static bool is_called_by_library(const char *name)
     return false;
 }
 
+/* A library may have a copy of an inline function, but shares the variables of one. */
+static bool is_sole_definition(LLVMValueRef global)
+{
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage == LLVMExternalLinkage || linkage == LLVMCommonLinkage ||
+           (LLVMIsAFunction(global) &&
+            (linkage == LLVMLinkOnceODRLinkage || linkage == LLVMWeakODRLinkage));
+}
+
 /* Then the optimiser drops whatever the one configuration does not need. */
 static void keep_only_entry(const lw_session *session)
 {
     for (LLVMValueRef next = NULL; (next = lw_ir_global_after(session->module, next));) {
         const char *section = LLVMIsAGlobalObject(next) ? LLVMGetSection(next) : NULL;
         if (next == session->request.function || LLVMIsDeclaration(next) ||
-            LLVMGetLinkage(next) != LLVMExternalLinkage || (section && *section) ||
+            !is_sole_definition(next) || (section && *section) ||
             is_called_by_library(lw_ir_name_of(next)))
             continue;
+        if (LLVMIsAGlobalObject(next))
+            LLVMSetComdat(next, NULL);
         LLVMSetLinkage(next, LLVMInternalLinkage);
         LLVMSetVisibility(next, LLVMDefaultVisibility);
     }
@@ -85,6 +97,9 @@ static bool read_request(lw_session *session)
         {"--pure", LW_DIRECTIVE_PURE, &wanted->pure},
         {"--private", LW_DIRECTIVE_PRIVATE, &wanted->private},
         {"--bound", LW_DIRECTIVE_BOUND, &wanted->bounds},
+        {"--setup", LW_DIRECTIVE_SETUP, &wanted->setups},
+        {"--allocator", LW_DIRECTIVE_ALLOCATOR, &wanted->allocators},
+        {"--zeroing-allocator", LW_DIRECTIVE_ZEROING_ALLOCATOR, &wanted->zeroing_allocators},
     };
     session->request.budgets = wanted->budgets;
     session->request.knows_initializers = true;
@@ -163,8 +178,32 @@ static bool unfold_linked(lw_session *session)
     return write_bitcode(session);
 }
 
+static void describe_result(const lw_session *session)
+{
+    lw_specialized *result = session->result;
+    result->symbol =
+        lw_arena_string(&result->report.arena, lw_ir_name_of(session->request.function));
+    result->needs_guards =
+        result->report.included.count || session->wanted->configuration.is_exclusive;
+}
+
+static bool prune_linked(lw_session *session)
+{
+    if (!read_request(session))
+        return false;
+    keep_only_entry(session);
+    lw_specialize_report *report = &session->result->report;
+    lw_prune(&session->request, report);
+    describe_result(session);
+    lw_llvm_make_position_independent(session->module);
+    return report->refusal ? LW_FAIL(session->error, "%s", report->refusal)
+                           : write_bitcode(session);
+}
+
 static bool specialize_linked(lw_session *session)
 {
+    if (session->wanted->prunes)
+        return prune_linked(session);
     if (!session->wanted->is_unguarded)
         lw_session_save_bodies(session);
     session->request.before_guarding = lw_session_restore_bodies;
@@ -176,10 +215,7 @@ static bool specialize_linked(lw_session *session)
     bool is_unguarded = session->wanted->is_unguarded;
     LLVMValueRef residual = (is_unguarded ? lw_specialize_unguarded
                                           : lw_specialize)(&session->request, &result->report);
-    result->symbol =
-        lw_arena_string(&result->report.arena, lw_ir_name_of(session->request.function));
-    result->needs_guards =
-        result->report.included.count || session->wanted->configuration.is_exclusive;
+    describe_result(session);
     if ((is_unguarded || session->wanted->configuration.is_exclusive) && !residual)
         return LW_FAIL(session->error, "%s cannot be specialised: %s", session->wanted->function,
                        result->report.refusal);

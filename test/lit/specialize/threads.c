@@ -7,6 +7,10 @@
 // CHECK: another thread or a signal handler may change setting, which is checked at each read
 // CHECK-NEXT: Try --private setting
 
+// RUN: env FLAGS='-O1 -fsanitize=thread' %same -f if_asked --known setting=3 | \
+// RUN:   FileCheck %s --check-prefix=ASKED
+// ASKED: in a copy for use among threads
+
 // RUN: %linewise specialize %s -f by_atomic --known setting=3 --private setting -o %t.o | \
 // RUN:   FileCheck %s --check-prefix=PRIVATE
 // PRIVATE: with 0 guards
@@ -61,8 +65,29 @@ long by_lock(long rounds)
     return rounds;
 }
 
+/* Its callers ask only while nothing writes the setting, so the guard on entry must not read it. */
+long if_asked(long number)
+{
+    return number ? 100 / setting + number : 0;
+}
+
+static void *change_at_once(void *unused)
+{
+    setting = 4;
+    atomic_store_explicit(&turn, 3, memory_order_relaxed);
+    return unused;
+}
+
 int main(void)
 {
+    printf("%ld\n", if_asked(1));
+    pthread_t writer;
+    pthread_create(&writer, NULL, change_at_once, NULL);
+    while (atomic_load_explicit(&turn, memory_order_relaxed) != 3)
+        sched_yield();
+    printf("%ld\n", if_asked(0));
+    pthread_join(writer, NULL);
+    printf("%ld\n", if_asked(1));
     for (int first = 1; first >= 0; first--) {
         pthread_t thread;
         int value = 5;

@@ -1,0 +1,94 @@
+/* Drops the blocks that were not reached. The branches to them stay, and lead to a message. So the
+ * result is the original program for as long as it runs, whatever was assumed on the way here. */
+#include "prune/job.h"
+
+#include "bridge/calls.h"
+#include "bridge/rewrite.h"
+#include "ir/recorded.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static void add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, kind, 0));
+}
+
+/* The runtime's functions are inlined, which this one should not be. */
+static LLVMValueRef add_stop(pr_job *job, LLVMBuilderRef builder)
+{
+    static const char *const attributes[] = {"noreturn", "noinline", "nounwind", "cold"};
+    LLVMContextRef context = LLVMGetModuleContext(pr_original_module(job));
+    LLVMTypeRef nothing = LLVMVoidTypeInContext(context);
+    LLVMValueRef stop = LLVMAddFunction(pr_original_module(job), "linewise.dropped",
+                                        LLVMFunctionType(nothing, NULL, 0, false));
+    LLVMSetLinkage(stop, LLVMInternalLinkage);
+    for (size_t i = 0; i < LW_COUNT(attributes); i++)
+        add_attribute(stop, attributes[i]);
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, stop, ""));
+    lw_build_runtime_call(builder, "__linewise_dropped", nothing, NULL, 0);
+    LLVMBuildUnreachable(builder);
+    return stop;
+}
+
+static void count_block(lw_removals *counts, LLVMBasicBlockRef block)
+{
+    for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
+         next = LLVMGetNextInstruction(next)) {
+        counts->instructions++;
+        counts->calls += lw_ir_is_call(next);
+        counts->branches += LLVMIsATerminatorInst(next) && LLVMGetNumSuccessors(next) > 1;
+    }
+}
+
+static void cut_block(LLVMBuilderRef builder, LLVMBasicBlockRef block, LLVMValueRef stop)
+{
+    LLVMValueRef first = lw_llvm_insertion_point(block);
+    LLVMPositionBuilderBefore(builder, first);
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMBuildCall2(builder, LLVMGlobalGetValueType(stop), stop, NULL, 0, "");
+}
+
+static void cut_function(pr_job *job, LLVMBuilderRef builder, LLVMValueRef origin,
+                         LLVMValueRef stop)
+{
+    const pr_function *function = pr_copy_of(job, origin);
+    lw_specialize_report *report = job->report;
+    lw_removals left = {0};
+    lw_llvm_forget_effects(origin);
+    if (!function->blocks || !function->blocks->is_reached) {
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(origin); block;
+             block = LLVMGetNextBasicBlock(block))
+            count_block(&report->removed, block);
+        report->removed_functions++;
+        cut_block(builder, LLVMGetEntryBasicBlock(origin), stop);
+        if (!LLVMGetEnumAttributeAtIndex(origin, LLVMAttributeFunctionIndex,
+                                         LLVMGetEnumAttributeKindForName("optnone", 7)))
+            add_attribute(origin, "optsize");
+        return;
+    }
+    for (const pr_block *block = function->blocks; block < function->blocks + function->block_count;
+         block++) {
+        LLVMBasicBlockRef original = lw_map_get_pointer(&job->originals, (uintptr_t)block->origin);
+        count_block(block->is_reached ? &left : &report->removed, original);
+        if (!block->is_reached)
+            cut_block(builder, original, stop);
+    }
+    report->residual_instructions += left.instructions;
+    report->residual_functions++;
+}
+
+/* The optimiser deletes whatever follows a call that does not return. */
+void pr_cut(pr_job *job)
+{
+    LLVMBuilderRef builder =
+        LLVMCreateBuilderInContext(LLVMGetModuleContext(pr_original_module(job)));
+    LLVMValueRef stop = add_stop(job, builder);
+    for (LLVMValueRef next = LLVMGetFirstFunction(pr_original_module(job)); next;
+         next = LLVMGetNextFunction(next))
+        if (next != stop && pr_is_defined(next))
+            cut_function(job, builder, next, stop);
+    LLVMDisposeBuilder(builder);
+}

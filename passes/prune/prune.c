@@ -1,0 +1,182 @@
+/* Starts the analysis, and reports on it. */
+#include "prune/model.h"
+
+#include "bridge/modules.h"
+#include "ir/recorded.h"
+
+enum {
+    DEFAULT_STEPS = 200000000
+};
+
+void pr_note_end(pr_job *job, LLVMValueRef instruction, const char *reason)
+{
+    if (!pr_is_news(job, instruction, (uintptr_t)reason))
+        return;
+    lw_specialize_report *report = job->report;
+    bool is_exhausted = job->steps > job->last_step;
+    if (is_exhausted && !pr_is_news(job, job, 0))
+        return;
+    lw_add_loss(report, instruction,
+                lw_arena_format(&report->arena, "following ends, since %s", reason),
+                is_exhausted ? LW_REMEDY_BUDGET : LW_REMEDY_NONE, "steps");
+}
+
+static void follow_directive(pr_job *job, const lw_directive *directive)
+{
+    if (!LLVMIsAFunction(directive->subject))
+        return;
+    pr_function *function = pr_copy_of(job, directive->subject);
+    function->is_opaque |= directive->kind == LW_DIRECTIVE_OPAQUE;
+    function->is_setup |= directive->kind == LW_DIRECTIVE_SETUP;
+    if (directive->kind == LW_DIRECTIVE_ALLOCATOR)
+        function->allocator = PR_ALLOCATOR;
+    if (directive->kind == LW_DIRECTIVE_ZEROING_ALLOCATOR)
+        function->allocator = PR_ZEROING_ALLOCATOR;
+}
+
+static void add_first_objects(pr_job *job)
+{
+    for (uint64_t name = PR_OUTSIDE; name <= PR_WATCHED; name++)
+        pr_named_object(
+            job, name,
+            (pr_object){PR_OUTSIDE_MEMORY, PR_ENDLESS,
+                        .summary = {.has_escaped = name == PR_OUTSIDE, .is_many = true}});
+}
+
+static pr_state *initial_state(pr_job *job)
+{
+    pr_state *state = LW_NEW(pr_state, 1);
+    for (LLVMValueRef next = LLVMGetFirstGlobal(job->module); next;
+         next = LLVMGetNextGlobal(next)) {
+        uint32_t object = pr_global_object(job, next);
+        if (pr_object_at(job, object)->kind == PR_GLOBAL)
+            pr_initialise(job, next, pr_own_contents(state, object));
+    }
+    return state;
+}
+
+/* Constructors are in such a list, as is what is marked as used. */
+static bool is_used_outside(pr_job *job, LLVMValueRef global)
+{
+    const char *section = LLVMIsAGlobalObject(global) ? LLVMGetSection(global) : NULL;
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    if (global == pr_copy_of(job, job->request->function)->origin || !pr_is_defined(global) ||
+        (section && strcmp(section, "llvm.metadata") == 0 && linkage != LLVMAppendingLinkage) ||
+        strcmp(lw_ir_name_of(global), "llvm.global.annotations") == 0)
+        return false;
+    return (section && *section) || LLVMIsAGlobalIFunc(global) ||
+           (linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage);
+}
+
+/* These may run at any time, and so before `main`. They start the summary. */
+static void start_others(pr_job *job, pr_state **state)
+{
+    for (LLVMValueRef next = NULL; (next = lw_ir_global_after(job->module, next));) {
+        if (!is_used_outside(job, next))
+            continue;
+        if (job->is_first_run) {
+            job->is_first_run = false;
+            pr_publish(&(pr_publication){.job = job, .state = *state});
+        }
+        LLVMValueRef used = LLVMIsAGlobalIFunc(next) ? LLVMGetGlobalIFuncResolver(next) : next;
+        pr_escape(&(pr_machine){.job = job}, pr_constant(job, used));
+    }
+    if (job->is_first_run)
+        return;
+    pr_state_free(*state);
+    *state = LW_NEW(pr_state, 1);
+    pr_summarise(job);
+}
+
+/* A program runs under many names, so the first word is not known. */
+static pr_value make_arguments(pr_machine *machine)
+{
+    pr_job *job = machine->job;
+    const lw_configuration *configuration = &job->request->configuration;
+    pr_value list =
+        pr_allocate(machine, 0, (pr_object){PR_HEAP, PR_ENDLESS, .alignment = 8}, pr_outside(job));
+    for (size_t i = 1; i <= configuration->arguments.count; i++)
+        pr_store(machine, pr_moved(&job->sets, list, 8 * (int64_t)i, 0), 8, NULL,
+                 i < configuration->arguments.count
+                     ? pr_add_string(machine, configuration->arguments.items[i])
+                     : pr_number(0, 64));
+    return list;
+}
+
+static void follow_main(pr_job *job, pr_state *state)
+{
+    pr_function *main = pr_copy_of(job, job->request->function);
+    pr_decode(job, main);
+    pr_value parameters[main->parameter_count + 1];
+    for (uint32_t i = 0; i <= main->parameter_count; i++)
+        parameters[i] =
+            main->widths.items[i] == 64 ? pr_outside(job) : pr_any_number(main->widths.items[i]);
+    size_t count = job->request->configuration.arguments.count;
+    if (count) {
+        parameters[0] = pr_number(count, 32);
+        parameters[1] = make_arguments(&(pr_machine){.job = job, .state = state});
+    }
+    pr_follow(job, state, main, parameters, (pr_site){0});
+}
+
+static void analyse(pr_job *job)
+{
+    add_first_objects(job);
+    LW_EACH (directive, job->request->directives)
+        follow_directive(job, directive);
+    pr_state *state = initial_state(job);
+    start_others(job, &state);
+    bool reads_summary = !job->is_first_run;
+    for (uint64_t before = 0; before != job->last_news; state = NULL) {
+        before = job->last_news;
+        follow_main(job, state ? state : LW_NEW(pr_state, 1));
+        job->is_first_run = false;
+        pr_summarise(job);
+        if (!reads_summary)
+            break;
+    }
+}
+
+static void end_job(pr_job *job)
+{
+    LW_EACH (function, job->functions)
+        pr_function_free(*function);
+    LW_EACH (object, job->objects)
+        pr_contents_free(&(*object)->summary);
+    void *vectors[] = {
+        (void *)job->functions.items, (void *)job->stack.items, (void *)job->objects.items,
+        (void *)job->instances.items, job->reruns.items,        job->links.items,
+        job->guarded.items,           job->touched.items};
+    for (size_t i = 0; i < LW_COUNT(vectors); i++)
+        free(vectors[i]);
+    lw_map *maps[] = {&job->function_of, &job->object_of,   &job->tags,
+                      &job->narrowed,    &job->instance_of, &job->noted,
+                      &job->runs,        &job->copies,      &job->originals};
+    for (size_t i = 0; i < LW_COUNT(maps); i++)
+        lw_map_free(maps[i]);
+    pr_sets_free(&job->sets);
+    LLVMDisposeModule(job->module);
+    lw_terms_free(job->terms);
+    lw_arena_free(&job->arena);
+}
+
+void lw_prune(const lw_specialize_request *request, lw_specialize_report *report)
+{
+    *report = (lw_specialize_report){.attempts = 1};
+    LLVMModuleRef module = LLVMGetGlobalParent(request->function);
+    if (lw_llvm_target_of(module).abi != LW_LLVM_ABI_X86_64) {
+        report->refusal = "only programs for x86-64 can be pruned";
+        return;
+    }
+    double started = pe_processor_seconds();
+    pr_job job = {request,  report,        .terms = lw_terms_new(), .is_first_run = true,
+                  .now = 2, .last_news = 2};
+    job.last_step = request->budgets.steps ? request->budgets.steps : DEFAULT_STEPS;
+    pr_prepare(&job);
+    analyse(&job);
+    pr_add_checks(&job);
+    pr_cut(&job);
+    report->steps = job.steps;
+    report->seconds = pe_processor_seconds() - started;
+    end_job(&job);
+}

@@ -1,0 +1,69 @@
+#include "specialize/shared.h"
+
+#include "ir/recorded.h"
+
+#include <fcntl.h>
+
+static const char *without_dot(const char *path)
+{
+    while (strncmp(path, "./", 2) == 0)
+        path += 2;
+    return path;
+}
+
+const lw_known_file *lw_declared_file(const lw_configuration *configuration, const char *path)
+{
+    const lw_known_file *found = NULL;
+    LW_EACH (file, configuration->files)
+        if (strcmp(without_dot(file->path), without_dot(path)) == 0)
+            found = file;
+    return found;
+}
+
+const char *lw_declared_variable(const lw_configuration *configuration, const char *name)
+{
+    const char *found = NULL;
+    LW_EACH (entry, configuration->environment)
+        if (strcspn(*entry, "=") == strlen(name) && strncmp(*entry, name, strlen(name)) == 0)
+            found = *entry;
+    return found;
+}
+
+bool lw_flags_only_read(uint64_t flags)
+{
+    const uint64_t harmless = O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW;
+    return !(flags & ~harmless);
+}
+
+bool lw_mode_only_reads(const char *mode)
+{
+    return *mode == 'r' && !mode[strspn(mode, "rbte")];
+}
+
+LLVMValueRef lw_build_runtime_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                                   LLVMValueRef *arguments, unsigned count)
+{
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef parameters[count + 1];
+    for (unsigned i = 0; i < count; i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef callee = LLVMGetNamedFunction(module, name);
+    if (!callee)
+        callee = LLVMAddFunction(module, name, type);
+    return LLVMBuildCall2(builder, type, callee, arguments, count, "");
+}
+
+void lw_add_loss(lw_specialize_report *report, LLVMValueRef instruction, const char *reason,
+                 lw_remedy remedy, const char *subject)
+{
+    lw_arena *arena = &report->arena;
+    unsigned length;
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+    LW_PUSH(report->losses, {lw_arena_string(arena, lw_ir_name_of(function)),
+                             length ? lw_arena_format(arena, "%.*s", (int)length, file) : NULL,
+                             LLVMGetDebugLocLine(instruction), reason, remedy,
+                             lw_arena_string(arena, subject), instruction});
+}
