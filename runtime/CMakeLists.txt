@@ -9,6 +9,9 @@ target_include_directories(runtime_objects PUBLIC . include)
 target_compile_options(runtime_objects PUBLIC -O2 -fno-sanitize=all -fvisibility=hidden
                                               -ftls-model=initial-exec
                                               -gdwarf-4) # Valgrind 3.19 gives up on DWARF 5
+if(LW_SANITIZE)
+  target_compile_options(runtime_objects PUBLIC -fno-sanitize-coverage=inline-8bit-counters,pc-table)
+endif()
 
 add_library(runtime SHARED hooks/interpose.c)
 target_link_libraries(runtime PRIVATE runtime_objects)

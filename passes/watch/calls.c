@@ -42,6 +42,7 @@ static const struct waiting {
 
     {"@(pthread_mutex|pthread_spin|mtx)_?(try|timed|clock)lock", LW_EVENT_NONE, LW_EVENT_LOCKED, 0},
     {"pthread_rwlock_?(try|timed|clock)wrlock", LW_EVENT_NONE, LW_EVENT_LOCKED, 0},
+    {"pthread_rwlock_?(try|timed|clock)rdlock", LW_EVENT_NONE, LW_EVENT_READ_LOCKED, 0},
     {"@(pthread_mutex|pthread_spin|pthread_rwlock|mtx)_unlock", LW_EVENT_UNLOCK, LW_EVENT_NONE, 0},
     {"_ZNSt3__15mutex4lockEv", LW_EVENT_NONE, LW_EVENT_LOCKED, 0},
     {"_ZNSt3__15mutex6unlockEv", LW_EVENT_UNLOCK, LW_EVENT_NONE, 0},

@@ -2,7 +2,8 @@
  *
  * How threads happened to interleave says little: on one core, they hardly do. So every visit to a
  * line is paired with one by another thread that could run at the same time, if one of the two
- * writes and neither has been paired before. A pair moves the line there and back. A visit is one
+ * writes and neither has been paired before. A pair moves the line there and back, and a visit by a
+ * third thread moves it once more. A visit is one
  * access to each element that the thread uses there: a sweep over an array comes by once. */
 #ifndef LINEWISE_RUNTIME_SHARING_LINES_H
 #define LINEWISE_RUNTIME_SHARING_LINES_H

@@ -58,6 +58,7 @@ static void add_accesses(lw_use *use, uint64_t count, uint64_t visits, uint64_t 
 {
     use->count += count;
     use->unlogged += count;
+    use->visits += visits;
     use->unpaired_turns += turns;
     for (int clash = 0; clash < LW_CLASHES; clash++)
         use->unpaired[clash] += visits;
@@ -158,6 +159,35 @@ static uint64_t pair(lw_use *own, lw_clash own_clash, lw_use *other, lw_clash ot
     return pairs;
 }
 
+static lw_clash clash_between(const lw_user *a, const lw_user *b)
+{
+    return a->bytes & b->bytes ? LW_CLASH_TRUE : LW_CLASH_FALSE;
+}
+
+/* A thread can find that its rivals' visits have all been paired with a third thread's. Each of its
+ * own then takes the line once more, between theirs. */
+static void cut_in(const lw_thread *thread, lw_use *own, lw_clash clash, const lw_use *list)
+{
+    uint64_t theirs = 0, ours = 0;
+    const lw_user *stranger = NULL;
+    bool has_third = false;
+    for (const lw_use *use = list; use; use = use->next) {
+        const lw_user *other = &use->user;
+        uint64_t spent = use->visits - use->unpaired[clash];
+        if (other->seat == thread->seat) {
+            ours += spent;
+            continue;
+        }
+        has_third |= stranger && stranger->seat != other->seat;
+        stranger = other;
+        if (can_clash(thread, &own->user, other) && clash_between(&own->user, other) == clash &&
+            !lw_share_lock(&own->user, other))
+            theirs += spent;
+    }
+    if (has_third && theirs > ours && own->unpaired[clash])
+        charge(own, clash, least_of(own->unpaired[clash], theirs - ours));
+}
+
 /* A batch that has both shared bytes and others counts for the part that its sample fell in. */
 static uint64_t sampled_part(const lw_batch *batch, uint64_t shared)
 {
@@ -177,10 +207,12 @@ lw_use *lw_merge_use(lw_thread *thread, lw_use **list, lw_user user, const lw_ba
         return NULL;
     add_accesses(use, batch->count, batch->visits, batch->turns);
     for (lw_use *other = shared ? *list : NULL; other; other = other->next) {
-        lw_clash clash = other->user.bytes & user.bytes ? LW_CLASH_TRUE : LW_CLASH_FALSE;
+        lw_clash clash = clash_between(&user, &other->user);
         if (can_clash(thread, &user, &other->user))
             totals[clash] += pair(use, clash, other, clash);
     }
+    if (shared && lw_process->watches_sharing)
+        cut_in(thread, use, shared & user.bytes ? LW_CLASH_TRUE : LW_CLASH_FALSE, *list);
     *paired = least_of(batch->visits, totals[LW_CLASH_TRUE] + totals[LW_CLASH_FALSE]);
     return use;
 }

@@ -21,7 +21,7 @@ typedef struct lw_use {
     struct lw_use *next;
     lw_user user;
     uint32_t thread; /* its number */
-    uint64_t count, unlogged;
+    uint64_t count, unlogged, visits;
     uint64_t unpaired[LW_CLASHES], unpaired_turns;
     lw_log_party *party; /* once it has clashed */
 } lw_use;

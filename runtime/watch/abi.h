@@ -52,6 +52,7 @@ typedef enum lw_watch_event {
     LW_EVENT_LEAVE,
     LW_EVENT_MAY_WAIT,  /* on a condition variable, unless what it is for has happened */
     LW_EVENT_EXCHANGED, /* a compare-and-swap */
+    LW_EVENT_READ_LOCKED,
 } lw_watch_event;
 
 void lw_watch_notice(lw_watch_event event, uint64_t object);

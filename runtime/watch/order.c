@@ -3,8 +3,8 @@
 #include "order.h"
 
 #include "meeting.h"
-#include "support/spin.h"
 #include "support/hash.h"
+#include "support/spin.h"
 
 #include <pthread.h>
 
@@ -131,7 +131,13 @@ void lw_order_begin(lw_thread *thread, lw_origin origin)
 
 void lw_order_end(lw_thread *thread)
 {
-    release(thread, DEATH, pthread_self());
+    flush(thread);
+    lw_meeting *death = lw_open_meeting(key_of(DEATH, pthread_self()));
+    if (death) {
+        give(thread, death->released);
+        death->count = 1; /* until it is joined */
+        lw_close_meeting(death);
+    }
 }
 
 static uint64_t *team_of(lw_thread *thread)
@@ -326,6 +332,13 @@ static void take_lock(lw_thread *thread, uint64_t lock)
     }
 }
 
+/* Readers run side by side, so this begins no section. But its unlock must end none. */
+static void take_shared_lock(lw_thread *thread, uint64_t unused)
+{
+    (void)unused;
+    thread->depth += thread->depth > 0;
+}
+
 static void drop_lock(lw_thread *thread, uint64_t unused)
 {
     (void)unused;
@@ -347,13 +360,26 @@ static void join(lw_thread *thread, uint64_t other)
     thread->joining = other;
 }
 
-/* By now a std::thread has forgotten which thread it was. */
+/* Whether the thread ran watched code. */
+static bool take_death(uint64_t thread)
+{
+    lw_meeting *death = lw_reopen_meeting(key_of(DEATH, thread));
+    if (!death)
+        return false;
+    bool is_new = death->count;
+    death->count = 0;
+    lw_close_meeting(death);
+    return is_new;
+}
+
+/* By now a std::thread has forgotten which thread it was. One that a library made, and that ran
+ * none of our code, has never been counted. */
 static void finish_join(lw_thread *thread, uint64_t unused)
 {
     (void)unused;
-    take_birth(thread->joining);
+    bool was_born = take_birth(thread->joining).clock, has_run = take_death(thread->joining);
     acquire(thread, DEATH, thread->joining);
-    add(&lw_companions, -1);
+    add(&lw_companions, -(was_born || has_run));
 }
 
 static void post(lw_thread *thread, uint64_t object)
@@ -414,6 +440,7 @@ void lw_order_notice(lw_thread *thread, lw_watch_event event, uint64_t object)
         [LW_EVENT_POST] = post,
         [LW_EVENT_TOOK] = take,
         [LW_EVENT_LOCKED] = take_lock,
+        [LW_EVENT_READ_LOCKED] = take_shared_lock,
         [LW_EVENT_UNLOCK] = drop_lock,
         [LW_EVENT_RELEASE] = store_atomically,
         [LW_EVENT_POLLED] = load_atomically,

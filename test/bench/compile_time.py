@@ -8,7 +8,6 @@ the time grows by 5% or more over all of them, or if the plugin changes the code
 import shlex
 import sys
 import tempfile
-from pathlib import Path
 
 from bench import TESTS, parser_for
 
