@@ -60,3 +60,9 @@ set_tests_properties(real.leaks_random PROPERTIES LABELS real)
 add_test(NAME real.install COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/install.py"
                                    --build "${PROJECT_BINARY_DIR}" --clang "${LW_LLVM_BINDIR}/clang")
 set_tests_properties(real.install PROPERTIES LABELS real)
+
+add_test(NAME real.survey
+         COMMAND "${LW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/survey.py" zlib lua --build debian
+                 --sample 8 --jobs 1 --linewise $<TARGET_FILE:linewise>
+                 --clang "${LW_LLVM_BINDIR}/clang" --work "${CMAKE_CURRENT_BINARY_DIR}/survey")
+set_tests_properties(real.survey PROPERTIES LABELS real)

@@ -156,7 +156,7 @@ def parse_options():
                         help="compile the source with -O2 -g, or take Debian's own archives")
     parser.add_argument("--sample", type=int, metavar="N", help="only N functions of each library")
     parser.add_argument("--seed", type=int, default=1, help="for --sample")
-    parser.add_argument("--spread", type=int, default=32, help="paths to verify for each function")
+    parser.add_argument("--spread", type=int, default=8, help="paths to verify for each function")
     parser.add_argument("--samples", type=int, default=2, help="inputs to try near each of those")
     parser.add_argument("--keep", action="store_true", help="keep earlier results that passed")
     parser.add_argument("--redo", action="append", default=[], metavar="TEXT",

@@ -58,6 +58,11 @@ static inline void lw_varint_put(lw_bytes *bytes, uint64_t value)
 /* Takes a number from the front of `rest`. False if it holds no whole one. */
 static inline bool lw_varint_take(lw_trace *rest, uint64_t *value)
 {
+    if (__builtin_expect(rest->size && *rest->bytes < 0x80, true)) {
+        *value = *rest->bytes++;
+        rest->size--;
+        return true;
+    }
     *value = 0;
     for (unsigned shift = 0; rest->size && shift < 64; shift += 7) {
         uint8_t byte = *rest->bytes++;

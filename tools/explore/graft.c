@@ -10,7 +10,7 @@ typedef struct {
     const lw_outcome *outcome;
     lw_copier copier;
     renumbering numbers[LW_EVENT_KIND_COUNT]; /* by kind of event: 1 + the tree's index, or 0 */
-    lw_bytes trace;                           /* those being rewritten, the innermost last */
+    lw_bytes spare;                           /* for rewriting a trace */
 } graft;
 
 /* The index of `item` in `vector`, which gains it if need be. The item has no padding. */
@@ -177,30 +177,37 @@ static uint32_t adopt_event(graft *work, lw_event event)
     }
 }
 
-static uint32_t renumber(graft *work, lw_event event)
+static __attribute__((noinline)) uint32_t number_anew(graft *work, lw_event event)
 {
-    renumbering *numbers = &work->numbers[event.kind];
-    if (event.index < numbers->count && numbers->items[event.index])
-        return numbers->items[event.index] - 1;
     uint32_t index = adopt_event(work, event);
-    while (numbers->count <= event.index)
-        LW_PUSH(*numbers, 0);
-    numbers->items[event.index] = index + 1;
+    LW_EXTEND(work->numbers[event.kind], event.index + 1);
+    work->numbers[event.kind].items[event.index] = index + 1;
     return index;
 }
 
+static uint32_t renumber(graft *work, lw_event event)
+{
+    const renumbering *numbers = &work->numbers[event.kind];
+    uint32_t known = event.index < numbers->count ? numbers->items[event.index] : 0;
+    return known ? known - 1 : number_anew(work, event);
+}
+
+/* The buffer is a local while it is in use, so that it stays in registers, and so that the laps of
+ * a repeat get one of their own. */
 static lw_trace adopt_trace(graft *work, lw_trace trace)
 {
-    size_t start = work->trace.count;
-    LW_RESERVE(work->trace, start + trace.size + 1);
+    lw_bytes buffer = work->spare;
+    work->spare = (lw_bytes){0};
+    buffer.count = 0;
+    LW_RESERVE(buffer, trace.size + LW_VARINT_MAX);
     for (lw_event event; lw_event_take(&trace, &event);) {
         event.index = renumber(work, event);
-        lw_event_put(&work->trace, event);
+        lw_event_put(&buffer, event);
     }
-    size_t size = work->trace.count - start;
-    work->trace.count = start;
-    return (lw_trace){
-        lw_arena_copy(&work->tree->distillate->arena, work->trace.items + start, size), size};
+    free(work->spare.items);
+    work->spare = buffer;
+    return (lw_trace){lw_arena_copy(&work->tree->distillate->arena, buffer.items, buffer.count),
+                      buffer.count};
 }
 
 static lw_witness adopt_witness(graft *work, lw_witness witness)
@@ -243,5 +250,5 @@ void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
     lw_copier_free(&work.copier);
     for (size_t i = 0; i < LW_COUNT(work.numbers); i++)
         free(work.numbers[i].items);
-    free(work.trace.items);
+    free(work.spare.items);
 }

@@ -127,6 +127,7 @@ typedef struct lw_run {
     uint64_t closed_work, seen_work;    /* on paths that were not open-ended, and in all, so far */
     int64_t counted;                    /* how much of the solver's and the terms' is in `work` */
 
+    lw_lane *latest_lane;       /* that was looked for */
     lw_map codes;               /* by location */
     lw_map instructions;        /* location → 1 + its index in the outcome */
     lw_map lanes;               /* by part and object */

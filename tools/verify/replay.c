@@ -268,6 +268,7 @@ static run start(lw_replayer *replayer, const lw_witness *witness, const lw_chec
     lw_scene *scene = &replayer->scene;
     lw_distillate_route(scene->distillate, check->leaf, &replayer->route);
     lw_replayer_set(replayer, witness, check);
+    scene->space.may_fault = scene->distillate->nodes.items[check->leaf].end == LW_END_FAULT;
     lw_cpu_load(scene->slots);
     lw_cpu.rip = scene->entry;
     return (run){
@@ -285,7 +286,8 @@ lw_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check 
     if (replayer->dump)
         lw_dump_begin(replayer->dump, check, run.difference.witness);
     bool same = follow(&run, &replayer->route);
-    check->reason = run.scene->space.obstacle;
+    const lw_space *space = &run.scene->space;
+    check->reason = space->obstacle || same ? space->obstacle : space->excuse;
     if (replayer->dump && !lw_dump_end(replayer->dump, run.scene, end_of(run.step.outcome)))
         check->dump_error = errno;
 

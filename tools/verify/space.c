@@ -18,7 +18,8 @@ void lw_space_reset(lw_space *space, const uint64_t *regions, uint64_t seed)
 {
     space->regions = regions;
     space->seed = seed;
-    space->obstacle = NULL;
+    space->obstacle = space->excuse = NULL;
+    space->may_fault = false;
     space->run++;
     if (space->pages.count <= MAX_KEPT_PAGES)
         return;
@@ -208,7 +209,7 @@ int lw_space_touch(lw_space *space, uint64_t address, uint64_t size)
             return PROT_NONE;
         }
         if (page->has_stray_data)
-            space->obstacle = STRAY_DATA;
+            *(space->may_fault ? &space->excuse : &space->obstacle) = STRAY_DATA;
         page->shown = space->run;
         rights &= page->rights;
         if (at == page_start(address + size - 1))

@@ -32,6 +32,8 @@ typedef struct lw_space {
     uint64_t seed, run;
     bool is_blank;        /* zeros take the place of noise */
     const char *obstacle; /* once set, why this run means nothing */
+    bool may_fault;       /* so stray data is no obstacle, as long as the run does as expected */
+    const char *excuse;   /* what would then have been one */
     LW_VECTOR(lw_page *) pages;
     lw_map by_address; /* a page's place in `pages`, from 1 */
 } lw_space;

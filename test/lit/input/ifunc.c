@@ -19,6 +19,11 @@
 //
 // RUN: %trace %t.o --function copy | FileCheck %s --check-prefix=ALONE
 // ALONE: end incomplete {{.*}}memcpy
+//
+// Every loop of memcpy is summarised, even those that copy four pages on each trip.
+// RUN: %linewise distill %t.o %t.so --function copy_any -o %t.distillate | FileCheck %s --check-prefix=ANY
+// RUN: %linewise verify %t.distillate --spread 6
+// ANY: paths, complete
 
 #include <string.h>
 
@@ -27,6 +32,11 @@ size_t copy(char *to, const char *from)
     static const char text[] __attribute__((aligned(64))) = "eleven long";
     memcpy(to, from, 48);
     return strlen(text);
+}
+
+void copy_any(char *to, const char *from, size_t size)
+{
+    memcpy(to, from, size);
 }
 
 int main(void)

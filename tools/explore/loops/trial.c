@@ -29,10 +29,11 @@ static void carry(lw_summary *summary, lw_carried place)
         }
     }
     place.is_written = summary->has_grown = true;
-    if (summary->carried.count == MOST_CARRIED)
-        lw_refuse(summary, LW_REFUSAL_TANGLED);
-    else
+    /* On the first trial no pointer moves yet, so all of a trip's share of an array comes here. */
+    if (summary->carried.count < MOST_CARRIED)
         LW_PUSH(summary->carried, place);
+    else if (summary->carried.items->symbol)
+        lw_refuse(summary, LW_REFUSAL_TANGLED);
 }
 
 static void note_slots(lw_run *run)

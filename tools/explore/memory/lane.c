@@ -114,8 +114,18 @@ static lw_lane *lane_in(lw_run *run, lw_area *area, lw_value address, uint64_t s
     return global ? lw_lane_for(run, area, address.part, global) : NULL;
 }
 
+/* A loop that works through a global keeps coming to bytes that its lane has not covered. */
+static bool is_in_global_of(const lw_lane *lane, lw_value address)
+{
+    return lane && lane->global && !lane->index && lane->span.part == address.part &&
+           address.part == lane->span.area->base && address.constant >= lane->global->offset &&
+           address.constant < (uint64_t)lane->limit;
+}
+
 static lw_lane *find_lane(lw_run *run, lw_value *address, uint64_t size)
 {
+    if (is_in_global_of(run->latest_lane, *address))
+        return run->latest_lane;
     if (address->part && address->part->op == LW_OP_SYMBOL &&
         address->part->symbol->kind == LW_SYMBOL_REGION)
         return lane_in(run, lw_space_area(&run->space, address->part), *address, size);
@@ -212,7 +222,7 @@ bool lw_aim(lw_run *run, lw_value address, uint64_t size, bool writes)
             break;
         lane = result == STOPPED ? NULL : bounded_lane(run, constants, address, size);
     }
-    run->at.lane = lane;
+    run->at.lane = run->latest_lane = lane;
     run->at.offset = bytes.low;
     return lane;
 }

@@ -9,13 +9,14 @@ typedef struct lw_write {
     int64_t offset;
     lw_value value;
     lw_interval hull; /* of its lane's writes so far */
-    uint32_t size;
-    uint32_t previous; /* in its lane */
-    uint32_t ordinal;  /* in its lane, from 1 */
+    uint32_t size : 4;
+    uint32_t ordinal : 28; /* in its lane, from 1 */
+    uint32_t previous;     /* in its lane */
     uint32_t previous_in_area;
-    uint32_t streak;     /* since this one, the area was written through this part alone */
-    uint32_t covered[8]; /* the writes whose bytes it replaced */
+    uint32_t streak; /* since this one, the area was written through this part alone */
 } lw_write;
+
+_Static_assert(sizeof(lw_write) == 64, "a long path is mostly these: keep one to a cache line");
 
 /* A write that a read may see. */
 typedef struct lw_source {

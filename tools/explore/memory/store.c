@@ -2,14 +2,20 @@
 #include "explore/memory/log.h"
 
 enum {
-    PAGE_BITS = 6,
+    PAGE_BITS = 8,
     PAGE_BYTES = 1 << PAGE_BITS,
 };
+
+/* The latest write to a byte. Having its size here spares a miss in the cache. */
+typedef struct __attribute__((packed)) writer {
+    uint32_t write;
+    uint8_t size;
+} writer;
 
 typedef struct lw_page {
     int64_t number;
     struct lw_page *next; /* another with the same key */
-    uint32_t writes[PAGE_BYTES];
+    writer bytes[PAGE_BYTES];
 } lw_page;
 
 static uint64_t page_key(const lw_lane *lane, int64_t number)
@@ -29,7 +35,8 @@ static lw_page *find_page(lw_store *store, lw_lane *lane, int64_t number)
     return page;
 }
 
-static uint32_t *writer_of(lw_store *store, lw_lane *lane, int64_t offset)
+/* Returns the write that the byte had. */
+static uint32_t set_writer(lw_store *store, lw_lane *lane, int64_t offset, uint32_t write)
 {
     int64_t number = offset >> PAGE_BITS;
     lw_page *page = find_page(store, lane, number);
@@ -39,7 +46,10 @@ static uint32_t *writer_of(lw_store *store, lw_lane *lane, int64_t offset)
         page->next = lw_map_get_pointer(&store->pages, page_key(lane, number));
         lw_map_put_pointer(&store->pages, page_key(lane, number), page);
     }
-    return &page->writes[offset & (PAGE_BYTES - 1)];
+    writer *byte = &page->bytes[offset & (PAGE_BYTES - 1)];
+    uint32_t before = byte->write;
+    *byte = (writer){write, write ? lw_log_at(store, write)->size : 0};
+    return before;
 }
 
 void lw_log_find(lw_store *store, lw_lane *lane, int64_t offset, unsigned size, uint32_t *writes)
@@ -49,7 +59,7 @@ void lw_log_find(lw_store *store, lw_lane *lane, int64_t offset, unsigned size, 
         unsigned place = (offset + i) & (PAGE_BYTES - 1);
         if (i == 0 || place == 0)
             page = find_page(store, lane, (offset + i) >> PAGE_BITS);
-        writes[i] = page ? page->writes[place] : 0;
+        writes[i] = page ? page->bytes[place].write : 0;
     }
 }
 
@@ -57,17 +67,21 @@ void lw_log_find(lw_store *store, lw_lane *lane, int64_t offset, unsigned size, 
 static uint32_t sole_write(lw_store *store, lw_lane *lane, int64_t offset, unsigned size)
 {
     const lw_area *area = lane->span.area;
-    uint32_t writes[8];
     if (!area->last_write || area->aliases)
         return 0;
-    lw_log_find(store, lane, offset, size, writes);
-    for (unsigned i = 1; i < size; i++)
-        if (writes[i] != writes[0])
-            return 0;
+    const lw_page *page = find_page(store, lane, offset >> PAGE_BITS);
     const lw_write *latest = lw_log_at(store, area->last_write);
-    if (latest->lane->span.part != lane->span.part || writes[0] < latest->streak)
+    writer first = page ? page->bytes[offset & (PAGE_BYTES - 1)] : (writer){0};
+    if (first.size != size || latest->lane->span.part != lane->span.part ||
+        first.write < latest->streak)
         return 0;
-    return lw_log_at(store, writes[0])->size == size ? writes[0] : 0;
+    for (int64_t at = offset + 1; at < offset + size; at++) {
+        if (at % PAGE_BYTES == 0)
+            page = find_page(store, lane, at >> PAGE_BITS);
+        if (!page || page->bytes[at & (PAGE_BYTES - 1)].write != first.write)
+            return 0;
+    }
+    return first.write;
 }
 
 lw_value lw_store_read(lw_store *store, lw_lane *lane, int64_t offset, unsigned size)
@@ -101,12 +115,9 @@ void lw_store_write(lw_store *store, lw_lane *lane, int64_t offset, unsigned siz
     }
     if (area->last_write && lw_log_at(store, area->last_write)->lane->span.part == lane->span.part)
         write.streak = lw_log_at(store, area->last_write)->streak;
-    for (unsigned i = 0; i < size; i++) {
-        uint32_t *writer = writer_of(store, lane, offset + i);
-        write.covered[i] = *writer;
-        *writer = number;
-    }
     LW_PUSH(store->log, write);
+    for (unsigned i = 0; i < size; i++)
+        LW_PUSH(store->covered, set_writer(store, lane, offset + i, number));
     if (!lane->last_write) {
         lane->next_written = area->written;
         area->written = lane;
@@ -143,8 +154,8 @@ void lw_store_undo(lw_store *store, size_t mark)
     while (store->log.count > mark) {
         const lw_write *write = &LW_POP(store->log);
         lw_lane *lane = write->lane;
-        for (unsigned i = 0; i < write->size; i++)
-            *writer_of(store, lane, write->offset + i) = write->covered[i];
+        for (unsigned i = write->size; i-- > 0;)
+            set_writer(store, lane, write->offset + i, LW_POP(store->covered));
         lane->last_write = write->previous;
         lane->span.area->last_write = write->previous_in_area;
         if (!lane->last_write)
@@ -155,7 +166,8 @@ void lw_store_undo(lw_store *store, size_t mark)
 
 size_t lw_store_bytes(const lw_store *store)
 {
-    return store->arena.size + store->log.capacity * sizeof(lw_write);
+    return store->arena.size + store->log.capacity * sizeof(lw_write) +
+           store->covered.capacity * sizeof(uint32_t);
 }
 
 void lw_store_free(lw_store *store)
@@ -163,6 +175,7 @@ void lw_store_free(lw_store *store)
     lw_arena_free(&store->arena);
     lw_map_free(&store->pages);
     free(store->log.items);
+    free(store->covered.items);
     free(store->sources.items);
     free(store->table.items);
 }

@@ -32,8 +32,9 @@ typedef struct lw_store {
     lw_arena arena;
     lw_map pages;
     LW_VECTOR(struct lw_write) log;
-    size_t sealed;   /* the writes up to this one never change */
-    uint64_t effort; /* the lanes and writes that reads have had to choose among */
+    LW_VECTOR(uint32_t) covered; /* for each byte of each write, the write that it replaced */
+    size_t sealed;               /* the writes up to this one never change */
+    uint64_t effort;             /* the lanes and writes that reads have had to choose among */
     LW_VECTOR(struct lw_source) sources;
     LW_VECTOR(uint8_t) table;
 } lw_store;
