@@ -8,8 +8,8 @@ import sys
 MEMORY, SECONDS = 1 << 30, 20
 
 
-def set_caps():
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+def set_caps(memory=MEMORY):
+    resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 

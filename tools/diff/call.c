@@ -32,7 +32,14 @@ static void visit(lw_build *build, lw_played_call *call, lw_event event,
     LW_PUSH(call->visits, {event, latest, add_lines(&call->lines, object, offset, access->size)});
 }
 
-static void play_node(lw_build *build, lw_played_call *call, const lw_instruction **latest)
+static size_t length_of(const lw_played_call *call)
+{
+    return call->instructions.count + call->visits.count;
+}
+
+/* After `most` events, loops are left at once. */
+static void play_node(lw_build *build, lw_played_call *call, size_t most,
+                      const lw_instruction **latest)
 {
     const lw_instruction *instructions = build->mix->distillate->instructions.items;
     for (lw_event event; lw_playback_next_in_node(&build->playback, &event);) {
@@ -44,14 +51,14 @@ static void play_node(lw_build *build, lw_played_call *call, const lw_instructio
         const lw_instruction *now = *latest = &instructions[event.index];
         LW_PUSH(call->instructions, event.index);
         add_lines(&call->code_lines, now->location - now->offset, (int64_t)now->offset, now->size);
-        if (call->instructions.count + call->visits.count > LW_MOST_CALL_EVENTS) {
+        if (length_of(call) > most) {
             call->is_faithful = false;
             build->playback.repeat = NULL;
         }
     }
 }
 
-void lw_build_play(lw_build *build, lw_played_call *call)
+static void play(lw_build *build, lw_played_call *call, size_t most)
 {
     const lw_instruction *latest = NULL;
     call->is_faithful = true;
@@ -59,7 +66,7 @@ void lw_build_play(lw_build *build, lw_played_call *call)
     lw_map_clear(&call->lines);
     lw_map_clear(&call->code_lines);
     for (call->leaf = 0;; lw_playback_enter(&build->playback, call->leaf)) {
-        play_node(build, call, &latest);
+        play_node(build, call, most, &latest);
         const lw_node *node = &build->mix->distillate->nodes.items[call->leaf];
         if (!node->condition)
             return;
@@ -67,6 +74,13 @@ void lw_build_play(lw_build *build, lw_played_call *call)
         call->is_faithful &= build->leads_to_path[node->children[side]];
         call->leaf = node->children[build->leads_to_path[node->children[side]] ? side : !side];
     }
+}
+
+void lw_build_play(lw_build *build, lw_played_call *call)
+{
+    play(build, call, LW_SHORT_CALL_EVENTS);
+    if (length_of(call) > LW_SHORT_CALL_EVENTS && lw_call_ends(&build->playback))
+        play(build, call, LW_MOST_CALL_EVENTS);
 }
 
 void lw_played_call_free(lw_played_call *call)

@@ -163,16 +163,15 @@ static void begin(lw_scribe *scribe, lw_script *script)
     lw_playback_restart(&scribe->examples->playback);
 }
 
-/* False if the state breaks a precondition, or takes another path. */
-static bool transcribe(lw_scribe *scribe, uint32_t leaf, lw_script *script)
+/* False if the state breaks a precondition, takes another path, or makes `most` references. */
+static bool transcribe_within(lw_scribe *scribe, uint32_t leaf, size_t most, lw_script *script)
 {
     lw_playback *playback = &scribe->examples->playback;
     const lw_distillate *distillate = playback->distillate;
     const lw_instruction *latest = NULL;
     bool is_valid = true;
     begin(scribe, script);
-    for (lw_event event;
-         script->references.count < LW_MOST_CALL_EVENTS && lw_playback_next(playback, &event);) {
+    for (lw_event event; script->references.count < most && lw_playback_next(playback, &event);) {
         is_valid &= lw_playback_is_valid(playback, event);
         if (event.kind == LW_EVENT_INSTRUCTION &&
             (latest = &distillate->instructions.items[event.index])->size)
@@ -185,7 +184,15 @@ static bool transcribe(lw_scribe *scribe, uint32_t leaf, lw_script *script)
             script->trips +=
                 lw_playback_value(playback, distillate->repeats.items[event.index].counter);
     }
-    return is_valid && playback->node == leaf;
+    return is_valid && playback->node == leaf && script->references.count < most;
+}
+
+static bool transcribe(lw_scribe *scribe, uint32_t leaf, lw_script *script)
+{
+    return transcribe_within(scribe, leaf, LW_SHORT_CALL_EVENTS, script) ||
+           (script->references.count == LW_SHORT_CALL_EVENTS &&
+            lw_call_ends(&scribe->examples->playback) &&
+            transcribe_within(scribe, leaf, LW_MOST_CALL_EVENTS, script));
 }
 
 static lw_term *rule_so_far(const lw_scribe *scribe, const lw_term *unknown)

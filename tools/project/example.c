@@ -41,6 +41,16 @@ bool lw_playback_is_valid(lw_playback *playback, lw_event event)
                              playback->distillate->preconditions.items[event.index].condition);
 }
 
+bool lw_call_ends(lw_playback *playback)
+{
+    uint64_t left = LW_MOST_CALL_EVENTS;
+    lw_playback_restart(playback);
+    for (lw_event event; left && lw_playback_next(playback, &event);)
+        left--;
+    lw_playback_restart(playback);
+    return left;
+}
+
 static bool takes_path(lw_examples *examples, lw_witness witness, uint32_t leaf)
 {
     lw_playback *playback = &examples->playback;

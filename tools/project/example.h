@@ -12,6 +12,7 @@ enum {
     LW_USUAL_TRIPS = 8,
     LW_MOST_PLANNED_PATHS = 2000, /* with loops, for which trips are planned without being asked */
     LW_MOST_CALL_EVENTS = 1 << 26,
+    LW_SHORT_CALL_EVENTS = 1 << 20, /* more are kept only of a call that is known to end */
 };
 
 typedef struct lw_examples {
@@ -35,6 +36,9 @@ void lw_examples_free(lw_examples *examples);
 
 /* Loads the state with an input that takes the path. LW_UNSATISFIABLE if the pins rule it out. */
 lw_verdict lw_find_example(lw_examples *examples, uint32_t leaf);
+
+/* Whether the call ends within LW_MOST_CALL_EVENTS. It is played from its start, and left there. */
+bool lw_call_ends(lw_playback *playback);
 
 /* False if the latest event is a precondition that the state breaks. */
 bool lw_playback_is_valid(lw_playback *playback, lw_event event);

@@ -8,6 +8,7 @@
 //
 // RUN: %exits 7 %{run} %t 0 0 > %t.output 2>&1
 // RUN: echo done | diff - %t.output
+// RUN: stat -c %%a %t.lwlog | grep -x 600
 // RUN: %{report} --check-prefixes=OPEN,BRIEF
 // RUN: %exits 139 %{run} %t 150 11
 // RUN: %{report}

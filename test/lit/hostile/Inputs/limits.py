@@ -9,7 +9,7 @@ import subprocess
 import zlib
 
 import formats
-from command import ask, refuses, run, run_all, same
+from command import ask, refuses, run, run_all, same, set_caps
 
 OP = {name: number for number, name in enumerate(formats.OPS)}
 STRUCT = formats.KINDS["LW_TYPE_"].index("struct")
@@ -25,8 +25,8 @@ def sparse(start, size):
     return "file"
 
 
-def distillate(change):
-    sections = formats.read_distillate("ir.distillate")
+def distillate(change, sample="ir.distillate"):
+    sections = formats.read_distillate(sample)
     change(sections)
     return write(formats.distillate_bytes(sections))
 
@@ -110,6 +110,15 @@ def test_deep_tree():
     run("show", name, "--format", "python")
 
 
+def test_a_loop_without_end():
+    def endless(sections):
+        sections["TERM"].append([OP["const"], 1, 0, 1])
+        for repeat in sections["REPT"]:
+            repeat[6 + 2 * repeat[3]] = len(sections["TERM"])  # the first lap's first condition
+    name = distillate(endless, "loops.distillate")
+    run("diff", "loops.distillate", name, "--mix=1", preexec_fn=lambda: set_caps(300 << 20))
+
+
 def test_symbols_that_expand():
     symbol = "_Z1fI1a1bIS0_S0_E" + "".join(f"S1_IS{n}_S{n}_E" for n in
                                            "23456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "Evv"
@@ -157,6 +166,10 @@ def test_guides():
     doubling = "".join(f"let a{n + 1} = a{n} * a{n} ^ a{n} >> 1\n" for n in range(300))
     run(*guided(f"let a0 = slot\n{doubling}assume a300 == 0"))
     assert len(run("show", "out").stdout) < 200_000
+
+
+def test_lists_of_functions():
+    refuses("not UTF-8 text", "distill", "plain.so", "--functions", write("total".encode("utf-16")))
 
 
 def judged(tree, counts):
