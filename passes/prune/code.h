@@ -76,7 +76,7 @@ typedef struct pr_op {
     const struct pr_choices *choices; /* of its last index, if they are few */
     const pr_tag *tag;
     const pr_usage *usage, **usages; /* of what it allocates; by operand. Any may be NULL. */
-    const struct pr_op *source; /* of a store: the load of less than a word that gave its value */
+    const struct pr_op *source;      /* of a store: the load of a byte that gave its value */
     const pr_dispatch *dispatch;
     struct pr_block *block;
     LLVMValueRef origin;

@@ -27,32 +27,29 @@ static uint32_t piece_size(pr_value pointer, uint32_t done, uint32_t size)
 
 static void gather_pointers(pr_gathering *found, const pr_cells *cells, const pr_tag *tag)
 {
+    found->sets->effort += cells->count;
     LW_EACH (cell, *cells)
         if (cell->value.set && pr_may_alias(cell->place.tag, tag))
             pr_gather(found, (pr_value){.set = cell->value.set});
 }
 
-static void push_sources(const pr_job *job, uint32_t object, lw_map *seen, pr_indices *sources)
+static void push_sources(const pr_set *copied, lw_map *seen, pr_indices *sources)
 {
-    const pr_set *copied = pr_object_at(job, object)->copied.set;
     if (copied && !(*lw_map_at(seen, (uintptr_t)copied))++)
         PR_EACH_TARGET (source, copied)
             if (!(*lw_map_at(seen, source->object))++)
                 LW_PUSH(*sources, source->object);
 }
 
-pr_value pr_copied_pointers(pr_machine *machine, pr_value pointer, const pr_tag *tag)
+static pr_value search_sources(pr_machine *machine, const pr_set *copied, const pr_tag *tag)
 {
     pr_job *job = machine->job;
     pr_indices sources = {0};
     lw_map seen = {0};
-    PR_EACH_TARGET (target, pointer.set)
-        push_sources(job, target->object, &seen, &sources);
-    if (!sources.count)
-        return (pr_value){0};
+    push_sources(copied, &seen, &sources);
     for (size_t i = 0; i < sources.count; i++) {
         pr_summary_of(job, sources.items[i]);
-        push_sources(job, sources.items[i], &seen, &sources);
+        push_sources(pr_object_at(job, sources.items[i])->copied.set, &seen, &sources);
     }
     pr_gathering found = pr_start_gathering(&job->sets);
     LW_EACH (source, sources) {
@@ -64,6 +61,30 @@ pr_value pr_copied_pointers(pr_machine *machine, pr_value pointer, const pr_tag 
     free(sources.items);
     lw_map_free(&seen);
     return pr_gathered(&found);
+}
+
+typedef struct search {
+    uint64_t news, run; /* for which it holds */
+    pr_value found;
+} search;
+
+pr_value pr_copied_pointers(pr_machine *machine, pr_value pointer, const pr_tag *tag)
+{
+    pr_job *job = machine->job;
+    pr_value copied = {0};
+    PR_EACH_TARGET (target, pointer.set)
+        if (pr_object_at(job, target->object)->copied.set)
+            pr_add(&job->sets, &copied, pr_object_at(job, target->object)->copied);
+    if (!copied.set)
+        return copied;
+    uint64_t name = lw_hash_mix((uintptr_t)tag + machine->is_concurrent, copied.set->id);
+    uint64_t run = machine->state ? job->run + 1 : 0;
+    search *last = lw_map_get_pointer(&job->searches, name);
+    if (!last)
+        lw_map_put_pointer(&job->searches, name, last = LW_ARENA_NEW(&job->arena, search, 1));
+    if (last->news != job->last_news || last->run != run)
+        *last = (search){job->last_news, run, search_sources(machine, copied.set, tag)};
+    return last->found;
 }
 
 /* Cells whose offsets are from the start of some bytes. */
@@ -87,6 +108,7 @@ static void take_part(excerpt *taken, pr_cell cell)
 
 static void take_cell(excerpt *taken, pr_target source, pr_cell cell)
 {
+    taken->sets->effort++;
     if (pr_is_below(cell.place, source.offset) ||
         pr_is_below((pr_place){source.offset, source.stride, taken->size, NULL}, cell.place.offset))
         return;

@@ -51,33 +51,36 @@ static void cut_block(LLVMBuilderRef builder, LLVMBasicBlockRef block, LLVMValue
     LLVMBuildCall2(builder, LLVMGlobalGetValueType(stop), stop, NULL, 0, "");
 }
 
+static void keep_block(pr_job *job, LLVMBasicBlockRef block)
+{
+    lw_removals left = {0};
+    count_block(&left, block);
+    job->report->residual_instructions += left.instructions;
+}
+
 static void cut_function(pr_job *job, LLVMBuilderRef builder, LLVMValueRef origin,
                          LLVMValueRef stop)
 {
     const pr_function *function = pr_copy_of(job, origin);
-    lw_specialize_report *report = job->report;
-    lw_removals left = {0};
+    lw_map reached = {0};
+    for (unsigned i = 0; i < function->block_count; i++)
+        *lw_map_at(&reached, lw_map_get(&job->originals, (uintptr_t)function->blocks[i].origin)) =
+            function->blocks[i].is_reached;
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(origin); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        if (job->has_given_up || lw_map_get(&reached, (uintptr_t)block)) {
+            keep_block(job, block);
+        } else {
+            count_block(&job->report->removed, block);
+            cut_block(builder, block, stop);
+        }
+    }
+    lw_map_free(&reached);
     lw_llvm_forget_effects(origin);
-    if (!function->blocks || !function->blocks->is_reached) {
-        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(origin); block;
-             block = LLVMGetNextBasicBlock(block))
-            count_block(&report->removed, block);
-        report->removed_functions++;
-        cut_block(builder, LLVMGetEntryBasicBlock(origin), stop);
-        if (!LLVMGetEnumAttributeAtIndex(origin, LLVMAttributeFunctionIndex,
-                                         LLVMGetEnumAttributeKindForName("optnone", 7)))
-            add_attribute(origin, "optsize");
-        return;
-    }
-    for (const pr_block *block = function->blocks; block < function->blocks + function->block_count;
-         block++) {
-        LLVMBasicBlockRef original = lw_map_get_pointer(&job->originals, (uintptr_t)block->origin);
-        count_block(block->is_reached ? &left : &report->removed, original);
-        if (!block->is_reached)
-            cut_block(builder, original, stop);
-    }
-    report->residual_instructions += left.instructions;
-    report->residual_functions++;
+    if (job->has_given_up || (function->blocks && function->blocks->is_reached))
+        job->report->residual_functions++;
+    else
+        job->report->removed_functions++;
 }
 
 /* The optimiser deletes whatever follows a call that does not return. */

@@ -132,15 +132,19 @@ static pr_op *decode_block(decoder *decoding, pr_block *block, pr_op *op)
     return op;
 }
 
-/* A loop that copies bytes may be copying pointers. */
-static void find_sources(decoder *decoding)
+static bool has_one_use(LLVMValueRef value)
 {
-    pr_function *function = decoding->function;
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
+/* A loop that copies bytes without looking at them may be copying pointers. */
+static void find_sources(pr_function *function)
+{
     const pr_op **loads = LW_NEW(const pr_op *, function->widths.count);
     for (pr_op *op = function->ops; op < function->ops + function->op_count; op++) {
-        if (op->code == PR_LOAD && op->size < 8 && !pr_is_of_field(op->tag))
+        if (op->code == PR_LOAD && op->size == 1 && !op->tag && has_one_use(op->origin))
             loads[op->result] = op;
-        if (op->code == PR_STORE && !pr_is_of_field(op->tag))
+        if (op->code == PR_STORE && !op->tag)
             op->source = loads[op->operands[1]];
     }
     free((void *)loads);
@@ -180,7 +184,7 @@ void pr_decode(pr_job *job, pr_function *function)
     function->register_count = function->widths.count;
     decode_blocks(&decoding);
     pr_find_types(job, function, &decoding.numbers);
-    find_sources(&decoding);
+    find_sources(function);
     pr_find_dispatches(job, function);
     pr_analyse_flow(function);
     lw_map_free(&decoding.numbers);

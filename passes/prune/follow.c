@@ -1,9 +1,10 @@
 /* Follows start-up. A call is followed in its context, and gives a few outcomes.
  *
  * Within a call, the path that is earliest in the order of the blocks runs first, so the arms of an
- * unknown branch meet again. There they are joined, unless they differ in a register that looks
- * like a status: a path that has failed must not blur one that has not. A loop is followed trip by
- * trip while its exits are decided, and is otherwise taken to a fixed point. */
+ * unknown branch meet again. There they are joined, unless they differ in a known number. Above
+ * all one that looks like a status keeps them apart: a path that has failed must not blur one that
+ * has not. A loop is followed trip by trip while its exits are decided, and is otherwise taken to a
+ * fixed point. */
 #include "prune/job.h"
 
 enum {
@@ -230,6 +231,10 @@ static pr_instance *summarise_frame(const frame *running, pr_publication *public
 /* The summary does the current operation again, which is harmless if we have done a part of it. */
 static void hand_over(frame *running, path stopped)
 {
+    if (pr_is_exhausted(running->job)) {
+        free_path(stopped);
+        return;
+    }
     pr_publication publication = {.job = running->job, .state = stopped.state, .generation = 1};
     pr_reach(summarise_frame(running, &publication), running->machine.op);
     pr_publish(&publication);
@@ -244,6 +249,16 @@ static void note_local(frame *running, pr_value pointer, LLVMValueRef origin)
         if (object->kind == PR_LOCAL && object->origin == origin && object->is_fresh)
             LW_PUSH(running->locals, target->object);
     }
+}
+
+/* By which every fixed point that is under way must have been found. */
+static uint64_t last_step_at(const frame *running, const pr_block *block)
+{
+    uint64_t last_step = running->last_step;
+    for (const pr_block *header = block->loop; header; header = header->outer)
+        if (running->loops[header->number].last_step)
+            last_step = LW_MIN(last_step, running->loops[header->number].last_step);
+    return last_step;
 }
 
 static void run_frame(frame *running, pr_state *state, const pr_value *parameters);
@@ -266,14 +281,12 @@ static void call_defined(frame *running, pr_function *callee, outcome_list *outc
     pr_decode(running->job, callee);
     pr_value parameters[callee->parameter_count + 1];
     pr_pass_arguments(machine, callee, parameters);
-    frame inner = {running->job, callee, running, .last_step = running->last_step};
+    frame inner = {running->job, callee, running,
+                   .last_step = last_step_at(running, machine->op->block)};
     /* An allocator's own blocks need not be told apart. */
     inner.is_in_allocator = running->is_in_allocator || callee->allocator;
     inner.context = lw_hash_mix(callee->allocator ? 0 : machine->context,
                                 callee->allocator ? 0 : (uintptr_t)machine->op);
-    for (const pr_block *header = machine->op->block->loop; header; header = header->outer)
-        if (running->loops[header->number].last_step)
-            inner.last_step = LW_MIN(inner.last_step, running->loops[header->number].last_step);
     for (unsigned i = 0; i <= callee->parameter_count; i++)
         if (i + 1 >= machine->op->count || i == callee->parameter_count ||
             parameters[i].set != pr_operand(machine, i).set)
@@ -382,13 +395,9 @@ static uint64_t context_at(const frame *running, const pr_block *block)
 static const char *exhausted(const frame *running, const pr_block *block)
 {
     const pr_job *job = running->job;
-    uint64_t last_step = running->last_step;
-    for (const pr_block *header = block->loop; header; header = header->outer)
-        if (running->loops[header->number].last_step)
-            last_step = LW_MIN(last_step, running->loops[header->number].last_step);
-    return job->steps > job->last_step ? "the budget for steps ran out"
-           : job->steps > last_step    ? "a loop does much that is not known"
-                                       : NULL;
+    return job->steps > job->last_step || pr_is_exhausted(job) ? "the budget for steps ran out"
+           : job->steps > last_step_at(running, block) ? "a loop does much that is not known"
+                                                       : NULL;
 }
 
 static void run_from(frame *running, path going, const pr_op *op)
@@ -474,8 +483,9 @@ static void run_next(frame *running)
     LW_EACH (waiting, running->pending)
         first = rank_of(waiting) < rank_of(first) ? waiting : first;
     pr_block *block = first->block;
-    loop *headed = block->loop == block ? &running->loops[block->number] : NULL;
-    if (headed && first->stage == GOING_BACK) {
+    bool is_header = block->loop == block;
+    loop *headed = &running->loops[block->number];
+    if (is_header && first->stage == GOING_BACK) {
         end_trip(running, headed);
         LW_EACH (waiting, running->pending)
             if (waiting->block == block)
@@ -483,9 +493,9 @@ static void run_next(frame *running)
     }
     path going = *first;
     *first = LW_POP(running->pending);
-    if (headed && going.stage == ARRIVING)
+    if (is_header && going.stage == ARRIVING)
         start_loop(running, headed);
-    else if (headed && headed->last_step && !roll(running, headed, &going))
+    else if (is_header && headed->last_step && !roll(running, headed, &going))
         return;
     block->is_reached = true;
     run_from(running, going, block->ops);

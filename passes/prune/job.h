@@ -132,14 +132,15 @@ struct pr_job {
     lw_map function_of, object_of, tags, narrowed;
 
     bool is_first_run; /* globals are only in states, as the summary has nothing yet */
-    bool is_rerun;     /* set-up is being followed for a call from the summary */
-    uint64_t steps, last_step, forks;
+    bool has_given_up;
+    bool is_rerun; /* set-up is being followed for a call from the summary */
+    uint64_t steps, last_step, forks, escapes, most_effort, most_memory;
     uint64_t now, last_news, last_upheaval; /* of the summary's memory, and of anything at all */
     LW_VECTOR(pr_instance *) instances;
     LW_VECTOR(pr_rerun) reruns;
     LW_VECTOR(pr_link) links;
     LW_VECTOR(pr_guarded) guarded;
-    lw_map instance_of, noted, runs;
+    lw_map instance_of, noted, runs, searches;
     uint64_t run;       /* counts those of set-up */
     pr_indices touched; /* in the summary, by this one */
 };
@@ -191,6 +192,13 @@ static inline bool pr_known_operand(const pr_machine *machine, unsigned index, u
 static inline pr_value pr_any_result(const pr_op *op)
 {
     return pr_any_number(op->width ? op->width : 64);
+}
+
+/* If so the analysis stops, and nothing is dropped. */
+static inline bool pr_is_exhausted(const pr_job *job)
+{
+    return job->sets.effort > job->most_effort ||
+           job->sets.arena.size + job->arena.size > job->most_memory;
 }
 
 /* Whether something has not been noted before. */
@@ -260,7 +268,7 @@ void pr_escape(pr_machine *machine, pr_value value);
 /* copy.c */
 void pr_copy(pr_machine *machine, pr_value to, pr_value from, uint32_t size);
 
-/* Beside a store of less than a word that was loaded `from` somewhere. */
+/* Beside a store of a byte that was loaded `from` somewhere. */
 void pr_copy_piece(pr_machine *machine, pr_value to, pr_value from);
 void pr_fill(pr_machine *machine, pr_value to, pr_value byte, uint32_t size);
 
@@ -332,6 +340,7 @@ void pr_call_back(pr_job *job, pr_function *function, pr_value argument, bool is
 void pr_summarise(pr_job *job);
 
 /* prune.c */
+void pr_note_escape(pr_job *job, LLVMValueRef instruction);
 void pr_note_end(pr_job *job, LLVMValueRef instruction, const char *reason);
 
 /* cut.c */

@@ -216,6 +216,7 @@ static void escape_object(pr_machine *machine, uint32_t object, pr_indices *pend
     }
     if (has_escaped(machine, object))
         return;
+    job->escapes++;
     if (machine->state) {
         pr_own_contents(machine->state, object)->has_escaped = true;
         push_pointers(&contents_of(machine, object)->exact, pending);
@@ -238,7 +239,10 @@ void pr_escape(pr_machine *machine, pr_value value)
     PR_EACH_TARGET (target, value.set)
         if (target->object != PR_OUTSIDE)
             LW_PUSH(pending, target->object);
+    const uint64_t many = 100, before = machine->job->escapes;
     while (pending.count)
         escape_object(machine, LW_POP(pending), &pending);
+    if (machine->op && machine->job->escapes - before >= many)
+        pr_note_escape(machine->job, machine->op->origin);
     free(pending.items);
 }

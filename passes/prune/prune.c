@@ -5,7 +5,9 @@
 #include "ir/recorded.h"
 
 enum {
-    DEFAULT_STEPS = 200000000
+    DEFAULT_STEPS = 100000000,
+    DEFAULT_MEMORY = 1 << 30,
+    EFFORT_IN_A_STEP = 20,
 };
 
 void pr_note_end(pr_job *job, LLVMValueRef instruction, const char *reason)
@@ -19,6 +21,25 @@ void pr_note_end(pr_job *job, LLVMValueRef instruction, const char *reason)
     lw_add_loss(report, instruction,
                 lw_arena_format(&report->arena, "following ends, since %s", reason),
                 is_exhausted ? LW_REMEDY_BUDGET : LW_REMEDY_NONE, "steps");
+}
+
+void pr_note_escape(pr_job *job, LLVMValueRef instruction)
+{
+    if (pr_is_news(job, instruction, 0))
+        lw_add_loss(job->report, instruction,
+                    "this lets code outside the inputs reach much of the program's data, which is "
+                    "then not known",
+                    LW_REMEDY_NONE, "");
+}
+
+static void note_exhaustion(pr_job *job)
+{
+    job->has_given_up = true;
+    const char *budget = job->sets.effort > job->most_effort ? "steps" : "memory";
+    lw_add_loss(job->report, pr_copy_of(job, job->request->function)->ops->origin,
+                lw_arena_format(&job->report->arena,
+                                "the budget for %s ran out, so no code is dropped", budget),
+                LW_REMEDY_BUDGET, budget);
 }
 
 static void follow_directive(pr_job *job, const lw_directive *directive)
@@ -149,9 +170,9 @@ static void end_job(pr_job *job)
         job->guarded.items,           job->touched.items};
     for (size_t i = 0; i < LW_COUNT(vectors); i++)
         free(vectors[i]);
-    lw_map *maps[] = {&job->function_of, &job->object_of,   &job->tags,
-                      &job->narrowed,    &job->instance_of, &job->noted,
-                      &job->runs,        &job->copies,      &job->originals};
+    lw_map *maps[] = {&job->function_of, &job->object_of, &job->tags, &job->narrowed,
+                      &job->instance_of, &job->noted,     &job->runs, &job->searches,
+                      &job->copies,      &job->originals};
     for (size_t i = 0; i < LW_COUNT(maps); i++)
         lw_map_free(maps[i]);
     pr_sets_free(&job->sets);
@@ -172,8 +193,12 @@ void lw_prune(const lw_specialize_request *request, lw_specialize_report *report
     pr_job job = {request,  report,        .terms = lw_terms_new(), .is_first_run = true,
                   .now = 2, .last_news = 2};
     job.last_step = request->budgets.steps ? request->budgets.steps : DEFAULT_STEPS;
+    job.most_effort = EFFORT_IN_A_STEP * LW_MAX(job.last_step, DEFAULT_STEPS);
+    job.most_memory = request->budgets.memory ? request->budgets.memory : DEFAULT_MEMORY;
     pr_prepare(&job);
     analyse(&job);
+    if (pr_is_exhausted(&job))
+        note_exhaustion(&job);
     pr_add_checks(&job);
     pr_cut(&job);
     report->steps = job.steps;

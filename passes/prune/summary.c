@@ -231,7 +231,7 @@ static void run_instance(pr_instance *instance)
         instance->has_news = false;
         for (unsigned i = 0; i < function->op_count; i++) {
             uint64_t since = instance->done[i];
-            if (!since)
+            if (!since || pr_is_exhausted(job))
                 continue;
             instance->done[i] = job->now;
             run_op(instance, &function->ops[i], since);
@@ -259,7 +259,7 @@ void pr_summarise(pr_job *job)
     for (uint64_t before = 0; before != job->now;) {
         settle(job);
         before = job->now;
-        for (size_t i = 0; i < job->reruns.count; i++)
+        for (size_t i = 0; i < job->reruns.count && !pr_is_exhausted(job); i++)
             pr_rerun_setup(job, job->reruns.items[i]);
     }
 }

@@ -25,7 +25,7 @@ static const pr_tag *field_at(pr_job *job, const pr_usage *usage, int64_t offset
     offset += (int64_t)level.offset - usage->offset;
     level.offset = usage->period ? pr_residue(offset, usage->period) : offset;
     const pr_tag *field = (int64_t)level.offset >= 0 ? pr_tag_at(job, level) : NULL;
-    return pr_is_of_field(field) && !field->levels[field->count - 1].offset ? field : NULL;
+    return field && pr_is_of_field(field) && !field->levels[field->count - 1].offset ? field : NULL;
 }
 
 static int64_t start_of(const pr_usage *usage)

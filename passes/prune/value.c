@@ -105,6 +105,7 @@ static size_t shorten(pr_target *targets, size_t count)
 static pr_set *intern(pr_sets *sets, const pr_target *targets, size_t count)
 {
     size_t size = count * sizeof *targets;
+    sets->effort += count;
     for (uint64_t hash = lw_hash_bytes(targets, size); count; hash++) {
         pr_set *set = lw_map_get_pointer(&sets->by_hash, hash);
         if (!set) {
@@ -190,6 +191,7 @@ pr_value pr_join(pr_sets *sets, pr_value a, pr_value b)
 bool pr_add(pr_sets *sets, pr_value *value, pr_value more)
 {
     pr_value before = *value;
+    sets->effort++;
     *value = pr_join(sets, before, more);
     return !pr_is_same(before, *value);
 }
@@ -204,6 +206,7 @@ void pr_gather(pr_gathering *gathering, pr_value value)
 {
     pr_sets *sets = gathering->sets;
     pr_set *first = gathering->value.set;
+    sets->effort++;
     gathering->value.zeros |= value.zeros;
     gathering->value.ones |= value.ones;
     if (!value.set || value.set->gathering == sets->gatherings)
@@ -217,6 +220,7 @@ void pr_gather(pr_gathering *gathering, pr_value value)
         merge(&sets->merged, sets->gathered.items, sets->gathered.count, value.set);
     else
         merge(&sets->merged, first->items, first->count, value.set);
+    sets->effort += sets->merged.count;
     pr_targets spare = sets->gathered;
     sets->gathered = sets->merged;
     sets->merged = spare;

@@ -35,13 +35,14 @@ typedef struct pr_sets {
     lw_map by_hash, unions;
     uint32_t count;
     uint64_t gatherings;
+    uint64_t effort; /* targets and cells that have been gone through */
     pr_targets merged, gathered;
 } pr_sets;
 
 #define PR_EACH_TARGET(target, pointers)                                                           \
-    for (const pr_target *target = (pointers) ? (pointers)->items : NULL,                          \
-                         *target##_end = target ? target + (pointers)->count : NULL;               \
-         target != target##_end; target++)
+    for (const pr_set *target##_set = (pointers); target##_set; target##_set = NULL)               \
+        for (const pr_target *target = target##_set->items;                                        \
+             target < target##_set->items + target##_set->count; target++)
 
 static inline pr_value pr_number(uint64_t bits, unsigned width)
 {

@@ -212,11 +212,10 @@ static void check_pruning(const lw_specialization *wanted, struct argp_state *st
     if (!wanted->prunes &&
         (wanted->setups.count || wanted->allocators.count || wanted->zeroing_allocators.count))
         argp_error(state, "--setup, --allocator and --zeroing-allocator need --prune");
-    if (wanted->prunes &&
-        (wanted->known.count || wanted->pure.count || wanted->private.count ||
-         wanted->bounds.count || budgets->growth || budgets->memory || budgets->seconds > 0))
-        argp_error(state, "--prune has no use for --known, --pure, --private or --bound, and its "
-                          "only budget is --max-steps");
+    if (wanted->prunes && (wanted->known.count || wanted->pure.count || wanted->private.count ||
+                           wanted->bounds.count || budgets->growth || budgets->seconds > 0))
+        argp_error(state, "--prune has no use for --known, --pure, --private, --bound, "
+                          "--max-growth or --timeout");
 }
 
 static void check_complete(request *request, struct argp_state *state)
