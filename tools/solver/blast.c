@@ -191,7 +191,7 @@ void lw_blaster_start(lw_blaster *blaster, lw_problem *problem)
 static bool is_solved(lw_blaster *blaster)
 {
     read_solution(blaster);
-    if (lw_problem_search(blaster->problem, LW_QUICK_MOVES))
+    if (lw_problem_search(blaster->problem, LW_QUICK_MOVES, INT64_MAX))
         return true;
     read_solution(blaster);
     return false;

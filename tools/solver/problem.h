@@ -54,10 +54,10 @@ enum {
     LW_QUICK_MOVES = 12
 };
 
-/* Local search, which can only find solutions. */
-bool lw_problem_search(lw_problem *problem, uint64_t moves);
+/* Local search, which can only find solutions. It also stops when lw_work reaches `limit`. */
+bool lw_problem_search(lw_problem *problem, uint64_t moves, int64_t limit);
 
-/* The same from many fresh starts, until lw_work reaches `limit`. */
+/* The same from many fresh starts. */
 bool lw_problem_sample(lw_problem *problem, int64_t limit);
 
 /* How many combinations of values the unknowns have, or UINT64_MAX; and trying them all. */

@@ -197,7 +197,7 @@ static lw_verdict ask_smt(lw_query *query)
         if (verdict != LW_SATISFIABLE)
             return verdict;
         lw_problem_evaluate(problem);
-        if (lw_problem_search(problem, LW_QUICK_MOVES))
+        if (lw_problem_search(problem, LW_QUICK_MOVES, INT64_MAX))
             return LW_SATISFIABLE;
     }
     return LW_UNDECIDED;
@@ -253,7 +253,8 @@ static lw_verdict solve_thoroughly(lw_query *query)
         contest_all(problem);
         return is_consistent && lw_problem_enumerate(problem) ? LW_SATISFIABLE : LW_UNSATISFIABLE;
     }
-    if (lw_problem_search(problem, LONG_MOVES + 4 * problem->conditions.count))
+    if (lw_problem_search(problem, LONG_MOVES + 4 * problem->conditions.count,
+                          lw_work + (query->limit - lw_work) / 4))
         return LW_SATISFIABLE;
     lw_verdict verdict = ask_circuit(query);
     return verdict == LW_UNDECIDED && query->limit - lw_work >= LEAST_SMT_WORK ? ask_smt(query)
@@ -273,8 +274,9 @@ static lw_verdict solve_group(lw_query *query, last_resort *persist)
     lw_problem_set(&query->problem, &query->group, query);
     if (recall_refutation(query))
         return LW_UNSATISFIABLE;
-    lw_verdict verdict =
-        lw_problem_search(&query->problem, LW_QUICK_MOVES) ? LW_SATISFIABLE : persist(query);
+    lw_verdict verdict = lw_problem_search(&query->problem, LW_QUICK_MOVES, INT64_MAX)
+                             ? LW_SATISFIABLE
+                             : persist(query);
     if (verdict == LW_UNSATISFIABLE)
         record_refutation(query);
     return verdict;

@@ -117,16 +117,18 @@ bool lw_problem_sample(lw_problem *problem, int64_t limit)
                     lw_range_fit(vertex->range, round_value(&seed, width), width), width);
         }
         lw_problem_evaluate(problem);
-        for (size_t i = 0; i < LW_QUICK_MOVES + problem->conditions.count && problem->failing; i++)
+        for (size_t i = 0;
+             i < LW_QUICK_MOVES + problem->conditions.count && problem->failing && lw_work < limit;
+             i++)
             move(problem, &seed);
     }
     return !problem->failing;
 }
 
-bool lw_problem_search(lw_problem *problem, uint64_t moves)
+bool lw_problem_search(lw_problem *problem, uint64_t moves, int64_t limit)
 {
     uint64_t seed = LW_LAST(problem->vertices).term->hash + moves;
-    for (uint64_t i = 0; i < moves && problem->failing; i++)
+    for (uint64_t i = 0; i < moves && problem->failing && lw_work < limit; i++)
         move(problem, &seed);
     return !problem->failing;
 }

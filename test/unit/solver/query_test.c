@@ -130,7 +130,7 @@ static void check_gates(lw_circuit *circuit, lw_term *term, uint64_t *seed)
     LW_VECTOR(lw_literal) held = {0};
     for (unsigned i = 0; i < lw_ops[term->op].arity; i++) {
         unsigned width = term->operands[i]->width;
-        uint64_t open = lw_random(seed) % 3 ? lw_random(seed) | lw_random(seed) : 0;
+        uint64_t open = lw_random(seed) % 3 ? ~random_operand(seed, width) : 0;
         values[i] = i && lw_random(seed) % 4 == 0 ? values[0] & lw_mask(width)
                                                   : random_operand(seed, width);
         words[i] = lw_word_of(values[i], width);
