@@ -104,23 +104,25 @@ static lw_term *any_result(lw_run *run, const lw_stand_in *stub)
     return result;
 }
 
-static void set_slot(lw_run *run, uint32_t slot, lw_value value)
+static void set_slot(lw_run *run, uint32_t slot, lw_term *value)
 {
-    *slot_at(run, slot) = value;
+    *slot_at(run, slot) = lw_value_of(value);
     if (run->trial)
-        *lw_map_at(&run->trial->widths, run->at.window + slot) = 64;
+        *lw_map_at(&run->trial->widths, run->at.window + slot) = value->width;
 }
 
 static void put_results(lw_run *run, const lw_stub_call *call)
 {
     const lw_convention *convention = run->program->convention;
-    for (unsigned i = 0; i < LW_RESULT_WORDS && call->results[i]; i++) {
+    unsigned words = call->results[0] ? LW_RESULT_WORDS : 0;
+    for (unsigned i = 0; i < words; i++)
         lw_path_value(run->space.path, call->results[i]); /* a replay needs it in the witness */
-        set_slot(run, convention->integer_results[i], lw_value_of(call->results[i]));
-        set_slot(run, convention->float_results[i], lw_value_of(call->results[i]));
-    }
+    LW_EACH (place, convention->results)
+        if (place->word < words)
+            set_slot(run, place->slot,
+                     lw_zext(run->terms, call->results[place->word], place->width));
     if (convention->is_counted)
-        set_slot(run, convention->count, (lw_value){NULL, call->results[0] ? LW_RESULT_WORDS : 0});
+        set_slot(run, convention->count, lw_const(run->terms, words, 64));
 }
 
 static bool find_callee(lw_run *run, const lw_stand_in *stub, lw_term **callee)

@@ -212,17 +212,14 @@ bool leak_call_stub(leak_prover *prover, leak_state *state, size_t index)
     LW_EXTEND(prover->stub_calls, index + 1);
     call call = {prover, state,
                  leak_stub_result(prover->search, index, prover->stub_calls.items[index]++)};
-    leak_value results[] = {leak_value_of(call.result), leak_anything(64, false)};
-    if (stub->kind == LW_STUB_VALUE) {
-        results[0] = leak_value_of(in_call(call, stub->term));
-        results[1] = leak_number(0);
-    } else if (stub->term) {
+    bool is_given = stub->kind == LW_STUB_VALUE;
+    leak_value first = leak_value_of(is_given ? in_call(call, stub->term) : call.result);
+    if (!is_given && stub->term)
         state->guard = leak_guard_with(prover, state->guard, in_call(call, stub->term));
+    LW_EACH (place, prover->search->program->convention->results) {
+        leak_value second = is_given ? leak_number(0) : leak_anything(place->width, false);
+        state->slots[place->slot] = place->word ? second : first;
     }
-    const lw_convention *convention = prover->search->program->convention;
-    for (unsigned i = 0; i < LW_RESULT_WORDS; i++)
-        state->slots[convention->integer_results[i]] = state->slots[convention->float_results[i]] =
-            results[i];
     if (leak_focus(prover, state->guard))
         return true;
     leak_note_gap(prover, state, (lw_gap){LW_END_RULED_OUT, .detail = stub->name});

@@ -188,10 +188,9 @@ static bool call_stub(leak_machine *machine, size_t index)
         return false;
     bool has_result = stub->kind != LW_STUB_NOTHING;
     LW_PUSH(machine->trial->stub_calls[machine->run], {machine->steps, call.result, has_result});
-    const lw_convention *convention = search->program->convention;
-    for (unsigned i = 0; has_result && i < LW_RESULT_WORDS; i++)
-        machine->slots[convention->integer_results[i]] =
-            machine->slots[convention->float_results[i]] = (leak_word){i ? 0 : call.result, 0};
+    LW_EACH (place, search->program->convention->results)
+        if (has_result)
+            machine->slots[place->slot] = (leak_word){place->word ? 0 : call.result, 0};
     return true;
 }
 

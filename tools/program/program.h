@@ -156,10 +156,19 @@ enum {
     LW_RESULT_WORDS = 2,
 };
 
-/* The slots, all of 64 bits, through which a callee gets its arguments and gives its result. */
+/* A slot in which a caller may look for the low `width` bits of one word of a result. */
+typedef struct lw_result_slot {
+    uint32_t slot;
+    unsigned word, width;
+} lw_result_slot;
+
+/* The slots through which a callee gets its arguments, which have 64 bits, and gives its result. */
 typedef struct lw_convention {
     uint32_t arguments[LW_CALL_ARGUMENTS];
-    uint32_t integer_results[LW_RESULT_WORDS], float_results[LW_RESULT_WORDS];
+    struct {
+        const lw_result_slot *items;
+        size_t count;
+    } results;       /* for every type of result, since a stub's is not known */
     uint32_t stack;  /* in machine code, it points at the return address */
     bool is_counted; /* in IR, the slot `count` says how many words are passed either way */
     uint32_t count;

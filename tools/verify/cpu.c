@@ -18,6 +18,7 @@
 enum {
     COMPONENTS = 7, /* x87, SSE and AVX */
     DEFAULT_MXCSR = 0x1f80,
+    X87_TOP_SHIFT = 11, /* in the status word: which register is st0 */
     SIGNAL_STACK_SIZE = 1 << 16,
 };
 
@@ -153,9 +154,13 @@ void lw_cpu_load(const uint64_t slots[LW_X86_SLOT_COUNT])
 
 void lw_cpu_set_result(unsigned word, uint64_t value)
 {
+    lw_extended_state *state = &lw_cpu.extended;
     lw_cpu.general[word ? LW_X86_RDX : LW_X86_RAX] = value;
-    memcpy(lw_cpu.extended.xmm[word], &value, sizeof value);
-    lw_cpu.extended.components = host.components; /* or XRSTOR may clear the register instead */
+    memcpy(state->xmm[word], &value, sizeof value);
+    memcpy(state->xmm[0] + word * sizeof value, &value, sizeof value);
+    memcpy(state->x87_stack[0] + word * sizeof value, &value, sizeof value);
+    state->x87_tags = 1 << (state->x87_status >> X87_TOP_SHIFT) % LW_X86_STACK_DEPTH;
+    state->components = host.components; /* or XRSTOR may clear the register instead */
 }
 
 uint8_t lw_cpu_vector_byte(unsigned number, unsigned index)

@@ -9,7 +9,9 @@
 /* The x87, SSE and AVX state, as XSAVE stores it. */
 typedef struct lw_extended_state {
     _Alignas(64) uint16_t x87_control;
-    uint8_t x87_rest[22];
+    uint16_t x87_status;
+    uint8_t x87_tags; /* a bit for each register that is in use */
+    uint8_t x87_rest[19];
     uint32_t mxcsr, mxcsr_mask;
     uint8_t x87_stack[LW_X86_STACK_DEPTH][16];
     uint8_t xmm[LW_X86_VECTOR_COUNT][16];
@@ -33,7 +35,7 @@ uint8_t *lw_cpu_open(size_t size);
 /* Sets every register but rip from the values of the slots. */
 void lw_cpu_load(const uint64_t slots[LW_X86_SLOT_COUNT]);
 
-/* Sets the first or second word of a function's result: rax and xmm0, or rdx and xmm1. */
+/* Sets the first or second word of a function's result, wherever a caller may look for it. */
 void lw_cpu_set_result(unsigned word, uint64_t value);
 
 /* Byte `index` of ymm`number`. */

@@ -133,11 +133,15 @@ static void release(lw_program *program)
     free(self);
 }
 
+static const lw_result_slot result_slots[] = {
+    {LW_IR_SLOT_VALUES, 0, 64},
+    {LW_IR_SLOT_VALUES + 1, 1, 64},
+};
+
 static const lw_convention convention = {
     .arguments = {LW_IR_SLOT_VALUES, LW_IR_SLOT_VALUES + 1, LW_IR_SLOT_VALUES + 2,
                   LW_IR_SLOT_VALUES + 3, LW_IR_SLOT_VALUES + 4, LW_IR_SLOT_VALUES + 5},
-    .integer_results = {LW_IR_SLOT_VALUES, LW_IR_SLOT_VALUES + 1},
-    .float_results = {LW_IR_SLOT_VALUES, LW_IR_SLOT_VALUES + 1},
+    .results = {result_slots, LW_COUNT(result_slots)},
     .is_counted = true,
     .count = LW_IR_SLOT_COUNT,
 };

@@ -8,10 +8,20 @@ enum {
     MAX_DISASSEMBLY = 128,
 };
 
+/* The x87's stack is empty at a call, so to set st0 is to push it. */
+static const lw_result_slot result_slots[] = {
+    {LW_X86_RAX, 0, 64},
+    {LW_X86_RDX, 1, 64},
+    {LW_X86_VECTORS, 0, 64},
+    {LW_X86_VECTORS + 1, 1, 64},                   /* of a vector */
+    {LW_X86_VECTORS + LW_X86_VECTOR_LIMBS, 1, 64}, /* of two doubles */
+    {LW_X86_SIGNIFICANDS, 0, 64},
+    {LW_X86_EXPONENTS, 1, 16},
+};
+
 const lw_convention lw_x86_convention = {
     .arguments = {LW_X86_RDI, LW_X86_RSI, LW_X86_RDX, LW_X86_RCX, LW_X86_R8, LW_X86_R9},
-    .integer_results = {LW_X86_RAX, LW_X86_RDX},
-    .float_results = {LW_X86_VECTORS, LW_X86_VECTORS + LW_X86_VECTOR_LIMBS},
+    .results = {result_slots, LW_COUNT(result_slots)},
     .stack = LW_X86_RSP,
 };
 
