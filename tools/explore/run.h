@@ -293,6 +293,12 @@ static inline bool lw_is_read_only(const lw_global *global)
     return global && (global->kind == LW_GLOBAL_CONSTANT || global->kind == LW_GLOBAL_CODE);
 }
 
+/* A function in IR has none. */
+static inline bool lw_has_known_bytes(const lw_global *global)
+{
+    return lw_is_read_only(global) && global->bytes;
+}
+
 /* Whether the lane has made such an access on this path already, so that it needs no checks. */
 static inline bool lw_lane_covers(const lw_lane *lane, lw_interval bytes, bool writes)
 {

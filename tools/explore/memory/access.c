@@ -77,7 +77,7 @@ lw_value lw_read_lane(lw_run *run, lw_lane *lane, int64_t offset, unsigned size)
 {
     if (!lane)
         return (lw_value){0};
-    if (lw_is_read_only(lane->global))
+    if (lw_has_known_bytes(lane->global))
         return lw_pin(run, lw_read_constant(run, lane, offset, size));
     if (run->at.summaries || run->trial) {
         lw_check_kin(run, lane, offset, size);

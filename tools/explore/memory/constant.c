@@ -45,7 +45,7 @@ static lw_value read_across(lw_run *run, lw_lane *lane, int64_t offset, unsigned
     const lw_global *global = lane->global;
     if (offset >= lane->limit)
         global = lw_library_global(run->library, global->region, offset);
-    if (!lw_is_read_only(global))
+    if (!lw_has_known_bytes(global))
         return lw_store_read(&run->store, lane, offset, size);
 
     uint64_t left = global->offset + global->size - (uint64_t)offset;
