@@ -1,6 +1,8 @@
 /* A distillate's lifetime, its globals, and the lengths and order of its paths. */
 #include "distillate/distillate.h"
 
+#include "support/search.h"
+
 lw_distillate *lw_distillate_new(void)
 {
     lw_distillate *distillate = LW_NEW(lw_distillate, 1);
@@ -48,16 +50,11 @@ const lw_global *lw_distillate_global(const lw_distillate *distillate, uint32_t 
                                       uint64_t offset)
 {
     const lw_global *globals = distillate->globals.items;
-    size_t low = 0, high = distillate->globals.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const lw_global *global = &globals[middle];
-        if (global->region != region ? global->region < region : global->offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && globals[low - 1].region == region ? &globals[low - 1] : NULL;
+    size_t next;
+    LW_PARTITION(next, distillate->globals.count,
+                 globals[next].region != region ? globals[next].region < region
+                                                : globals[next].offset <= offset);
+    return next && globals[next - 1].region == region ? &globals[next - 1] : NULL;
 }
 
 lw_progress *lw_distillate_progress(const lw_distillate *distillate)

@@ -28,10 +28,7 @@ static lw_bytes *record(encoder *encoder, lw_section section)
 static void put_bytes(lw_bytes *out, const void *data, size_t size)
 {
     lw_varint_put(out, size);
-    LW_RESERVE(*out, out->count + size);
-    if (size)
-        memcpy(out->items + out->count, data, size);
-    out->count += size;
+    lw_bytes_append(out, (lw_trace){data, size});
 }
 
 static uint64_t string_number(encoder *encoder, const char *text)

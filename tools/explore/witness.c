@@ -27,7 +27,7 @@ bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t le
 {
     lw_witness first = distillate->nodes.items[leaf].witness;
     lw_placer placer;
-    lw_library library = {0};
+    lw_library library;
     lw_library_open(&library, program);
     lw_placer_open(&placer, &library, distillate->terms, placement, first);
     for (size_t i = 0; i < first.count; i++)

@@ -1,8 +1,6 @@
 /* Memory as it is on entry: the program's constants, and otherwise reads of unknowns. */
 #include "leaks/prover.h"
 
-#include "support/search.h"
-
 enum {
     MOST_DATA = 512 /* reads that the inputs of a pair may set at random */
 };
@@ -19,9 +17,7 @@ const lw_global *leak_constant_at(leak_prover *prover, const leak_object *object
 static leak_value read_constant(leak_prover *prover, const lw_global *global, uint64_t offset,
                                 unsigned *size)
 {
-    size_t next;
-    LW_PARTITION(next, global->fixup_count,
-                 global->fixups[next].offset + global->fixups[next].size <= offset);
+    size_t next = lw_first_fixup_from(global, offset);
     const lw_fixup *fixup = next < global->fixup_count ? &global->fixups[next] : NULL;
     if (fixup && fixup->offset <= offset) {
         lw_term *field =

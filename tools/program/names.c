@@ -95,6 +95,16 @@ const char *lw_name_after_file(const char *wanted)
     return colon && colon[1] != ':' && (!tag || colon < tag) ? colon + 1 : wanted;
 }
 
+bool lw_is_wanted_file(const char *path, const char *wanted)
+{
+    const char *name = lw_name_after_file(wanted);
+    if (name == wanted)
+        return true;
+    size_t length = (size_t)(name - 1 - wanted), whole = strlen(path);
+    return length <= whole && memcmp(path + whole - length, wanted, length) == 0 &&
+           (length == whole || path[whole - length - 1] == '/');
+}
+
 /* Takes over `text`. */
 static lw_name_match match_text(char *text, const char *wanted, lw_name_match whole)
 {

@@ -16,6 +16,9 @@ char *lw_demangle_text(const char *text);
 /* The name in `file.c:name`, or all of `wanted` if it starts with no file. */
 const char *lw_name_after_file(const char *wanted);
 
+/* Whether `path` ends in the file of `file.c:name`. True if `wanted` starts with no file. */
+bool lw_is_wanted_file(const char *path, const char *wanted);
+
 /* The `sock` of `struct sock`, and the DWARF tag for what comes before it; 0 if nothing does. */
 const char *lw_split_type_name(const char *name, int *tag);
 

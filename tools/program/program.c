@@ -2,6 +2,7 @@
 #include "program/program.h"
 
 #include "support/bits.h"
+#include "support/search.h"
 #include "term/linear.h"
 
 enum {
@@ -40,6 +41,14 @@ lw_term *lw_region_address(lw_terms *terms, const lw_program *program, uint32_t 
     lw_range_meet(&range, lw_range_with_bits(alignment_of(area) - 1, 0, 64), 64);
     lw_symbol base = {LW_SYMBOL_REGION, region, area->name, &range, LW_MAX(area->size, 1)};
     return lw_join_constant(terms, lw_symbol_term(terms, &base, 64), (uint64_t)offset, 64);
+}
+
+size_t lw_first_fixup_from(const lw_global *global, uint64_t offset)
+{
+    size_t i;
+    LW_PARTITION(i, global->fixup_count,
+                 global->fixups[i].offset + global->fixups[i].size <= offset);
+    return i;
 }
 
 lw_term *lw_fixup_value(lw_terms *terms, const lw_program *program, uint32_t region,

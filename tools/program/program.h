@@ -204,6 +204,9 @@ void lw_program_free(lw_program *program);
 lw_term *lw_region_address(lw_terms *terms, const lw_program *program, uint32_t region,
                            int64_t offset);
 
+/* The index of a global's first fixup that ends after `offset` in its region, or their count. */
+size_t lw_first_fixup_from(const lw_global *global, uint64_t offset);
+
 /* What a fixup in `region` puts in its field. */
 lw_term *lw_fixup_value(lw_terms *terms, const lw_program *program, uint32_t region,
                         const lw_fixup *fixup);

@@ -11,20 +11,11 @@ static bool was_called(const lw_entry *entry)
     return entry->calls || entry->record->dropped;
 }
 
-static bool is_in_file(const lw_entry *entry, const char *wanted)
-{
-    size_t size = (size_t)(lw_name_after_file(wanted) - wanted), whole = strlen(entry->file);
-    if (!size--)
-        return true;
-    return size <= whole && memcmp(entry->file + whole - size, wanted, size) == 0 &&
-           (size == whole || entry->file[whole - size - 1] == '/');
-}
-
 /* Of two that match as well, the user means the one that was called. */
 static unsigned rank(const lw_entry *entry, const char *wanted)
 {
     lw_name_match match = lw_match_name(entry->record->names, lw_name_after_file(wanted));
-    return match && is_in_file(entry, wanted) ? 2 * match + was_called(entry) : 0;
+    return match && lw_is_wanted_file(entry->file, wanted) ? 2 * match + was_called(entry) : 0;
 }
 
 /* Sets `*rival` if another matches as well. */

@@ -211,7 +211,7 @@ static void write_preconditions(const json *json)
     const char *text;
     fputs(",\n \"preconditions\": [", json->file);
     for (size_t i = 0; (text = lw_general_precondition(json->distillate, i)); i++) {
-        fputs(i ? ",\n  " : "\n  ", json->file);
+        fputs(lw_json_joint(i), json->file);
         lw_write_quoted(json->file, text);
     }
     LW_EACH (precondition, json->distillate->preconditions) {
@@ -248,8 +248,8 @@ void lw_summary_open_json(const lw_summary *summary, FILE *file)
     lw_write_quoted(file, summary->distillate->function);
     lw_json_member(file, "level", lw_name_level(summary->distillate->level));
     fprintf(file, ", \"complete\": %s, \"exhaustive\": %s",
-            lw_distillate_is_complete(summary->distillate) ? "true" : "false",
-            summary->distillate->coverage == LW_COVERAGE_EXHAUSTIVE ? "true" : "false");
+            lw_json_truth(lw_distillate_is_complete(summary->distillate)),
+            lw_json_truth(summary->distillate->coverage == LW_COVERAGE_EXHAUSTIVE));
     if (summary->distillate->coverage == LW_COVERAGE_COUNTED)
         fprintf(file, ", \"calls\": %" PRIu64 ", \"dropped\": %" PRIu64, summary->calls,
                 summary->distillate->dropped);

@@ -153,11 +153,9 @@ static void write_functions(lw_python *python, FILE *file)
 static void start_symbol(FILE *file, const char *name, unsigned width, lw_range range,
                          uint64_t wanted)
 {
-    uint64_t value = (wanted & ~range.zeros) | range.ones;
     fputs("Symbol(", file);
     lw_write_quoted(file, name);
-    fprintf(file, ", %u, %#" PRIx64, width,
-            lw_range_contains(range, value, width) ? value : range.low);
+    fprintf(file, ", %u, %#" PRIx64, width, lw_range_fit(range, wanted, width));
     if (range.zeros || range.ones || range.span != lw_mask(width))
         fprintf(file, ", %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64, range.zeros,
                 range.ones, range.low, range.span);

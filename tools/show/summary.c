@@ -5,6 +5,7 @@
 #include "show/show.h"
 #include "support/hash.h"
 #include "support/map.h"
+#include "support/search.h"
 
 enum {
     OBSTACLES_SHOWN = 5,
@@ -50,7 +51,7 @@ static int by_falling_paths(const void *left, const void *right)
         return a->is_left_out - b->is_left_out;
     if (a->paths != b->paths)
         return a->paths > b->paths ? -1 : 1;
-    return (a->leaf > b->leaf) - (a->leaf < b->leaf);
+    return LW_COMPARE(a->leaf, b->leaf);
 }
 
 lw_summary lw_summary_new(const lw_distillate *distillate)
@@ -70,9 +71,7 @@ lw_summary lw_summary_new(const lw_distillate *distillate)
             add_obstacle(&summary, &numbers, i);
     }
     lw_map_free(&numbers);
-    if (summary.obstacles.count)
-        qsort(summary.obstacles.items, summary.obstacles.count, sizeof(lw_obstacle),
-              by_falling_paths);
+    LW_SORT(summary.obstacles, by_falling_paths);
     return summary;
 }
 

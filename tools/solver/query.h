@@ -32,6 +32,13 @@ lw_verdict lw_query_try(lw_query *query, lw_term *const *conditions, size_t coun
 /* After LW_UNSATISFIABLE: whether the refutation may have needed `condition`. */
 bool lw_query_blames(const lw_query *query, lw_term *condition);
 
+/* Where a region or the stack is, which is the last thing that a search changes. */
+static inline bool lw_is_load_address(lw_term *term)
+{
+    return term->op == LW_OP_SYMBOL &&
+           (term->symbol->kind == LW_SYMBOL_REGION || term->symbol->kind == LW_SYMBOL_STACK);
+}
+
 /* The current value of a symbol or read. */
 uint64_t lw_query_get(lw_query *query, lw_term *unknown);
 void lw_query_set(lw_query *query, lw_term *unknown, uint64_t value);

@@ -12,20 +12,13 @@ typedef struct {
     uint64_t value;
 } wish;
 
-/* Where code and stack are loaded is the last thing to change. */
-static bool is_load_address(lw_term *term)
-{
-    return term->op == LW_OP_SYMBOL &&
-           (term->symbol->kind == LW_SYMBOL_REGION || term->symbol->kind == LW_SYMBOL_STACK);
-}
-
 /* How good a step it is to give the goal's operand this value. */
 static unsigned merit(lw_inversion goal, uint64_t value)
 {
     lw_term *operand = goal.term->operands[goal.index];
     if (value == goal.values[goal.index])
         return 1;
-    if (!lw_range_contains(goal.range, value, operand->width) || is_load_address(operand))
+    if (!lw_range_contains(goal.range, value, operand->width) || lw_is_load_address(operand))
         return 2;
     goal.values[goal.index] = value;
     return lw_term_compute(goal.term, goal.values) == goal.target ? 4 : 3;
@@ -111,7 +104,7 @@ bool lw_problem_sample(lw_problem *problem, int64_t limit)
         LW_EACH (unknown, problem->unknowns) {
             lw_vertex *vertex = &problem->vertices.items[*unknown];
             unsigned width = vertex->term->width;
-            if (!is_load_address(vertex->term) && lw_random(&seed) % problem->unknowns.count < 3)
+            if (!lw_is_load_address(vertex->term) && lw_random(&seed) % problem->unknowns.count < 3)
                 vertex->value = lw_range_fit(
                     vertex->term->range,
                     lw_range_fit(vertex->range, round_value(&seed, width), width), width);

@@ -85,14 +85,9 @@ static bool read_unit(lw_session *session, const lw_ir_buffer *buffer, unit_list
 
 static bool is_from(const unit *candidate, const char *wanted)
 {
-    size_t length = lw_name_after_file(wanted) - wanted, ignored;
-    const char *paths[] = {candidate->name, LLVMGetSourceFileName(candidate->module, &ignored)};
-    for (size_t i = 0; length && i < LW_COUNT(paths); i++) {
-        const char *end = paths[i] + strlen(paths[i]) - LW_MIN(strlen(paths[i]), length - 1);
-        if (strncmp(end, wanted, length - 1) == 0 && (end == paths[i] || end[-1] == '/'))
-            return true;
-    }
-    return !length;
+    size_t ignored;
+    return lw_is_wanted_file(candidate->name, wanted) ||
+           lw_is_wanted_file(LLVMGetSourceFileName(candidate->module, &ignored), wanted);
 }
 
 static LLVMValueRef is_definition(LLVMValueRef global)

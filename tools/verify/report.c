@@ -205,7 +205,7 @@ void lw_report_json(FILE *file, const lw_distillate *distillate, const lw_checks
 {
     const lw_tally tally = lw_checks_tally(checks);
     fprintf(file, "{\"verified\": %s",
-            tally.paths[LW_VERDICT_VERIFIED] == checks->count ? "true" : "false");
+            lw_json_truth(tally.paths[LW_VERDICT_VERIFIED] == checks->count));
     lw_json_member(file, "function", distillate->function);
     lw_json_member(file, "level", lw_name_level(distillate->level));
     fprintf(file, ", \"samples\": %" PRIu64, tally.samples);

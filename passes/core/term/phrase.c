@@ -2,6 +2,7 @@
 #include "term/phrase.h"
 
 #include "support/bits.h"
+#include "term/float.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -26,12 +27,7 @@ static const char *magnitude(lw_printer *printer, uint64_t value)
 /* With the fewest digits that give the value back. */
 static lw_phrase float_number(lw_printer *printer, uint64_t bits, unsigned width)
 {
-    union {
-        uint64_t bits;
-        float single;
-        double wide;
-    } pun = {bits};
-    double value = width == 32 ? pun.single : pun.wide;
+    double value = lw_float_value(bits, width);
     char text[32];
     for (int digits = 6; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);

@@ -24,10 +24,9 @@ static lw_outcome *run_task(follower *all, lw_task *task)
     lw_outcome *outcome = lw_task_run(&all->campaign, task);
     lw_tree_graft(&all->tree, outcome);
     all->stop = outcome->stop;
-    if (options->interrupted && *options->interrupted)
-        all->stop = LW_END_INTERRUPTED;
-    else if (lw_now() >= all->campaign.deadline)
-        all->stop = LW_END_TIME_BUDGET;
+    lw_end stop = lw_campaign_stop(&all->campaign);
+    if (stop)
+        all->stop = stop;
     else if (all->tree.paths >= options->budgets.paths)
         all->stop = LW_END_PATH_BUDGET;
     else if (lw_tree_bytes(&all->tree) > options->budgets.memory / 2)

@@ -1,7 +1,6 @@
 /* Reads of constants and code. With an unknown index, plain bytes are a lookup, and bytes that hold
  * addresses are a choice among the distinct entries, so that a pointer keeps its base. */
 #include "explore/run.h"
-#include "support/search.h"
 
 /* The entry at an offset of a table. */
 typedef struct table_view {
@@ -27,10 +26,8 @@ static lw_value bytes_of(lw_run *run, const lw_global *global, uint64_t offset, 
 {
     lw_value value = {0};
     memcpy(&value.constant, global->bytes + (offset - global->offset), size);
-    size_t i;
-    LW_PARTITION(i, global->fixup_count,
-                 global->fixups[i].offset + global->fixups[i].size <= offset);
-    for (; i < global->fixup_count && global->fixups[i].offset < offset + size; i++) {
+    for (size_t i = lw_first_fixup_from(global, offset);
+         i < global->fixup_count && global->fixups[i].offset < offset + size; i++) {
         const lw_fixup *fixup = &global->fixups[i];
         lw_term *field = lw_fixup_value(run->terms, run->program, global->region, fixup);
         value = lw_value_splice(run->terms, value, size, lw_value_of(field), fixup->size,

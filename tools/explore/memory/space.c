@@ -35,12 +35,6 @@ static lw_range window_of(const lw_space *space, lw_term *symbol)
     return lw_range_between(start, start + STACK_LEEWAY, 64);
 }
 
-static bool is_load_address(lw_term *term)
-{
-    return term->op == LW_OP_SYMBOL &&
-           (term->symbol->kind == LW_SYMBOL_REGION || term->symbol->kind == LW_SYMBOL_STACK);
-}
-
 /* Gives an unknown its first value: what `lead` reveals, if there is one, or else its seed. */
 static void plant(lw_space *space, lw_term *unknown, lw_lead *lead)
 {
@@ -53,7 +47,7 @@ static void plant(lw_space *space, lw_term *unknown, lw_lead *lead)
     uint64_t value = lw_map_get(&space->seeds, unknown->hash);
     if (lead && lead->reveal(lead, space->path, unknown, &value))
         *lw_map_at(&space->seeds, unknown->hash) = value;
-    if (is_load_address(unknown)) {
+    if (lw_is_load_address(unknown)) {
         lw_range window = window_of(space, unknown);
         if (!lw_range_contains(window, value, 64))
             value = window.low;
@@ -149,7 +143,7 @@ lw_area *lw_space_area(lw_space *space, lw_term *base)
     *area = (lw_area){.kind = LW_AREA_POINTEE, .base = base};
     if (lw_library_region_at(space->library, lw_is_value(base, 0) ? NULL : base, &area->region)) {
         area->kind = LW_AREA_REGION;
-    } else if (is_load_address(base)) {
+    } else if (lw_is_load_address(base)) {
         area->kind = LW_AREA_STACK;
         area->home = stack_home(space);
     }

@@ -13,7 +13,6 @@ typedef struct candidate {
 } candidate;
 
 typedef struct query {
-    const char *file; /* NULL for any */
     const char *name;
     unsigned rank;
     LW_VECTOR(candidate) best;
@@ -21,16 +20,10 @@ typedef struct query {
     bool is_variable;
 } query;
 
-static bool ends_with_path(const char *path, const char *end)
+static bool is_from(const lw_ir_unit *unit, const char *wanted)
 {
-    size_t length = strlen(path), end_length = strlen(end);
-    return end_length <= length && strcmp(path + length - end_length, end) == 0 &&
-           (end_length == length || path[length - end_length - 1] == '/');
-}
-
-static bool is_from(const lw_ir_unit *unit, const char *file)
-{
-    return !file || ends_with_path(lw_ir_source_of(unit), file) || ends_with_path(unit->name, file);
+    return lw_is_wanted_file(lw_ir_source_of(unit), wanted) ||
+           lw_is_wanted_file(unit->name, wanted);
 }
 
 /* A better match wins, and then a function that is not static. */
@@ -101,22 +94,12 @@ static void report_ambiguous(lw_ir_program *program, const query *search, lw_err
                  search->best.count, list, search->best.count > MAX_LISTED ? "\n  ..." : "");
 }
 
-/* The colon after a file's name, as opposed to one in a C++ name. */
-static const char *file_separator(const char *wanted)
-{
-    const char *colon = strchr(wanted, ':');
-    return colon && colon[1] != ':' && memchr(wanted, '.', colon - wanted) ? colon : NULL;
-}
-
 LLVMValueRef lw_ir_find_function(lw_ir_program *program, const char *wanted, lw_ir_unit **unit,
                                  lw_error *error)
 {
-    const char *colon = file_separator(wanted);
-    query search = {.name = colon ? colon + 1 : wanted};
-    if (colon)
-        search.file = lw_arena_format(&program->arena, "%.*s", (int)(colon - wanted), wanted);
+    query search = {.name = lw_name_after_file(wanted)};
     LW_EACH (next, program->units) {
-        if (!is_from(next, search.file))
+        if (!is_from(next, wanted))
             continue;
         for (LLVMValueRef global = NULL; (global = lw_ir_global_after(next->module, global));)
             consider(program, &search, next, global);

@@ -41,20 +41,6 @@ const lw_global *x86_code_at(lw_program *program, lw_location location)
     return code && code->kind == LW_GLOBAL_CODE && code->bytes ? code : NULL;
 }
 
-/* The number of the fixups of `code` that end at or before `offset`. */
-static size_t count_fixups_before(const lw_global *code, uint64_t offset)
-{
-    size_t low = 0, high = code->fixup_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (code->fixups[middle].offset + code->fixups[middle].size <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool attach_fixup(x86_instruction *instruction, const lw_fixup *fixup)
 {
     const ZydisDecodedInstructionRaw *raw = &instruction->info.raw;
@@ -84,7 +70,7 @@ bool x86_fetch(lw_program *program, lw_location location, x86_instruction *instr
 
     instruction->location = location;
     instruction->next = location + instruction->info.length;
-    for (size_t i = count_fixups_before(code, offset);
+    for (size_t i = lw_first_fixup_from(code, offset);
          i < code->fixup_count && code->fixups[i].offset < offset + instruction->info.length; i++)
         if (!attach_fixup(instruction, &code->fixups[i]))
             return false;

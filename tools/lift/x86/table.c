@@ -34,9 +34,9 @@ static lw_location entry_at(const lw_program *program, const lw_global *data, lw
                             uint64_t offset, unsigned size)
 {
     uint64_t number = 0, field = lw_location_offset(table) + offset;
-    const lw_fixup *fixup = NULL;
-    for (size_t i = 0; i < data->fixup_count && !fixup; i++)
-        fixup = data->fixups[i].offset == field ? &data->fixups[i] : NULL;
+    size_t i = lw_first_fixup_from(data, field);
+    const lw_fixup *fixup =
+        i < data->fixup_count && data->fixups[i].offset == field ? &data->fixups[i] : NULL;
     memcpy(&number, data->bytes + (field - data->offset), size);
     return target_of(program, fixup, lw_signed(number, 8 * size), table, size == 4);
 }
