@@ -1,3 +1,4 @@
+/* What instrumentation adds to a module: its globals, and its calls to the runtime. */
 #include "instrument/emit.h"
 
 #include "annotate/annotate.h"

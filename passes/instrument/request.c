@@ -1,3 +1,4 @@
+/* A request is a named metadata node, such as `linewise.record`, with nothing in it. */
 #include "instrument/request.h"
 
 #include "support/text.h"

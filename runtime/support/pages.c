@@ -1,3 +1,4 @@
+/* Anonymous mappings, which cost nothing until they are touched. */
 #include "pages.h"
 
 #include <errno.h>

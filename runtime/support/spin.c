@@ -1,3 +1,4 @@
+/* The slow way to a lock: it spins for a while, and then naps between tries. */
 #include "spin.h"
 
 #include <errno.h>

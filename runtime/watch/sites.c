@@ -1,3 +1,4 @@
+/* Copies a function's description into the log. Its place there is its id. */
 #include "sites.h"
 
 #include "log/log.h"

@@ -1,3 +1,4 @@
+/* An image that has one linked file in it, and no function to explore. */
 #include "image/module.h"
 
 #include "image/debug.h"

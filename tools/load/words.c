@@ -1,3 +1,4 @@
+/* Splits text into words as a shell does, and expands response files. */
 #include "load/words.h"
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares a second one */

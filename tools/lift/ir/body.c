@@ -1,3 +1,4 @@
+/* Numbers a function's instructions and edges, lays out its frame, and gives its values slots. */
 #include "lift/ir/body.h"
 
 #include "bridge/values.h"
