@@ -168,7 +168,7 @@ static void watch_inline(lw_watcher *watcher, LLVMValueRef instruction, const lw
         return;
     lw_watch_kind kind = kind_of(access);
     bool has_alignment = is_plain(instruction) || kind == LW_WATCH_UPDATE;
-    lw_probe probe = {
+    lw_probed_access probe = {
         .address = access->address,
         .site = lw_access_site(watcher, instruction, kind, access->address, size),
         .writes = kind != LW_WATCH_READ,

@@ -65,7 +65,8 @@ static void fill_filters(const lw_watcher *watcher, bool writes, LLVMValueRef ad
                    filter_for(watcher, true, line));
 }
 
-static void write_enqueue(const lw_watcher *watcher, const lw_probe *probe, LLVMValueRef end)
+static void write_enqueue(const lw_watcher *watcher, const lw_probed_access *probe,
+                          LLVMValueRef end)
 {
     LLVMBuilderRef builder = watcher->builder;
     LLVMValueRef address = LLVMGetParam(watcher->function, 0),
@@ -94,7 +95,7 @@ static void write_enqueue(const lw_watcher *watcher, const lw_probe *probe, LLVM
 }
 
 /* A function of the module's own, which saves only the few registers that it uses. */
-static LLVMValueRef enqueuer(const lw_watcher *caller, const lw_probe *probe)
+static LLVMValueRef enqueuer(const lw_watcher *caller, const lw_probed_access *probe)
 {
     static const char *const names[2][2] = {{"linewise.read", "linewise.read.across"},
                                             {"linewise.write", "linewise.write.across"}};
@@ -123,15 +124,16 @@ static LLVMValueRef detail_of(const lw_watcher *watcher, unsigned size)
     size_t site = watcher->sites.count - 1;
     uint64_t counts = lw_counts_offset(watcher->block_count, site);
     bool writes = watcher->sites.items[site].kind != LW_WATCH_READ;
-    return with_constant(
-        watcher, LLVMAdd,
-        with_constant(watcher, LLVMShl, lw_as_word(watcher, watcher->counters),
-                      LW_REQUEST_COUNTS_SHIFT),
-        counts << LW_REQUEST_COUNTS_SHIFT | (writes ? LW_REQUEST_WRITES : 0) | size);
+    return with_constant(watcher, LLVMAdd,
+                         with_constant(watcher, LLVMShl, lw_as_word(watcher, watcher->counters),
+                                       LW_REQUEST_COUNTS_SHIFT),
+                         counts << LW_REQUEST_COUNTS_SHIFT | (writes ? LW_REQUEST_WRITES : 0) |
+                             size);
 }
 
 /* The first byte chooses the place and the last one the line, so an access that crosses fails. */
-static void probe_cache(const lw_watcher *watcher, LLVMValueRef before, const lw_probe *probe)
+static void probe_cache(const lw_watcher *watcher, LLVMValueRef before,
+                        const lw_probed_access *probe)
 {
     LLVMValueRef enqueue = enqueuer(watcher, probe);
     LLVMBuilderRef builder = watcher->builder;
@@ -155,4 +157,4 @@ static void probe_range(const lw_watcher *watcher, LLVMValueRef address, LLVMVal
     lw_call_with_range(watcher, "lw_cache_range", address, size, detail_of(watcher, 0));
 }
 
-const lw_prober lw_cache_prober = {enter_cache, probe_cache, probe_range};
+const lw_probe_methods lw_cache_prober = {enter_cache, probe_cache, probe_range};

@@ -23,7 +23,7 @@ void lw_call_notice(const lw_watcher *watcher, lw_watch_event event, LLVMValueRe
     lw_emit_runtime_call(watcher->unit, "lw_watch_notice", NULL, arguments, LW_COUNT(arguments));
 }
 
-static const lw_prober *prober_of(const lw_watcher *watcher)
+static const lw_probe_methods *prober_of(const lw_watcher *watcher)
 {
     return watcher->mode == LW_MODE_CACHE ? &lw_cache_prober : &lw_sharing_prober;
 }
@@ -34,7 +34,7 @@ void lw_probe_entry(lw_watcher *watcher, LLVMValueRef before)
     prober_of(watcher)->enter(watcher, before);
 }
 
-void lw_probe_access(const lw_watcher *watcher, LLVMValueRef before, const lw_probe *probe)
+void lw_probe_access(const lw_watcher *watcher, LLVMValueRef before, const lw_probed_access *probe)
 {
     prober_of(watcher)->access(watcher, before, probe);
 }

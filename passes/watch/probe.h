@@ -6,14 +6,14 @@
 #include "watch/watcher.h"
 
 /* As lw_probe_entry(), lw_probe_access() and lw_probe_range(). */
-typedef struct lw_prober {
+typedef struct lw_probe_methods {
     void (*enter)(lw_watcher *watcher, LLVMValueRef before);
-    void (*access)(const lw_watcher *watcher, LLVMValueRef before, const lw_probe *probe);
+    void (*access)(const lw_watcher *watcher, LLVMValueRef before, const lw_probed_access *probe);
     void (*range)(const lw_watcher *watcher, LLVMValueRef address, LLVMValueRef size,
                   LLVMValueRef site);
-} lw_prober;
+} lw_probe_methods;
 
-extern const lw_prober lw_cache_prober, lw_sharing_prober;
+extern const lw_probe_methods lw_cache_prober, lw_sharing_prober;
 
 static inline LLVMValueRef word(const lw_watcher *watcher, uint64_t value)
 {
@@ -21,14 +21,14 @@ static inline LLVMValueRef word(const lw_watcher *watcher, uint64_t value)
 }
 
 static inline LLVMValueRef with_constant(const lw_watcher *watcher, LLVMOpcode operation,
-                                  LLVMValueRef value, uint64_t constant)
+                                         LLVMValueRef value, uint64_t constant)
 {
     return LLVMBuildBinOp(watcher->builder, operation, value,
                           LLVMConstInt(LLVMTypeOf(value), constant, false), "");
 }
 
 static inline LLVMValueRef compare(const lw_watcher *watcher, LLVMIntPredicate predicate,
-                            LLVMValueRef value, uint64_t constant)
+                                   LLVMValueRef value, uint64_t constant)
 {
     return LLVMBuildICmp(watcher->builder, predicate, value,
                          LLVMConstInt(LLVMTypeOf(value), constant, false), "");
@@ -54,7 +54,8 @@ static inline LLVMValueRef load(const lw_watcher *watcher, LLVMTypeRef type, LLV
 }
 
 /* Returns the new value. */
-static inline LLVMValueRef take_one(const lw_watcher *watcher, LLVMTypeRef type, LLVMValueRef address)
+static inline LLVMValueRef take_one(const lw_watcher *watcher, LLVMTypeRef type,
+                                    LLVMValueRef address)
 {
     LLVMValueRef less = with_constant(watcher, LLVMSub, load(watcher, type, address), 1);
     LLVMBuildStore(watcher->builder, less, address);
@@ -67,8 +68,8 @@ static inline LLVMValueRef load_view(const lw_watcher *watcher, const char *name
 }
 
 /* `found`, or if that is NULL what the runtime's function `name` returns. */
-static inline LLVMValueRef or_ask(const lw_watcher *watcher, LLVMValueRef before, LLVMValueRef found,
-                           const char *name, LLVMValueRef argument)
+static inline LLVMValueRef or_ask(const lw_watcher *watcher, LLVMValueRef before,
+                                  LLVMValueRef found, const char *name, LLVMValueRef argument)
 {
     const lw_unit_writer *unit = watcher->unit;
     lw_detour detour = lw_emit_detour(unit, LLVMBuildIsNull(watcher->builder, found, ""), before);

@@ -1,4 +1,5 @@
-/* The inline code of --mode=sharing: it adds an access to its line's entry in the thread's table. */
+/* The inline code of --mode=sharing: it adds an access to its line's entry in the thread's table.
+ */
 #include "watch/probe.h"
 
 #include "support/bits.h"
@@ -18,7 +19,7 @@ static void leave_if(const lw_watcher *watcher, LLVMValueRef condition, LLVMBasi
 }
 
 /* An entry is two words, and an index that counts words suits the processor's scaling. */
-static LLVMValueRef sharing_entry(const lw_watcher *watcher, const lw_probe *probe,
+static LLVMValueRef sharing_entry(const lw_watcher *watcher, const lw_probed_access *probe,
                                   LLVMValueRef address, LLVMValueRef tag)
 {
     LLVMValueRef twice =
@@ -28,7 +29,8 @@ static LLVMValueRef sharing_entry(const lw_watcher *watcher, const lw_probe *pro
                    with_constant(watcher, LLVMAnd, twice, 2 * (LW_ENTRIES - 1)));
 }
 
-static void probe_sharing(const lw_watcher *watcher, LLVMValueRef before, const lw_probe *probe)
+static void probe_sharing(const lw_watcher *watcher, LLVMValueRef before,
+                          const lw_probed_access *probe)
 {
     LLVMPositionBuilderBefore(watcher->builder, before);
     LLVMValueRef address = lw_as_word(watcher, probe->address);
@@ -73,4 +75,4 @@ static void probe_range(const lw_watcher *watcher, LLVMValueRef address, LLVMVal
     lw_call_with_range(watcher, "lw_sharing_range", address, size, site);
 }
 
-const lw_prober lw_sharing_prober = {enter_sharing, probe_sharing, probe_range};
+const lw_probe_methods lw_sharing_prober = {enter_sharing, probe_sharing, probe_range};

@@ -69,14 +69,14 @@ void lw_probe_entry(lw_watcher *watcher, LLVMValueRef before);
 void lw_probe_block(const lw_watcher *watcher, LLVMValueRef before, bool is_head);
 
 /* An access of a fixed size that is no longer than a line. Its site is the latest. */
-typedef struct lw_probe {
+typedef struct lw_probed_access {
     LLVMValueRef address, site;
     bool writes;
     unsigned size;
     bool may_cross; /* into another line */
-} lw_probe;
+} lw_probed_access;
 
-void lw_probe_access(const lw_watcher *watcher, LLVMValueRef before, const lw_probe *probe);
+void lw_probe_access(const lw_watcher *watcher, LLVMValueRef before, const lw_probed_access *probe);
 
 /* These call the runtime at the builder's position. */
 

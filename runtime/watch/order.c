@@ -92,35 +92,35 @@ static void note_birth(lw_thread *parent, uint64_t child)
 }
 
 /* Takes the note that a thread's creator left, if it is still there. */
-static lw_origin take_birth(uint64_t thread)
+static lw_thread_origin take_birth(uint64_t thread)
 {
     lw_meeting *birth = lw_reopen_meeting(key_of(BIRTH, thread));
     if (!birth)
-        return (lw_origin){0};
-    lw_origin origin = {birth->count ? birth->released : NULL, birth->count - 1};
+        return (lw_thread_origin){0};
+    lw_thread_origin origin = {birth->count ? birth->released : NULL, birth->count - 1};
     birth->count = 0;
     lw_close_meeting(birth);
     return origin;
 }
 
 /* The thread can run before the call that made it has returned. */
-lw_origin lw_find_origin(void)
+lw_thread_origin lw_find_origin(void)
 {
     for (int naps = 0; naps < LW_NAPS_OF_PATIENCE; naps++) {
         bool may_come = __atomic_load_n(&spawning, __ATOMIC_ACQUIRE) > 0;
-        lw_origin origin = take_birth(pthread_self());
+        lw_thread_origin origin = take_birth(pthread_self());
         if (origin.clock)
             return origin;
         if (!may_come)
             break;
         lw_nap();
     }
-    lw_origin stranger = {.number = next_number()};
+    lw_thread_origin stranger = {.number = next_number()};
     add(&lw_companions, stranger.number > 0);
     return stranger;
 }
 
-void lw_order_begin(lw_thread *thread, lw_origin origin)
+void lw_order_begin(lw_thread *thread, lw_thread_origin origin)
 {
     thread->number = origin.number;
     thread->accesses_at_release = thread->accesses_at_poll = thread->accesses;

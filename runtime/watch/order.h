@@ -8,13 +8,13 @@
 #include "thread.h"
 
 /* Where the current thread comes from. */
-typedef struct lw_origin {
+typedef struct lw_thread_origin {
     const uint32_t *clock; /* NULL if code that is not watched created it */
     uint32_t number;
-} lw_origin;
+} lw_thread_origin;
 
-lw_origin lw_find_origin(void);
-void lw_order_begin(lw_thread *thread, lw_origin origin);
+lw_thread_origin lw_find_origin(void);
+void lw_order_begin(lw_thread *thread, lw_thread_origin origin);
 void lw_order_end(lw_thread *thread);
 void lw_order_after_fork(void);
 

@@ -79,7 +79,7 @@ lw_thread *lw_adopt_thread(void)
     if (is_being_adopted || !lw_watch_mode_in_use())
         return NULL;
     is_being_adopted = true;
-    lw_origin origin = lw_find_origin();
+    lw_thread_origin origin = lw_find_origin();
     lw_thread *thread = take_seat(origin.clock);
     if (!thread || !mode_in_use->begin(thread)) {
         lw_count_loss();

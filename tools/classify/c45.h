@@ -17,7 +17,7 @@ typedef struct lw_case {
 typedef LW_VECTOR(lw_case) lw_cases;
 typedef LW_VECTOR(size_t) lw_event_list;
 
-lw_tally lw_cases_tally(const lw_cases *cases);
+lw_class_tally lw_cases_tally(const lw_cases *cases);
 
 /* Those that go to one side of the node's test. The caller frees the items. */
 lw_cases lw_cases_on_side(const lw_cases *cases, const lw_tree_node *node, lw_side side);

@@ -89,7 +89,7 @@ static size_t *programs_of(const lw_dataset *dataset)
 }
 
 /* A tree lists only the events that it tests, since those are what a run must count. */
-static void name_events(lw_tree *tree, lw_tree_node *node, const lw_dataset *dataset)
+static void name_events(lw_decision_tree *tree, lw_tree_node *node, const lw_dataset *dataset)
 {
     if (lw_is_leaf(node))
         return;
@@ -104,7 +104,7 @@ bool lw_train(lw_training *training, const lw_dataset *dataset, lw_selection sel
     if (dataset->runs.count < LW_FOLDS)
         return LW_FAIL(error, "training takes at least %d runs, and there are %zu", LW_FOLDS,
                        dataset->runs.count);
-    lw_tree *tree = &training->tree;
+    lw_decision_tree *tree = &training->tree;
     lw_cases cases = cases_outside(dataset, NULL, 0);
     tree->source = lw_arena_string(&tree->arena, dataset->source);
     tree->unit = lw_arena_string(&tree->arena, dataset->unit);

@@ -37,7 +37,7 @@ size_t lw_validation_false_alarms(const lw_validation *validation); /* wrongly c
 
 /* Events are selected again for each tree of a validation, so nothing is learned from its tests. */
 typedef struct lw_training {
-    lw_tree tree;
+    lw_decision_tree tree;
     lw_ranking ranking;
     lw_validation folds;    /* stratified cross-validation */
     lw_validation left_out; /* each program in turn; no verdicts if there is only one */

@@ -31,9 +31,9 @@ bool lw_profile_can_hold(size_t events, size_t spans, const char *name, lw_error
            LW_FAIL(error, "%s has more than %d counts; use longer intervals", name, LW_MOST_COUNTS);
 }
 
-lw_span lw_profile_span(lw_profile *profile, double count)
+lw_counted_span lw_profile_span(lw_profile *profile, double count)
 {
-    lw_span span = {.counts = LW_ARENA_NEW(&profile->arena, double, profile->events.count)};
+    lw_counted_span span = {.counts = LW_ARENA_NEW(&profile->arena, double, profile->events.count)};
     for (size_t event = 0; event < profile->events.count; event++)
         span.counts[event] = count;
     return span;
@@ -77,13 +77,13 @@ const char *lw_profile_instructions(const lw_profile *profile)
     return NULL;
 }
 
-double lw_span_count(const lw_profile *profile, const lw_span *span, const char *event)
+double lw_span_count(const lw_profile *profile, const lw_counted_span *span, const char *event)
 {
     size_t index = lw_event_index(&profile->events, event);
     return index < profile->events.count ? span->counts[index] : NAN;
 }
 
-double lw_span_rate(const lw_profile *profile, const lw_span *span, const char *event,
+double lw_span_rate(const lw_profile *profile, const lw_counted_span *span, const char *event,
                     const char *unit)
 {
     double units = lw_span_count(profile, span, unit);

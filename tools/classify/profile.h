@@ -31,19 +31,19 @@ size_t lw_event_index(const lw_event_names *events, const char *name);
 size_t lw_event_add(lw_event_names *events, const char *name, lw_arena *arena);
 
 /* The whole run, a slice of its time, or a function. */
-typedef struct lw_span {
+typedef struct lw_counted_span {
     const char *function;
     double start, end; /* of a slice, in seconds */
     double *counts;    /* by event */
-} lw_span;
+} lw_counted_span;
 
-typedef LW_VECTOR(lw_span) lw_span_list;
+typedef LW_VECTOR(lw_counted_span) lw_span_list;
 
 /* A zeroed profile is empty. All events are added before any span. */
 typedef struct lw_profile {
     const char *source; /* the simulator's version, or the processor's model */
     lw_event_names events;
-    lw_span whole;
+    lw_counted_span whole;
     lw_span_list slices, functions;
     lw_arena arena;
 } lw_profile;
@@ -52,7 +52,7 @@ typedef struct lw_profile {
 bool lw_profile_can_hold(size_t events, size_t spans, const char *name, lw_error *error);
 
 /* A span in which every count is `count`. */
-lw_span lw_profile_span(lw_profile *profile, double count);
+lw_counted_span lw_profile_span(lw_profile *profile, double count);
 
 /* Makes the whole run the sum of the slices. An event that some slices lack is extrapolated from
  * the others, by their share of the time. */
@@ -62,11 +62,11 @@ void lw_profile_sum_slices(lw_profile *profile);
 const char *lw_profile_instructions(const lw_profile *profile);
 
 /* NAN if the event was not counted. */
-double lw_span_count(const lw_profile *profile, const lw_span *span, const char *event);
+double lw_span_count(const lw_profile *profile, const lw_counted_span *span, const char *event);
 
 /* NAN if either was not counted, or the span has none of `unit`. A span counts as at least 100,000
  * instructions long. */
-double lw_span_rate(const lw_profile *profile, const lw_span *span, const char *event,
+double lw_span_rate(const lw_profile *profile, const lw_counted_span *span, const char *event,
                     const char *unit);
 
 void lw_profile_free(lw_profile *profile);

@@ -25,7 +25,7 @@ double lw_pessimistic_errors(double total, double errors)
     return total * (corrected + square / 2 + spread) / (total + square);
 }
 
-static double errors_as_leaf(lw_tally tally)
+static double errors_as_leaf(lw_class_tally tally)
 {
     return lw_pessimistic_errors(lw_tally_total(&tally), lw_tally_errors(&tally));
 }

@@ -23,9 +23,9 @@ typedef struct {
     double gain, ratio; /* in bits for each run */
 } test;
 
-lw_tally lw_cases_tally(const lw_cases *cases)
+lw_class_tally lw_cases_tally(const lw_cases *cases)
 {
-    lw_tally tally = {0};
+    lw_class_tally tally = {0};
     LW_EACH (one, *cases)
         tally.of[one->run->label] += one->weight;
     return tally;
@@ -70,7 +70,7 @@ static int compare_points(const void *a, const void *b)
 }
 
 /* The cases that have the event, by its rate. */
-static point_list sorted_points(const lw_cases *cases, size_t event, lw_tally *tally)
+static point_list sorted_points(const lw_cases *cases, size_t event, lw_class_tally *tally)
 {
     point_list points = {0};
     LW_EACH (one, *cases) {
@@ -85,11 +85,11 @@ static point_list sorted_points(const lw_cases *cases, size_t event, lw_tally *t
 
 /* `above` is the tally of the points, and `total` the weight with the cases that lack the event:
  * those gain nothing, and count as a third outcome of the test. */
-static test best_threshold(const point_list *points, lw_tally above, double total)
+static test best_threshold(const point_list *points, lw_class_tally above, double total)
 {
     double known = lw_tally_total(&above), before = information(above.of, LW_CLASSES);
     double least = fmin(fmax(0.1 * known / LW_CLASSES, LEAST_SIDE), LEAST_SIDE_CAP);
-    lw_tally below = {0};
+    lw_class_tally below = {0};
     test best = {0};
     size_t tried = 0;
     for (size_t i = 0; i + 1 < points->count; i++) {
@@ -118,7 +118,7 @@ static test best_threshold(const point_list *points, lw_tally above, double tota
 
 static test best_test_of(const lw_cases *cases, size_t event, double total)
 {
-    lw_tally known = {0};
+    lw_class_tally known = {0};
     point_list points = sorted_points(cases, event, &known);
     test best = best_threshold(&points, known, total);
     best.event = event;

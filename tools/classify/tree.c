@@ -13,7 +13,7 @@ lw_class lw_class_named(const char *name)
     return label;
 }
 
-double lw_tally_total(const lw_tally *tally)
+double lw_tally_total(const lw_class_tally *tally)
 {
     double total = 0;
     for (lw_class label = 0; label < LW_CLASSES; label++)
@@ -21,7 +21,7 @@ double lw_tally_total(const lw_tally *tally)
     return total;
 }
 
-lw_class lw_tally_majority(const lw_tally *tally)
+lw_class lw_tally_majority(const lw_class_tally *tally)
 {
     lw_class most = 0;
     for (lw_class label = 1; label < LW_CLASSES; label++)
@@ -30,7 +30,7 @@ lw_class lw_tally_majority(const lw_tally *tally)
     return most;
 }
 
-double lw_tally_errors(const lw_tally *tally)
+double lw_tally_errors(const lw_class_tally *tally)
 {
     return lw_tally_total(tally) - tally->of[lw_tally_majority(tally)];
 }
@@ -41,7 +41,7 @@ size_t lw_leaf_count(const lw_tree_node *node)
 }
 
 typedef struct {
-    lw_tally votes;
+    lw_class_tally votes;
     unsigned verdicts; /* a bit for that of each leaf reached */
 } ballot;
 
@@ -70,9 +70,9 @@ lw_decision lw_tree_decide(const lw_tree_node *root, const double *rates)
     return (lw_decision){verdict, cast.verdicts == 1U << verdict};
 }
 
-void lw_tree_free(lw_tree *tree)
+void lw_tree_free(lw_decision_tree *tree)
 {
     free((void *)tree->events.items);
     lw_arena_free(&tree->arena);
-    *tree = (lw_tree){0};
+    *tree = (lw_decision_tree){0};
 }

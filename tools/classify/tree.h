@@ -19,13 +19,13 @@ extern const char *const lw_class_names[LW_CLASSES];
 lw_class lw_class_named(const char *name);
 
 /* Training runs by class. A run that lacks the event of a test goes both ways, in fractions. */
-typedef struct lw_tally {
+typedef struct lw_class_tally {
     double of[LW_CLASSES];
-} lw_tally;
+} lw_class_tally;
 
-double lw_tally_total(const lw_tally *tally);
-lw_class lw_tally_majority(const lw_tally *tally); /* the first of equals */
-double lw_tally_errors(const lw_tally *tally);     /* the runs outside the majority */
+double lw_tally_total(const lw_class_tally *tally);
+lw_class lw_tally_majority(const lw_class_tally *tally); /* the first of equals */
+double lw_tally_errors(const lw_class_tally *tally);     /* the runs outside the majority */
 
 typedef enum lw_side {
     LW_SIDE_AT_MOST,
@@ -34,7 +34,7 @@ typedef enum lw_side {
 } lw_side;
 
 typedef struct lw_tree_node {
-    lw_tally tally;
+    lw_class_tally tally;
     size_t event;
     double threshold;
     struct lw_tree_node *sides[LW_SIDES]; /* NULL in a leaf */
@@ -61,21 +61,22 @@ typedef struct lw_decision {
 lw_decision lw_tree_decide(const lw_tree_node *root, const double *rates);
 
 /* A zeroed tree is empty. */
-typedef struct lw_tree {
+typedef struct lw_decision_tree {
     const char *source; /* of the events that it was trained on, and may be applied to */
     const char *unit;   /* the event that the others are divided by */
     lw_event_names events;
     lw_tree_node *root;
     lw_arena arena;
-} lw_tree;
+} lw_decision_tree;
 
 /* Either way, the tree is to be freed. */
-bool lw_tree_load(lw_tree *tree, const char *path, lw_error *error);
-bool lw_tree_save(const lw_tree *tree, const char *path, lw_error *error);
-void lw_tree_free(lw_tree *tree);
+bool lw_tree_load(lw_decision_tree *tree, const char *path, lw_error *error);
+bool lw_tree_save(const lw_decision_tree *tree, const char *path, lw_error *error);
+void lw_tree_free(lw_decision_tree *tree);
 
 /* The content of its file, for a document that holds a tree. `name` is for errors. */
-struct json_t *lw_tree_to_json(const lw_tree *tree);
-bool lw_tree_from_json(lw_tree *tree, struct json_t *json, const char *name, lw_error *error);
+struct json_t *lw_tree_to_json(const lw_decision_tree *tree);
+bool lw_tree_from_json(lw_decision_tree *tree, struct json_t *json, const char *name,
+                       lw_error *error);
 
 #endif

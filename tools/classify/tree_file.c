@@ -16,7 +16,7 @@ enum {
     DEEPEST = 200,
 };
 
-static json_t *runs_to_json(const lw_tally *tally)
+static json_t *runs_to_json(const lw_class_tally *tally)
 {
     json_t *runs = json_object();
     for (lw_class label = 0; label < LW_CLASSES; label++) {
@@ -29,7 +29,7 @@ static json_t *runs_to_json(const lw_tally *tally)
     return runs;
 }
 
-static json_t *node_to_json(const lw_tree *tree, const lw_tree_node *node)
+static json_t *node_to_json(const lw_decision_tree *tree, const lw_tree_node *node)
 {
     if (lw_is_leaf(node))
         return json_pack("{s:o}", "runs", runs_to_json(&node->tally));
@@ -38,7 +38,7 @@ static json_t *node_to_json(const lw_tree *tree, const lw_tree_node *node)
                      "above", node_to_json(tree, node->sides[LW_SIDE_ABOVE]));
 }
 
-json_t *lw_tree_to_json(const lw_tree *tree)
+json_t *lw_tree_to_json(const lw_decision_tree *tree)
 {
     return json_pack("{s:s, s:i, s:s, s:s, s:o}", "format", FORMAT, "version", VERSION, "source",
                      tree->source, "unit", tree->unit, "root", node_to_json(tree, tree->root));
@@ -50,7 +50,7 @@ static void write_json(FILE *file, const void *json)
     fputc('\n', file);
 }
 
-bool lw_tree_save(const lw_tree *tree, const char *path, lw_error *error)
+bool lw_tree_save(const lw_decision_tree *tree, const char *path, lw_error *error)
 {
     json_t *json = lw_tree_to_json(tree);
     bool is_saved =
@@ -76,7 +76,7 @@ static bool read_leaf(lw_tree_node *leaf, json_t *runs, lw_error *cause)
     return lw_tally_total(&leaf->tally) > 0 || LW_FAIL(cause, "a leaf has no runs");
 }
 
-static bool check_test(const lw_tree *tree, const lw_tree_node *test, unsigned depth,
+static bool check_test(const lw_decision_tree *tree, const lw_tree_node *test, unsigned depth,
                        lw_error *cause)
 {
     if (depth == DEEPEST)
@@ -86,7 +86,7 @@ static bool check_test(const lw_tree *tree, const lw_tree_node *test, unsigned d
     return lw_profile_can_hold(tree->events.count, 0, "it", cause);
 }
 
-static bool read_node(lw_tree *tree, json_t *json, unsigned depth, lw_tree_node **place,
+static bool read_node(lw_decision_tree *tree, json_t *json, unsigned depth, lw_tree_node **place,
                       lw_error *cause)
 {
     lw_tree_node *node = *place = LW_ARENA_NEW(&tree->arena, lw_tree_node, 1);
@@ -110,7 +110,7 @@ static bool read_node(lw_tree *tree, json_t *json, unsigned depth, lw_tree_node 
     return true;
 }
 
-bool lw_tree_from_json(lw_tree *tree, json_t *json, const char *name, lw_error *error)
+bool lw_tree_from_json(lw_decision_tree *tree, json_t *json, const char *name, lw_error *error)
 {
     const char *format, *source, *unit;
     double version;
@@ -134,7 +134,7 @@ bool lw_tree_from_json(lw_tree *tree, json_t *json, const char *name, lw_error *
            LW_FAIL(error, "%s is damaged: %s", name, cause.message);
 }
 
-bool lw_tree_load(lw_tree *tree, const char *path, lw_error *error)
+bool lw_tree_load(lw_decision_tree *tree, const char *path, lw_error *error)
 {
     char *text = lw_read_text(path, LARGEST_FILE, "a tree", error);
     if (!text)

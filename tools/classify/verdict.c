@@ -7,7 +7,8 @@
 
 #define LEAST_SHARE 0.01 /* a good function with less of the run is not worth a line */
 
-bool lw_tree_suits(const lw_tree *tree, const char *source, const char *name, lw_error *error)
+bool lw_tree_suits(const lw_decision_tree *tree, const char *source, const char *name,
+                   lw_error *error)
 {
     return strcmp(tree->source, source) == 0 ||
            LW_FAIL(error,
@@ -16,7 +17,7 @@ bool lw_tree_suits(const lw_tree *tree, const char *source, const char *name, lw
                    tree->source, name, source);
 }
 
-static bool has_events(const lw_tree *tree, const lw_profile *profile, const char *name,
+static bool has_events(const lw_decision_tree *tree, const lw_profile *profile, const char *name,
                        lw_error *error)
 {
     const lw_event_names *present = &profile->events;
@@ -39,16 +40,16 @@ static bool has_events(const lw_tree *tree, const lw_profile *profile, const cha
                    name, tree->unit);
 }
 
-static lw_judgement judge(lw_verdict *verdict, const lw_span *span)
+static lw_judgement judge(lw_classification *verdict, const lw_counted_span *span)
 {
-    const lw_tree *tree = &verdict->tree;
+    const lw_decision_tree *tree = &verdict->tree;
     double *rates = LW_ARENA_NEW(&verdict->profile.arena, double, tree->events.count);
     for (size_t event = 0; event < tree->events.count; event++)
         rates[event] = lw_span_rate(&verdict->profile, span, tree->events.items[event], tree->unit);
     return (lw_judgement){span, rates, lw_tree_decide(tree->root, rates)};
 }
 
-double lw_verdict_share(const lw_verdict *verdict, const lw_span *span)
+double lw_verdict_share(const lw_classification *verdict, const lw_counted_span *span)
 {
     const lw_profile *profile = &verdict->profile;
     double all = lw_span_count(profile, &profile->whole, verdict->tree.unit);
@@ -57,13 +58,13 @@ double lw_verdict_share(const lw_verdict *verdict, const lw_span *span)
 
 static int compare_functions(const void *first, const void *second, void *verdict)
 {
-    const lw_span *a = ((const lw_judgement *)first)->span;
-    const lw_span *b = ((const lw_judgement *)second)->span;
+    const lw_counted_span *a = ((const lw_judgement *)first)->span;
+    const lw_counted_span *b = ((const lw_judgement *)second)->span;
     int order = LW_COMPARE(lw_verdict_share(verdict, b), lw_verdict_share(verdict, a));
     return order ? order : strcmp(a->function, b->function);
 }
 
-static void judge_functions(lw_verdict *verdict)
+static void judge_functions(lw_classification *verdict)
 {
     LW_EACH (function, verdict->profile.functions) {
         lw_judgement judgement = judge(verdict, function);
@@ -77,7 +78,7 @@ static void judge_functions(lw_verdict *verdict)
                 compare_functions, verdict);
 }
 
-bool lw_verdict_reach(lw_verdict *verdict, const char *name, lw_error *error)
+bool lw_verdict_reach(lw_classification *verdict, const char *name, lw_error *error)
 {
     if (!lw_tree_suits(&verdict->tree, verdict->profile.source, name, error) ||
         !has_events(&verdict->tree, &verdict->profile, name, error))
@@ -90,7 +91,7 @@ bool lw_verdict_reach(lw_verdict *verdict, const char *name, lw_error *error)
     return true;
 }
 
-const lw_tree_node *lw_next_test(const lw_verdict *verdict, const lw_judgement *judgement,
+const lw_tree_node *lw_next_test(const lw_classification *verdict, const lw_judgement *judgement,
                                  const lw_tree_node *node)
 {
     if (node && isnan(judgement->rates[node->event]))
@@ -99,7 +100,7 @@ const lw_tree_node *lw_next_test(const lw_verdict *verdict, const lw_judgement *
     return lw_is_leaf(node) ? NULL : node;
 }
 
-void lw_verdict_free(lw_verdict *verdict)
+void lw_verdict_free(lw_classification *verdict)
 {
     lw_tree_free(&verdict->tree);
     lw_profile_free(&verdict->profile);

@@ -11,7 +11,7 @@ static void write_class(const lw_page *page, lw_decision decision)
                   lw_class_names[decision.verdict]);
 }
 
-static void write_test(FILE *file, const lw_verdict *verdict, const lw_judgement *judgement,
+static void write_test(FILE *file, const lw_classification *verdict, const lw_judgement *judgement,
                        const lw_tree_node *test)
 {
     double rate = judgement->rates[test->event];
@@ -24,7 +24,8 @@ static void write_test(FILE *file, const lw_verdict *verdict, const lw_judgement
 }
 
 /* The class, and its tests on one line. */
-static void write_row(const lw_page *page, const lw_verdict *verdict, const lw_judgement *judgement)
+static void write_row(const lw_page *page, const lw_classification *verdict,
+                      const lw_judgement *judgement)
 {
     lw_decision decision = judgement->decision;
     write_class(page, decision);
@@ -46,7 +47,7 @@ static bool is_alike(const lw_judgement *a, const lw_judgement *b)
 }
 
 /* Neighbours with one verdict take one line, with the tests of the busiest. */
-static void write_slices(const lw_page *page, const lw_verdict *verdict)
+static void write_slices(const lw_page *page, const lw_classification *verdict)
 {
     fputs("\n  By time, in seconds\n", page->file);
     const lw_judgement *end = verdict->slices.items + verdict->slices.count;
@@ -60,7 +61,7 @@ static void write_slices(const lw_page *page, const lw_verdict *verdict)
     }
 }
 
-static void write_functions(const lw_page *page, const lw_verdict *verdict)
+static void write_functions(const lw_page *page, const lw_classification *verdict)
 {
     fputs("\n  By function, with its share of the run\n", page->file);
     LW_EACH (function, verdict->functions) {
@@ -72,7 +73,7 @@ static void write_functions(const lw_page *page, const lw_verdict *verdict)
     }
 }
 
-void lw_verdict_write_text(const lw_page *page, const lw_verdict *verdict)
+void lw_verdict_write_text(const lw_page *page, const lw_classification *verdict)
 {
     FILE *file = page->file;
     const lw_judgement *whole = &verdict->whole;
@@ -95,7 +96,7 @@ void lw_verdict_write_text(const lw_page *page, const lw_verdict *verdict)
         write_functions(page, verdict);
 }
 
-static void write_test_json(FILE *file, const lw_verdict *verdict, const lw_tree_node *test,
+static void write_test_json(FILE *file, const lw_classification *verdict, const lw_tree_node *test,
                             double rate)
 {
     fputs("{\"event\": ", file);
@@ -108,7 +109,8 @@ static void write_test_json(FILE *file, const lw_verdict *verdict, const lw_tree
                 lw_side_of(test, rate) == LW_SIDE_ABOVE ? "true" : "false");
 }
 
-static void write_members(FILE *file, const lw_verdict *verdict, const lw_judgement *judgement)
+static void write_members(FILE *file, const lw_classification *verdict,
+                          const lw_judgement *judgement)
 {
     fprintf(file, "\"verdict\": \"%s\", \"complete\": %s, \"tests\": [",
             lw_class_names[judgement->decision.verdict],
@@ -120,12 +122,12 @@ static void write_members(FILE *file, const lw_verdict *verdict, const lw_judgem
     fputc(']', file);
 }
 
-static void write_array(FILE *file, const char *key, const lw_verdict *verdict,
+static void write_array(FILE *file, const char *key, const lw_classification *verdict,
                         const lw_judgements *judgements)
 {
     fprintf(file, ",\n  \"%s\": [", key);
     LW_EACH (judgement, *judgements) {
-        const lw_span *span = judgement->span;
+        const lw_counted_span *span = judgement->span;
         fputs(judgement == judgements->items ? "\n    {" : ",\n    {", file);
         if (span->function) {
             fputs("\"function\": ", file);
@@ -152,7 +154,7 @@ static void write_counts(FILE *file, const lw_profile *profile)
     fputc('}', file);
 }
 
-void lw_verdict_write_json(FILE *file, const lw_verdict *verdict)
+void lw_verdict_write_json(FILE *file, const lw_classification *verdict)
 {
     write_members(file, verdict, &verdict->whole);
     fputs(",\n  \"source\": \"tree\", \"events_from\": ", file);

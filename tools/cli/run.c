@@ -182,7 +182,7 @@ static size_t visit_other_logs(const destination *log, int (*action)(const char 
 
 static bool run_metered(const arguments *given, const char *log, int *status, lw_error *error)
 {
-    lw_meter *meter = lw_meter_start(given->tree, error);
+    lw_run_meter *meter = lw_meter_start(given->tree, error);
     if (!meter)
         return false;
     bool has_run = run_program(given->command, status, error);

@@ -102,7 +102,7 @@ static bool find_program(lw_subject *subject, lw_error *error)
 
 static lw_status status_of(const lw_checks *checks)
 {
-    const lw_tally tally = lw_checks_tally(checks);
+    const lw_check_tally tally = lw_checks_tally(checks);
     if (tally.paths[LW_VERDICT_DIFFERENT])
         return LW_STATUS_FINDING;
     return tally.paths[LW_VERDICT_VERIFIED] == checks->count ? LW_STATUS_OK : LW_STATUS_INCOMPLETE;

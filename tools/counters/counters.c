@@ -55,9 +55,9 @@ double lw_counter_estimate(lw_counter_reading before, lw_counter_reading after)
     return running >= enabled ? count : running > 0 ? count * (enabled / running) : NAN;
 }
 
-lw_span lw_counters_read(lw_counters *counters)
+lw_counted_span lw_counters_read(lw_counters *counters)
 {
-    lw_span span = lw_profile_span(counters->profile, NAN);
+    lw_counted_span span = lw_profile_span(counters->profile, NAN);
     for (size_t event = 0; event < counters->open.count; event++) {
         lw_counter *counter = &counters->open.items[event];
         lw_counter_reading now;

@@ -43,7 +43,7 @@ typedef struct lw_counters {
 bool lw_counters_add(lw_counters *counters, const char *event, lw_error *error);
 
 /* What has been counted since the last call. */
-lw_span lw_counters_read(lw_counters *counters);
+lw_counted_span lw_counters_read(lw_counters *counters);
 
 void lw_counters_close(lw_counters *counters);
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const lw_tree *tree;
+    const lw_decision_tree *tree;
     const lw_profile *profile;
 } content;
 
@@ -70,7 +70,7 @@ static void write_log(FILE *file, const void *context)
     free(payload);
 }
 
-bool lw_counter_log_save(const char *path, const lw_tree *tree, const lw_profile *profile,
+bool lw_counter_log_save(const char *path, const lw_decision_tree *tree, const lw_profile *profile,
                          lw_error *error)
 {
     return lw_write_private(path, write_log, &(content){tree, profile}, error);
@@ -81,7 +81,7 @@ static bool is_figure(double figure)
     return figure == 0 || (figure >= 1 / LW_LARGEST_FIGURE && figure <= LW_LARGEST_FIGURE);
 }
 
-static bool read_counts(lw_span *span, const json_t *counts, size_t events)
+static bool read_counts(lw_counted_span *span, const json_t *counts, size_t events)
 {
     for (size_t event = 0; event < events; event++) {
         const json_t *count = json_array_get(counts, event);
@@ -96,7 +96,7 @@ static bool read_counts(lw_span *span, const json_t *counts, size_t events)
 static bool read_spans(lw_profile *profile, const json_t *array, lw_span_list *spans)
 {
     for (size_t i = 0; i < json_array_size(array); i++) {
-        lw_span span = lw_profile_span(profile, NAN);
+        lw_counted_span span = lw_profile_span(profile, NAN);
         const char *function;
         json_t *counts;
         if (json_unpack(json_array_get(array, i), "[FFso]", &span.start, &span.end, &function,
@@ -125,7 +125,7 @@ static bool read_profile(lw_profile *profile, const json_t *json)
            read_spans(profile, json_object_get(json, "functions"), &profile->functions);
 }
 
-bool lw_counter_log_read(const lw_run_log *log, const lw_log_record *record, lw_tree *tree,
+bool lw_counter_log_read(const lw_run_log *log, const lw_log_record *record, lw_decision_tree *tree,
                          lw_profile *profile, lw_error *error)
 {
     const char *text = lw_log_record_string(record, 0);

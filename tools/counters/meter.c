@@ -15,8 +15,8 @@ enum {
     SLICE_MILLISECONDS = 100
 };
 
-struct lw_meter {
-    lw_tree tree;
+struct lw_run_meter {
+    lw_decision_tree tree;
     lw_profile profile;
     lw_counters counters;
     lw_sampler *sampler;
@@ -26,11 +26,11 @@ struct lw_meter {
 
 static void *watch(void *context)
 {
-    lw_meter *meter = context;
+    lw_run_meter *meter = context;
     double origin = lw_now(), start = 0;
     for (bool is_last = false; !is_last;) {
         is_last = poll(&(struct pollfd){meter->stop, POLLIN, 0}, 1, SLICE_MILLISECONDS) > 0;
-        lw_span slice = lw_counters_read(&meter->counters);
+        lw_counted_span slice = lw_counters_read(&meter->counters);
         slice.start = start;
         slice.end = start = lw_now() - origin;
         LW_PUSH(meter->profile.slices, slice);
@@ -39,16 +39,16 @@ static void *watch(void *context)
     return NULL;
 }
 
-static bool start_thread(lw_meter *meter, lw_error *error)
+static bool start_thread(lw_run_meter *meter, lw_error *error)
 {
     if ((meter->stop = eventfd(0, EFD_CLOEXEC)) < 0)
         return LW_FAIL(error, "cannot make an eventfd: %m");
     return lw_start_thread(&meter->thread, watch, meter, error);
 }
 
-static bool open_counters(lw_meter *meter, lw_error *error)
+static bool open_counters(lw_run_meter *meter, lw_error *error)
 {
-    const lw_tree *tree = &meter->tree;
+    const lw_decision_tree *tree = &meter->tree;
     meter->counters.profile = &meter->profile;
     if (!lw_tree_suits(tree, lw_host_processor(&meter->profile.arena), "this machine", error) ||
         !lw_counters_add(&meter->counters, tree->unit, error))
@@ -59,7 +59,7 @@ static bool open_counters(lw_meter *meter, lw_error *error)
     return (meter->sampler = lw_sampler_new(&meter->profile, error));
 }
 
-static void free_meter(lw_meter *meter)
+static void free_meter(lw_run_meter *meter)
 {
     if (meter->stop >= 0)
         close(meter->stop);
@@ -70,9 +70,9 @@ static void free_meter(lw_meter *meter)
     free(meter);
 }
 
-lw_meter *lw_meter_start(const char *tree_path, lw_error *error)
+lw_run_meter *lw_meter_start(const char *tree_path, lw_error *error)
 {
-    lw_meter *meter = LW_NEW(lw_meter, 1);
+    lw_run_meter *meter = LW_NEW(lw_run_meter, 1);
     meter->stop = -1;
     if (lw_tree_load(&meter->tree, tree_path, error) && open_counters(meter, error) &&
         start_thread(meter, error))
@@ -81,7 +81,7 @@ lw_meter *lw_meter_start(const char *tree_path, lw_error *error)
     return NULL;
 }
 
-bool lw_meter_stop(lw_meter *meter, const char *path, lw_error *error)
+bool lw_meter_stop(lw_run_meter *meter, const char *path, lw_error *error)
 {
     eventfd_write(meter->stop, 1);
     pthread_join(meter->thread, NULL);

@@ -128,11 +128,11 @@ static bool read_lines(reader *in, lw_error *error)
     return true;
 }
 
-static lw_span *slice_ending(lw_profile *profile, double time)
+static lw_counted_span *slice_ending(lw_profile *profile, double time)
 {
     double start = profile->slices.count ? LW_LAST(profile->slices).end : 0;
     if (time > start) {
-        lw_span slice = lw_profile_span(profile, NAN);
+        lw_counted_span slice = lw_profile_span(profile, NAN);
         slice.start = start;
         slice.end = time;
         LW_PUSH(profile->slices, slice);
@@ -146,7 +146,8 @@ static void add_up(const reader *in)
     lw_profile *profile = in->profile;
     profile->whole = lw_profile_span(profile, NAN);
     LW_EACH (one, in->readings) {
-        lw_span *span = isnan(one->time) ? &profile->whole : slice_ending(profile, one->time);
+        lw_counted_span *span =
+            isnan(one->time) ? &profile->whole : slice_ending(profile, one->time);
         double *count = &span->counts[one->event];
         if (one->counts)
             *count = (isnan(*count) ? 0 : *count) + one->sum / one->counts;

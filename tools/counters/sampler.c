@@ -110,7 +110,7 @@ void lw_sampler_collect(lw_sampler *sampler)
 }
 
 typedef struct {
-    lw_span span;
+    lw_counted_span span;
     uint64_t samples; /* of the first event, which is the unit */
 } function;
 
@@ -125,7 +125,7 @@ static function *function_of(lw_sampler *sampler, function_table *functions, con
     uint64_t *number = lw_map_at(&functions->by_name, lw_hash_bytes(symbol, strlen(symbol)));
     if (!*number) {
         char *name = lw_demangle(symbol);
-        lw_span span = lw_profile_span(sampler->profile, 0);
+        lw_counted_span span = lw_profile_span(sampler->profile, 0);
         span.function = lw_arena_string(&sampler->profile->arena, name);
         free(name);
         LW_PUSH(functions->all, (function){.span = span});
@@ -135,7 +135,7 @@ static function *function_of(lw_sampler *sampler, function_table *functions, con
 }
 
 /* Samples give only shares: some are lost, and their events too take turns on the counters. */
-static void scale_to_counts(lw_span *span, const double *sampled, const lw_profile *profile)
+static void scale_to_counts(lw_counted_span *span, const double *sampled, const lw_profile *profile)
 {
     for (size_t event = 0; event < profile->events.count; event++) {
         double count = profile->whole.counts[event];
@@ -147,7 +147,7 @@ void lw_sampler_finish(lw_sampler *sampler)
 {
     lw_sampler_collect(sampler);
     function_table functions = {0};
-    lw_span sampled = lw_profile_span(sampler->profile, 0);
+    lw_counted_span sampled = lw_profile_span(sampler->profile, 0);
     LW_EACH (at, sampler->spots) {
         function *owner = function_of(sampler, &functions, at);
         owner->samples += at->event == 0 ? at->samples : 0;

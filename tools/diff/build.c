@@ -80,7 +80,7 @@ static uint64_t translate(lw_build *build, uint64_t value)
 static uint64_t key_of_place(const lw_place *place)
 {
     uint64_t key = 0;
-    for (const lw_step *step = place->steps; step < place->steps + place->depth; step++)
+    for (const lw_place_step *step = place->steps; step < place->steps + place->depth; step++)
         key = step->member ? hash_of(key, step->member->name)
                            : lw_hash_mix(key, step->index.constant);
     return key;

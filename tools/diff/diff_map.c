@@ -6,7 +6,7 @@ static lw_line_map map_of(const lw_diff *diff, uint32_t owner, lw_diff_side side
     lw_line_map map = {.is_numbered = true};
     map.title = lw_arena_format(&map.arena, "%s in the %s build", diff->owners.items[owner].name,
                                 side == LW_SIDE_OLD ? "old" : "new");
-    lw_lane lane = {.name = "any path"};
+    lw_map_lane lane = {.name = "any path"};
     LW_EACH (field, diff->fields) {
         if (field->owner != owner || !field->member || !field->is_touched[side])
             continue;

@@ -2,11 +2,11 @@
 #include "guide/line.h"
 
 typedef struct slice {
-    lw_extent pointer, first, end;
+    lw_source_extent pointer, first, end;
 } slice;
 
 /* Whether the text ends in brackets with a colon between them that belongs to no `?`. */
-static bool find_slice(const lw_guide *guide, lw_extent whole, slice *parts)
+static bool find_slice(const lw_guide *guide, lw_source_extent whole, slice *parts)
 {
     const char *text = guide->source.text;
     if (whole.start == whole.end || text[whole.end - 1] != ']')
@@ -21,7 +21,7 @@ static bool find_slice(const lw_guide *guide, lw_extent whole, slice *parts)
     for (size_t at = open + 1; at < whole.end - 1; at++) {
         if (text[at] == ':' && !depth) {
             *parts = (slice){{whole.start, open},
-                             lw_line_trim(guide, (lw_extent){open + 1, at}),
+                             lw_line_trim(guide, (lw_source_extent){open + 1, at}),
                              {at + 1, whole.end - 1}};
             return true;
         }
@@ -30,9 +30,9 @@ static bool find_slice(const lw_guide *guide, lw_extent whole, slice *parts)
     return false;
 }
 
-static bool parse_index(lw_guide *guide, lw_extent extent, lw_term **index)
+static bool parse_index(lw_guide *guide, lw_source_extent extent, lw_term **index)
 {
-    lw_value value;
+    lw_guide_value value;
     if (!lw_c_scalar(guide, extent, &value))
         return false;
     if (!lw_c_is_integer(value.type))
@@ -42,7 +42,7 @@ static bool parse_index(lw_guide *guide, lw_extent extent, lw_term **index)
 }
 
 /* No run can change a constant, so a proof about one would say nothing. */
-static bool check_object(lw_guide *guide, lw_extent extent, const lw_value *pointer,
+static bool check_object(lw_guide *guide, lw_source_extent extent, const lw_guide_value *pointer,
                          const lw_datum *datum)
 {
     const lw_provenance *provenance = lw_c_provenance(guide, pointer);
@@ -63,7 +63,7 @@ static bool check_object(lw_guide *guide, lw_extent extent, const lw_value *poin
 static bool parse_slice(lw_guide *guide, const slice *parts, lw_datum *datum)
 {
     lw_terms *terms = guide->terms;
-    lw_value pointer;
+    lw_guide_value pointer;
     lw_term *first = lw_const(terms, 0, 64), *end;
     if (!lw_line_pointer(guide, parts->pointer, &pointer) ||
         (parts->first.start < parts->first.end && !parse_index(guide, parts->first, &first)) ||
@@ -85,9 +85,9 @@ static bool parse_slice(lw_guide *guide, const slice *parts, lw_datum *datum)
     return check_object(guide, parts->pointer, &pointer, datum);
 }
 
-static bool parse_value(lw_guide *guide, lw_extent extent, lw_datum *datum)
+static bool parse_value(lw_guide *guide, lw_source_extent extent, lw_datum *datum)
 {
-    lw_value value;
+    lw_guide_value value;
     if (!lw_c_expression(guide, extent, &value))
         return false;
     datum->type = value.type;
@@ -112,7 +112,7 @@ bool lw_guide_datum(lw_guide *guide, const char *text, lw_datum *datum, lw_error
     guide->source.text = text;
     guide->source.error = error;
     *datum = (lw_datum){.text = text};
-    lw_extent whole = lw_line_trim(guide, (lw_extent){0, strlen(text)});
+    lw_source_extent whole = lw_line_trim(guide, (lw_source_extent){0, strlen(text)});
     slice parts;
     return find_slice(guide, whole, &parts) ? parse_slice(guide, &parts, datum)
                                             : parse_value(guide, whole, datum);

@@ -14,16 +14,16 @@ enum {
     MOST_TRIPS = 1000000000,
 };
 
-static bool assume(lw_guide *guide, lw_extent rest)
+static bool assume(lw_guide *guide, lw_source_extent rest)
 {
-    lw_value value;
+    lw_guide_value value;
     if (!lw_c_scalar(guide, rest, &value))
         return false;
     lw_guide_add_assumption(guide, lw_c_truth(guide, &value));
     return true;
 }
 
-static bool let(lw_guide *guide, lw_extent name, lw_extent meaning)
+static bool let(lw_guide *guide, lw_source_extent name, lw_source_extent meaning)
 {
     const lw_token *tokens = lw_source_tokens(&guide->source, name);
     if (!tokens)
@@ -33,16 +33,16 @@ static bool let(lw_guide *guide, lw_extent name, lw_extent meaning)
     if (lw_c_is_local(guide, tokens->text))
         return LW_FAIL_IN(guide, name, "'%s' has a meaning already; choose another name",
                           tokens->text);
-    lw_value value;
+    lw_guide_value value;
     if (!lw_c_expression(guide, meaning, &value))
         return false;
     LW_PUSH(guide->names, {tokens->text, value});
     return true;
 }
 
-static bool align(lw_guide *guide, lw_extent pointer, lw_extent size)
+static bool align(lw_guide *guide, lw_source_extent pointer, lw_source_extent size)
 {
-    lw_value value;
+    lw_guide_value value;
     uint64_t alignment;
     if (!lw_line_pointer(guide, pointer, &value) ||
         !lw_line_number(guide, size, "an alignment", 1, LARGEST_ALIGNMENT, &alignment))
@@ -55,7 +55,7 @@ static bool align(lw_guide *guide, lw_extent pointer, lw_extent size)
 }
 
 /* A region's or the stack's address stands for itself. */
-static bool can_rename(const lw_value *value, const lw_value *meaning)
+static bool can_rename(const lw_guide_value *value, const lw_guide_value *meaning)
 {
     lw_term *term = value->term;
     uint64_t offset;
@@ -64,7 +64,7 @@ static bool can_rename(const lw_value *value, const lw_value *meaning)
            lw_split_constant(meaning->term, &offset) != term;
 }
 
-static void equate(lw_guide *guide, lw_value value, lw_value meaning)
+static void equate(lw_guide *guide, lw_guide_value value, lw_guide_value meaning)
 {
     lw_guide_add_assumption(guide, lw_eq(guide->terms, value.term, meaning.term));
     if (!can_rename(&value, &meaning))
@@ -76,9 +76,9 @@ static void equate(lw_guide *guide, lw_value value, lw_value meaning)
                        lw_arena_copy(&guide->source.arena, &known, sizeof known));
 }
 
-static bool alias(lw_guide *guide, lw_extent left, lw_extent right)
+static bool alias(lw_guide *guide, lw_source_extent left, lw_source_extent right)
 {
-    lw_value a, b;
+    lw_guide_value a, b;
     if (!lw_line_pointer(guide, left, &a) || !lw_line_pointer(guide, right, &b))
         return false;
     if (can_rename(&a, &b))
@@ -88,13 +88,13 @@ static bool alias(lw_guide *guide, lw_extent left, lw_extent right)
     return true;
 }
 
-static bool overlap(lw_guide *guide, lw_extent first, lw_extent others)
+static bool overlap(lw_guide *guide, lw_source_extent first, lw_source_extent others)
 {
     lw_term_list earlier = {0};
     bool parsed = true;
-    for (lw_extent next = first; parsed && next.start < next.end;
+    for (lw_source_extent next = first; parsed && next.start < next.end;
          lw_line_cut(guide, &others, ",", &next)) {
-        lw_value value;
+        lw_guide_value value;
         parsed = lw_line_pointer(guide, next, &value);
         if (!parsed)
             break;
@@ -106,18 +106,18 @@ static bool overlap(lw_guide *guide, lw_extent first, lw_extent others)
     return parsed;
 }
 
-static bool parse_function(lw_guide *guide, lw_extent name, lw_value *value)
+static bool parse_function(lw_guide *guide, lw_source_extent name, lw_guide_value *value)
 {
     return lw_line_function(guide, name, value) &&
            (lw_line_function_at(guide, value) || LW_FAIL_IN(guide, name, "this is not a function"));
 }
 
 /* With several targets the pointer stands for a choice, on which a call forks. */
-static bool target(lw_guide *guide, lw_extent left, lw_extent functions)
+static bool target(lw_guide *guide, lw_source_extent left, lw_source_extent functions)
 {
     lw_terms *terms = guide->terms;
-    lw_value pointer, function;
-    lw_extent name;
+    lw_guide_value pointer, function;
+    lw_source_extent name;
     bool more = lw_line_cut(guide, &functions, ",", &name);
     if (!lw_line_pointer(guide, left, &pointer) || !parse_function(guide, name, &function))
         return false;
@@ -140,28 +140,28 @@ static bool target(lw_guide *guide, lw_extent left, lw_extent functions)
     return true;
 }
 
-static bool parse_place(lw_guide *guide, lw_extent place, lw_loop_bound *bound)
+static bool parse_place(lw_guide *guide, lw_source_extent place, lw_loop_bound *bound)
 {
     const char *text = lw_line_text(guide, place), *colon = strrchr(text, ':');
     if (colon && isdigit((unsigned char)colon[1])) {
         uint64_t line;
-        lw_extent file = {place.start, place.start + (size_t)(colon - text)};
-        if (!lw_line_number(guide, (lw_extent){file.end + 1, place.end}, "a line", 1, UINT32_MAX,
-                            &line))
+        lw_source_extent file = {place.start, place.start + (size_t)(colon - text)};
+        if (!lw_line_number(guide, (lw_source_extent){file.end + 1, place.end}, "a line", 1,
+                            UINT32_MAX, &line))
             return false;
         *bound = (lw_loop_bound){basename(lw_line_text(guide, file)), (uint32_t)line, 0};
         const lw_program_methods *methods = guide->program->methods;
         return !methods->has_line || methods->has_line(guide->program, bound->place, bound->line) ||
                LW_FAIL_IN(guide, place, "the debug info has no code from this line");
     }
-    lw_value function;
+    lw_guide_value function;
     if (!parse_function(guide, place, &function))
         return false;
     *bound = (lw_loop_bound){.place = lw_line_function_at(guide, &function)->name};
     return true;
 }
 
-static bool bound(lw_guide *guide, lw_extent place, lw_extent trips)
+static bool bound(lw_guide *guide, lw_source_extent place, lw_source_extent trips)
 {
     lw_loop_bound bound;
     if (!parse_place(guide, place, &bound) ||
@@ -179,11 +179,11 @@ static bool turn_on(lw_guide *guide, const char *name)
     return guide->program->methods->enable && guide->program->methods->enable(guide->program, name);
 }
 
-static bool enable(lw_guide *guide, lw_extent keys)
+static bool enable(lw_guide *guide, lw_source_extent keys)
 {
     for (bool more = true; more;) {
-        lw_extent key;
-        lw_value value;
+        lw_source_extent key;
+        lw_guide_value value;
         more = lw_line_cut(guide, &keys, ",", &key);
         const char *name = lw_line_text(guide, key);
         bool is_name = name[0] && !isdigit((unsigned char)name[0]); /* a number is a feature */
@@ -195,7 +195,7 @@ static bool enable(lw_guide *guide, lw_extent keys)
     return true;
 }
 
-static bool feature(lw_guide *guide, lw_extent rest)
+static bool feature(lw_guide *guide, lw_source_extent rest)
 {
     uint64_t number;
     return lw_line_number(guide, rest, "a feature", 0, INT16_MAX, &number) &&
@@ -206,9 +206,9 @@ static bool feature(lw_guide *guide, lw_extent rest)
 /* A directive has one part, or two with a mark between them. */
 static const struct directive {
     const char *word, *example;
-    bool (*whole)(lw_guide *guide, lw_extent rest);
+    bool (*whole)(lw_guide *guide, lw_source_extent rest);
     const char *mark;
-    bool (*parts)(lw_guide *guide, lw_extent before, lw_extent after);
+    bool (*parts)(lw_guide *guide, lw_source_extent before, lw_source_extent after);
 } directives[] = {
     {"assume", "assume len <= 64", .whole = assume},
     {"let", "let tp = (struct tcp_sock *)sk", .mark = "=", .parts = let},
@@ -222,9 +222,9 @@ static const struct directive {
     {"feature", "feature 9*32 + 9", .whole = feature},
 };
 
-static bool carry_out(lw_guide *guide, const struct directive *directive, lw_extent rest)
+static bool carry_out(lw_guide *guide, const struct directive *directive, lw_source_extent rest)
 {
-    lw_extent before, after = rest;
+    lw_source_extent before, after = rest;
     if (directive->whole && rest.start < rest.end)
         return directive->whole(guide, rest);
     if (directive->parts && lw_line_cut(guide, &after, directive->mark, &before) &&
@@ -236,14 +236,14 @@ static bool carry_out(lw_guide *guide, const struct directive *directive, lw_ext
 bool lw_guide_directive(lw_guide *guide)
 {
     const char *text = guide->source.text;
-    lw_extent line = lw_line_trim(guide, (lw_extent){0, strlen(text)}), word = line;
+    lw_source_extent line = lw_line_trim(guide, (lw_source_extent){0, strlen(text)}), word = line;
     word.end = word.start;
     while (isalnum((unsigned char)text[word.end]) || text[word.end] == '_')
         word.end++;
     for (size_t i = 0; i < LW_COUNT(directives); i++)
         if (lw_line_is(guide, word, directives[i].word))
             return carry_out(guide, &directives[i],
-                             lw_line_trim(guide, (lw_extent){word.end, line.end}));
+                             lw_line_trim(guide, (lw_source_extent){word.end, line.end}));
 
     lw_near_names near = {.wanted = lw_line_text(guide, word)};
     const char *list = "";

@@ -48,7 +48,7 @@ static bool read_line(lw_guide *guide, const char *line, const char *path, unsig
     lw_error cause;
     guide->source.text = line;
     guide->source.error = &cause;
-    lw_extent words = lw_line_trim(guide, (lw_extent){0, strlen(line)});
+    lw_source_extent words = lw_line_trim(guide, (lw_source_extent){0, strlen(line)});
     size_t length = words.end - words.start;
     if (!length)
         return true;

@@ -35,9 +35,10 @@ lw_term *lw_guide_condition(lw_guide *guide, const char *text, lw_error *error)
 {
     guide->source.text = text;
     guide->source.error = error;
-    lw_value value;
-    return lw_c_scalar(guide, (lw_extent){0, strlen(text)}, &value) ? lw_c_truth(guide, &value)
-                                                                    : NULL;
+    lw_guide_value value;
+    return lw_c_scalar(guide, (lw_source_extent){0, strlen(text)}, &value)
+               ? lw_c_truth(guide, &value)
+               : NULL;
 }
 
 void lw_guide_add_assumption(lw_guide *guide, lw_term *condition)
@@ -57,7 +58,7 @@ bool lw_guide_assume(lw_guide *guide, const char *text, lw_error *error)
     return true;
 }
 
-void lw_c_resolve(lw_guide *guide, lw_value *value)
+void lw_c_resolve(lw_guide *guide, lw_guide_value *value)
 {
     for (;;) {
         uint64_t offset;

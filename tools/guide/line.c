@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-lw_extent lw_line_trim(const lw_guide *guide, lw_extent extent)
+lw_source_extent lw_line_trim(const lw_guide *guide, lw_source_extent extent)
 {
     const unsigned char *text = (const unsigned char *)guide->source.text;
     while (extent.start < extent.end && isspace(text[extent.start]))
@@ -16,13 +16,13 @@ lw_extent lw_line_trim(const lw_guide *guide, lw_extent extent)
     return extent;
 }
 
-const char *lw_line_text(lw_guide *guide, lw_extent extent)
+const char *lw_line_text(lw_guide *guide, lw_source_extent extent)
 {
     return lw_arena_format(&guide->source.arena, "%.*s", (int)(extent.end - extent.start),
                            guide->source.text + extent.start);
 }
 
-bool lw_line_is(const lw_guide *guide, lw_extent extent, const char *text)
+bool lw_line_is(const lw_guide *guide, lw_source_extent extent, const char *text)
 {
     size_t length = extent.end - extent.start;
     return length == strlen(text) && memcmp(guide->source.text + extent.start, text, length) == 0;
@@ -40,14 +40,15 @@ static bool is_mark(const char *at, const char *mark)
     return *mark != '=' || (!strchr("=!<>", at[-1]) && at[1] != '=');
 }
 
-bool lw_line_cut(const lw_guide *guide, lw_extent *rest, const char *mark, lw_extent *before)
+bool lw_line_cut(const lw_guide *guide, lw_source_extent *rest, const char *mark,
+                 lw_source_extent *before)
 {
     const char *text = guide->source.text;
     int depth = 0;
     for (size_t at = rest->start; at < rest->end; at++) {
         if (at > rest->start && depth <= 0 && is_mark(text + at, mark)) {
-            *before = lw_line_trim(guide, (lw_extent){rest->start, at});
-            *rest = lw_line_trim(guide, (lw_extent){at + strlen(mark), rest->end});
+            *before = lw_line_trim(guide, (lw_source_extent){rest->start, at});
+            *rest = lw_line_trim(guide, (lw_source_extent){at + strlen(mark), rest->end});
             return true;
         }
         size_t arguments = *mark == ',' ? lw_template_length(text + at) : 0;
@@ -60,10 +61,10 @@ bool lw_line_cut(const lw_guide *guide, lw_extent *rest, const char *mark, lw_ex
     return false;
 }
 
-bool lw_line_number(lw_guide *guide, lw_extent extent, const char *what, uint64_t least,
+bool lw_line_number(lw_guide *guide, lw_source_extent extent, const char *what, uint64_t least,
                     uint64_t most, uint64_t *number)
 {
-    lw_value value;
+    lw_guide_value value;
     if (!lw_c_scalar(guide, extent, &value))
         return false;
     if (lw_c_is_integer(value.type) && lw_is_const(value.term)) {
@@ -75,7 +76,7 @@ bool lw_line_number(lw_guide *guide, lw_extent extent, const char *what, uint64_
                       least, most);
 }
 
-bool lw_line_pointer(lw_guide *guide, lw_extent extent, lw_value *value)
+bool lw_line_pointer(lw_guide *guide, lw_source_extent extent, lw_guide_value *value)
 {
     if (!lw_c_scalar(guide, extent, value))
         return false;
@@ -90,7 +91,7 @@ static bool is_function(const lw_global *global)
                        (!global->type || global->type->kind == LW_TYPE_FUNCTION)));
 }
 
-bool lw_line_function(lw_guide *guide, lw_extent extent, lw_value *value)
+bool lw_line_function(lw_guide *guide, lw_source_extent extent, lw_guide_value *value)
 {
     lw_program *program = guide->program;
     const char *name = lw_line_text(guide, extent);
@@ -103,7 +104,7 @@ bool lw_line_function(lw_guide *guide, lw_extent extent, lw_value *value)
     return true;
 }
 
-const lw_global *lw_line_function_at(lw_guide *guide, const lw_value *value)
+const lw_global *lw_line_function_at(lw_guide *guide, const lw_guide_value *value)
 {
     const lw_provenance *provenance = lw_c_provenance(guide, value);
     bool found = provenance && provenance->object == value->term && is_function(provenance->global);

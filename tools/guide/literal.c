@@ -12,7 +12,7 @@ static bool not_a_number(lw_guide *guide, const lw_token *token)
     return LW_FAIL_AT(&guide->source, token, "'%s' is not a number as C writes them", token->text);
 }
 
-static bool floating(lw_guide *guide, const lw_token *token, lw_value *value)
+static bool floating(lw_guide *guide, const lw_token *token, lw_guide_value *value)
 {
     char *suffix;
     double wide = strtod(token->text, &suffix);
@@ -45,7 +45,7 @@ static const lw_type *integer_type(uint64_t number, const char *suffix, bool dec
     return lw_c_integer(is_unsigned ? LW_TYPE_UNSIGNED : LW_TYPE_SIGNED, size);
 }
 
-bool lw_c_number(lw_guide *guide, const lw_token *token, lw_value *value)
+bool lw_c_number(lw_guide *guide, const lw_token *token, lw_guide_value *value)
 {
     const char *text = token->text;
     if (strpbrk(text, strncasecmp(text, "0x", 2) == 0 ? ".pP" : ".eE"))
@@ -65,7 +65,7 @@ bool lw_c_number(lw_guide *guide, const lw_token *token, lw_value *value)
     return true;
 }
 
-bool lw_c_character(lw_guide *guide, const lw_token *token, lw_value *value)
+bool lw_c_character(lw_guide *guide, const lw_token *token, lw_guide_value *value)
 {
     const char *text = token->text + 1, *end = text + 1;
     uint64_t byte = *text == '\\' ? lw_escaped(text + 1, &end) : (unsigned char)*text;

@@ -69,12 +69,12 @@ static lw_op op_for(const binary *operation, const lw_type *type)
     return type->kind == LW_TYPE_SIGNED ? operation->on_signed : operation->on_unsigned;
 }
 
-static bool is_pointer(const lw_value *value)
+static bool is_pointer(const lw_guide_value *value)
 {
     return value->type->kind == LW_TYPE_POINTER;
 }
 
-static bool refuse(lw_guide *guide, const lw_token *sign, const lw_value *operand)
+static bool refuse(lw_guide *guide, const lw_token *sign, const lw_guide_value *operand)
 {
     return LW_FAIL_AT(&guide->source, sign, "'%s' cannot take %s here%s", sign->text,
                       lw_c_describe(operand->type),
@@ -89,7 +89,8 @@ static bool are_compatible(lw_guide *guide, const lw_token *at, const lw_type *a
     return LW_FAIL_AT(&guide->source, at, "a pointer and a floating-point number do not mix");
 }
 
-static bool compare(lw_guide *guide, const lw_token *sign, lw_value *value, const lw_value *right)
+static bool compare(lw_guide *guide, const lw_token *sign, lw_guide_value *value,
+                    const lw_guide_value *right)
 {
     if (!are_compatible(guide, sign, value->type, right->type))
         return false;
@@ -108,7 +109,8 @@ static bool compare(lw_guide *guide, const lw_token *sign, lw_value *value, cons
     return true;
 }
 
-static bool shift(lw_guide *guide, const lw_token *sign, lw_value *value, const lw_value *right)
+static bool shift(lw_guide *guide, const lw_token *sign, lw_guide_value *value,
+                  const lw_guide_value *right)
 {
     lw_terms *terms = guide->terms;
     *value = lw_c_converted(guide, value, lw_c_promoted(value));
@@ -124,7 +126,7 @@ static bool shift(lw_guide *guide, const lw_token *sign, lw_value *value, const 
 }
 
 /* As in GNU C, `void *` and pointers to functions step by bytes. */
-static bool stride_of(lw_guide *guide, const lw_token *sign, const lw_value *pointer,
+static bool stride_of(lw_guide *guide, const lw_token *sign, const lw_guide_value *pointer,
                       uint64_t *stride)
 {
     const lw_type *target = pointer->type->target;
@@ -133,8 +135,8 @@ static bool stride_of(lw_guide *guide, const lw_token *sign, const lw_value *poi
                                  lw_c_describe(target));
 }
 
-static bool pointer_difference(lw_guide *guide, const lw_token *sign, lw_value *value,
-                               const lw_value *right)
+static bool pointer_difference(lw_guide *guide, const lw_token *sign, lw_guide_value *value,
+                               const lw_guide_value *right)
 {
     uint64_t stride, other;
     if (!stride_of(guide, sign, value, &stride) || !stride_of(guide, sign, right, &other))
@@ -143,20 +145,20 @@ static bool pointer_difference(lw_guide *guide, const lw_token *sign, lw_value *
         return LW_FAIL_AT(&guide->source, sign,
                           "these point at types of different sizes; cast both to char *");
     lw_term *bytes = lw_sub(guide->terms, value->term, right->term);
-    *value = (lw_value){.type = lw_c_integer(LW_TYPE_SIGNED, 8),
-                        .term = lw_binary_const(guide->terms, LW_OP_SDIV, bytes, stride)};
+    *value = (lw_guide_value){.type = lw_c_integer(LW_TYPE_SIGNED, 8),
+                              .term = lw_binary_const(guide->terms, LW_OP_SDIV, bytes, stride)};
     return true;
 }
 
-static bool pointer_arithmetic(lw_guide *guide, const lw_token *sign, lw_value *value,
-                               const lw_value *right)
+static bool pointer_arithmetic(lw_guide *guide, const lw_token *sign, lw_guide_value *value,
+                               const lw_guide_value *right)
 {
     bool subtracts = binary_of(sign->text)->negated;
     if (subtracts && is_pointer(right))
         return is_pointer(value) ? pointer_difference(guide, sign, value, right)
                                  : refuse(guide, sign, right);
-    const lw_value *pointer = is_pointer(value) ? value : right;
-    const lw_value *index = is_pointer(value) ? right : value;
+    const lw_guide_value *pointer = is_pointer(value) ? value : right;
+    const lw_guide_value *index = is_pointer(value) ? right : value;
     uint64_t stride;
     if (!lw_c_is_integer(index->type))
         return refuse(guide, sign, index);
@@ -164,15 +166,15 @@ static bool pointer_arithmetic(lw_guide *guide, const lw_token *sign, lw_value *
         return false;
     lw_term *offset = lw_c_converted(guide, index, pointer->type).term;
     offset = lw_binary_const(guide->terms, LW_OP_MUL, offset, subtracts ? -stride : stride);
-    *value = (lw_value){.type = pointer->type,
-                        .term = lw_add(guide->terms, pointer->term, offset),
-                        .provenance = lw_c_provenance(guide, pointer)};
+    *value = (lw_guide_value){.type = pointer->type,
+                              .term = lw_add(guide->terms, pointer->term, offset),
+                              .provenance = lw_c_provenance(guide, pointer)};
     return true;
 }
 
 /* An integer that is an address stays in its object when it is moved or masked: `rdi + 8`. */
-static const lw_provenance *inherited(lw_guide *guide, lw_op op, const lw_value *a,
-                                      const lw_value *b)
+static const lw_provenance *inherited(lw_guide *guide, lw_op op, const lw_guide_value *a,
+                                      const lw_guide_value *b)
 {
     if (op != LW_OP_ADD && op != LW_OP_AND && op != LW_OP_OR)
         return NULL;
@@ -180,32 +182,32 @@ static const lw_provenance *inherited(lw_guide *guide, lw_op op, const lw_value 
     return !first || (second && second->global && !first->global) ? second : first;
 }
 
-static bool arithmetic(lw_guide *guide, const lw_token *sign, lw_value *value,
-                       const lw_value *right)
+static bool arithmetic(lw_guide *guide, const lw_token *sign, lw_guide_value *value,
+                       const lw_guide_value *right)
 {
     const binary *operation = binary_of(sign->text);
     const lw_type *type = lw_c_common_type(value, right);
     lw_op op = op_for(operation, type);
-    lw_value a = lw_c_converted(guide, value, type), b = lw_c_converted(guide, right, type);
+    lw_guide_value a = lw_c_converted(guide, value, type), b = lw_c_converted(guide, right, type);
     bool divides = op == LW_OP_SDIV || op == LW_OP_UDIV || op == LW_OP_SREM || op == LW_OP_UREM;
     if (divides && lw_is_value(b.term, 0))
         return LW_FAIL_AT(&guide->source, sign, "this divides by zero");
     if (op == LW_OP_ADD && operation->negated)
-        b = (lw_value){.type = type, .term = lw_neg(guide->terms, b.term)};
-    *value = (lw_value){.type = type,
-                        .term = lw_binary(guide->terms, op, a.term, b.term),
-                        .provenance = inherited(guide, op, &a, &b)};
+        b = (lw_guide_value){.type = type, .term = lw_neg(guide->terms, b.term)};
+    *value = (lw_guide_value){.type = type,
+                              .term = lw_binary(guide->terms, op, a.term, b.term),
+                              .provenance = inherited(guide, op, &a, &b)};
     return true;
 }
 
-static bool suits(family family, const lw_value *operand)
+static bool suits(family family, const lw_guide_value *operand)
 {
     if (family == BITWISE || family == SHIFT)
         return lw_c_is_integer(operand->type);
     return family != MULTIPLICATIVE || !is_pointer(operand);
 }
 
-bool lw_c_binary(lw_guide *guide, const lw_token *sign, lw_value *value, lw_value right)
+bool lw_c_binary(lw_guide *guide, const lw_token *sign, lw_guide_value *value, lw_guide_value right)
 {
     const binary *operation = binary_of(sign->text);
     if (!lw_c_load(guide, sign, value) || !lw_c_load(guide, sign, &right))
@@ -230,7 +232,7 @@ bool lw_c_binary(lw_guide *guide, const lw_token *sign, lw_value *value, lw_valu
     }
 }
 
-bool lw_c_unary(lw_guide *guide, const lw_token *sign, lw_value *value)
+bool lw_c_unary(lw_guide *guide, const lw_token *sign, lw_guide_value *value)
 {
     lw_terms *terms = guide->terms;
     if (!lw_c_load(guide, sign, value))
@@ -241,8 +243,8 @@ bool lw_c_unary(lw_guide *guide, const lw_token *sign, lw_value *value)
     }
     if (!suits(*sign->text == '~' ? BITWISE : MULTIPLICATIVE, value))
         return refuse(guide, sign, value);
-    lw_value operand = lw_c_converted(guide, value, lw_c_promoted(value));
-    *value = (lw_value){.type = operand.type, .term = operand.term};
+    lw_guide_value operand = lw_c_converted(guide, value, lw_c_promoted(value));
+    *value = (lw_guide_value){.type = operand.type, .term = operand.term};
     if (*sign->text == '~')
         value->term = lw_not(terms, operand.term);
     else if (*sign->text == '-' && operand.type->kind == LW_TYPE_FLOAT)
@@ -253,7 +255,7 @@ bool lw_c_unary(lw_guide *guide, const lw_token *sign, lw_value *value)
     return true;
 }
 
-bool lw_c_cast(lw_guide *guide, const lw_token *at, const lw_type *type, lw_value *value)
+bool lw_c_cast(lw_guide *guide, const lw_token *at, const lw_type *type, lw_guide_value *value)
 {
     if (!lw_c_is_scalar(type))
         return LW_FAIL_AT(&guide->source, at,
@@ -264,8 +266,8 @@ bool lw_c_cast(lw_guide *guide, const lw_token *at, const lw_type *type, lw_valu
     return true;
 }
 
-bool lw_c_choice(lw_guide *guide, const lw_token *at, lw_value *value, lw_value then,
-                 lw_value otherwise)
+bool lw_c_choice(lw_guide *guide, const lw_token *at, lw_guide_value *value, lw_guide_value then,
+                 lw_guide_value otherwise)
 {
     if (!lw_c_load(guide, at, value) || !lw_c_load(guide, at, &then) ||
         !lw_c_load(guide, at, &otherwise) || !are_compatible(guide, at, then.type, otherwise.type))
@@ -274,8 +276,8 @@ bool lw_c_choice(lw_guide *guide, const lw_token *at, lw_value *value, lw_value 
     const lw_type *type = lw_c_common_type(&then, &otherwise);
     then = lw_c_converted(guide, &then, type);
     otherwise = lw_c_converted(guide, &otherwise, type);
-    *value = (lw_value){.type = type,
-                        .term = lw_ite(guide->terms, condition, then.term, otherwise.term),
-                        .provenance = lw_c_either(guide, condition, &then, &otherwise)};
+    *value = (lw_guide_value){.type = type,
+                              .term = lw_ite(guide->terms, condition, then.term, otherwise.term),
+                              .provenance = lw_c_either(guide, condition, &then, &otherwise)};
     return true;
 }

@@ -12,8 +12,8 @@ typedef struct parser {
 
 #define FAIL(parser, token, ...) LW_FAIL_AT(&(parser)->guide->source, token, __VA_ARGS__)
 
-static bool parse_expression(parser *parser, lw_value *value);
-static bool parse_unary(parser *parser, lw_value *value);
+static bool parse_expression(parser *parser, lw_guide_value *value);
+static bool parse_unary(parser *parser, lw_guide_value *value);
 
 static bool is(const lw_token *token, const char *text)
 {
@@ -47,7 +47,8 @@ static bool expect(parser *parser, const char *text)
 }
 
 /* Every cycle of the grammar passes through here. */
-static bool nested(parser *parser, bool (*parse)(struct parser *, lw_value *), lw_value *value)
+static bool nested(parser *parser, bool (*parse)(struct parser *, lw_guide_value *),
+                   lw_guide_value *value)
 {
     if (parser->depth == MAX_DEPTH)
         return FAIL(parser, parser->next, "this is nested more than %d deep", MAX_DEPTH);
@@ -181,7 +182,7 @@ static bool parse_type_name(parser *parser, const lw_type **type)
 
 /* Expressions, from the tightest binding to the loosest. */
 
-static bool parse_primary(parser *parser, lw_value *value)
+static bool parse_primary(parser *parser, lw_guide_value *value)
 {
     switch (parser->next->kind) {
     case LW_TOKEN_NAME:
@@ -199,7 +200,7 @@ static bool parse_primary(parser *parser, lw_value *value)
     }
 }
 
-static bool parse_field(parser *parser, const lw_token *sign, lw_value *value)
+static bool parse_field(parser *parser, const lw_token *sign, lw_guide_value *value)
 {
     if (parser->next->kind != LW_TOKEN_NAME)
         return unexpected(parser, "the name of a field");
@@ -212,15 +213,15 @@ static bool parse_field(parser *parser, const lw_token *sign, lw_value *value)
            lw_c_member(parser->guide, parser->next++, value);
 }
 
-static bool parse_subscript(parser *parser, const lw_token *bracket, lw_value *value)
+static bool parse_subscript(parser *parser, const lw_token *bracket, lw_guide_value *value)
 {
-    lw_value index;
+    lw_guide_value index;
     return nested(parser, parse_expression, &index) && expect(parser, "]") &&
            lw_c_binary(parser->guide, bracket, value, index) &&
            lw_c_dereference(parser->guide, bracket, value);
 }
 
-static bool parse_postfix(parser *parser, lw_value *value)
+static bool parse_postfix(parser *parser, lw_guide_value *value)
 {
     bool parsed = parse_primary(parser, value);
     while (parsed) {
@@ -235,7 +236,7 @@ static bool parse_postfix(parser *parser, lw_value *value)
     return false;
 }
 
-static bool parse_sizeof(parser *parser, const lw_token *keyword, lw_value *value)
+static bool parse_sizeof(parser *parser, const lw_token *keyword, lw_guide_value *value)
 {
     value->bit_size = 0;
     if (!(at_type_name(parser) ? parse_type_name(parser, &value->type)
@@ -248,7 +249,7 @@ static bool parse_sizeof(parser *parser, const lw_token *keyword, lw_value *valu
     return true;
 }
 
-static bool parse_unary(parser *parser, lw_value *value)
+static bool parse_unary(parser *parser, lw_guide_value *value)
 {
     lw_guide *guide = parser->guide;
     const lw_token *first = parser->next;
@@ -268,13 +269,13 @@ static bool parse_unary(parser *parser, lw_value *value)
 }
 
 /* Takes the operators that bind more tightly than `floor`. */
-static bool parse_binary(parser *parser, unsigned floor, lw_value *value)
+static bool parse_binary(parser *parser, unsigned floor, lw_guide_value *value)
 {
     if (!parse_unary(parser, value))
         return false;
     while (lw_c_precedence(parser->next) > floor) {
         const lw_token *sign = parser->next++;
-        lw_value right;
+        lw_guide_value right;
         if (!parse_binary(parser, lw_c_precedence(sign), &right) ||
             !lw_c_binary(parser->guide, sign, value, right))
             return false;
@@ -285,25 +286,25 @@ static bool parse_binary(parser *parser, unsigned floor, lw_value *value)
     return true;
 }
 
-static bool parse_expression(parser *parser, lw_value *value)
+static bool parse_expression(parser *parser, lw_guide_value *value)
 {
     if (!parse_binary(parser, 0, value))
         return false;
     const lw_token *sign = parser->next;
-    lw_value then, otherwise;
+    lw_guide_value then, otherwise;
     return !take(parser, "?") || (nested(parser, parse_expression, &then) && expect(parser, ":") &&
                                   nested(parser, parse_expression, &otherwise) &&
                                   lw_c_choice(parser->guide, sign, value, then, otherwise));
 }
 
-bool lw_c_expression(lw_guide *guide, lw_extent extent, lw_value *value)
+bool lw_c_expression(lw_guide *guide, lw_source_extent extent, lw_guide_value *value)
 {
     parser parser = {.guide = guide, .next = lw_source_tokens(&guide->source, extent)};
     return parser.next && parse_expression(&parser, value) &&
            (parser.next->kind == LW_TOKEN_END || unexpected(&parser, "an operator"));
 }
 
-bool lw_c_scalar(lw_guide *guide, lw_extent extent, lw_value *value)
+bool lw_c_scalar(lw_guide *guide, lw_source_extent extent, lw_guide_value *value)
 {
     size_t first = extent.start + strspn(guide->source.text + extent.start, " \t");
     return lw_c_expression(guide, extent, value) &&

@@ -31,13 +31,13 @@ static const lw_type *type_of_global(lw_guide *guide, const lw_global *global)
     return lw_arena_copy(&guide->source.arena, &bytes, sizeof bytes);
 }
 
-lw_value lw_c_global(lw_guide *guide, const lw_global *global)
+lw_guide_value lw_c_global(lw_guide *guide, const lw_global *global)
 {
     const lw_provenance *provenance = in_global(guide, global);
-    return (lw_value){.type = type_of_global(guide, global),
-                      .term = provenance->object,
-                      .in_memory = true,
-                      .provenance = provenance};
+    return (lw_guide_value){.type = type_of_global(guide, global),
+                            .term = provenance->object,
+                            .in_memory = true,
+                            .provenance = provenance};
 }
 
 /* The global at an address that is known but for where its region is loaded. */
@@ -57,8 +57,8 @@ static const lw_global *global_at(lw_guide *guide, lw_term *address)
 }
 
 /* A branch without an object, such as NULL, is one that nobody may follow. */
-const lw_provenance *lw_c_either(lw_guide *guide, lw_term *condition, const lw_value *then,
-                                 const lw_value *otherwise)
+const lw_provenance *lw_c_either(lw_guide *guide, lw_term *condition, const lw_guide_value *then,
+                                 const lw_guide_value *otherwise)
 {
     const lw_provenance *yes = lw_c_provenance(guide, then);
     const lw_provenance *no = lw_c_provenance(guide, otherwise);
@@ -69,14 +69,14 @@ const lw_provenance *lw_c_either(lw_guide *guide, lw_term *condition, const lw_v
     return keep(guide, (lw_provenance){.condition = condition, .branches = {no, yes}});
 }
 
-const lw_provenance *lw_c_provenance(lw_guide *guide, const lw_value *value)
+const lw_provenance *lw_c_provenance(lw_guide *guide, const lw_guide_value *value)
 {
     if (value->provenance || value->term->width != 64)
         return value->provenance;
     lw_term *const *operands = value->term->operands;
     if (value->term->op == LW_OP_ITE)
-        return lw_c_either(guide, operands[0], &(lw_value){.term = operands[1]},
-                           &(lw_value){.term = operands[2]});
+        return lw_c_either(guide, operands[0], &(lw_guide_value){.term = operands[1]},
+                           &(lw_guide_value){.term = operands[2]});
     const lw_global *global = global_at(guide, value->term);
     if (global)
         return in_global(guide, global);
@@ -149,7 +149,7 @@ static lw_term *read_bytes(lw_guide *guide, const lw_token *at, const lw_provena
 }
 
 /* Byte by byte, since in a packed struct no whole word need hold it. */
-static lw_term *read_bit_field(lw_guide *guide, const lw_token *at, const lw_value *field)
+static lw_term *read_bit_field(lw_guide *guide, const lw_token *at, const lw_guide_value *field)
 {
     lw_terms *terms = guide->terms;
     unsigned end = field->bit_offset + field->bit_size;
@@ -166,7 +166,7 @@ static lw_term *read_bit_field(lw_guide *guide, const lw_token *at, const lw_val
                                                                      8 * field->type->size);
 }
 
-bool lw_c_load(lw_guide *guide, const lw_token *at, lw_value *value)
+bool lw_c_load(lw_guide *guide, const lw_token *at, lw_guide_value *value)
 {
     const lw_type *type = value->type;
     if (!value->in_memory)
@@ -186,13 +186,13 @@ bool lw_c_load(lw_guide *guide, const lw_token *at, lw_value *value)
     lw_term *term = value->bit_size
                         ? read_bit_field(guide, at, value)
                         : read_bytes(guide, at, value->provenance, value->term, type->size);
-    *value = (lw_value){.type = type, .term = term, .bit_size = value->bit_size};
+    *value = (lw_guide_value){.type = type, .term = term, .bit_size = value->bit_size};
     if (term)
         lw_c_resolve(guide, value);
     return term;
 }
 
-bool lw_c_dereference(lw_guide *guide, const lw_token *at, lw_value *value)
+bool lw_c_dereference(lw_guide *guide, const lw_token *at, lw_guide_value *value)
 {
     if (!lw_c_load(guide, at, value))
         return false;
@@ -206,14 +206,14 @@ bool lw_c_dereference(lw_guide *guide, const lw_token *at, lw_value *value)
     const lw_provenance *provenance = lw_c_provenance(guide, value);
     if (!provenance)
         return LW_FAIL_AT(&guide->source, at, "this address is not in any known object");
-    *value = (lw_value){.type = value->type->target,
-                        .term = value->term,
-                        .in_memory = true,
-                        .provenance = provenance};
+    *value = (lw_guide_value){.type = value->type->target,
+                              .term = value->term,
+                              .in_memory = true,
+                              .provenance = provenance};
     return true;
 }
 
-bool lw_c_address(lw_guide *guide, const lw_token *at, lw_value *value)
+bool lw_c_address(lw_guide *guide, const lw_token *at, lw_guide_value *value)
 {
     if (!value->in_memory || value->bit_size)
         return LW_FAIL_AT(&guide->source, at, "%s has no address",
@@ -259,7 +259,7 @@ static bool points_at_member(const lw_type *pointer, const lw_token *name)
            find_member(pointer->target, name->text, &member);
 }
 
-void lw_c_cast_for_member(lw_guide *guide, const lw_token *name, lw_value *pointer)
+void lw_c_cast_for_member(lw_guide *guide, const lw_token *name, lw_guide_value *pointer)
 {
     const lw_type *cast = lw_c_widest_cast(guide, pointer->term, pointer->type);
     if (!pointer->in_memory && cast != pointer->type && !points_at_member(pointer->type, name) &&
@@ -281,7 +281,7 @@ static bool member_named(lw_guide *guide, const lw_token *name, const lw_type *r
     return false;
 }
 
-bool lw_c_member(lw_guide *guide, const lw_token *name, lw_value *value)
+bool lw_c_member(lw_guide *guide, const lw_token *name, lw_guide_value *value)
 {
     const lw_type *record = value->type;
     if (record->kind != LW_TYPE_STRUCT && record->kind != LW_TYPE_UNION)

@@ -20,14 +20,14 @@ static size_t spelling_length(const lw_token *tokens, const char *name)
 }
 
 /* An input without a type is an unsigned number. */
-static lw_value value_of_input(lw_guide *guide, const lw_input *input)
+static lw_guide_value value_of_input(lw_guide *guide, const lw_input *input)
 {
     const lw_type *type = input->type;
     if (!type || !lw_c_is_scalar(type))
         type = lw_c_integer(LW_TYPE_UNSIGNED, (input->symbol->width + 7) / 8);
     lw_term *term = (type->kind == LW_TYPE_SIGNED ? lw_sext : lw_zext)(guide->terms, input->symbol,
                                                                        8 * type->size);
-    return (lw_value){.type = type, .term = term};
+    return (lw_guide_value){.type = type, .term = term};
 }
 
 /* The longest spelling wins. */
@@ -45,7 +45,7 @@ static const lw_input *find_input(const lw_program *program, const lw_token *tok
     return found;
 }
 
-static bool find_declared(lw_guide *guide, const char *name, lw_value *value)
+static bool find_declared(lw_guide *guide, const char *name, lw_guide_value *value)
 {
     lw_program *program = guide->program;
     const lw_global *global = program->methods->global_named(program, name);
@@ -62,7 +62,7 @@ static bool find_declared(lw_guide *guide, const char *name, lw_value *value)
     return true;
 }
 
-static bool find_built_in(lw_guide *guide, const char *name, lw_value *value)
+static bool find_built_in(lw_guide *guide, const char *name, lw_guide_value *value)
 {
     lw_term *stack = guide->program->stack_pointer;
     if (strcmp(name, "NULL") == 0 || strcmp(name, "nullptr") == 0)
@@ -70,7 +70,7 @@ static bool find_built_in(lw_guide *guide, const char *name, lw_value *value)
     else if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0)
         *value = lw_c_constant(guide, &lw_c_bool, *name == 't');
     else if (stack && strcmp(name, stack->symbol->name) == 0)
-        *value = (lw_value){.type = lw_c_integer(LW_TYPE_UNSIGNED, 8), .term = stack};
+        *value = (lw_guide_value){.type = lw_c_integer(LW_TYPE_UNSIGNED, 8), .term = stack};
     else
         return false;
     return true;
@@ -132,7 +132,7 @@ static bool unknown_name(lw_guide *guide, const lw_token *name)
     return false;
 }
 
-static const lw_value *given_value(const lw_guide *guide, const char *name)
+static const lw_guide_value *given_value(const lw_guide *guide, const char *name)
 {
     for (size_t i = guide->names.count; i-- > 0;)
         if (strcmp(guide->names.items[i].name, name) == 0)
@@ -148,10 +148,10 @@ bool lw_c_is_local(const lw_guide *guide, const char *name)
     return given_value(guide, name);
 }
 
-bool lw_c_name(lw_guide *guide, const lw_token **next, lw_value *value)
+bool lw_c_name(lw_guide *guide, const lw_token **next, lw_guide_value *value)
 {
     const lw_token *name = *next;
-    const lw_value *given = given_value(guide, name->text);
+    const lw_guide_value *given = given_value(guide, name->text);
     if (given) {
         *value = *given;
         if (!value->in_memory)

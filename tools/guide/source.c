@@ -204,7 +204,7 @@ static bool scan(lw_source *source, const char *text, lw_token *token)
     return true;
 }
 
-const lw_token *lw_source_tokens(lw_source *source, lw_extent extent)
+const lw_token *lw_source_tokens(lw_source *source, lw_source_extent extent)
 {
     char *text = lw_format("%.*s", (int)(extent.end - extent.start), source->text + extent.start);
     LW_VECTOR(lw_token) tokens = {0};

@@ -28,12 +28,12 @@ typedef struct lw_source {
 } lw_source;
 
 /* A part of the source, by offsets. */
-typedef struct lw_extent {
+typedef struct lw_source_extent {
     size_t start, end;
-} lw_extent;
+} lw_source_extent;
 
 /* The tokens, which end with LW_TOKEN_END, or NULL on an error. */
-const lw_token *lw_source_tokens(lw_source *source, lw_extent extent);
+const lw_token *lw_source_tokens(lw_source *source, lw_source_extent extent);
 
 /* Sets the error: the column of `offset`, the message, and the text with that place marked. */
 void lw_source_error(lw_source *source, size_t offset, const char *format, ...)

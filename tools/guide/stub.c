@@ -35,7 +35,7 @@ static bool reads_through_argument(lw_term *term)
     return found;
 }
 
-static bool parse_term(lw_guide *guide, lw_extent extent, lw_stand_in *stub)
+static bool parse_term(lw_guide *guide, lw_source_extent extent, lw_stand_in *stub)
 {
     static const char *const arguments[LW_CALL_ARGUMENTS] = {"arg1", "arg2", "arg3",
                                                              "arg4", "arg5", "arg6"};
@@ -44,7 +44,7 @@ static bool parse_term(lw_guide *guide, lw_extent extent, lw_stand_in *stub)
         name_local(guide, arguments[i], i);
     if (stub->kind == LW_STUB_ANY)
         name_local(guide, "result", LW_STUB_RESULT);
-    lw_value value;
+    lw_guide_value value;
     bool parsed = lw_c_scalar(guide, extent, &value);
     guide->names.count = outer_names;
     if (!parsed)
@@ -63,9 +63,9 @@ static bool parse_term(lw_guide *guide, lw_extent extent, lw_stand_in *stub)
                       "and add that file to the inputs");
 }
 
-static bool parse_result(lw_guide *guide, lw_extent rest, lw_stand_in *stub)
+static bool parse_result(lw_guide *guide, lw_source_extent rest, lw_stand_in *stub)
 {
-    lw_extent result;
+    lw_source_extent result;
     bool has_condition = lw_line_cut(guide, &rest, "where", &result);
     if (lw_line_is(guide, result, "any"))
         return !has_condition || parse_term(guide, rest, stub);
@@ -75,9 +75,10 @@ static bool parse_result(lw_guide *guide, lw_extent rest, lw_stand_in *stub)
     return stub->kind == LW_STUB_NOTHING || parse_term(guide, result, stub);
 }
 
-static bool add_stub(lw_guide *guide, lw_extent name, lw_stand_in stub, const char *behaviour)
+static bool add_stub(lw_guide *guide, lw_source_extent name, lw_stand_in stub,
+                     const char *behaviour)
 {
-    lw_value callee;
+    lw_guide_value callee;
     if (!lw_line_function(guide, name, &callee))
         return false;
     const lw_global *function = lw_line_function_at(guide, &callee);
@@ -101,11 +102,11 @@ static bool add_stub(lw_guide *guide, lw_extent name, lw_stand_in stub, const ch
     return true;
 }
 
-bool lw_guide_stub(lw_guide *guide, lw_extent rest)
+bool lw_guide_stub(lw_guide *guide, lw_source_extent rest)
 {
     lw_stand_in stub = {.kind = LW_STUB_ANY};
     const char *behaviour = "returns any value";
-    lw_extent names, name, whole = rest;
+    lw_source_extent names, name, whole = rest;
     if (lw_line_cut(guide, &rest, "returns", &names)) {
         if (!parse_result(guide, rest, &stub))
             return false;

@@ -82,7 +82,7 @@ const char *lw_c_describe(const lw_type *type)
     return is_record && type->name ? type->name : kinds[type->kind];
 }
 
-const lw_type *lw_c_promoted(const lw_value *value)
+const lw_type *lw_c_promoted(const lw_guide_value *value)
 {
     const lw_type *type = value->type;
     if (!lw_c_is_integer(type))
@@ -93,7 +93,7 @@ const lw_type *lw_c_promoted(const lw_value *value)
     return lw_c_integer(type->kind, bits == 32 ? 4 : type->size);
 }
 
-const lw_type *lw_c_common_type(const lw_value *a, const lw_value *b)
+const lw_type *lw_c_common_type(const lw_guide_value *a, const lw_guide_value *b)
 {
     const lw_type *first = lw_c_promoted(a), *second = lw_c_promoted(b);
     if (first->kind == LW_TYPE_POINTER || second->kind == LW_TYPE_POINTER)
@@ -107,30 +107,30 @@ const lw_type *lw_c_common_type(const lw_value *a, const lw_value *b)
     return first->kind == LW_TYPE_UNSIGNED ? first : second;
 }
 
-lw_term *lw_c_truth(lw_guide *guide, const lw_value *value)
+lw_term *lw_c_truth(lw_guide *guide, const lw_guide_value *value)
 {
     lw_op equal = value->type->kind == LW_TYPE_FLOAT ? LW_OP_FEQ : LW_OP_EQ;
     return lw_not(guide->terms, lw_binary_const(guide->terms, equal, value->term, 0));
 }
 
-lw_value lw_c_from_truth(lw_guide *guide, lw_term *truth)
+lw_guide_value lw_c_from_truth(lw_guide *guide, lw_term *truth)
 {
-    return (lw_value){.type = lw_c_integer(LW_TYPE_SIGNED, 4),
-                      .term = lw_zext(guide->terms, truth, 32)};
+    return (lw_guide_value){.type = lw_c_integer(LW_TYPE_SIGNED, 4),
+                            .term = lw_zext(guide->terms, truth, 32)};
 }
 
-lw_value lw_c_constant(lw_guide *guide, const lw_type *type, uint64_t bits)
+lw_guide_value lw_c_constant(lw_guide *guide, const lw_type *type, uint64_t bits)
 {
-    return (lw_value){.type = type, .term = lw_const(guide->terms, bits, 8 * type->size)};
+    return (lw_guide_value){.type = type, .term = lw_const(guide->terms, bits, 8 * type->size)};
 }
 
-static lw_term *resized(lw_terms *terms, const lw_value *value, unsigned width)
+static lw_term *resized(lw_terms *terms, const lw_guide_value *value, unsigned width)
 {
     return (value->type->kind == LW_TYPE_SIGNED ? lw_sext : lw_zext)(terms, value->term, width);
 }
 
 /* Terms convert signed numbers only. A larger one is halved, keeping its last bit for rounding. */
-static lw_term *float_from_integer(lw_terms *terms, const lw_value *value, unsigned width)
+static lw_term *float_from_integer(lw_terms *terms, const lw_guide_value *value, unsigned width)
 {
     lw_term *wide = resized(terms, value, 64);
     lw_term *direct = lw_convert(terms, LW_OP_FROM_SIGNED, wide, width);
@@ -155,7 +155,7 @@ static lw_term *integer_from_float(lw_terms *terms, lw_term *number, const lw_ty
     return lw_ite(terms, lw_eq(terms, direct, sign), excess, direct);
 }
 
-static lw_term *converted_term(lw_guide *guide, const lw_value *value, const lw_type *type)
+static lw_term *converted_term(lw_guide *guide, const lw_guide_value *value, const lw_type *type)
 {
     lw_terms *terms = guide->terms;
     unsigned width = 8 * type->size;
@@ -169,9 +169,9 @@ static lw_term *converted_term(lw_guide *guide, const lw_value *value, const lw_
                                        : lw_convert(terms, LW_OP_FCONVERT, value->term, width);
 }
 
-lw_value lw_c_converted(lw_guide *guide, const lw_value *value, const lw_type *type)
+lw_guide_value lw_c_converted(lw_guide *guide, const lw_guide_value *value, const lw_type *type)
 {
     lw_term *term = converted_term(guide, value, type);
-    return (lw_value){
+    return (lw_guide_value){
         .type = type, .term = term, .provenance = term == value->term ? value->provenance : NULL};
 }

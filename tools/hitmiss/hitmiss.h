@@ -25,13 +25,13 @@ typedef enum lw_temperature {
 } lw_temperature;
 
 typedef struct lw_path_misses {
-    lw_outcome outcomes[LW_TEMPERATURES];
+    lw_measurement outcomes[LW_TEMPERATURES];
     uint64_t trips;
 } lw_path_misses;
 
 typedef struct lw_point {
     uint64_t values;
-    lw_outcome outcome; /* of an average call */
+    lw_measurement outcome; /* of an average call */
 } lw_point;
 
 typedef struct lw_turn {
@@ -55,10 +55,10 @@ typedef struct lw_hitmiss {
     lw_mix mix;                /* the paths for which an input was found */
     size_t excluded, unsolved; /* the others: those that the settings rule out, and the rest */
     LW_VECTOR(lw_path_misses) paths;
-    lw_outcome outcomes[LW_TEMPERATURES]; /* of an average call */
+    lw_measurement outcomes[LW_TEMPERATURES]; /* of an average call */
 
     lw_fields fields;
-    LW_VECTOR(lw_site) sites;
+    LW_VECTOR(lw_script_site) sites;
     lw_site_counts site_counts[LW_TEMPERATURES];
     lw_curve curve; /* with a workload; it has no points if no address changes with the symbol */
 } lw_hitmiss;

@@ -13,7 +13,7 @@ static void write_spread(lw_spread spread, FILE *file)
     fputc(']', file);
 }
 
-static void write_outcome(const lw_hitmiss *result, const char *key, const lw_outcome *outcome,
+static void write_outcome(const lw_hitmiss *result, const char *key, const lw_measurement *outcome,
                           FILE *file)
 {
     fprintf(file, ", \"%s\": {", key);
@@ -29,7 +29,7 @@ static void write_outcome(const lw_hitmiss *result, const char *key, const lw_ou
     fputc('}', file);
 }
 
-static void write_outcomes(const lw_hitmiss *result, const lw_outcome outcomes[LW_TEMPERATURES],
+static void write_outcomes(const lw_hitmiss *result, const lw_measurement outcomes[LW_TEMPERATURES],
                            FILE *file)
 {
     write_outcome(result, "cold", &outcomes[LW_COLD], file);
@@ -54,7 +54,7 @@ static void write_sites(const lw_hitmiss *result, lw_names *names, FILE *file)
     lw_arena arena = {0};
     fputs(",\n \"sites\": [", file);
     for (size_t i = 0; i < result->sites.count; i++) {
-        const lw_site *site = &result->sites.items[i];
+        const lw_script_site *site = &result->sites.items[i];
         fprintf(file, "%s{\"field\": ", lw_json_joint(i));
         lw_write_quoted(file, lw_field_text(&result->fields.all.items[site->field], &arena));
         lw_json_place(file, names, site->instruction);

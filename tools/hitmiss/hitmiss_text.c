@@ -20,8 +20,8 @@ static const char *spread_text(lw_printout *report, lw_spread spread)
 }
 
 /* The first `count` gauges that there are: their misses, or without an outcome their names. */
-static const char *columns(const lw_hitmiss *result, lw_printout *report, const lw_outcome *outcome,
-                           size_t count)
+static const char *columns(const lw_hitmiss *result, lw_printout *report,
+                           const lw_measurement *outcome, size_t count)
 {
     const char *text = "";
     for (size_t i = 0; i < count; i++)
@@ -31,9 +31,9 @@ static const char *columns(const lw_hitmiss *result, lw_printout *report, const 
     return text;
 }
 
-static lw_outcome mean_only(const lw_counts *counts)
+static lw_measurement mean_only(const lw_counts *counts)
 {
-    lw_outcome outcome = {0};
+    lw_measurement outcome = {0};
     lw_outcome_add(&outcome, 0, 1, counts);
     return outcome;
 }
@@ -44,7 +44,7 @@ static double accesses_of(const lw_counts *counts)
 }
 
 static void write_path(const lw_hitmiss *result, lw_printout *report, const char *start,
-                       const lw_outcome outcomes[LW_TEMPERATURES], const char *end)
+                       const lw_measurement outcomes[LW_TEMPERATURES], const char *end)
 {
     lw_say(report, "%s %9s %s %s  %s", start,
            lw_mean_text(report, accesses_of(&outcomes[LW_COLD].mean)),
@@ -73,8 +73,8 @@ static void write_paths(const lw_hitmiss *result, lw_printout *report)
                    path->outcomes, condition);
     }
     lw_say_more(report, result->mix.paths.count);
-    const lw_outcome means[] = {mean_only(&result->outcomes[LW_COLD].mean),
-                                mean_only(&result->outcomes[LW_WARM].mean)};
+    const lw_measurement means[] = {mean_only(&result->outcomes[LW_COLD].mean),
+                                    mean_only(&result->outcomes[LW_WARM].mean)};
     if (count > 1)
         write_path(result, report, "  mean        ", means, "");
 }
@@ -98,8 +98,8 @@ static void write_sites(const lw_hitmiss *result, lw_printout *report, const lw_
         lw_say_heading(report, "%s  %s, in an average call",
                        columns(result, report, NULL, LW_DATA_GAUGES), title);
     for (size_t i = 0; i < LW_MIN(missing.count, LW_PRINTED_ROWS); i++) {
-        const lw_site *site = &result->sites.items[missing.items[i] - sites->items];
-        lw_outcome outcome = mean_only(missing.items[i]);
+        const lw_script_site *site = &result->sites.items[missing.items[i] - sites->items];
+        lw_measurement outcome = mean_only(missing.items[i]);
         lw_say(report, "%s  %s  %s", columns(result, report, &outcome, LW_DATA_GAUGES),
                lw_field_text(&result->fields.all.items[site->field], &report->arena),
                site->instruction ? lw_name_position(report->names, site->instruction) : "");
@@ -166,7 +166,7 @@ static void write_points(const lw_hitmiss *result, lw_printout *report)
     LW_EACH (point, curve->points) {
         bool is_flat =
             point < &LW_LAST(curve->points) && lw_misses(&point[1].outcome.mean, lw_gauges) == 0;
-        lw_outcome mean = mean_only(&point->outcome.mean);
+        lw_measurement mean = mean_only(&point->outcome.mean);
         if (!is_flat || point == curve->points.items)
             lw_say(report, "%12s%s  %s", number_text(report, (double)point->values),
                    columns(result, report, &mean, LW_DATA_GAUGES),

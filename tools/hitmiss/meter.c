@@ -76,7 +76,7 @@ void lw_spread_add(lw_spread *spread, unsigned index, double value)
     spread->most = index ? LW_MAX(spread->most, value) : value;
 }
 
-void lw_outcome_add(lw_outcome *outcome, unsigned index, unsigned placements,
+void lw_outcome_add(lw_measurement *outcome, unsigned index, unsigned placements,
                     const lw_counts *counts)
 {
     lw_counts_add(&outcome->mean, counts, 1.0 / placements);

@@ -66,12 +66,12 @@ typedef struct lw_spread {
 /* Adds the figure of placement number `index`, from 0. */
 void lw_spread_add(lw_spread *spread, unsigned index, double value);
 
-typedef struct lw_outcome {
+typedef struct lw_measurement {
     lw_counts mean;
     lw_spread misses[LW_GAUGES];
-} lw_outcome;
+} lw_measurement;
 
-void lw_outcome_add(lw_outcome *outcome, unsigned index, unsigned placements,
+void lw_outcome_add(lw_measurement *outcome, unsigned index, unsigned placements,
                     const lw_counts *counts);
 
 #endif

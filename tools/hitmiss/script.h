@@ -43,16 +43,16 @@ typedef struct lw_script {
 void lw_script_free(lw_script *script);
 
 /* The references of one source line to one field. */
-typedef struct lw_site {
+typedef struct lw_script_site {
     const lw_instruction *instruction; /* NULL if none had run */
     uint32_t field;
-} lw_site;
+} lw_script_site;
 
 /* Writes scripts. Set the first two in a zeroed lw_scribe. */
 typedef struct lw_scribe {
     lw_examples *examples;
     lw_fields *fields;
-    LW_VECTOR(lw_site) sites;
+    LW_VECTOR(lw_script_site) sites;
 
     lw_map site_numbers, by_start, by_home, by_region, ordinals, alignments;
     lw_map rules;        /* by index */

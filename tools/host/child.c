@@ -83,25 +83,25 @@ static bool spawn(const lw_child *child, pid_t *process, lw_error *error)
 }
 
 /* Leaves the child unreaped, so that its group's id stays its own. */
-static lw_trial await(pid_t child, const sigset_t *signals, double timeout)
+static lw_child_trial await(pid_t child, const sigset_t *signals, double timeout)
 {
     for (double start = lw_now();;) {
         siginfo_t state = {0};
         waitid(P_PID, (id_t)child, &state, WEXITED | WNOHANG | WNOWAIT);
         double seconds = lw_now() - start, left = timeout - seconds;
         if (state.si_pid)
-            return (lw_trial){state.si_code == CLD_EXITED ? LW_TRIAL_EXIT : LW_TRIAL_SIGNAL,
-                              state.si_status, seconds};
+            return (lw_child_trial){state.si_code == CLD_EXITED ? LW_TRIAL_EXIT : LW_TRIAL_SIGNAL,
+                                    state.si_status, seconds};
         if (left <= 0)
-            return (lw_trial){LW_TRIAL_TIMEOUT, 0, seconds};
+            return (lw_child_trial){LW_TRIAL_TIMEOUT, 0, seconds};
         struct timespec wait = {.tv_sec = left >= 1, .tv_nsec = left >= 1 ? 0 : (long)(left * 1e9)};
         int received = sigtimedwait(signals, NULL, &wait);
         if (received > 0 && received != SIGCHLD)
-            return (lw_trial){LW_TRIAL_INTERRUPTED, received, seconds};
+            return (lw_child_trial){LW_TRIAL_INTERRUPTED, received, seconds};
     }
 }
 
-bool lw_run_child(const lw_child *child, lw_trial *trial, lw_error *error)
+bool lw_run_child(const lw_child *child, lw_child_trial *trial, lw_error *error)
 {
     keep_statuses();
     sigset_t signals = mask_awaited(SIG_BLOCK);

@@ -17,11 +17,11 @@ typedef enum lw_trial_ending {
     LW_TRIAL_INTERRUPTED, /* we were */
 } lw_trial_ending;
 
-typedef struct lw_trial {
+typedef struct lw_child_trial {
     lw_trial_ending ending;
     int code; /* the exit status, or the signal */
     double seconds;
-} lw_trial;
+} lw_child_trial;
 
 typedef struct lw_child {
     const char *program;
@@ -34,7 +34,7 @@ typedef struct lw_child {
 /* Discards the program's output, and ends whatever it leaves running in its process group. The
  * signals that would end us stay blocked afterwards, so that one that comes between two runs ends
  * the second. */
-bool lw_run_child(const lw_child *child, lw_trial *trial, lw_error *error);
+bool lw_run_child(const lw_child *child, lw_child_trial *trial, lw_error *error);
 
 /* Unblocks them. */
 void lw_end_children(void);

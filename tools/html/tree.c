@@ -267,7 +267,7 @@ void lw_html_add_tree(lw_html *html, const char *name, lw_names *names,
 void lw_html_show(lw_html *html, const lw_distillate *distillate, const lw_show_options *options)
 {
     const lw_page page = {.file = html->stream};
-    lw_summary summary = lw_summary_new(distillate);
+    lw_path_summary summary = lw_summary_new(distillate);
     lw_html_begin_words(html, "answer");
     lw_summary_write_heading(&summary, &page);
     lw_html_begin_words(html, "doubts");

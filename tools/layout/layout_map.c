@@ -27,8 +27,8 @@ static int64_t offset_of(const lw_layout *layout, const lw_arrangement *arrangem
 static void add_lane(lw_line_map *map, const lw_layout *layout, const lw_arrangement *arrangement,
                      uint32_t path)
 {
-    lw_lane lane = {.name =
-                        path ? lw_arena_format(&map->arena, "path %" PRIu32, path) : "any path"};
+    lw_map_lane lane = {.name = path ? lw_arena_format(&map->arena, "path %" PRIu32, path)
+                                     : "any path"};
     LW_EACH (field, layout->survey.fields) {
         bool writes = path ? has_path(&field->writers, path) : field->writers.count;
         if (!path || writes || has_path(&field->readers, path))

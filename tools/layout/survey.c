@@ -58,7 +58,7 @@ static bool is_subject(const surveyor *surveyor, const lw_type *type)
             type->member_count == subject->member_count && strcmp(type->name, subject->name) == 0);
 }
 
-static lw_term *index_of(surveyor *surveyor, const lw_step *step)
+static lw_term *index_of(surveyor *surveyor, const lw_place_step *step)
 {
     lw_terms *terms = surveyor->mix->distillate->terms;
     lw_term *sum = lw_const(terms, step->index.constant, 64);
@@ -72,7 +72,7 @@ static uint64_t object_of(surveyor *surveyor, const lw_place *place, unsigned de
 {
     uint64_t hash = place->global ? (uintptr_t)place->global : place->pointer->hash;
     bool moves = !place->global && lw_has_loop_symbol(&surveyor->walk, place->pointer);
-    for (const lw_step *step = place->steps; step < place->steps + depth; step++) {
+    for (const lw_place_step *step = place->steps; step < place->steps + depth; step++) {
         if (step->member) {
             hash = lw_hash_mix(hash, step->member->bit_offset);
         } else {
@@ -116,7 +116,7 @@ static descent descend(surveyor *surveyor, const lw_place *place, unsigned depth
 {
     descent descent = {.offset = place->skipped, .is_last = true};
     for (; depth < place->depth; depth++) {
-        const lw_step *step = &place->steps[depth];
+        const lw_place_step *step = &place->steps[depth];
         const lw_type *outer = lw_place_type_at(&surveyor->places, place, depth);
         if (step->member)
             enter_member(outer, step->member, &descent);

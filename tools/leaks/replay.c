@@ -64,7 +64,7 @@ static void look_before(view *view, const lw_stub *stub)
     }
 }
 
-static void look_after(view *view, const lw_step *step)
+static void look_after(view *view, const lw_native_step *step)
 {
     view->is_taken = step->outcome != LW_OUTCOME_OBSTACLE;
     lw_leak_kind kind = view->sighting->kind;
@@ -86,7 +86,7 @@ static int by_step(const void *a, const void *b)
     return LW_COMPARE((*(const view *const *)a)->step, (*(const view *const *)b)->step);
 }
 
-static lw_outcome return_from_stub(lw_stepper *stepper, const leak_stub_call *call)
+static lw_step_outcome return_from_stub(lw_stepper *stepper, const leak_stub_call *call)
 {
     for (unsigned i = 0; call->has_result && i < LW_RESULT_WORDS; i++)
         lw_cpu_set_result(i, i ? 0 : call->result);
@@ -100,7 +100,7 @@ static void replay(leak_trial *trial, lw_stepper *stepper, unsigned run, view **
     leak_set_scene(trial, scene, run);
     lw_cpu_load(scene->slots);
     lw_cpu.rip = scene->entry;
-    lw_step step = {.outcome = lw_stepper_start(stepper, scene->return_address)};
+    lw_native_step step = {.outcome = lw_stepper_start(stepper, scene->return_address)};
     size_t calls = 0;
     for (uint64_t done = 0, next = 0; next < count; done++) {
         const leak_stub_call *stubs = trial->stub_calls[run].items;

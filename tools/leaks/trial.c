@@ -40,7 +40,7 @@ lw_term *leak_stub_result(const leak_search *search, size_t stub, uint32_t call)
     return result;
 }
 
-static void set_memory(const leak_trial *trial, lw_space *space, unsigned run)
+static void set_memory(const leak_trial *trial, lw_native_space *space, unsigned run)
 {
     const lw_pair *pair = trial->pair;
     for (size_t i = 0; i < pair->setting_count; i++) {

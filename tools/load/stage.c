@@ -110,7 +110,7 @@ static char *const *environment_of(lw_stage *stage)
     return (char *const *)entries;
 }
 
-static bool explain_failure(const lw_child *child, const lw_trial *trial, lw_error *error)
+static bool explain_failure(const lw_child *child, const lw_child_trial *trial, lw_error *error)
 {
     char complaint[LONGEST_COMPLAINT + 1] = "";
     FILE *file = fopen(child->errors, "re");
@@ -172,7 +172,7 @@ static bool perform(lw_stage *stage, lw_error *error)
                             inside(stage, "errors"),
                             working_folder(stage),
                             wanted->budgets.seconds > 0 ? wanted->budgets.seconds : USUAL_TIMEOUT};
-    lw_trial trial;
+    lw_child_trial trial;
     if (!copy_files(stage, child.folder, error) || !lw_run_child(&child, &trial, error))
         return false;
     if (trial.ending == LW_TRIAL_INTERRUPTED) {

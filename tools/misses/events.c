@@ -22,9 +22,9 @@ static const char *const names[LW_CACHE_EVENTS] = {
     [LW_ORDERING_CLEARS] = "ordering-clears",
 };
 
-static lw_span span_of(lw_profile *profile, const lw_event_counts *events)
+static lw_counted_span span_of(lw_profile *profile, const lw_event_counts *events)
 {
-    lw_span span = lw_profile_span(profile, 0);
+    lw_counted_span span = lw_profile_span(profile, 0);
     for (int event = 0; event < LW_CACHE_EVENTS; event++)
         span.counts[event] = (double)events->of[event];
     return span;

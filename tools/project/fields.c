@@ -52,7 +52,8 @@ const lw_type *lw_place_type_at(lw_places *places, const lw_place *place, unsign
 const char *lw_place_steps_text(const lw_place *place, unsigned depth, lw_arena *arena)
 {
     const char *text = "";
-    for (const lw_step *step = place->steps + depth; step < place->steps + place->depth; step++) {
+    for (const lw_place_step *step = place->steps + depth; step < place->steps + place->depth;
+         step++) {
         if (!step->member)
             text = lw_arena_format(arena, "%s[]", text);
         else if (step->member->name)

@@ -16,7 +16,7 @@ static lw_line_map map_of(const lw_touch *touches, size_t count, lw_names *names
     lw_line_map map = {.is_numbered = true};
     map.title = lw_arena_format(&map.arena, "At %s, if that starts a line",
                                 lw_name_address(names, touches->access, (int64_t)start));
-    lw_lane lane = {.name = "any path"};
+    lw_map_lane lane = {.name = "any path"};
     for (const lw_touch *touch = touches; touch < touches + count; touch++) {
         int64_t offset = (int64_t)((uint64_t)touch->offset - start);
         const char *field = lw_name_field(names, touch->access, touch->offset);

@@ -65,7 +65,7 @@ typedef struct lw_report {
         const char *tree_path; /* the user's choice of tree, if any */
         const char *processor; /* that a file from `perf stat` is from; NULL for this one */
         const char *path;      /* of the file that has the counts */
-        lw_verdict reached;
+        lw_classification reached;
     } verdict;
 } lw_report;
 

@@ -43,7 +43,7 @@ bool lw_report_add_file(lw_report *report, const char *path, lw_error *error)
 
 bool lw_add_counters(lw_report *report, const lw_run_log *log, lw_error *error)
 {
-    lw_verdict *verdict = &report->verdict.reached;
+    lw_classification *verdict = &report->verdict.reached;
     LW_EACH (record, log->records)
         if (record->type == LW_LOG_COUNTERS &&
             !(claim(report, log->path, error) &&
@@ -54,7 +54,7 @@ bool lw_add_counters(lw_report *report, const lw_run_log *log, lw_error *error)
 
 static bool add_simulated(lw_report *report, lw_error *error)
 {
-    lw_verdict *verdict = &report->verdict.reached;
+    lw_classification *verdict = &report->verdict.reached;
     if (!claim(report, "the run in cache mode", error))
         return false;
     lw_misses_list_events(&report->misses, &verdict->profile);
@@ -68,7 +68,7 @@ bool lw_report_classify(lw_report *report, lw_error *error)
 {
     if (report->misses.is_present && !add_simulated(report, error))
         return false;
-    lw_verdict *verdict = &report->verdict.reached;
+    lw_classification *verdict = &report->verdict.reached;
     const char *path = report->verdict.path, *tree_path = report->verdict.tree_path;
     if (!path)
         return !tree_path || LW_FAIL(error, "--tree needs counts of events: from --mode=cache, "

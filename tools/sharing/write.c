@@ -59,10 +59,10 @@ static byte_map map_of(const lw_sharer *sharer, int line)
     return map;
 }
 
-static lw_lane lane_of(const lw_finding *finding, const lw_sharer *sharer, lw_arena *arena)
+static lw_map_lane lane_of(const lw_finding *finding, const lw_sharer *sharer, lw_arena *arena)
 {
-    lw_lane lane = {lw_arena_format(arena, "thread %" PRIu32, sharer->thread),
-                    .remark = lw_list_names(&sharer->places, PLACES_SHOWN, arena)};
+    lw_map_lane lane = {lw_arena_format(arena, "thread %" PRIu32, sharer->thread),
+                        .remark = lw_list_names(&sharer->places, PLACES_SHOWN, arena)};
     for (int line = 0; line < lines_of(finding); line++) {
         byte_map map = map_of(sharer, line);
         for (size_t byte = 0, size; byte < LW_LINE_SIZE; byte += size) {

@@ -242,7 +242,7 @@ static void write_extremes(FILE *file, const char *key, const lw_extremes *extre
         fprintf(file, ", \"min_%s\": null, \"max_%s\": null", key, key);
 }
 
-void lw_summary_open_json(const lw_summary *summary, FILE *file)
+void lw_summary_open_json(const lw_path_summary *summary, FILE *file)
 {
     fputs("{\"function\": ", file);
     lw_write_quoted(file, summary->distillate->function);
@@ -270,7 +270,7 @@ void lw_summary_open_json(const lw_summary *summary, FILE *file)
 
 void lw_show_summary_json(const lw_distillate *distillate, const char *saved_as, FILE *file)
 {
-    lw_summary summary = lw_summary_new(distillate);
+    lw_path_summary summary = lw_summary_new(distillate);
     lw_summary_open_json(&summary, file);
     lw_json_member(file, "output", saved_as);
     fputs("}\n", file);
@@ -279,7 +279,7 @@ void lw_show_summary_json(const lw_distillate *distillate, const char *saved_as,
 
 void lw_show_json(const lw_distillate *distillate, const lw_show_options *options, FILE *file)
 {
-    lw_summary summary = lw_summary_new(distillate);
+    lw_path_summary summary = lw_summary_new(distillate);
     json json = {.distillate = distillate,
                  .names = summary.names,
                  .file = file,

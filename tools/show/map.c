@@ -104,7 +104,7 @@ static row names_of(const lw_line_map *map, int64_t start)
     return row;
 }
 
-static row bytes_of(const lw_lane *lane, int64_t start)
+static row bytes_of(const lw_map_lane *lane, int64_t start)
 {
     row row = {{0}};
     memset(row.text, '.', WIDTH);
@@ -201,7 +201,7 @@ static void open_extent(bool is_first, int64_t offset, uint64_t size, FILE *file
             size);
 }
 
-static void write_lane_json(const lw_lane *lane, FILE *file)
+static void write_lane_json(const lw_map_lane *lane, FILE *file)
 {
     fputs("{\"marks\": [", file);
     LW_EACH (mark, lane->marks) {

@@ -26,10 +26,10 @@ typedef struct lw_cell {
 } lw_cell;
 
 /* The bytes that one path or thread touches, or all of them. */
-typedef struct lw_lane {
+typedef struct lw_map_lane {
     const char *name, *remark; /* the second may be NULL */
     LW_VECTOR(lw_mark) marks;
-} lw_lane;
+} lw_map_lane;
 
 /* It starts zeroed, and borrows its strings unless they are in its arena. */
 typedef struct lw_line_map {
@@ -37,7 +37,7 @@ typedef struct lw_line_map {
     int64_t origin;    /* the offset in the object at which the first line starts */
     bool is_numbered;  /* that line is the object's line 0 */
     LW_VECTOR(lw_cell) cells;
-    LW_VECTOR(lw_lane) lanes;
+    LW_VECTOR(lw_map_lane) lanes;
     lw_arena arena;
 } lw_line_map;
 

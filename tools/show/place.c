@@ -60,7 +60,7 @@ static bool enter_element(search *search, const lw_type *element, const lw_linea
         add_summand(&index, summand.atom, (int64_t)summand.coefficient / stride);
         add_summand(&rest, summand.atom, (int64_t)summand.coefficient % stride);
     }
-    search->place->steps[depth] = (lw_step){.index = index};
+    search->place->steps[depth] = (lw_place_step){.index = index};
     return descend(search, element, &rest, depth + 1);
 }
 
@@ -139,7 +139,7 @@ static bool enter_pointee(search *search, const lw_type *pointee, const lw_linea
     if (!pointee || !pointee->member_count ||
         !is_flexible(&pointee->members[pointee->member_count - 1]))
         return enter_element(search, pointee, offset, 0);
-    search->place->steps[0] = (lw_step){.index.width = 64};
+    search->place->steps[0] = (lw_place_step){.index.width = 64};
     return descend(search, pointee, offset, 1);
 }
 

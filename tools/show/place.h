@@ -11,16 +11,16 @@ enum {
 };
 
 /* `.member`, or `[index]` if `member` is NULL. */
-typedef struct lw_step {
+typedef struct lw_place_step {
     const lw_member *member;
     lw_linear index;
-} lw_step;
+} lw_place_step;
 
 /* The innermost variable, member or element in which an access starts. */
 typedef struct lw_place {
     const lw_global *global; /* the steps start from this, */
     lw_term *pointer;        /* or else with an index of this */
-    lw_step steps[LW_PLACE_DEPTH];
+    lw_place_step steps[LW_PLACE_DEPTH];
     unsigned depth;
 
     const lw_type *type;   /* NULL for a global without debug info */

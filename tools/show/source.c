@@ -45,7 +45,7 @@ static const char *place_text(lw_names *names, const lw_place *place)
                            ? place->global->name
                            : lw_phrase_within(printer, lw_print_operand(printer, place->pointer),
                                               LW_BINDS_POSTFIX);
-    const lw_step *step = place->steps, *end = step + place->depth;
+    const lw_place_step *step = place->steps, *end = step + place->depth;
     bool has_arrow = !place->global && place->depth > 1 && step[1].member && !step->index.count &&
                      !step->index.constant;
     const char *dot = has_arrow ? "->" : ".";

@@ -14,7 +14,7 @@ enum {
     DEFINITIONS_SHOWN = 4,
 };
 
-static void add_length(lw_summary *summary, lw_progress progress)
+static void add_length(lw_path_summary *summary, lw_progress progress)
 {
     if (progress.repeats) {
         summary->looping++;
@@ -25,12 +25,12 @@ static void add_length(lw_summary *summary, lw_progress progress)
 }
 
 /* Where such a path stands says nothing, and they can be thousands. */
-static bool is_left_out(const lw_summary *summary, uint32_t leaf)
+static bool is_left_out(const lw_path_summary *summary, uint32_t leaf)
 {
     return summary->distillate->nodes.items[leaf].end >= LW_END_GIVEN_UP;
 }
 
-static void add_obstacle(lw_summary *summary, lw_map *numbers, uint32_t leaf)
+static void add_obstacle(lw_path_summary *summary, lw_map *numbers, uint32_t leaf)
 {
     const char *text = is_left_out(summary, leaf) ? lw_name_ending(summary->names, leaf).reason
                                                   : lw_name_end(summary->names, leaf);
@@ -54,12 +54,12 @@ static int by_falling_paths(const void *left, const void *right)
     return LW_COMPARE(a->leaf, b->leaf);
 }
 
-lw_summary lw_summary_new(const lw_distillate *distillate)
+lw_path_summary lw_summary_new(const lw_distillate *distillate)
 {
-    lw_summary summary = {.distillate = distillate,
-                          .names = lw_names_new(distillate),
-                          .instructions.least = UINT64_MAX,
-                          .accesses.least = UINT64_MAX};
+    lw_path_summary summary = {.distillate = distillate,
+                               .names = lw_names_new(distillate),
+                               .instructions.least = UINT64_MAX,
+                               .accesses.least = UINT64_MAX};
     lw_map numbers = {0};
     for (uint32_t i = 0; i < distillate->nodes.count; i++) {
         if (!lw_node_is_path(&distillate->nodes.items[i]))
@@ -75,7 +75,7 @@ lw_summary lw_summary_new(const lw_distillate *distillate)
     return summary;
 }
 
-void lw_summary_free(lw_summary *summary)
+void lw_summary_free(lw_path_summary *summary)
 {
     lw_names_free(summary->names);
     free(summary->obstacles.items);
@@ -90,7 +90,7 @@ static const char *name_extremes(lw_names *names, lw_extremes extremes, const ch
     return LW_NAMES_FORMAT(names, "%s %s", lw_name_count(names, extremes.least, "to", "to"), most);
 }
 
-static void write_plain_lengths(const lw_summary *summary, FILE *file)
+static void write_plain_lengths(const lw_path_summary *summary, FILE *file)
 {
     const char *which = summary->paths > 1 ? " a path" : "";
     fprintf(file, "  %s and %s%s\n",
@@ -99,7 +99,7 @@ static void write_plain_lengths(const lw_summary *summary, FILE *file)
             summary->looping ? " without a repeat" : which);
 }
 
-static void write_looping_lengths(const lw_summary *summary, FILE *file)
+static void write_looping_lengths(const lw_path_summary *summary, FILE *file)
 {
     lw_names *names = summary->names;
     lw_node_list leaves = {0};
@@ -130,7 +130,7 @@ static void write_gaps(const lw_distillate *distillate, const lw_page *page)
     fputs(distillate->gaps.count ? "\n" : "", page->file);
 }
 
-void lw_summary_write_heading(const lw_summary *summary, const lw_page *page)
+void lw_summary_write_heading(const lw_path_summary *summary, const lw_page *page)
 {
     lw_names *names = summary->names;
     lw_page_write(page, LW_STYLE_STRONG, summary->distillate->function);
@@ -160,7 +160,7 @@ void lw_summary_write_heading(const lw_summary *summary, const lw_page *page)
     }
 }
 
-void lw_summary_write_obstacles(const lw_summary *summary, const lw_page *page)
+void lw_summary_write_obstacles(const lw_path_summary *summary, const lw_page *page)
 {
     lw_names *names = summary->names;
     size_t left = summary->incomplete;
@@ -202,7 +202,7 @@ const char *lw_general_precondition(const lw_distillate *distillate, size_t inde
 void lw_show_summary(const lw_distillate *distillate, const char *saved_as, FILE *file, bool colour)
 {
     lw_page page = {file, colour};
-    lw_summary summary = lw_summary_new(distillate);
+    lw_path_summary summary = lw_summary_new(distillate);
     lw_summary_write_heading(&summary, &page);
     lw_summary_write_obstacles(&summary, &page);
     lw_names_write_some_definitions(summary.names, DEFINITIONS_SHOWN, file);

@@ -214,7 +214,7 @@ static columns measure(tree tree)
     return tree.columns;
 }
 
-static void write_notes(tree *tree, const lw_summary *summary)
+static void write_notes(tree *tree, const lw_path_summary *summary)
 {
     FILE *file = tree->page.file;
     size_t shown = tree->options.all ? SIZE_MAX : MAX_DEFINITIONS;
@@ -239,7 +239,7 @@ static void write_notes(tree *tree, const lw_summary *summary)
 
 void lw_show_tree(const lw_distillate *distillate, const lw_show_options *options, FILE *file)
 {
-    lw_summary summary = lw_summary_new(distillate);
+    lw_path_summary summary = lw_summary_new(distillate);
     uint8_t *first_sides = lw_distillate_first_sides(distillate);
     tree tree = {.distillate = distillate,
                  .names = summary.names,

@@ -17,10 +17,10 @@ typedef struct lw_vertex {
     lw_range range; /* holds its value in every solution */
 } lw_vertex;
 
-typedef struct lw_change {
+typedef struct lw_vertex_change {
     uint32_t vertex;
     uint64_t before;
-} lw_change;
+} lw_vertex_change;
 
 /* A zeroed lw_problem is ready for lw_problem_set(). */
 typedef struct lw_problem {
@@ -28,7 +28,7 @@ typedef struct lw_problem {
     LW_VECTOR(uint32_t) unknowns, conditions;
     size_t failing; /* conditions that are false */
 
-    LW_VECTOR(lw_change) changes; /* of the latest assignment */
+    LW_VECTOR(lw_vertex_change) changes; /* of the latest assignment */
     lw_walk walk;
     LW_VECTOR(uint32_t) vertex_of; /* by term id */
 } lw_problem;

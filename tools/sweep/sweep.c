@@ -74,8 +74,8 @@ static const char *command_for(lw_sweep *sweep, const char *rule)
     return kept;
 }
 
-static bool run_trial(const lw_sweep *sweep, const char *rule, lw_trial *trial, lw_report *report,
-                      lw_error *error)
+static bool run_trial(const lw_sweep *sweep, const char *rule, lw_child_trial *trial,
+                      lw_report *report, lw_error *error)
 {
     lw_trial_setup setup = {sweep->command, sweep->input ? sweep->input : "/dev/null", rule,
                             sweep->timeout ? sweep->timeout : INFINITY};
@@ -84,7 +84,7 @@ static bool run_trial(const lw_sweep *sweep, const char *rule, lw_trial *trial, 
     static const int crashes[] = {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
     for (size_t i = 0; i < LW_COUNT(crashes); i++)
         if (trial->ending == LW_TRIAL_EXIT && trial->code == STATUS_SIGNALLED + crashes[i])
-            *trial = (lw_trial){LW_TRIAL_SIGNAL, crashes[i], trial->seconds};
+            *trial = (lw_child_trial){LW_TRIAL_SIGNAL, crashes[i], trial->seconds};
     return true;
 }
 
@@ -94,7 +94,7 @@ static bool find_sites(lw_sweep *sweep, lw_error *error)
     if (sweep->input && access(sweep->input, R_OK) != 0)
         return LW_FAIL(error, "cannot read %s: %m", sweep->input);
     char *rule = lw_format("%s,never", sweep->rule ? sweep->rule : "");
-    lw_trial trial;
+    lw_child_trial trial;
     bool has_run = run_trial(sweep, rule, &trial, &sweep->report, error);
     free(rule);
     if (!has_run)
@@ -121,7 +121,7 @@ static bool find_sites(lw_sweep *sweep, lw_error *error)
                    trial.code, sweep->rule ? " that --rule chooses" : "");
 }
 
-static lw_sweep_outcome judge(const lw_trial *trial, const lw_report *report)
+static lw_sweep_outcome judge(const lw_child_trial *trial, const lw_report *report)
 {
     uint64_t faults = 0;
     LW_EACH (site, report->sites[LW_SITE_FAULT])

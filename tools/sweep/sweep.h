@@ -16,7 +16,7 @@ typedef enum lw_sweep_outcome {
 typedef struct lw_sweep_result {
     const lw_report_site *site;
     lw_sweep_outcome outcome;
-    lw_trial trial;
+    lw_child_trial trial;
     const char *command; /* repeats it, in a shell */
 } lw_sweep_result;
 

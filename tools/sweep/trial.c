@@ -23,7 +23,8 @@ static void collect_logs(const char *folder, lw_report *report)
     closedir(listing);
 }
 
-bool lw_trial_run(const lw_trial_setup *setup, lw_trial *trial, lw_report *report, lw_error *error)
+bool lw_trial_run(const lw_trial_setup *setup, lw_child_trial *trial, lw_report *report,
+                  lw_error *error)
 {
     char *folder = lw_scratch_folder_new(error);
     if (!folder)

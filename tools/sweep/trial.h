@@ -14,6 +14,7 @@ typedef struct lw_trial_setup {
 
 /* Runs the command with its output discarded, ends whatever it leaves running in its process
  * group, and adds the logs of all its processes to `report`. */
-bool lw_trial_run(const lw_trial_setup *setup, lw_trial *trial, lw_report *report, lw_error *error);
+bool lw_trial_run(const lw_trial_setup *setup, lw_child_trial *trial, lw_report *report,
+                  lw_error *error);
 
 #endif

@@ -43,7 +43,8 @@ static void write_events(const lw_page *page, const lw_training *training,
     }
 }
 
-static void write_node(FILE *file, const lw_tree *tree, const lw_tree_node *node, int depth)
+static void write_node(FILE *file, const lw_decision_tree *tree, const lw_tree_node *node,
+                       int depth)
 {
     if (lw_is_leaf(node)) {
         double errors = lw_tally_errors(&node->tally);
@@ -60,7 +61,7 @@ static void write_node(FILE *file, const lw_tree *tree, const lw_tree_node *node
     }
 }
 
-static void write_tree(const lw_page *page, const lw_tree *tree)
+static void write_tree(const lw_page *page, const lw_decision_tree *tree)
 {
     fputc('\n', page->file);
     lw_page_write(page, LW_STYLE_STRONG, "Tree");

@@ -12,7 +12,7 @@ void lw_dump_begin(FILE *file, const lw_check *check, unsigned witness)
             check->sample);
 }
 
-void lw_dump_step(FILE *file, const lw_step *step, uint64_t index)
+void lw_dump_step(FILE *file, const lw_native_step *step, uint64_t index)
 {
     fprintf(file, "%s[%" PRIu64 ",%u,[", index ? "," : "", step->address, step->size);
     for (size_t i = 0; i < step->accesses.count; i++) {
@@ -61,7 +61,7 @@ static void write_regions(FILE *file, lw_scene *scene)
     }
 }
 
-static void write_page(FILE *file, const lw_page *page)
+static void write_page(FILE *file, const lw_native_page *page)
 {
     fprintf(file, "\"%" PRIu64 "\":{\"rights\":\"%s%s%s\",\"bytes\":\"", page->address,
             page->rights & PROT_READ ? "r" : "", page->rights & PROT_WRITE ? "w" : "",

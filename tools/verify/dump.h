@@ -9,7 +9,7 @@
 void lw_dump_begin(FILE *file, const lw_check *check, unsigned witness);
 
 /* `index` counts from 0. */
-void lw_dump_step(FILE *file, const lw_step *step, uint64_t index);
+void lw_dump_step(FILE *file, const lw_native_step *step, uint64_t index);
 
 /* False if any of the line could not be written. */
 bool lw_dump_end(FILE *file, lw_scene *scene, const char *end);

@@ -18,8 +18,8 @@ typedef struct run {
     lw_replayer *replayer;
     lw_scene *scene;
     const lw_distillate *distillate;
-    lw_step step;   /* the latest */
-    size_t matched; /* of its accesses */
+    lw_native_step step; /* the latest */
+    size_t matched;      /* of its accesses */
     uint64_t accesses;
     lw_difference difference; /* its `step` and `instruction` are kept up to date */
 } run;
@@ -63,7 +63,7 @@ static void describe_destination(description *text, const run *run)
 }
 
 /* How the run ends, in the words that `show` has for the end of a path. */
-static const char *end_of(lw_outcome outcome)
+static const char *end_of(lw_step_outcome outcome)
 {
     static const char *const ends[] = {
         [LW_OUTCOME_RETURN] = "return", [LW_OUTCOME_TRAP] = "trap",  [LW_OUTCOME_FAULT] = "fault",
@@ -144,7 +144,7 @@ static bool expect_condition(run *run, lw_term *condition, bool holds, const cha
 /* Does natively what the guide says of a call that has just been made. */
 static bool expect_stub(run *run, const lw_precondition *stub)
 {
-    lw_outcome outcome = run->step.outcome;
+    lw_step_outcome outcome = run->step.outcome;
     if (run->matched < run->step.accesses.count ||
         (outcome != LW_OUTCOME_ONWARD && outcome != LW_OUTCOME_ASTRAY) ||
         lw_cpu.rip != lw_scene_value(run->scene, stub->call.callee)) {
@@ -280,13 +280,13 @@ static run start(lw_replayer *replayer, const lw_witness *witness, const lw_chec
     };
 }
 
-lw_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check *check)
+lw_check_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check *check)
 {
     run run = start(replayer, witness, check);
     if (replayer->dump)
         lw_dump_begin(replayer->dump, check, run.difference.witness);
     bool same = follow(&run, &replayer->route);
-    const lw_space *space = &run.scene->space;
+    const lw_native_space *space = &run.scene->space;
     check->reason = space->obstacle || same ? space->obstacle : space->excuse;
     if (replayer->dump && !lw_dump_end(replayer->dump, run.scene, end_of(run.step.outcome)))
         check->dump_error = errno;

@@ -23,6 +23,6 @@ bool lw_replayer_open(lw_replayer *replayer, const lw_distillate *distillate, lw
 void lw_replayer_set(lw_replayer *replayer, const lw_witness *witness, const lw_check *check);
 
 /* Fills in what `check` has to say of the verdict that this returns, but not the verdict. */
-lw_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check *check);
+lw_check_verdict lw_replay(lw_replayer *replayer, const lw_witness *witness, lw_check *check);
 
 #endif

@@ -18,9 +18,9 @@ static const char *const verdicts[LW_VERDICT_COUNT] = {
     [LW_VERDICT_INCOMPLETE] = "incomplete",
 };
 
-lw_tally lw_checks_tally(const lw_checks *checks)
+lw_check_tally lw_checks_tally(const lw_checks *checks)
 {
-    lw_tally tally = {0};
+    lw_check_tally tally = {0};
     LW_EACH (check, *checks) {
         tally.paths[check->verdict]++;
         tally.instructions += check->instructions;
@@ -150,11 +150,11 @@ void lw_report_text(FILE *file, const lw_distillate *distillate, const lw_checks
     write_findings(file, names, checks);
     lw_names_free(names);
 
-    const lw_tally tally = lw_checks_tally(checks);
+    const lw_check_tally tally = lw_checks_tally(checks);
     lw_write_visible(file, distillate->function);
     fprintf(file, ": %zu of %zu path%s verified", tally.paths[LW_VERDICT_VERIFIED], checks->count,
             plural(checks->count, "s"));
-    for (lw_verdict verdict = 0; verdict < LW_VERDICT_COUNT; verdict++)
+    for (lw_check_verdict verdict = 0; verdict < LW_VERDICT_COUNT; verdict++)
         if (verdict != LW_VERDICT_VERIFIED && tally.paths[verdict])
             fprintf(file, ", %zu %s", tally.paths[verdict], verdicts[verdict]);
     if (tally.instructions)
@@ -203,7 +203,7 @@ static void write_json_check(FILE *file, lw_names *names, const lw_check *check)
 
 void lw_report_json(FILE *file, const lw_distillate *distillate, const lw_checks *checks)
 {
-    const lw_tally tally = lw_checks_tally(checks);
+    const lw_check_tally tally = lw_checks_tally(checks);
     fprintf(file, "{\"verified\": %s",
             lw_json_truth(tally.paths[LW_VERDICT_VERIFIED] == checks->count));
     lw_json_member(file, "function", distillate->function);

@@ -4,12 +4,12 @@
 
 #include "verify/verify.h"
 
-typedef struct lw_tally {
+typedef struct lw_check_tally {
     size_t paths[LW_VERDICT_COUNT];
     uint64_t instructions, accesses, samples;
-} lw_tally;
+} lw_check_tally;
 
-lw_tally lw_checks_tally(const lw_checks *checks);
+lw_check_tally lw_checks_tally(const lw_checks *checks);
 
 void lw_report_text(FILE *file, const lw_distillate *distillate, const lw_checks *checks);
 void lw_report_json(FILE *file, const lw_distillate *distillate, const lw_checks *checks);

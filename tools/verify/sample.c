@@ -98,7 +98,7 @@ static bool admits_access(sampler *sampler, const lw_access *access, uint64_t ad
     if (access->kind == LW_ACCESS_PREFETCH)
         return true;
     bool writes = access->kind != LW_ACCESS_READ;
-    lw_space *space = &sampler->scene->space;
+    lw_native_space *space = &sampler->scene->space;
     if (!(lw_space_touch(space, address, access->size) & (writes ? PROT_WRITE : PROT_READ)))
         return false;
     return lw_proviso_access(&sampler->proviso, access, address, sampler->playback->repeat,
@@ -135,28 +135,28 @@ static bool find_path(sampler *sampler, uint32_t *leaf)
            !sampler->scene->space.obstacle;
 }
 
-static lw_verdict try_sample(sampler *sampler, lw_replayer *replayer, lw_check *check)
+static lw_check_verdict try_sample(sampler *sampler, lw_replayer *replayer, lw_check *check)
 {
     const lw_witness sample = {sampler->bindings.items, sampler->bindings.count, 0};
     lw_check trial = {.path = check->path, .sample = check->sample};
     lw_replayer_set(replayer, &sample, &trial);
     if (!find_path(sampler, &trial.leaf))
         return LW_VERDICT_VERIFIED;
-    lw_verdict verdict = lw_replay(replayer, &sample, &trial);
+    lw_check_verdict verdict = lw_replay(replayer, &sample, &trial);
     check->samples += verdict != LW_VERDICT_NOT_VERIFIABLE;
     check->dump_error = trial.dump_error ? trial.dump_error : check->dump_error;
     check->difference = trial.difference;
     return verdict == LW_VERDICT_DIFFERENT ? verdict : LW_VERDICT_VERIFIED;
 }
 
-lw_verdict lw_replay_samples(lw_replayer *replayer, const lw_witness *witness, lw_check *check,
-                             unsigned count)
+lw_check_verdict lw_replay_samples(lw_replayer *replayer, const lw_witness *witness,
+                                   lw_check *check, unsigned count)
 {
     sampler sampler = {.scene = &replayer->scene,
                        .distillate = replayer->scene.distillate,
                        .seed = lw_hash_mix(0, check->path),
                        .playback = &replayer->playback};
-    lw_verdict verdict = LW_VERDICT_VERIFIED;
+    lw_check_verdict verdict = LW_VERDICT_VERIFIED;
     while (verdict == LW_VERDICT_VERIFIED && check->sample < count) {
         check->sample++;
         start_from(&sampler, witness);

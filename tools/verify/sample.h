@@ -10,7 +10,7 @@
 
 /* Replays up to `count` samples near a witness of the path in `check`, which is verified so far.
  * Those that the distillate makes no claim about are passed over. */
-lw_verdict lw_replay_samples(lw_replayer *replayer, const lw_witness *witness, lw_check *check,
-                             unsigned count);
+lw_check_verdict lw_replay_samples(lw_replayer *replayer, const lw_witness *witness,
+                                   lw_check *check, unsigned count);
 
 #endif

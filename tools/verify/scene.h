@@ -13,7 +13,7 @@
 
 /* It lasts as long as its process, and does not move. */
 typedef struct lw_scene {
-    lw_space space;
+    lw_native_space space;
     uint64_t *regions; /* the address of each */
     uint64_t slots[LW_X86_SLOT_COUNT];
     uint64_t entry, return_address;

@@ -14,7 +14,7 @@ static uint64_t page_start(uint64_t address)
     return address & -(uint64_t)LW_PAGE_SIZE;
 }
 
-void lw_space_reset(lw_space *space, const uint64_t *regions, uint64_t seed)
+void lw_space_reset(lw_native_space *space, const uint64_t *regions, uint64_t seed)
 {
     space->regions = regions;
     space->seed = seed;
@@ -24,7 +24,7 @@ void lw_space_reset(lw_space *space, const uint64_t *regions, uint64_t seed)
     if (space->pages.count <= MAX_KEPT_PAGES)
         return;
     while (space->pages.count) {
-        lw_page *page = LW_POP(space->pages);
+        lw_native_page *page = LW_POP(space->pages);
         if (page->mapped)
             munmap(lw_pointer(page->address), LW_PAGE_SIZE);
         free(page);
@@ -33,7 +33,7 @@ void lw_space_reset(lw_space *space, const uint64_t *regions, uint64_t seed)
 }
 
 /* Copies the part of the `size` bytes at `address` that is on the page. */
-static void paint(lw_page *page, uint64_t address, const void *bytes, uint64_t size)
+static void paint(lw_native_page *page, uint64_t address, const void *bytes, uint64_t size)
 {
     uint64_t from = LW_MAX(address, page->address);
     uint64_t to = LW_MIN(address + size, page->address + LW_PAGE_SIZE);
@@ -42,7 +42,8 @@ static void paint(lw_page *page, uint64_t address, const void *bytes, uint64_t s
                to - from);
 }
 
-static void paint_global(const lw_space *space, lw_page *page, const lw_global *global)
+static void paint_global(const lw_native_space *space, lw_native_page *page,
+                         const lw_global *global)
 {
     uint64_t start = space->regions[global->region];
     paint(page, start + global->offset, global->bytes, global->size);
@@ -68,8 +69,8 @@ static int rights_of(lw_global_kind kind)
 }
 
 /* Paints what a region has from `offset` up to `end`, and adds the rights that this needs. */
-static void paint_region(const lw_space *space, lw_page *page, uint32_t region, uint64_t offset,
-                         uint64_t end)
+static void paint_region(const lw_native_space *space, lw_native_page *page, uint32_t region,
+                         uint64_t offset, uint64_t end)
 {
     lw_program *program = space->program;
     while (offset < end) {
@@ -87,7 +88,7 @@ static void paint_region(const lw_space *space, lw_page *page, uint32_t region, 
     }
 }
 
-static void fill_with_noise(lw_page *page, uint64_t seed)
+static void fill_with_noise(lw_native_page *page, uint64_t seed)
 {
     seed = lw_hash_mix(seed, page->address);
     for (size_t i = 0; i < LW_PAGE_SIZE; i += sizeof seed) {
@@ -96,7 +97,7 @@ static void fill_with_noise(lw_page *page, uint64_t seed)
     }
 }
 
-static void make(const lw_space *space, lw_page *page)
+static void make(const lw_native_space *space, lw_native_page *page)
 {
     page->made = space->run;
     page->rights = PROT_NONE;
@@ -120,21 +121,21 @@ static void make(const lw_space *space, lw_page *page)
         page->rights = PROT_READ | PROT_WRITE;
 }
 
-static lw_page *page_at(lw_space *space, uint64_t address)
+static lw_native_page *page_at(lw_native_space *space, uint64_t address)
 {
     uint64_t *place = lw_map_at(&space->by_address, page_start(address));
     if (!*place) {
-        LW_PUSH(space->pages, LW_NEW(lw_page, 1));
+        LW_PUSH(space->pages, LW_NEW(lw_native_page, 1));
         LW_LAST(space->pages)->address = page_start(address);
         *place = space->pages.count;
     }
-    lw_page *page = space->pages.items[*place - 1];
+    lw_native_page *page = space->pages.items[*place - 1];
     if (page->made != space->run)
         make(space, page);
     return page;
 }
 
-uint64_t lw_space_initial(lw_space *space, uint64_t address, unsigned size)
+uint64_t lw_space_initial(lw_native_space *space, uint64_t address, unsigned size)
 {
     uint64_t value = 0;
     for (uint64_t at = address + size; at-- != address;)
@@ -142,7 +143,7 @@ uint64_t lw_space_initial(lw_space *space, uint64_t address, unsigned size)
     return value;
 }
 
-bool lw_space_is_constant(lw_space *space, uint64_t address, uint64_t size)
+bool lw_space_is_constant(lw_native_space *space, uint64_t address, uint64_t size)
 {
     lw_location location;
     for (uint64_t at = address; at != address + size; at++) {
@@ -155,10 +156,10 @@ bool lw_space_is_constant(lw_space *space, uint64_t address, uint64_t size)
     return false;
 }
 
-void lw_space_set(lw_space *space, uint64_t address, unsigned size, uint64_t value)
+void lw_space_set(lw_native_space *space, uint64_t address, unsigned size, uint64_t value)
 {
     for (uint64_t at = address; at != address + size; at++, value >>= 8) {
-        lw_page *page = page_at(space, at);
+        lw_native_page *page = page_at(space, at);
         uint8_t *byte = &page->initial[at % LW_PAGE_SIZE];
         /* An assumption may read through a pointer that the path never follows. */
         if (page->rights == PROT_NONE)
@@ -171,7 +172,7 @@ void lw_space_set(lw_space *space, uint64_t address, unsigned size, uint64_t val
 }
 
 /* MAP_FIXED_NOREPLACE is what keeps the code under test out of this process's own memory. */
-static bool map(lw_page *page)
+static bool map(lw_native_page *page)
 {
     page->protection = PROT_READ | PROT_WRITE;
     page->mapped =
@@ -180,7 +181,7 @@ static bool map(lw_page *page)
     return page->mapped;
 }
 
-static bool protect(lw_page *page, int protection)
+static bool protect(lw_native_page *page, int protection)
 {
     if (page->protection != protection &&
         mprotect(lw_pointer(page->address), LW_PAGE_SIZE, protection) != 0)
@@ -189,7 +190,7 @@ static bool protect(lw_page *page, int protection)
     return true;
 }
 
-static bool show(lw_page *page)
+static bool show(lw_native_page *page)
 {
     if (page->address < LW_ADDRESS_LOW || page->address >= LW_ADDRESS_END)
         return true;
@@ -199,11 +200,11 @@ static bool show(lw_page *page)
     return protect(page, page->rights & ~PROT_EXEC);
 }
 
-int lw_space_touch(lw_space *space, uint64_t address, uint64_t size)
+int lw_space_touch(lw_native_space *space, uint64_t address, uint64_t size)
 {
     int rights = PROT_READ | PROT_WRITE | PROT_EXEC;
     for (uint64_t at = page_start(address);; at += LW_PAGE_SIZE) {
-        lw_page *page = page_at(space, at);
+        lw_native_page *page = page_at(space, at);
         if (page->shown != space->run && !show(page)) {
             space->obstacle = "its witness needs an address that cannot be mapped here";
             return PROT_NONE;
@@ -217,7 +218,7 @@ int lw_space_touch(lw_space *space, uint64_t address, uint64_t size)
     }
 }
 
-bool lw_space_locate(const lw_space *space, uint64_t address, lw_location *location)
+bool lw_space_locate(const lw_native_space *space, uint64_t address, lw_location *location)
 {
     for (uint32_t region = 0; region < space->program->regions.count; region++) {
         uint64_t offset = address - space->regions[region];

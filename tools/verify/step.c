@@ -11,7 +11,7 @@ enum {
     ZERO_FLAG = 1 << 6,
 };
 
-bool lw_stepper_open(lw_stepper *stepper, lw_space *space)
+bool lw_stepper_open(lw_stepper *stepper, lw_native_space *space)
 {
     *stepper = (lw_stepper){
         .space = space,
@@ -21,7 +21,7 @@ bool lw_stepper_open(lw_stepper *stepper, lw_space *space)
     return stepper->code;
 }
 
-static lw_outcome obstruct(lw_stepper *stepper, const char *obstacle)
+static lw_step_outcome obstruct(lw_stepper *stepper, const char *obstacle)
 {
     if (!stepper->space->obstacle)
         stepper->space->obstacle = obstacle;
@@ -43,7 +43,7 @@ static const lw_stub *make_stub(lw_stepper *stepper, size_t size)
 }
 
 /* How many bytes at rip are code, up to the length of any instruction. */
-static size_t fetch(lw_space *space)
+static size_t fetch(lw_native_space *space)
 {
     if (lw_space_touch(space, lw_cpu.rip, ZYDIS_MAX_INSTRUCTION_LENGTH) & PROT_EXEC)
         return ZYDIS_MAX_INSTRUCTION_LENGTH;
@@ -52,7 +52,7 @@ static size_t fetch(lw_space *space)
 }
 
 /* Finds out what there is at rip. Another run may have had other code at the same address. */
-static lw_outcome arrive(lw_stepper *stepper)
+static lw_step_outcome arrive(lw_stepper *stepper)
 {
     if (lw_cpu.rip == stepper->return_address)
         return LW_OUTCOME_RETURN;
@@ -71,13 +71,13 @@ static lw_outcome arrive(lw_stepper *stepper)
     return LW_OUTCOME_ONWARD;
 }
 
-lw_outcome lw_stepper_start(lw_stepper *stepper, uint64_t return_address)
+lw_step_outcome lw_stepper_start(lw_stepper *stepper, uint64_t return_address)
 {
     stepper->return_address = return_address;
     return arrive(stepper);
 }
 
-lw_outcome lw_stepper_return(lw_stepper *stepper)
+lw_step_outcome lw_stepper_return(lw_stepper *stepper)
 {
     uint64_t *stack = &lw_cpu.general[LW_X86_RSP];
     if (!(lw_space_touch(stepper->space, *stack, sizeof lw_cpu.rip) & PROT_READ))
@@ -88,7 +88,7 @@ lw_outcome lw_stepper_return(lw_stepper *stepper)
 }
 
 /* Makes the memory of every access real. Returns how many come before one that must fault. */
-static size_t prepare(lw_space *space, const lw_native_accesses *accesses)
+static size_t prepare(lw_native_space *space, const lw_native_accesses *accesses)
 {
     size_t allowed = accesses->count;
     for (size_t i = accesses->count; i--;) {
@@ -193,7 +193,8 @@ static bool is_undefined(ZydisMnemonic mnemonic)
            mnemonic == ZYDIS_MNEMONIC_UD2;
 }
 
-static lw_outcome interpret(lw_stepper *stepper, int signal, lw_step *step, size_t allowed)
+static lw_step_outcome interpret(lw_stepper *stepper, int signal, lw_native_step *step,
+                                 size_t allowed)
 {
     ZydisMnemonic mnemonic = stepper->next->instruction.mnemonic;
     if (signal == SIGILL && !is_undefined(mnemonic))
@@ -213,7 +214,7 @@ static bool set_segment(const lw_stub *stub)
            lw_cpu_set_segment(lw_cpu.gs_base);
 }
 
-static lw_outcome execute(lw_stepper *stepper, lw_step *step)
+static lw_step_outcome execute(lw_stepper *stepper, lw_native_step *step)
 {
     const lw_stub *stub = stepper->next;
     if (!stub)
@@ -233,7 +234,7 @@ static lw_outcome execute(lw_stepper *stepper, lw_step *step)
     return signal ? interpret(stepper, signal, step, allowed) : arrive(stepper);
 }
 
-void lw_stepper_step(lw_stepper *stepper, lw_step *step)
+void lw_stepper_step(lw_stepper *stepper, lw_native_step *step)
 {
     step->address = lw_cpu.rip;
     step->accesses.count = 0;

@@ -40,7 +40,7 @@ static const char *obstacle_of(const lw_distillate *distillate, const lw_node *l
     return leaf->has_witness ? NULL : "it has no witness";
 }
 
-static lw_verdict give_up(lw_check *check, const char *reason)
+static lw_check_verdict give_up(lw_check *check, const char *reason)
 {
     check->reason = reason;
     return LW_VERDICT_NOT_VERIFIABLE;
@@ -53,8 +53,8 @@ static lw_ration ration_for(const lw_check *check)
 }
 
 /* `trips` has a count for each repeat on the path, and is NULL if there is none. */
-static lw_verdict replay_placed(verifier *verifier, lw_check *check, const uint64_t *trips,
-                                unsigned placement)
+static lw_check_verdict replay_placed(verifier *verifier, lw_check *check, const uint64_t *trips,
+                                      unsigned placement)
 {
     lw_distillate *distillate = verifier->distillate;
     lw_arena *arena = &verifier->arena;
@@ -70,11 +70,11 @@ static lw_verdict replay_placed(verifier *verifier, lw_check *check, const uint6
                  : give_up(check, trips ? no_instance : "no witness at other addresses was found");
 }
 
-static lw_verdict replay_all(verifier *verifier, lw_check *check, const uint64_t *trips)
+static lw_check_verdict replay_all(verifier *verifier, lw_check *check, const uint64_t *trips)
 {
     unsigned passed = 0;
     for (unsigned i = 0; LW_PLACEMENTS - i + passed >= LW_WITNESSES; i++) {
-        lw_verdict verdict = replay_placed(verifier, check, trips, i);
+        lw_check_verdict verdict = replay_placed(verifier, check, trips, i);
         if (verdict == LW_VERDICT_DIFFERENT ||
             (verdict == LW_VERDICT_VERIFIED && ++passed == LW_WITNESSES)) {
             check->reason = NULL;
@@ -111,16 +111,16 @@ static void note_trips(lw_check *check, const uint64_t *trips, size_t repeats)
 }
 
 /* At the least trip counts, the next few, and larger ones. */
-static lw_verdict replay_instances(verifier *verifier, lw_check *check, size_t repeats)
+static lw_check_verdict replay_instances(verifier *verifier, lw_check *check, size_t repeats)
 {
     uint64_t *trips = LW_NEW(uint64_t, 2 * repeats);
-    lw_verdict verdict = give_up(check, no_instance);
+    lw_check_verdict verdict = give_up(check, no_instance);
     int64_t start = lw_work;
     for (size_t i = 0; i < (check->trip_count ? LW_TRIP_COUNTS : LW_COUNT(lw_trip_steps)) &&
                        verdict != LW_VERDICT_DIFFERENT &&
                        plan_more(verifier, check, trips, repeats, lw_trip_steps[i]);
          i++) {
-        lw_verdict latest = replay_all(verifier, check, trips);
+        lw_check_verdict latest = replay_all(verifier, check, trips);
         if (latest == LW_VERDICT_NOT_VERIFIABLE && i == 0 && /* as the explorer confirmed it */
             lw_plan_any_trips(verifier->distillate, check->leaf, trips, ration_for(check)) ==
                 LW_PROSPECT_PLANNED)
@@ -138,7 +138,7 @@ static lw_verdict replay_instances(verifier *verifier, lw_check *check, size_t r
     return verdict;
 }
 
-static lw_verdict judge(verifier *verifier, lw_check *check)
+static lw_check_verdict judge(verifier *verifier, lw_check *check)
 {
     const lw_node *leaf = &verifier->distillate->nodes.items[check->leaf];
     if (!lw_end_is_complete(leaf->end))

@@ -17,13 +17,13 @@ enum {
     LW_PLACEMENTS = 3,  /* one more is tried, since a witness may be where the child's memory is */
 };
 
-typedef enum lw_verdict {
+typedef enum lw_check_verdict {
     LW_VERDICT_NOT_VERIFIABLE,
     LW_VERDICT_VERIFIED,
     LW_VERDICT_DIFFERENT,
     LW_VERDICT_INCOMPLETE,
     LW_VERDICT_COUNT
-} lw_verdict;
+} lw_check_verdict;
 
 /* The first thing that a native run did otherwise. The pointers are into the distillate. */
 typedef struct lw_difference {
@@ -41,7 +41,7 @@ typedef struct lw_difference {
 typedef struct lw_check {
     size_t path; /* its number, from 1 */
     uint32_t leaf;
-    lw_verdict verdict;
+    lw_check_verdict verdict;
     unsigned sample;    /* the latest that was tried, from 1; 0 while it runs from its witnesses */
     unsigned samples;   /* how many were replayed */
     const char *reason; /* why it is not verifiable; a string literal */

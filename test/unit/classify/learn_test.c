@@ -61,7 +61,7 @@ static lw_training train(const lw_dataset *dataset, lw_selection selection)
     return training;
 }
 
-static lw_decision decide(const lw_tree *tree, double snoops, double misses)
+static lw_decision decide(const lw_decision_tree *tree, double snoops, double misses)
 {
     double rates[2];
     rates[lw_event_index(&tree->events, "snoops")] = snoops;

@@ -19,10 +19,10 @@ typedef struct lw_write {
 _Static_assert(sizeof(lw_write) == 64, "a long path is mostly these: keep one to a cache line");
 
 /* A write that a read may see. */
-typedef struct lw_source {
+typedef struct lw_seen_write {
     uint32_t write;
     lw_term *gap; /* the reader's part less the writer's; NULL if they are the same */
-} lw_source;
+} lw_seen_write;
 
 static inline lw_write *lw_log_at(const lw_store *store, uint32_t number)
 {

@@ -109,12 +109,12 @@ static void gather_area(const reading *read, const lw_area *area)
 
 static int by_age(const void *a, const void *b)
 {
-    return LW_COMPARE(((const lw_source *)a)->write, ((const lw_source *)b)->write);
+    return LW_COMPARE(((const lw_seen_write *)a)->write, ((const lw_seen_write *)b)->write);
 }
 
 static void sort_sources(lw_store *store)
 {
-    lw_source *sources = store->sources.items;
+    lw_seen_write *sources = store->sources.items;
     size_t kept = 1;
     while (kept < store->sources.count && sources[kept - 1].write < sources[kept].write)
         kept++;
@@ -148,7 +148,7 @@ static void gather(reading *read)
 }
 
 /* The bytes of the writer's lane that the read can touch; empty if they are too many. */
-static lw_interval reach_of(const reading *read, const lw_source *source)
+static lw_interval reach_of(const reading *read, const lw_seen_write *source)
 {
     const lw_lane *writer = lw_log_at(read->store, source->write)->lane;
     lw_range gaps = lw_facts_range(read->store->facts, source->gap);
@@ -187,7 +187,7 @@ static bool paint(lw_store *store, size_t count, lw_interval reach)
 static size_t look_up(const reading *read, lw_value *value)
 {
     lw_store *store = read->store;
-    const lw_source *sources = store->sources.items;
+    const lw_seen_write *sources = store->sources.items;
     size_t count = 0;
     while (count < store->sources.count && sources[count].gap &&
            sources[count].gap == sources[0].gap &&
@@ -206,7 +206,7 @@ static size_t look_up(const reading *read, lw_value *value)
     return count;
 }
 
-static lw_value overlay_maybe(const reading *read, lw_value under, const lw_source *source,
+static lw_value overlay_maybe(const reading *read, lw_value under, const lw_seen_write *source,
                               const lw_distance *distance)
 {
     lw_terms *terms = read->store->terms;
@@ -252,7 +252,7 @@ lw_value lw_log_merge(lw_store *store, lw_lane *lane, int64_t offset, unsigned s
     lw_distance distance;
     lw_term *measured = NULL;
     for (; next < store->sources.count; next++) {
-        const lw_source *source = &store->sources.items[next];
+        const lw_seen_write *source = &store->sources.items[next];
         const lw_write *write = lw_log_at(store, source->write);
         if (!source->gap) {
             value = lw_value_splice(store->terms, value, size, write->value, write->size,

@@ -12,22 +12,22 @@ typedef struct __attribute__((packed)) writer {
     uint8_t size;
 } writer;
 
-typedef struct lw_page {
+typedef struct lw_store_page {
     int64_t number;
-    struct lw_page *next; /* another with the same key */
+    struct lw_store_page *next; /* another with the same key */
     writer bytes[PAGE_BYTES];
-} lw_page;
+} lw_store_page;
 
 static uint64_t page_key(const lw_lane *lane, int64_t number)
 {
     return (uint64_t)(lane->span.part ? lane->span.part->id + 1 : 0) << 32 | (uint32_t)number;
 }
 
-static lw_page *find_page(lw_store *store, lw_lane *lane, int64_t number)
+static lw_store_page *find_page(lw_store *store, lw_lane *lane, int64_t number)
 {
     if (lane->page && lane->page->number == number)
         return lane->page;
-    lw_page *page = lw_map_get_pointer(&store->pages, page_key(lane, number));
+    lw_store_page *page = lw_map_get_pointer(&store->pages, page_key(lane, number));
     while (page && page->number != number)
         page = page->next;
     if (page)
@@ -39,9 +39,9 @@ static lw_page *find_page(lw_store *store, lw_lane *lane, int64_t number)
 static uint32_t set_writer(lw_store *store, lw_lane *lane, int64_t offset, uint32_t write)
 {
     int64_t number = offset >> PAGE_BITS;
-    lw_page *page = find_page(store, lane, number);
+    lw_store_page *page = find_page(store, lane, number);
     if (!page) {
-        page = LW_ARENA_NEW(&store->arena, lw_page, 1);
+        page = LW_ARENA_NEW(&store->arena, lw_store_page, 1);
         page->number = number;
         page->next = lw_map_get_pointer(&store->pages, page_key(lane, number));
         lw_map_put_pointer(&store->pages, page_key(lane, number), page);
@@ -54,7 +54,7 @@ static uint32_t set_writer(lw_store *store, lw_lane *lane, int64_t offset, uint3
 
 void lw_log_find(lw_store *store, lw_lane *lane, int64_t offset, unsigned size, uint32_t *writes)
 {
-    const lw_page *page = NULL;
+    const lw_store_page *page = NULL;
     for (unsigned i = 0; i < size; i++) {
         unsigned place = (offset + i) & (PAGE_BYTES - 1);
         if (i == 0 || place == 0)
@@ -69,7 +69,7 @@ static uint32_t sole_write(lw_store *store, lw_lane *lane, int64_t offset, unsig
     const lw_area *area = lane->span.area;
     if (!area->last_write || area->aliases)
         return 0;
-    const lw_page *page = find_page(store, lane, offset >> PAGE_BITS);
+    const lw_store_page *page = find_page(store, lane, offset >> PAGE_BITS);
     const lw_write *latest = lw_log_at(store, area->last_write);
     writer first = page ? page->bytes[offset & (PAGE_BYTES - 1)] : (writer){0};
     if (first.size != size || latest->lane->span.part != lane->span.part ||

@@ -22,7 +22,7 @@ typedef struct lw_lane {
     lw_interval extent; /* with an index: the offsets from the base that it can touch */
     uint32_t last_write;
     struct lw_lane *next_written; /* in its area */
-    struct lw_page *page;         /* the one used last */
+    struct lw_store_page *page;   /* the one used last */
 } lw_lane;
 
 /* Set `terms` and `facts` in a zeroed lw_store. Writes are numbered from 1. */
@@ -35,7 +35,7 @@ typedef struct lw_store {
     LW_VECTOR(uint32_t) covered; /* for each byte of each write, the write that it replaced */
     size_t sealed;               /* the writes up to this one never change */
     uint64_t effort;             /* the lanes and writes that reads have had to choose among */
-    LW_VECTOR(struct lw_source) sources;
+    LW_VECTOR(struct lw_seen_write) sources;
     LW_VECTOR(uint8_t) table;
 } lw_store;
 
