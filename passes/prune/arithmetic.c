@@ -17,13 +17,13 @@ static unsigned known_length(pr_value value)
     return lw_trailing_zeros(~(value.zeros ^ value.ones));
 }
 
-/* The low `length` bits are those of `bits`. Carries only go up, so the rest are anything, as far
- * as the operands have been written. */
+/* The low `length` bits are those of `bits`, and carries only go up. A bit-field is added to in
+ * place, above bits that may never have been written. */
 static pr_value carried(uint64_t bits, unsigned length, pr_value a, pr_value b)
 {
-    uint64_t written = lw_mask(lw_trailing_zeros(~((a.zeros | a.ones) & (b.zeros | b.ones))));
-    return (pr_value){(~bits | ~lw_mask(length)) & written, (bits | ~lw_mask(length)) & written,
-                      NULL};
+    if (!pr_has_number(a) || !pr_has_number(b))
+        return (pr_value){0};
+    return (pr_value){~bits | ~lw_mask(length), bits | ~lw_mask(length), NULL};
 }
 
 static pr_value sum_of(pr_value a, pr_value b)
@@ -115,6 +115,22 @@ static pr_value subtract(const pr_machine *machine, pr_value a, pr_value b)
     if (b.set)
         pr_add(&job->sets, &result, difference_of(pr_bits_of(job, a, 64), pr_bits_of(job, b, 64)));
     return result;
+}
+
+/* An address is aligned by dividing it, and multiplying it again. */
+static pr_value scaled(const pr_machine *machine, pr_value numbers, pr_value address)
+{
+    pr_sets *sets = &machine->job->sets;
+    return machine->op->width == 64 ? pr_join(sets, numbers, pr_moved(sets, address, 0, 1))
+                                    : numbers;
+}
+
+static pr_value multiply(const pr_machine *machine, pr_value a, pr_value b)
+{
+    unsigned width = machine->op->width;
+    pr_value product =
+        product_of(pr_bits_of(machine->job, a, width), pr_bits_of(machine->job, b, width));
+    return scaled(machine, product, pr_join(&machine->job->sets, a, b));
 }
 
 static pr_value bitwise(pr_opcode code, pr_value a, pr_value b)
@@ -250,11 +266,19 @@ static lw_term *term_of_operand(void *context, LLVMValueRef operand)
     return NULL;
 }
 
+/* What __builtin_constant_p() gives is for the optimiser to say, later. */
+static bool is_decided_by_operands(const pr_op *op)
+{
+    const char *intrinsic = lw_ir_intrinsic(op->origin);
+    return op->width && LLVMGetTypeKind(LLVMTypeOf(op->origin)) == LLVMIntegerTypeKind &&
+           !(intrinsic && strcmp(intrinsic, "is.constant") == 0);
+}
+
 /* Floating point is left unknown, since its mode and its fusing are not ours to choose. */
 static pr_value other(const pr_machine *machine)
 {
     const pr_op *op = machine->op;
-    bool is_known = op->width && LLVMGetTypeKind(LLVMTypeOf(op->origin)) == LLVMIntegerTypeKind;
+    bool is_known = is_decided_by_operands(op);
     for (unsigned i = 0; i < op->count; i++) {
         if (op->width && pr_is_nothing(pr_operand(machine, i)) && pr_operand_width(machine, i))
             return (pr_value){0};
@@ -266,6 +290,8 @@ static pr_value other(const pr_machine *machine)
     if (term && lw_is_const(term))
         return pr_number(term->value, op->width);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(op->origin);
+    if (opcode == LLVMUDiv || opcode == LLVMSDiv)
+        return scaled(machine, pr_any_result(op), pr_operand(machine, 0));
     if (opcode >= LLVMUDiv && opcode <= LLVMFRem)
         return pr_any_result(op);
     bool only_moves = LLVMIsAExtractValueInst(op->origin) || LLVMIsAInsertValueInst(op->origin) ||
@@ -290,8 +316,7 @@ static pr_value compute(const pr_machine *machine, pr_value a, pr_value b)
     case PR_SUBTRACT:
         return op->width == 64 || !(a.set || b.set) ? subtract(machine, a, b) : mixture(machine, 1);
     case PR_MULTIPLY:
-        return product_of(pr_bits_of(machine->job, a, op->width),
-                          pr_bits_of(machine->job, b, op->width));
+        return multiply(machine, a, b);
     case PR_AND:
     case PR_OR:
     case PR_XOR:

@@ -128,14 +128,21 @@ bool pr_find_distance(const pr_machine *machine, pr_value a, pr_value b, int64_t
     return true;
 }
 
+/* A bit-field is compared in place, above bits that may never have been written. */
+static pr_value with_gaps_filled(pr_value bits, unsigned width)
+{
+    uint64_t gaps = pr_has_number(bits) ? ~(bits.zeros | bits.ones) & lw_mask(width) : 0;
+    return (pr_value){bits.zeros | gaps, bits.ones | gaps, NULL};
+}
+
 static pr_value is_below(const pr_machine *machine, pr_value a, pr_value b, unsigned width,
                          bool is_signed)
 {
     int64_t distance;
     if (pr_find_distance(machine, a, b, &distance))
         return verdict(distance < 0, distance >= 0);
-    a = pr_bits_of(machine->job, a, width);
-    b = pr_bits_of(machine->job, b, width);
+    a = with_gaps_filled(pr_bits_of(machine->job, a, width), width);
+    b = with_gaps_filled(pr_bits_of(machine->job, b, width), width);
     if (is_signed) {
         a = with_sign_flipped(a, width);
         b = with_sign_flipped(b, width);

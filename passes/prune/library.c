@@ -16,7 +16,9 @@
 #include "prune/model.h"
 
 #include "bridge/calls.h"
+#include "bridge/rewrite.h"
 #include "ir/recorded.h"
+#include "support/text.h"
 
 #include <ctype.h>
 
@@ -43,7 +45,7 @@ const pr_model *pr_find_model(LLVMValueRef function)
     static const pr_model *const families[] = {pr_memory_models, pr_string_models, pr_file_models,
                                                pr_system_models};
     const char *name = lw_ir_name_of(function);
-    if (strncmp(name, "__isoc", strlen("__isoc")) == 0 && strchr(name + 2, '_'))
+    if (lw_starts_with(name, "__isoc") && strchr(name + 2, '_'))
         name = strchr(name + 2, '_') + 1;
     size_t length = length_without(name, length_without(name, strlen(name), "64"), "_unlocked");
     for (size_t i = 0; i < LW_COUNT(families); i++)
@@ -53,10 +55,11 @@ const pr_model *pr_find_model(LLVMValueRef function)
     return NULL;
 }
 
+/* A word may be an address, as those from getauxval() and syscall() are. */
 static pr_value result_from_outside(pr_machine *machine)
 {
     const pr_op *op = machine->op;
-    return op->is_pointer || !op->width ? pr_outside(machine->job) : pr_any_result(op);
+    return op->width == 64 || !op->width ? pr_outside(machine->job) : pr_any_result(op);
 }
 
 pr_value pr_run_foreign(pr_machine *machine, unsigned count)
@@ -165,7 +168,7 @@ static pr_value apply_effects(pr_machine *machine, const char *effects)
     if (isdigit(*effects)) {
         pr_value given = pr_operand(machine, *effects - '0');
         return pr_join(&machine->job->sets, given,
-                       given.set ? pr_number(0, 64) : pr_outside(machine->job));
+                       pr_has_number(given) ? pr_outside(machine->job) : pr_number(0, 64));
     }
     if (*effects == 'i')
         return pr_join(&machine->job->sets, pr_number(0, 64),
@@ -183,15 +186,62 @@ static bool has_all_arguments(const pr_machine *machine, const pr_model *model)
     return machine->op->count + !model->apply > words; /* the callee is an operand too */
 }
 
-/* LLVM knows many more of the library's functions, if not so well. */
+static bool may_not_come_back(const pr_machine *machine)
+{
+    static const char *const places[] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp"};
+    for (size_t i = 0; i < LW_COUNT(places); i++)
+        if (LLVMGetNamedFunction(machine->job->module, places[i]))
+            return true;
+    return !lw_llvm_has_call_attribute(machine->op->origin, "nounwind");
+}
+
+/* LLVM knows many more of the library's functions, if not so well. One that only reads an argument,
+ * such as a struct that is passed by value, may still keep the pointers in it. */
 static pr_value call_unknown(pr_machine *machine)
 {
+    if (machine->state && machine->job->is_rerun && may_not_come_back(machine))
+        machine->obstacle = "set-up may be left by an exception or a jump";
     for (unsigned i = 0; i + 1 < machine->op->count; i++) {
         lw_llvm_effects effects = lw_llvm_argument_effects(machine->op->origin, i);
-        lose_streams(machine, pr_operand(machine, i));
-        affect(machine, effects.captures || effects.writes ? 'x' : '-', pr_operand(machine, i), 0);
+        pr_value argument = pr_operand(machine, i);
+        lose_streams(machine, argument);
+        if (effects.captures || effects.writes)
+            pr_escape(machine, argument);
+        else if (effects.reads)
+            pr_escape(machine, pr_pointers_in(machine, argument, PR_ENDLESS));
     }
     return result_from_outside(machine);
+}
+
+static bool has_counting_conversion(LLVMValueRef constant)
+{
+    size_t size = 0;
+    const char *text = LLVMIsAConstantDataArray(constant) && LLVMIsConstantString(constant)
+                           ? LLVMGetAsString(constant, &size)
+                           : NULL;
+    bool is_in_conversion = false;
+    for (size_t i = 0; i < size; i++) {
+        if (is_in_conversion && text[i] == 'n')
+            return true;
+        is_in_conversion =
+            text[i] == '%' || (is_in_conversion && text[i] && strchr("0123456789$hljzt", text[i]));
+    }
+    return false;
+}
+
+/* With %n, printf() and its kin write through their arguments. */
+static bool may_count_output(const pr_machine *machine, const pr_function *callee)
+{
+    if (!strstr(lw_ir_name_of(callee->origin), "printf"))
+        return false;
+    for (unsigned i = 0; i + 1 < machine->op->count; i++)
+        PR_EACH_TARGET (target, pr_operand(machine, i).set) {
+            const pr_object *object = pr_object_at(machine->job, target->object);
+            if (object->kind == PR_CONSTANT &&
+                has_counting_conversion(LLVMGetInitializer(object->origin)))
+                return true;
+        }
+    return false;
 }
 
 bool pr_reads_far(const pr_function *callee)
@@ -203,7 +253,7 @@ pr_value pr_call_outside(pr_machine *machine, const pr_function *callee)
 {
     const pr_model *model = callee ? callee->model : NULL;
     pr_value result = {0};
-    if (!model || !has_all_arguments(machine, model))
+    if (!model || !has_all_arguments(machine, model) || may_count_output(machine, callee))
         result = call_unknown(machine);
     else if (!model->apply || !model->apply(machine, model->variant, &result))
         result = apply_effects(machine, model->effects);

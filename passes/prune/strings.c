@@ -158,7 +158,11 @@ static bool convert(pr_machine *machine, unsigned is_signed, pr_value *result)
         *result = pr_number(is_signed ? (uint64_t)strtol(text.items, &end, (int)base)
                                       : strtoul(text.items, &end, (int)base),
                             64);
-        pr_store(machine, pr_operand(machine, 1), 8, NULL, place_in(machine, text.items, end));
+        pr_value to = pr_operand(machine, 1), place = place_in(machine, text.items, end);
+        if (pr_has_number(to))
+            pr_may_store(machine, to, (pr_cell){{.size = 8}, place});
+        else
+            pr_store(machine, to, 8, NULL, place);
     }
     free(text.items);
     return is_known;

@@ -43,25 +43,36 @@ static bool sort(pr_machine *machine, unsigned variant, pr_value *result)
     return true;
 }
 
+/* The variants of give_up(). */
+enum {
+    RETURNS_TWICE,
+    JUMPS,
+    WAITS,
+};
+
 static bool give_up(pr_machine *machine, unsigned variant, pr_value *result)
 {
+    static const char *const reasons[] = {[RETURNS_TWICE] = "a call may return twice",
+                                          [JUMPS] = "the program jumps out of a call",
+                                          [WAITS] = "the program waits for events"};
     (void)result;
     if (machine->state)
-        machine->obstacle = variant ? "the program waits for events" : "a call may return twice";
+        machine->obstacle = reasons[variant];
     return false;
 }
 
 const pr_model pr_system_models[] = {
     {"pthread_create", .effects = "n w8 - - -", start_thread},
     {"qsort", .effects = "n - - - -", sort},
-    {"setjmp _setjmp sigsetjmp __sigsetjmp", "n w200", give_up, 0},
-    {"vfork", "n", give_up, 0},
-    {"getcontext swapcontext", "n x", give_up, 0},
-    {"longjmp _longjmp siglongjmp __longjmp_chk", .effects = "n -"},
-    {"epoll_wait epoll_pwait", "n - e -", give_up, 1},
-    {"accept accept4", "n - w w4", give_up, 1},
-    {"poll ppoll", "n w -", give_up, 1},
-    {"select pselect", "n - w128 w128 w128 w16", give_up, 1},
+    {"setjmp _setjmp sigsetjmp __sigsetjmp", "n w200", give_up, RETURNS_TWICE},
+    {"llvm.eh.sjlj.setjmp", "n w40", give_up, RETURNS_TWICE},
+    {"vfork", "n", give_up, RETURNS_TWICE},
+    {"getcontext swapcontext", "n x", give_up, RETURNS_TWICE},
+    {"longjmp _longjmp siglongjmp __longjmp_chk llvm.eh.sjlj.longjmp", "n -", give_up, JUMPS},
+    {"epoll_wait epoll_pwait", "n - e -", give_up, WAITS},
+    {"accept accept4", "n - w w4", give_up, WAITS},
+    {"poll ppoll", "n w -", give_up, WAITS},
+    {"select pselect", "n - w128 w128 w128 w16", give_up, WAITS},
     {"epoll_ctl", .effects = "n - - - k12"},
 
     {"access bind chdir chmod chown connect creat dup dup2 dup3 execv execve execvp fchmod fchown "
@@ -72,6 +83,7 @@ const pr_model pr_system_models[] = {
      "putchar perror syslog vsyslog fflush __assert_fail __printf_chk __fprintf_chk inet_addr "
      "atof writev pwritev sendmsg fwrite",
      .effects = "n -"},
+    {"sysconf pathconf fpathconf random lrand48 mrand48 clock", .effects = "n -"},
     {"dlerror dlopen dlsym getgrnam getpwnam gmtime localtime mmap opendir popen readdir setlocale "
      "strerror gai_strerror gethostbyname ctime fdopen",
      .effects = "o -"},
@@ -104,8 +116,10 @@ const pr_model pr_system_models[] = {
     {"sigemptyset sigfillset sigaddset sigdelset", .effects = "n w128 -"},
     {"sigprocmask pthread_sigmask", .effects = "n - - w128"},
     {"sigaction", .effects = "n - x o152"},
-    {"sem_*", .effects = "n w32 -"},
-    {"pthread_mutex_*", .effects = "n w40 -"},
+    {"sem_init sem_destroy sem_post sem_wait sem_trywait sem_timedwait", .effects = "n w32 -"},
+    {"pthread_mutex_init pthread_mutex_destroy pthread_mutex_lock pthread_mutex_trylock "
+     "pthread_mutex_timedlock pthread_mutex_unlock",
+     .effects = "n w40 -"},
     {"pthread_cond_*", .effects = "n w48 w40"},
     {"pthread_rwlock_* pthread_attr_set* pthread_attr_init pthread_attr_destroy",
      .effects = "n w56 -"},

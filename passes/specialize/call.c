@@ -4,6 +4,7 @@
 #include "bridge/calls.h"
 #include "bridge/rewrite.h"
 #include "ir/recorded.h"
+#include "support/text.h"
 
 enum {
     DEEPEST_STACK = 4096,
@@ -28,16 +29,9 @@ static bool is_lock(LLVMValueRef function)
                                            "cnd_",
                                            "sem_"};
     for (size_t i = 0; function && LLVMIsDeclaration(function) && i < LW_COUNT(prefixes); i++)
-        if (strncmp(lw_ir_name_of(function), prefixes[i], strlen(prefixes[i])) == 0)
+        if (lw_starts_with(lw_ir_name_of(function), prefixes[i]))
             return true;
     return false;
-}
-
-static bool is_fork(LLVMValueRef function)
-{
-    const char *name = function ? lw_ir_name_of(function) : "";
-    return strcmp(name, "fork") == 0 || strcmp(name, "daemon") == 0 ||
-           strncmp(name, "exec", strlen("exec")) == 0;
 }
 
 static bool is_spared(const pe_job *job, pe_value argument)
@@ -100,8 +94,7 @@ pe_step *pe_keep_call(pe_job *job)
     const pe_op *op = job->machine.op;
     LLVMValueRef callee = function_at(job, op->a->value);
     lw_llvm_effects others = lw_llvm_other_effects(op->origin);
-    if (is_fork(callee))
-        pe_share_streams(job);
+    pe_share_streams(job, callee);
     read_arguments(job, op);
     if (others.reads || others.writes || may_unwind(op) ||
         !lw_llvm_has_call_attribute(op->origin, "willreturn"))

@@ -8,6 +8,7 @@
 #include "ir/source.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <unistd.h>
 
 static LLVMValueRef build_pointer(pe_builder *builder, pe_value value)
 {
@@ -115,17 +116,21 @@ static LLVMValueRef build_mismatch(pe_builder *builder, const pe_step *step)
 {
     const pe_object *object = pe_object_at(builder->job, step->operands[1].object);
     const lw_known_file *file = object->file;
+    LLVMTypeRef integer = LLVMInt32TypeInContext(builder->job->context);
+    /* Where a program's launcher has closed a standard descriptor, it should not be refused. */
+    unsigned lowest = builder->job->request->configuration.is_exclusive ? 0 : STDERR_FILENO + 1;
     LLVMValueRef arguments[] = {
         step->operands[0].unknown->built,
         file ? pe_build_data(builder, file->bytes, file->size)
              : pe_build_constant(builder, object->initial),
-        LLVMConstInt(builder->word, file ? file->size : object->size, false)};
+        LLVMConstInt(builder->word, file ? file->size : object->size, false),
+        LLVMConstInt(integer, lowest, false)};
     const char *check = !file                 ? "__linewise_is_text"
                         : object->is_buffered ? "__linewise_stream_holds"
                                               : "__linewise_descriptor_holds";
-    LLVMTypeRef integer = LLVMInt32TypeInContext(builder->job->context);
-    return LLVMBuildIsNull(builder->at,
-                           lw_build_runtime_call(builder->at, check, integer, arguments, 3), "");
+    return LLVMBuildIsNull(
+        builder->at, lw_build_runtime_call(builder->at, check, integer, arguments, file ? 4 : 3),
+        "");
 }
 
 static LLVMValueRef build_failure(pe_builder *builder, const pe_step *step)

@@ -42,8 +42,25 @@ bool pe_compare_handle(const pe_job *job, const pe_op *op)
     return number < 0 || (!number && op->code == (is_first ? PE_SLT : PE_SLE));
 }
 
-void pe_share_streams(pe_job *job)
+/* The program's own functions may start a process if any of them does. */
+static bool may_start_process(const pe_job *job, LLVMValueRef callee)
 {
+    static const char *const starters[] = {
+        "fork",    "_Fork",    "vfork",   "forkpty", "clone",       "daemon",      "system",
+        "popen",   "execl",    "execle",  "execlp",  "execv",       "execve",      "execvp",
+        "execvpe", "execveat", "fexecve", "wordexp", "posix_spawn", "posix_spawnp"};
+    for (size_t i = 0; i < LW_COUNT(starters); i++) {
+        LLVMValueRef starter = LLVMGetNamedFunction(job->module, starters[i]);
+        if (starter && (callee == starter || !callee || !LLVMIsDeclaration(callee)))
+            return true;
+    }
+    return false;
+}
+
+void pe_share_streams(pe_job *job, LLVMValueRef callee)
+{
+    if (!job->request->configuration.files.count || !may_start_process(job, callee))
+        return;
     for (uint32_t object = 1; object < job->objects.count; object++)
         if (pe_object_at(job, object)->kind == PE_STREAM)
             pe_escape(job, pe_address(object, 0));

@@ -71,6 +71,7 @@ struct pe_job {
     lw_specialize_budgets budgets;
     bool takes_literals; /* the known strings are literals, which cannot change */
     bool is_wary;        /* of other threads, so that nothing is read on entry */
+    bool doubts_globals; /* since constructors may have changed them, which is no cause to refuse */
     LLVMValueRef residual;
     const char *refusal;
     LLVMModuleRef module;
@@ -216,8 +217,9 @@ void pe_start_variant(pe_job *job, pe_variant *variant);
 /* files.c: folds a test of whether opening a known file has failed. */
 bool pe_compare_handle(const pe_job *job, const pe_op *op);
 
-/* Before another process comes to share the descriptors. */
-void pe_share_streams(pe_job *job);
+/* Before a call that is kept, which may start a process that shares the descriptors. The callee is
+ * NULL if it is not known. */
+void pe_share_streams(pe_job *job, LLVMValueRef callee);
 
 /* program.c: the value of `argv`, and where the residual code finds its strings. */
 pe_value pe_know_arguments(pe_job *job, LLVMValueRef parameter);

@@ -2,13 +2,24 @@
  * C library stay. We only predict what they give, and the residual code checks that. */
 #include "specialize/model.h"
 
+#include "ir/recorded.h"
+
 #include <ctype.h>
 #include <getopt.h>
+
+static bool runs_before_main(LLVMValueRef variable)
+{
+    const char *section = LLVMGetSection(variable);
+    if (strcmp(lw_ir_name_of(variable), "llvm.global_ctors") == 0)
+        return LLVMGetArrayLength2(LLVMGlobalGetValueType(variable));
+    return section && strstr(section, "init_array");
+}
 
 void pe_know_globals(pe_job *job)
 {
     for (LLVMValueRef next = LLVMGetFirstGlobal(job->module); next;
          next = LLVMGetNextGlobal(next)) {
+        job->doubts_globals |= job->request->configuration.is_exclusive && runs_before_main(next);
         if (LLVMIsThreadLocal(next) || LLVMGetLinkage(next) == LLVMAppendingLinkage)
             continue;
         uint32_t object = pe_global_object(job, next);

@@ -84,6 +84,12 @@ pe_variant *pe_variant_for_call(pe_job *job, pe_function *callee)
     return variant;
 }
 
+static bool is_doubted_on_entry(const pe_job *job, const pe_object *object)
+{
+    return (job->is_wary && !object->is_thread_private) ||
+           (job->doubts_globals && object->kind == PE_GLOBAL);
+}
+
 void pe_start_variant(pe_job *job, pe_variant *variant)
 {
     pe_function *function = variant->function;
@@ -103,8 +109,7 @@ void pe_start_variant(pe_job *job, pe_variant *variant)
         return;
     LW_EACH (object, job->presumed) {
         pe_set_contents(job, *object, pe_object_at(job, *object)->presumption);
-        if (!variant->trusts_entry ||
-            (job->is_wary && !pe_object_at(job, *object)->is_thread_private))
+        if (!variant->trusts_entry || is_doubted_on_entry(job, pe_object_at(job, *object)))
             pe_doubt(job, *object);
     }
 }

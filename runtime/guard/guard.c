@@ -37,16 +37,17 @@ static int has_contents(int descriptor, const char *expected, size_t size)
     }
 }
 
-int __linewise_descriptor_holds(int descriptor, const char *expected, size_t size)
+/* A descriptor below `lowest` does not count. The standard ones are used by their numbers. */
+int __linewise_descriptor_holds(int descriptor, const char *expected, size_t size, int lowest)
 {
-    int saved = errno, holds = has_contents(descriptor, expected, size);
+    int saved = errno, holds = descriptor >= lowest && has_contents(descriptor, expected, size);
     errno = saved;
     return holds;
 }
 
-int __linewise_stream_holds(FILE *stream, const char *expected, size_t size)
+int __linewise_stream_holds(FILE *stream, const char *expected, size_t size, int lowest)
 {
-    return stream && __linewise_descriptor_holds(fileno(stream), expected, size);
+    return stream && __linewise_descriptor_holds(fileno(stream), expected, size, lowest);
 }
 
 void __linewise_seek_descriptor(int descriptor, uint64_t position)
@@ -116,7 +117,7 @@ void __linewise_check_variable(const char *found, const char *name, const char *
 static int accepts(int descriptor, const char *path, const char *expected, size_t size,
                    atomic_int *was_accepted)
 {
-    if (__linewise_descriptor_holds(descriptor, expected, size)) {
+    if (__linewise_descriptor_holds(descriptor, expected, size, 0)) {
         atomic_store_explicit(was_accepted, 1, memory_order_relaxed);
         return 1;
     }

@@ -6,7 +6,10 @@
 #include "bridge/rewrite.h"
 #include "program/names.h"
 #include "prune/prune.h"
+#include "support/text.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Comdat.h>
@@ -55,9 +58,26 @@ static bool is_called_by_library(const char *name)
         "malloc",         "calloc", "realloc", "free", "memalign", "aligned_alloc",
         "posix_memalign", "argp_",  "__",      "_Zn",  "_Zd"};
     for (size_t i = 0; i < LW_COUNT(hooks); i++)
-        if (strncmp(name, hooks[i], strlen(hooks[i])) == 0)
+        if (lw_starts_with(name, hooks[i]))
             return true;
     return false;
+}
+
+/* A variable of the C library, such as `optind`, is the program's if that defines it too. */
+static bool is_shared_with_library(LLVMValueRef global)
+{
+    void *library = LLVMIsAGlobalVariable(global) ? dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    bool is_shared = library && dlsym(library, lw_ir_name_of(global));
+    if (library)
+        dlclose(library);
+    return is_shared;
+}
+
+static bool is_named_by_assembly(LLVMValueRef global)
+{
+    size_t size;
+    const char *text = LLVMGetModuleInlineAsm(LLVMGetGlobalParent(global), &size);
+    return size && strstr(text, lw_ir_name_of(global));
 }
 
 /* A library may have a copy of an inline function, but shares the variables of one. */
@@ -76,7 +96,8 @@ static void keep_only_entry(const lw_session *session)
         const char *section = LLVMIsAGlobalObject(next) ? LLVMGetSection(next) : NULL;
         if (next == session->request.function || LLVMIsDeclaration(next) ||
             !is_sole_definition(next) || (section && *section) ||
-            is_called_by_library(lw_ir_name_of(next)))
+            is_called_by_library(lw_ir_name_of(next)) || is_shared_with_library(next) ||
+            is_named_by_assembly(next))
             continue;
         if (LLVMIsAGlobalObject(next))
             LLVMSetComdat(next, NULL);
