@@ -82,17 +82,10 @@ LLVMValueRef lw_emit_stack_pointer(const lw_unit_writer *unit)
     return lw_emit_intrinsic(unit, "llvm.stacksave", unit->pointer, NULL, 0);
 }
 
-static void add_attribute(const lw_unit_writer *unit, LLVMValueRef function, const char *name)
-{
-    unsigned kind = lw_ir_attribute_kind(name);
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(unit->context, kind, 0));
-}
-
 LLVMValueRef lw_runtime_function(const lw_unit_writer *unit, const char *name, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMAddFunction(unit->module, name, type);
-    add_attribute(unit, function, "nonlazybind");
+    lw_ir_add_attribute(function, "nonlazybind");
     return function;
 }
 
@@ -101,8 +94,8 @@ LLVMValueRef lw_add_helper(const lw_unit_writer *unit, const char *name, LLVMTyp
     LLVMValueRef helper = LLVMAddFunction(unit->module, name, type);
     LLVMSetLinkage(helper, LLVMInternalLinkage);
     LLVMSetFunctionCallConv(helper, LLVMPreserveMostCallConv);
-    add_attribute(unit, helper, "noinline");
-    add_attribute(unit, helper, "nounwind");
+    lw_ir_add_attribute(helper, "noinline");
+    lw_ir_add_attribute(helper, "nounwind");
     return helper;
 }
 

@@ -26,12 +26,10 @@ static void add_effect(LLVMValueRef function)
 
 static void protect(LLVMValueRef function)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
     const unsigned always = lw_ir_attribute_kind("alwaysinline");
     LLVMAddTargetDependentFunctionAttr(function, LW_IR_ENTRY_ATTRIBUTE, "");
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, always);
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(context, lw_ir_attribute_kind("noinline"), 0));
+    lw_ir_add_attribute(function, "noinline");
     lw_llvm_forget_effects(function);
     for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef call = LLVMGetUser(use);

@@ -3,16 +3,11 @@
 #define LINEWISE_INSTRUMENT_WRITER_H
 
 #include "instrument/emit.h"
+#include "ir/each.h"
 #include "ir/recorded.h"
 #include "runtime/record/abi.h"
 
 #include <stddef.h>
-
-#define LW_EACH_INSTRUCTION(instruction, function)                                                 \
-    for (LLVMBasicBlockRef block_ = LLVMGetFirstBasicBlock(function); block_;                      \
-         block_ = LLVMGetNextBasicBlock(block_))                                                   \
-        for (LLVMValueRef instruction = LLVMGetFirstInstruction(block_); instruction;              \
-             instruction = LLVMGetNextInstruction(instruction))
 
 /* One function that is being made to record. */
 typedef struct lw_writer {

@@ -92,12 +92,12 @@ static bool start_list(pr_machine *machine, unsigned variant, pr_value *result)
     (void)result;
     pr_job *job = machine->job;
     const pr_function *function = machine->function;
-    pr_cursor cursor = PR_FIRST_ARGUMENT;
+    lw_argument_cursor cursor = LW_FIRST_ARGUMENT;
     for (unsigned i = 0; i < function->parameter_count; i++) {
         LLVMValueRef parameter = LLVMGetParam(function->origin, i);
         LLVMTypeRef copied = lw_llvm_parameter_by_value(parameter);
         LLVMTypeRef type = copied ? copied : LLVMTypeOf(parameter);
-        pr_place_argument(&cursor, copied ? NULL : type, LLVMStoreSizeOfType(job->layout, type),
+        lw_place_argument(&cursor, copied ? NULL : type, LLVMStoreSizeOfType(job->layout, type),
                           LLVMABIAlignmentOfType(job->layout, type));
     }
     pr_value list = pr_operand(machine, 0), area = machine->registers[function->parameter_count];

@@ -42,7 +42,7 @@ pr_value pr_part_of(const pr_cell *cell, pr_place read)
     } else if (cell->place.size > 8) {
         add_part(&part, cell, 0, read);
     } else {
-        int64_t stride = (int64_t)pr_common_stride(cell->place.stride, read.stride);
+        int64_t stride = (int64_t)lw_common_divisor(cell->place.stride, read.stride);
         int64_t first = 1 - (int64_t)cell->place.size;
         for (first += pr_residue(distance - first, stride); first < read.size; first += stride)
             add_part(&part, cell, first, read);

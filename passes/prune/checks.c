@@ -3,15 +3,9 @@
 
 static LLVMValueRef build_bytes(pr_job *job, const void *bytes, size_t size)
 {
-    LLVMValueRef contents = LLVMConstStringInContext2(LLVMGetModuleContext(pr_original_module(job)),
-                                                      bytes, size, false);
-    LLVMValueRef global =
-        LLVMAddGlobal(pr_original_module(job), LLVMTypeOf(contents), "linewise.known");
-    LLVMSetInitializer(global, contents);
-    LLVMSetGlobalConstant(global, true);
-    LLVMSetLinkage(global, LLVMPrivateLinkage);
-    LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
-    return global;
+    LLVMModuleRef module = pr_original_module(job);
+    return lw_add_constant(
+        module, LLVMConstStringInContext2(LLVMGetModuleContext(module), bytes, size, false));
 }
 
 static LLVMValueRef build_text(pr_job *job, const char *text)

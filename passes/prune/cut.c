@@ -4,17 +4,11 @@
 
 #include "bridge/calls.h"
 #include "bridge/rewrite.h"
+#include "ir/each.h"
+#include "ir/marks.h"
 #include "ir/recorded.h"
 
 #include <llvm-c/DebugInfo.h>
-
-static void add_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(context, kind, 0));
-}
 
 /* The runtime's functions are inlined, which this one should not be. */
 static LLVMValueRef add_stop(pr_job *job, LLVMBuilderRef builder)
@@ -26,7 +20,7 @@ static LLVMValueRef add_stop(pr_job *job, LLVMBuilderRef builder)
                                         LLVMFunctionType(nothing, NULL, 0, false));
     LLVMSetLinkage(stop, LLVMInternalLinkage);
     for (size_t i = 0; i < LW_COUNT(attributes); i++)
-        add_attribute(stop, attributes[i]);
+        lw_ir_add_attribute(stop, attributes[i]);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, stop, ""));
     lw_build_runtime_call(builder, "__linewise_dropped", nothing, NULL, 0);
     LLVMBuildUnreachable(builder);
@@ -35,8 +29,7 @@ static LLVMValueRef add_stop(pr_job *job, LLVMBuilderRef builder)
 
 static void count_block(lw_removals *counts, LLVMBasicBlockRef block)
 {
-    for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
-         next = LLVMGetNextInstruction(next)) {
+    LW_EACH_IN_BLOCK (next, block) {
         counts->instructions++;
         counts->calls += lw_ir_is_call(next);
         counts->branches += LLVMIsATerminatorInst(next) && LLVMGetNumSuccessors(next) > 1;
@@ -66,8 +59,7 @@ static void cut_function(pr_job *job, LLVMBuilderRef builder, LLVMValueRef origi
     for (unsigned i = 0; i < function->block_count; i++)
         *lw_map_at(&reached, lw_map_get(&job->originals, (uintptr_t)function->blocks[i].origin)) =
             function->blocks[i].is_reached;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(origin); block;
-         block = LLVMGetNextBasicBlock(block)) {
+    LW_EACH_BLOCK (block, origin) {
         if (job->has_given_up || lw_map_get(&reached, (uintptr_t)block)) {
             keep_block(job, block);
         } else {

@@ -3,6 +3,7 @@
 
 #include "bridge/flow.h"
 #include "bridge/values.h"
+#include "ir/each.h"
 #include "ir/recorded.h"
 
 typedef struct decoder {
@@ -61,8 +62,7 @@ static void number_block(void *context, LLVMBasicBlockRef block)
     decoder *decoding = context;
     LW_PUSH(decoding->blocks, block);
     *lw_map_at(&decoding->numbers, (uintptr_t)block) = decoding->blocks.count;
-    for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
-         next = LLVMGetNextInstruction(next)) {
+    LW_EACH_IN_BLOCK (next, block) {
         decoding->function->op_count += !LLVMIsAPHINode(next) + is_call_with_edges(next);
         if (has_result(next))
             add_operand(decoding, next);
@@ -120,8 +120,7 @@ static void decode_edge(decoder *decoding, pr_edge *edge, LLVMBasicBlockRef from
 static pr_op *decode_block(decoder *decoding, pr_block *block, pr_op *op)
 {
     block->ops = op;
-    for (LLVMValueRef next = LLVMGetFirstInstruction(block->origin); next;
-         next = LLVMGetNextInstruction(next)) {
+    LW_EACH_IN_BLOCK (next, block->origin) {
         if (!LLVMIsAPHINode(next))
             decode_op(decoding, op++, block, next);
         else if (!block->phi_count++)

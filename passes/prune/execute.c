@@ -119,24 +119,6 @@ static pr_value pass_fixed(pr_machine *machine, unsigned index)
     return copy;
 }
 
-uint64_t pr_place_argument(pr_cursor *cursor, LLVMTypeRef type, uint64_t size, uint64_t alignment)
-{
-    LLVMTypeKind kind = type ? LLVMGetTypeKind(type) : LLVMVoidTypeKind;
-    bool is_integer = kind == LLVMIntegerTypeKind || kind == LLVMPointerTypeKind;
-    uint64_t *next = &cursor->stack, step = lw_align_up(size, 8);
-    if (is_integer && cursor->integers + step <= PR_FLOAT_REGISTERS) {
-        next = &cursor->integers;
-    } else if (type && !is_integer && kind != LLVMX86_FP80TypeKind &&
-               cursor->floats < PR_STACK_ARGUMENTS) {
-        next = &cursor->floats;
-        step = 16;
-    } else {
-        *next = lw_align_up(*next, LW_MAX(alignment, 8));
-    }
-    *next += step;
-    return *next - step;
-}
-
 /* One object stands for the registers that the callee saves, and after them for the stack. */
 static pr_value pass_variadic(pr_machine *machine, const pr_function *callee)
 {
@@ -144,13 +126,13 @@ static pr_value pass_variadic(pr_machine *machine, const pr_function *callee)
     unsigned fixed = callee->parameter_count;
     pr_machine in_callee = {job, .op = callee->ops}; /* the summary has one for all the calls */
     pr_value area = add_local(machine->state ? machine : &in_callee, UINT32_MAX, PR_ENDLESS, 16);
-    pr_cursor cursor = PR_FIRST_ARGUMENT;
+    lw_argument_cursor cursor = LW_FIRST_ARGUMENT;
     for (unsigned i = 0; i + 1 < machine->op->count; i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(machine->op->origin, i));
         uint64_t alignment = LLVMABIAlignmentOfType(job->layout, type);
         LLVMTypeRef copied = by_value_type(machine, i, &alignment);
         uint64_t size = LLVMStoreSizeOfType(job->layout, copied ? copied : type);
-        int64_t offset = (int64_t)pr_place_argument(&cursor, copied ? NULL : type, size, alignment);
+        int64_t offset = (int64_t)lw_place_argument(&cursor, copied ? NULL : type, size, alignment);
         pr_value slot = pr_moved(&job->sets, area, offset, 0);
         if (i >= fixed && copied)
             pr_copy(machine, slot, pr_operand(machine, i), size);

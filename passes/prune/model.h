@@ -16,21 +16,6 @@ typedef struct pr_model {
 
 extern const pr_model pr_memory_models[], pr_string_models[], pr_file_models[], pr_system_models[];
 
-/* Where the next variadic argument of each kind goes, on x86-64. */
-typedef struct pr_cursor {
-    uint64_t integers, floats, stack;
-} pr_cursor;
-
-enum {
-    PR_FLOAT_REGISTERS = 48,
-    PR_STACK_ARGUMENTS = 176,
-};
-
-#define PR_FIRST_ARGUMENT ((pr_cursor){0, PR_FLOAT_REGISTERS, PR_STACK_ARGUMENTS})
-
-/* The type is NULL for an argument that is copied to the stack. */
-uint64_t pr_place_argument(pr_cursor *cursor, LLVMTypeRef type, uint64_t size, uint64_t alignment);
-
 /* Code that may do anything with the first `count` operands. */
 pr_value pr_run_foreign(pr_machine *machine, unsigned count);
 

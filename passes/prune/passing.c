@@ -4,6 +4,7 @@
 #include "prune/job.h"
 
 #include "bridge/rewrite.h"
+#include "ir/each.h"
 
 #define ELSEWHERE UINT64_MAX
 
@@ -53,8 +54,7 @@ uint64_t pr_passed_on(pr_job *job, pr_function *function)
     function->passed = ELSEWHERE;
     uint64_t passed = function->allocator ? ELSEWHERE : 0;
     lw_map seen = {0};
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function->origin); block;
-         block = LLVMGetNextBasicBlock(block)) {
+    LW_EACH_BLOCK (block, function->origin) {
         LLVMValueRef last = LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block));
         if (last && LLVMGetNumOperands(last))
             passed |= origins_of(job, LLVMGetOperand(last, 0), &seen);

@@ -5,16 +5,6 @@
 #include "ir/recorded.h"
 #include "ir/value.h"
 
-#include <llvm-c/Error.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-
-static void run_passes(LLVMModuleRef module, const char *passes)
-{
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMConsumeError(LLVMRunPasses(module, passes, NULL, options));
-    LLVMDisposePassBuilderOptions(options);
-}
-
 /* LLVM's scalarizer leaves loads and stores alone. */
 static void split_access(const pr_job *job, LLVMBuilderRef builder, LLVMValueRef access)
 {
@@ -78,7 +68,7 @@ void pr_prepare(pr_job *job)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(job->request->function);
     settle_copies(module);
-    run_passes(module, "inferattrs,function(lower-expect,sroa,early-cse,simplifycfg)");
+    lw_run_passes(module, "inferattrs,function(lower-expect,sroa,early-cse,simplifycfg)");
     job->module = LLVMCloneModule(module);
     job->layout = LLVMGetModuleDataLayout(job->module);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
@@ -92,7 +82,7 @@ void pr_prepare(pr_job *job)
             prepare_block(job, builder, block, counterpart);
     }
     LLVMDisposeBuilder(builder);
-    run_passes(job->module, "function(scalarizer)");
+    lw_run_passes(job->module, "function(scalarizer)");
 }
 
 pr_function *pr_copy_of(pr_job *job, LLVMValueRef original)

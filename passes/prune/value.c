@@ -10,20 +10,10 @@ enum {
     MOST_BYTES = 2, /* of a word, as with a tag in a pointer */
 };
 
-uint64_t pr_common_stride(uint64_t a, uint64_t b)
-{
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 pr_target pr_raised_target(pr_target target, int64_t distance, uint64_t stride)
 {
-    stride = pr_common_stride(stride, target.stride);
-    target.stride = stride > INT32_MAX ? pr_common_stride(stride, 1 << 30) : stride;
+    stride = lw_common_divisor(stride, target.stride);
+    target.stride = stride > INT32_MAX ? lw_common_divisor(stride, 1 << 30) : stride;
     target.offset = (int64_t)((uint64_t)target.offset + (uint64_t)distance);
     if (target.stride && target.offset < 0)
         target.offset = pr_residue(target.offset, target.stride);
@@ -79,8 +69,8 @@ static size_t shorten_object(pr_target *kept, const pr_target *targets, size_t c
         kept[length++] = next;
         lowest = LW_MIN(lowest, next.offset);
         bytes |= 1U << (next.offset & 7);
-        stride =
-            pr_common_stride(pr_common_stride(stride, next.stride), distance_between(*kept, next));
+        stride = lw_common_divisor(lw_common_divisor(stride, next.stride),
+                                   distance_between(*kept, next));
     }
     if (length <= MOST_FIELDS && __builtin_popcount(bytes) <= MOST_BYTES)
         return length;

@@ -82,8 +82,6 @@ static inline const pr_target *pr_only_target(pr_value value)
                                                                            : NULL;
 }
 
-uint64_t pr_common_stride(uint64_t a, uint64_t b);
-
 /* `offset` modulo a stride that is not 0. */
 static inline int64_t pr_residue(int64_t offset, uint64_t stride)
 {

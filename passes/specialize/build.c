@@ -153,20 +153,11 @@ LLVMValueRef pe_build_scalar(pe_builder *builder, pe_value value, unsigned size)
     return pe_build_value(builder, value, value.object && size == 8 ? builder->pointer : integer);
 }
 
-LLVMValueRef pe_build_constant(pe_builder *builder, LLVMValueRef contents)
-{
-    LLVMValueRef global = LLVMAddGlobal(builder->job->module, LLVMTypeOf(contents), "known");
-    LLVMSetInitializer(global, contents);
-    LLVMSetGlobalConstant(global, true);
-    LLVMSetLinkage(global, LLVMPrivateLinkage);
-    LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
-    return global;
-}
-
 LLVMValueRef pe_build_data(pe_builder *builder, const uint8_t *bytes, size_t size)
 {
-    return pe_build_constant(
-        builder, LLVMConstStringInContext2(builder->job->context, (const char *)bytes, size, true));
+    return lw_add_constant(
+        builder->job->module,
+        LLVMConstStringInContext2(builder->job->context, (const char *)bytes, size, true));
 }
 
 unsigned pe_alignment_of(const pe_job *job, pe_value pointer)

@@ -27,8 +27,7 @@ void pe_build_loaded_binding(pe_builder *builder, pe_value address, pe_value pla
 /* Ends the block, and the program, with a message that `what` is not as it was declared. */
 void pe_build_refusal(pe_builder *builder, const char *what);
 
-/* These make a private global. */
-LLVMValueRef pe_build_constant(pe_builder *builder, LLVMValueRef contents);
+/* A private global. */
 LLVMValueRef pe_build_data(pe_builder *builder, const uint8_t *bytes, size_t size);
 unsigned pe_alignment_of(const pe_job *job, pe_value pointer);
 

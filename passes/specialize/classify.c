@@ -2,6 +2,7 @@
 #include "specialize/model.h"
 
 #include "bridge/values.h"
+#include "ir/marks.h"
 #include "ir/recorded.h"
 
 pe_register *pe_constant_register(pe_job *job, LLVMValueRef constant)
@@ -191,7 +192,7 @@ static void classify_call(pe_job *job, pe_op *op)
     op->model = LLVMIsAFunction(callee) ? pe_find_model(op->origin, callee) : NULL;
     if (!intrinsic)
         op->code = PE_CALL;
-    else if (strncmp(intrinsic, "lifetime.", strlen("lifetime.")) == 0)
+    else if (lw_ir_marks_lifetime(op->origin))
         op->code = PE_LIFETIME;
     else if (strcmp(intrinsic, "threadlocal.address") != 0 && op->result && pe_has_recipe(job, op))
         op->code = PE_RECIPE;

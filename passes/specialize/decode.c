@@ -4,7 +4,9 @@
 
 #include "bridge/flow.h"
 #include "bridge/values.h"
+#include "ir/each.h"
 #include "ir/recorded.h"
+#include "support/search.h"
 
 typedef struct decoder {
     pe_job *job;
@@ -54,8 +56,7 @@ static void number_values(decoder *decoding)
         *lw_map_at(&decoding->register_of, (uintptr_t)next) = ++function->register_count;
     LW_EACH (block, decoding->order) {
         *lw_map_at(&decoding->block_of, (uintptr_t)*block) = ++function->block_count;
-        for (LLVMValueRef next = LLVMGetFirstInstruction(*block); next;
-             next = LLVMGetNextInstruction(next)) {
+        LW_EACH_IN_BLOCK (next, *block) {
             if (has_result(next))
                 *lw_map_at(&decoding->register_of, (uintptr_t)next) = ++function->register_count;
             function->block_count += splits_block(next);
@@ -116,8 +117,8 @@ static pe_edge edge_between(decoder *decoding, LLVMBasicBlockRef from, LLVMBasic
 
 static int compare_labels(const void *a, const void *b)
 {
-    uint64_t first = ((const pe_edge *)a)->label.bits, second = ((const pe_edge *)b)->label.bits;
-    return (first > second) - (first < second);
+    const pe_edge *first = a, *second = b;
+    return LW_COMPARE(first->label.bits, second->label.bits);
 }
 
 /* The cases of a switch are sorted, after its default. */
@@ -192,8 +193,7 @@ static void fall_through(decoder *decoding, pe_block *block)
 static void decode_block(decoder *decoding, LLVMBasicBlockRef origin)
 {
     pe_block *block = block_for(decoding, origin);
-    for (LLVMValueRef next = LLVMGetFirstInstruction(origin); next;
-         next = LLVMGetNextInstruction(next)) {
+    LW_EACH_IN_BLOCK (next, origin) {
         if (!is_dropped(next))
             LW_PUSH(decoding->ops, decode_instruction(decoding, next));
         if (splits_block(next))

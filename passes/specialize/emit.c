@@ -122,7 +122,7 @@ static LLVMValueRef build_mismatch(pe_builder *builder, const pe_step *step)
     LLVMValueRef arguments[] = {
         step->operands[0].unknown->built,
         file ? pe_build_data(builder, file->bytes, file->size)
-             : pe_build_constant(builder, object->initial),
+             : lw_add_constant(builder->job->module, object->initial),
         LLVMConstInt(builder->word, file ? file->size : object->size, false),
         LLVMConstInt(integer, lowest, false)};
     const char *check = !file                 ? "__linewise_is_text"

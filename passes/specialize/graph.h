@@ -9,11 +9,7 @@
 
 #include "specialize/memory.h"
 #include "specialize/report.h"
-
-/* The offsets of the next variadic argument of each kind. */
-typedef struct pe_cursor {
-    unsigned integers, floats, stack;
-} pe_cursor;
+#include "specialize/shared.h"
 
 typedef struct pe_frame {
     pe_function *function;
@@ -22,11 +18,11 @@ typedef struct pe_frame {
     uint64_t path; /* a hash of the calls that lead here */
     uint64_t keys; /* and of the keys in their frames */
     uint64_t serial;
-    uint64_t signature; /* a hash of the arguments that point into known data */
-    uint32_t varargs;   /* the object that holds the variadic arguments */
-    pe_cursor cursor;   /* at the first of them */
-    bool is_caught;     /* it or an outer frame was made by an `invoke` */
-    bool is_shared;     /* other traces may have been in the same call */
+    uint64_t signature;        /* a hash of the arguments that point into known data */
+    uint32_t varargs;          /* the object that holds the variadic arguments */
+    lw_argument_cursor cursor; /* at the first of them */
+    bool is_caught;            /* it or an outer frame was made by an `invoke` */
+    bool is_shared;            /* other traces may have been in the same call */
 } pe_frame;
 
 typedef struct pe_state {

@@ -4,6 +4,8 @@
 
 #include "bridge/calls.h"
 #include "bridge/rewrite.h"
+#include "ir/each.h"
+#include "ir/marks.h"
 #include "ir/recorded.h"
 
 #include <llvm-c/Comdat.h>
@@ -145,7 +147,7 @@ static void check_global(guard *checking, uint32_t global)
 static void check_literal(guard *checking, const pe_object *object)
 {
     pe_builder *builder = &checking->builder;
-    LLVMValueRef literal = pe_build_constant(builder, object->initial);
+    LLVMValueRef literal = lw_add_constant(builder->job->module, object->initial);
     LLVMSetAlignment(literal, 1);
     leave_if(checking, LLVMBuildICmp(builder->at, LLVMIntNE, object->origin, literal, ""));
 }
@@ -177,17 +179,14 @@ typedef LW_VECTOR(LLVMValueRef) value_list;
 static void find_calls(LLVMValueRef function, LLVMValueRef root, value_list *pending, lw_map *seen,
                        value_list *calls)
 {
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
-             next = LLVMGetNextInstruction(next)) {
-            LLVMValueRef callee =
-                lw_ir_is_call(next) ? LLVMIsAFunction(LLVMGetCalledValue(next)) : NULL;
-            if (callee == root && !LLVMGetComdat(function))
-                LW_PUSH(*calls, next);
-            else if (callee && !(*lw_map_at(seen, (uintptr_t)callee))++)
-                LW_PUSH(*pending, callee);
-        }
+    LW_EACH_INSTRUCTION (next, function) {
+        LLVMValueRef callee =
+            lw_ir_is_call(next) ? LLVMIsAFunction(LLVMGetCalledValue(next)) : NULL;
+        if (callee == root && !LLVMGetComdat(function))
+            LW_PUSH(*calls, next);
+        else if (callee && !(*lw_map_at(seen, (uintptr_t)callee))++)
+            LW_PUSH(*pending, callee);
+    }
 }
 
 /* Recursive calls go to a copy without the guard, so that a call which fails it does so once. */
@@ -215,8 +214,7 @@ static LLVMBasicBlockRef split_entry(pe_builder *builder)
 {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(builder->function);
     value_list allocas = {0};
-    for (LLVMValueRef next = LLVMGetFirstInstruction(entry); next;
-         next = LLVMGetNextInstruction(next))
+    LW_EACH_IN_BLOCK (next, entry)
         if (LLVMIsAAllocaInst(next) && LLVMIsAConstantInt(LLVMGetOperand(next, 0)))
             LW_PUSH(allocas, next);
     LLVMBasicBlockRef body = lw_llvm_split_before(LLVMGetFirstInstruction(entry));
@@ -238,9 +236,7 @@ static void call_residual(pe_builder *builder)
     if (builder->job->root->is_variadic)
         LLVMSetTailCallKind(call, LLVMTailCallKindMustTail);
     /* Inlining it would give the original its frame, and slow down the calls that fail. */
-    unsigned never = LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"));
-    LLVMAddAttributeAtIndex(residual, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(builder->job->context, never, 0));
+    lw_ir_add_attribute(residual, "noinline");
 }
 
 static void check_data(guard *checking)
@@ -257,8 +253,7 @@ static void allow_reading_parameters(LLVMValueRef function)
     static const char *const promises[] = {"readnone", "writeonly"};
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         for (size_t j = 0; j < LW_COUNT(promises); j++)
-            LLVMRemoveEnumAttributeAtIndex(
-                function, i + 1, LLVMGetEnumAttributeKindForName(promises[j], strlen(promises[j])));
+            LLVMRemoveEnumAttributeAtIndex(function, i + 1, lw_ir_attribute_kind(promises[j]));
 }
 
 static LLVMBasicBlockRef add_refusal(pe_builder *builder)

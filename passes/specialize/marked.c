@@ -5,10 +5,10 @@
 #include "bridge/rewrite.h"
 #include "ir/recorded.h"
 #include "ir/source.h"
+#include "specialize/shared.h"
 #include "specialize/specialize.h"
 
 #include <inttypes.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 
 #define PREFIX "linewise-"
 
@@ -17,12 +17,8 @@ static const lw_specialize_budgets compiler_budgets = {.steps = 200000000, .memo
 
 void lw_specialize_prepare(LLVMModuleRef module)
 {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMConsumeError(LLVMRunPasses(module,
-                                   "inferattrs,function(lower-expect,simplifycfg,sroa,early-cse),"
-                                   "cgscc(function-attrs),function(loop-simplify)",
-                                   NULL, options));
-    LLVMDisposePassBuilderOptions(options);
+    lw_run_passes(module, "inferattrs,function(lower-expect,simplifycfg,sroa,early-cse),"
+                          "cgscc(function-attrs),function(loop-simplify)");
 }
 
 static void add_directive(void *context, LLVMValueRef global, const char *text)

@@ -4,6 +4,7 @@
 #include "bridge/calls.h"
 #include "bridge/rewrite.h"
 #include "bridge/values.h"
+#include "ir/each.h"
 #include "ir/marks.h"
 #include "ir/value.h"
 
@@ -159,9 +160,6 @@ void pe_find_obstacles(pe_function *function)
     for (LLVMValueRef next = LLVMGetFirstParam(origin); next; next = LLVMGetNextParam(next))
         function->takes_copies |= lw_llvm_parameter_by_value(next) != NULL;
     function->has_labels = lw_llvm_has_labels(origin);
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(origin); block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
-             next = LLVMGetNextInstruction(next))
-            inspect(function, next);
+    LW_EACH_INSTRUCTION (next, origin)
+        inspect(function, next);
 }

@@ -7,8 +7,6 @@
  * correctness: any choice of keys gives a residual program that behaves as the original does. */
 #include "specialize/job.h"
 
-#include <time.h>
-
 enum {
     STEPS_BETWEEN_CHECKS = 1 << 14,
     MOST_ATTEMPTS = 100,
@@ -17,13 +15,6 @@ enum {
     LARGEST_VIRTUAL = 4 << 10, /* of a heap block that becomes a local */
     FRAME_ALLOWANCE = 32 << 10,
 };
-
-double pe_processor_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 pe_variable *pe_cell_variable(pe_job *job, pe_value address, unsigned size)
 {

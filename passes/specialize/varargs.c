@@ -5,9 +5,7 @@
 #include "bridge/values.h"
 
 enum {
-    INTEGER_END = 6 * 8,
-    FLOAT_END = INTEGER_END + 8 * 16,
-    LIST_SIZE = 24,
+    LIST_SIZE = 24
 };
 
 static bool is_float(LLVMTypeRef type)
@@ -33,29 +31,20 @@ bool pe_can_pass_varargs(pe_job *job, const pe_function *callee)
     return true;
 }
 
-static uint64_t next_place(pe_cursor *cursor, LLVMTypeRef type)
-{
-    unsigned *registers = is_float(type) ? &cursor->floats : &cursor->integers;
-    bool has_room = *registers < (is_float(type) ? FLOAT_END : INTEGER_END);
-    unsigned *next = has_room ? registers : &cursor->stack, place = *next;
-    *next += has_room && is_float(type) ? 16 : 8;
-    return place;
-}
-
 void pe_pass_varargs(pe_job *job, pe_function *callee, pe_frame *frame)
 {
     const pe_op *call = job->machine.op;
-    pe_cursor cursor = {0, INTEGER_END, FLOAT_END};
+    lw_argument_cursor cursor = LW_FIRST_ARGUMENT;
     for (unsigned i = 0; i < callee->parameter_count; i++)
-        next_place(&cursor, call->operands.items[i]->type);
+        lw_place_argument(&cursor, call->operands.items[i]->type, 8, 8);
     frame->cursor = cursor;
-    pe_value area =
-        pe_add_local(job, callee, call->origin, FLOAT_END + 8 * (uint64_t)call->operands.count, 16);
+    pe_value area = pe_add_local(job, callee, call->origin,
+                                 LW_STACK_ARGUMENTS + 8 * (uint64_t)call->operands.count, 16);
     frame->varargs = area.object;
     for (unsigned i = callee->parameter_count; i < call->operands.count; i++) {
         LLVMTypeRef type = call->operands.items[i]->type;
-        pe_store(job, area, next_place(&cursor, type), LLVMStoreSizeOfType(job->layout, type),
-                 pe_operand(job, i));
+        pe_store(job, area, lw_place_argument(&cursor, type, 8, 8),
+                 LLVMStoreSizeOfType(job->layout, type), pe_operand(job, i));
     }
 }
 

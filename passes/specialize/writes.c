@@ -2,6 +2,7 @@
 #include "specialize/job.h"
 
 #include "bridge/calls.h"
+#include "ir/each.h"
 #include "ir/value.h"
 
 typedef struct walk {
@@ -73,12 +74,11 @@ static pe_writes find_writes(pe_job *job, LLVMValueRef function)
 {
     walk search = {0};
     LW_PUSH(search.pending, function);
-    while (search.pending.count)
-        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(LW_POP(search.pending)); block;
-             block = LLVMGetNextBasicBlock(block))
-            for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
-                 next = LLVMGetNextInstruction(next))
-                visit(&search, next);
+    while (search.pending.count) {
+        LLVMValueRef reached = LW_POP(search.pending);
+        LW_EACH_INSTRUCTION (next, reached)
+            visit(&search, next);
+    }
     pe_writes found = {search.writes,
                        lw_arena_copy(&job->arena, (void *)search.globals.items,
                                      search.globals.count * sizeof(LLVMValueRef)),

@@ -195,7 +195,7 @@ static void build_copy(copier *copying, uf_copy *copy)
         build_restart(copying, copy);
     lw_map_clear(&copying->clone_of);
     LLVMPositionBuilderAtEnd(copying->builder, copy->built);
-    UF_EACH_INSTRUCTION (next, block->origin)
+    LW_EACH_IN_BLOCK (next, block->origin)
         if (next != last)
             clone(copying, next);
     if (block->fetch)
@@ -239,7 +239,7 @@ static void find_states(copier *copying)
 static void drop_scopes(const uf_job *job)
 {
     LW_EACH (block, job->blocks)
-        UF_EACH_INSTRUCTION (next, block->origin)
+        LW_EACH_IN_BLOCK (next, block->origin)
             if (!LLVMIsATerminatorInst(next) || LLVMIsAInvokeInst(next))
                 lw_llvm_drop_scoped_metadata(next);
 }

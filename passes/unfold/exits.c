@@ -59,7 +59,7 @@ static void thin(const uf_job *job, LLVMBasicBlockRef exit)
 
 void uf_thin_exits(const uf_job *job)
 {
-    UF_EACH_BLOCK (block, job->function) {
+    LW_EACH_BLOCK (block, job->function) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
         LLVMValueRef call = LLVMIsACallInst(LLVMGetPreviousInstruction(last));
         if (call && LLVMGetCalledValue(call) == barrier_for(job, NULL) && LLVMIsABranchInst(last) &&

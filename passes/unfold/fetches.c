@@ -19,9 +19,9 @@ static unsigned handler_count(LLVMValueRef last)
 void uf_find_dispatches(uf_job *job)
 {
     unsigned most = FEWEST_HANDLERS;
-    UF_EACH_BLOCK (block, job->function)
+    LW_EACH_BLOCK (block, job->function)
         most = LW_MAX(most, handler_count(LLVMGetBasicBlockTerminator(block)));
-    UF_EACH_BLOCK (block, job->function)
+    LW_EACH_BLOCK (block, job->function)
         if (handler_count(LLVMGetBasicBlockTerminator(block)) == most)
             LW_PUSH(job->dispatches, LLVMGetBasicBlockTerminator(block));
 }
@@ -130,8 +130,8 @@ static bool reads_same_place(const uf_job *job, LLVMValueRef a, LLVMValueRef b)
 /* A program counter that lives in memory is loaded anew for each use. */
 static void add_reloads(const uf_job *job, web *pointers, LLVMValueRef load)
 {
-    UF_EACH_BLOCK (block, job->function)
-        UF_EACH_INSTRUCTION (other, block)
+    LW_EACH_BLOCK (block, job->function)
+        LW_EACH_IN_BLOCK (other, block)
             if (LLVMIsALoadInst(other) && is_pointer(other) && reads_same_place(job, load, other))
                 add(pointers, other);
 }

@@ -49,8 +49,8 @@ static bool can_inline(const uf_job *job, LLVMValueRef call, LLVMValueRef callee
 static uint64_t size_of(const uf_job *job, LLVMValueRef callee)
 {
     uint64_t size = 0, locals = 0;
-    UF_EACH_BLOCK (block, callee)
-        UF_EACH_INSTRUCTION (next, block) {
+    LW_EACH_BLOCK (block, callee)
+        LW_EACH_IN_BLOCK (next, block) {
             size++;
             locals += LLVMIsAAllocaInst(next) ? pe_alloca_size(next) : 0;
         }
@@ -82,7 +82,7 @@ static LLVMValueRef single_out(const uf_job *job, LLVMValueRef call, LLVMValueRe
 static void list_direct_calls(const uf_job *job, site_list *sites)
 {
     LW_EACH (block, job->blocks)
-        UF_EACH_INSTRUCTION (next, block->origin)
+        LW_EACH_IN_BLOCK (next, block->origin)
             if (block->count && lw_ir_is_call(next) && LLVMIsAFunction(LLVMGetCalledValue(next)))
                 LW_PUSH(*sites, {next, LLVMGetCalledValue(next), block->count, sites->count});
 }

@@ -5,6 +5,7 @@
 #ifndef LINEWISE_UNFOLD_JOB_H
 #define LINEWISE_UNFOLD_JOB_H
 
+#include "ir/each.h"
 #include "support/map.h"
 #include "unfold/unfold.h"
 
@@ -74,14 +75,6 @@ typedef struct uf_job {
     uint64_t inlined_size;
     uf_plan plan;
 } uf_job;
-
-#define UF_EACH_BLOCK(block, function)                                                             \
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;                        \
-         (block) = LLVMGetNextBasicBlock(block))
-
-#define UF_EACH_INSTRUCTION(instruction, block)                                                    \
-    for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;                   \
-         (instruction) = LLVMGetNextInstruction(instruction))
 
 static inline uf_block *uf_block_of(const uf_job *job, LLVMBasicBlockRef origin)
 {

@@ -39,7 +39,7 @@ static void isolate_locals(const uf_job *job)
 {
     LLVMValueRef last = NULL;
     uf_values locals = {0};
-    UF_EACH_INSTRUCTION (next, LLVMGetEntryBasicBlock(job->function))
+    LW_EACH_IN_BLOCK (next, LLVMGetEntryBasicBlock(job->function))
         if (LLVMIsAAllocaInst(next))
             LW_PUSH(locals, next);
         else if (!last)
@@ -58,7 +58,7 @@ static void isolate_locals(const uf_job *job)
 /* The result of an `invoke` exists only on its way out, which is too late for a phi's slot. */
 void uf_isolate_results(const uf_job *job)
 {
-    UF_EACH_BLOCK (block, job->function) {
+    LW_EACH_BLOCK (block, job->function) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block), phi;
         if (!LLVMIsAInvokeInst(last))
             continue;
@@ -95,7 +95,7 @@ static void describe_successors(uf_job *job, uf_block *block)
 static void describe(uf_job *job, uf_block *block)
 {
     describe_successors(job, block);
-    UF_EACH_INSTRUCTION (next, block->origin) {
+    LW_EACH_IN_BLOCK (next, block->origin) {
         block->size++;
         block->has_effects |= lw_llvm_has_effects(next);
         if (lw_ir_is_call(next) && !LLVMIsAConstant(LLVMGetCalledValue(next)))
@@ -147,7 +147,7 @@ void uf_find_shape(uf_job *job, const uf_fetches *fetches)
 
     job->blocks.count = job->calls.count = 0;
     lw_map_clear(&job->block_of);
-    UF_EACH_BLOCK (block, job->function) {
+    LW_EACH_BLOCK (block, job->function) {
         *lw_map_at(&job->block_of, (uintptr_t)block) = job->blocks.count;
         LW_PUSH(job->blocks, {.origin = block});
     }

@@ -57,7 +57,7 @@ uf_slots uf_demote(uf_job *job)
         while (LLVMIsAPHINode(LLVMGetFirstInstruction(block->origin)))
             demote_phi(job, &slots, LLVMGetFirstInstruction(block->origin));
     LW_EACH (block, job->blocks)
-        UF_EACH_INSTRUCTION (next, block->origin)
+        LW_EACH_IN_BLOCK (next, block->origin)
             demote_operands(job, &slots, next);
     LW_EACH (value, slots.values) {
         if (LLVMIsAInvokeInst(*value))

@@ -2,26 +2,18 @@
 #include "unfold/job.h"
 
 #include "ir/recorded.h"
-#include "specialize/job.h"
-
-#include <llvm-c/Transforms/PassBuilder.h>
+#include "specialize/code.h"
+#include "specialize/shared.h"
 
 enum {
     MOST_REHEARSALS = 10,
     DEEPEST_HELPER = 8,
 };
 
-static void run_passes(const uf_job *job, const char *passes)
-{
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMConsumeError(LLVMRunPasses(job->module, passes, NULL, options));
-    LLVMDisposePassBuilderOptions(options);
-}
-
 /* Inlining may have freed a local from having its address taken. */
 static void promote_locals(const uf_job *job)
 {
-    run_passes(job, "function(sroa<preserve-cfg>)");
+    lw_run_passes(job->module, "function(sroa<preserve-cfg>)");
 }
 
 static uf_fetches find_fetches(const uf_job *job)
@@ -137,7 +129,7 @@ bool lw_unfold_interpreter(const lw_unfold_request *request, lw_specialize_repor
         uf_make_plan(&job);
         write_report(&job);
         uf_build_plan(&job);
-        run_passes(&job, "function(sccp,early-cse)");
+        lw_run_passes(job.module, "function(sccp,early-cse)");
         uf_thin_exits(&job);
     }
     end_job(&job);

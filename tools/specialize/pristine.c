@@ -5,16 +5,9 @@
 
 #include "bridge/calls.h"
 #include "bridge/rewrite.h"
+#include "ir/marks.h"
 
 #include <llvm-c/DebugInfo.h>
-
-static void add_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(context, kind, 0));
-}
 
 /* A label's address belongs to one body, so a function that has labels cannot be given another. */
 void lw_session_save_bodies(lw_session *session)
@@ -27,7 +20,7 @@ void lw_session_save_bodies(lw_session *session)
         body->copy = lw_llvm_copy_function(body->function, "");
         LLVMSetValueName2(body->copy, "", 0);
         LLVMSetLinkage(body->copy, LLVMPrivateLinkage);
-        add_attribute(body->copy, "optnone");
+        lw_ir_add_attribute(body->copy, "optnone");
     }
 }
 

@@ -12,6 +12,13 @@ static inline unsigned lw_ir_attribute_kind(const char *name)
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+static inline void lw_ir_add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, lw_ir_attribute_kind(name), 0));
+}
+
 static inline bool lw_ir_is_naked(LLVMValueRef function)
 {
     return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
