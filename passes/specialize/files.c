@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define AT_END (UINT64_C(1) << 63) /* in a position: a FILE's end-of-file indicator */
 
@@ -101,6 +102,8 @@ static bool open_file(pe_job *job, unsigned variant)
     pe_add_step(job, PE_STEP_BIND,
                 (pe_value[]){pe_address(object, 0), job->machine.op->result->value}, 2);
     pe_reset_contents(job, object);
+    if (job->attempt.has_closed_standard)
+        pe_escape(job, pe_address(object, 0));
     return pe_give(job, pe_address(object, PE_HANDLE));
 }
 
@@ -258,6 +261,8 @@ static bool has_error(pe_job *job, unsigned variant)
 static bool close_file(pe_job *job, unsigned variant)
 {
     stream closed;
+    job->attempt.has_closed_standard |=
+        pe_is_number(pe_operand(job, 0)) && pe_operand(job, 0).bits <= STDERR_FILENO;
     if (job->machine.is_generic || !find_stream(job, 0, variant, &closed) ||
         pe_has_escaped(job, closed.object))
         return false;

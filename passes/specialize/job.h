@@ -59,7 +59,8 @@ typedef struct pe_attempt {
     bool is_stale;           /* a decision has changed, so there will be another attempt */
     bool is_invalid;         /* this one relies on something false, so there must be */
     bool is_abandoned;
-    bool has_forgotten; /* something that was known */
+    bool has_closed_standard; /* a descriptor, which a file may then take the place of */
+    bool has_forgotten;       /* something that was known */
 } pe_attempt;
 
 struct pe_job {
