@@ -95,7 +95,7 @@ RECORDS = {
     "GLOB": lambda c: c.numbers(7),
     "INST": lambda c: c.numbers(7),
     "ACCS": lambda c: c.numbers(5),
-    "PREC": lambda c: c.numbers(1 + 3 * (KINDS["LW_ASSUME_"][c.number()] in ("stub", "no-return"))),
+    "PREC": lambda c: c.numbers(1 + 6 * (KINDS["LW_ASSUME_"][c.number()] in ("stub", "no-return"))),
     "ALIA": lambda c: c.numbers(2),
     "GAPS": Cursor.number,
     "REPT": take_repeat,

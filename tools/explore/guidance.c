@@ -122,7 +122,8 @@ static void put_results(lw_run *run, const lw_stub_call *call)
             set_slot(run, place->slot,
                      lw_zext(run->terms, call->results[place->word], place->width));
     if (convention->is_counted)
-        set_slot(run, convention->count, lw_const(run->terms, words, 64));
+        set_slot(run, convention->count,
+                 lw_const(run->terms, LW_MIN(words, convention->results.count), 64));
 }
 
 static bool find_callee(lw_run *run, const lw_stand_in *stub, lw_term **callee)
@@ -146,7 +147,9 @@ bool lw_do_stub(lw_run *run, size_t index)
     if (!find_callee(run, stub, &call.callee))
         return false;
     for (unsigned i = 0; i < LW_RESULT_WORDS; i++) {
-        if (stub->kind == LW_STUB_ANY)
+        if (i == LW_RESULT_FLOAT && stub->term)
+            call.results[i] = call.results[LW_RESULT_INTEGER]; /* the guide speaks of one number */
+        else if (stub->kind == LW_STUB_ANY)
             call.results[i] = any_result(run, stub);
         else if (stub->kind == LW_STUB_VALUE)
             call.results[i] = i ? lw_const(run->terms, 0, 64) : in_call(run, stub->term, NULL);

@@ -218,7 +218,9 @@ bool leak_call_stub(leak_prover *prover, leak_state *state, size_t index)
         state->guard = leak_guard_with(prover, state->guard, in_call(call, stub->term));
     LW_EACH (place, prover->search->program->convention->results) {
         leak_value second = is_given ? leak_number(0) : leak_anything(place->width, false);
-        state->slots[place->slot] = place->word ? second : first;
+        bool is_first =
+            stub->term ? lw_is_first_word(place->word) : place->word == LW_RESULT_INTEGER;
+        state->slots[place->slot] = is_first ? first : second;
     }
     if (leak_focus(prover, state->guard))
         return true;

@@ -190,7 +190,8 @@ static bool call_stub(leak_machine *machine, size_t index)
     LW_PUSH(machine->trial->stub_calls[machine->run], {machine->steps, call.result, has_result});
     LW_EACH (place, search->program->convention->results)
         if (has_result)
-            machine->slots[place->slot] = (leak_word){place->word ? 0 : call.result, 0};
+            machine->slots[place->slot] =
+                (leak_word){lw_is_first_word(place->word) ? call.result : 0, 0};
     return true;
 }
 

@@ -89,7 +89,7 @@ static int by_step(const void *a, const void *b)
 static lw_step_outcome return_from_stub(lw_stepper *stepper, const leak_stub_call *call)
 {
     for (unsigned i = 0; call->has_result && i < LW_RESULT_WORDS; i++)
-        lw_cpu_set_result(i, i ? 0 : call->result);
+        lw_cpu_set_result(i, lw_is_first_word(i) ? call->result : 0);
     return lw_stepper_return(stepper);
 }
 

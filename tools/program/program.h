@@ -153,8 +153,23 @@ typedef struct lw_start_store {
 
 enum {
     LW_CALL_ARGUMENTS = 6,
-    LW_RESULT_WORDS = 2,
 };
+
+/* The words of a result. A struct can have an integer and a float, so those two differ. */
+enum {
+    LW_RESULT_INTEGER,
+    LW_RESULT_SECOND, /* after either */
+    LW_RESULT_FLOAT,
+    LW_RESULT_THIRD, /* of a vector */
+    LW_RESULT_FOURTH,
+    LW_RESULT_WORDS
+};
+
+/* Whether the word holds a result that is one number. */
+static inline bool lw_is_first_word(unsigned word)
+{
+    return word == LW_RESULT_INTEGER || word == LW_RESULT_FLOAT;
+}
 
 /* A slot in which a caller may look for the low `width` bits of one word of a result. */
 typedef struct lw_result_slot {

@@ -2,6 +2,7 @@
  * and signals arrive on one of their own. */
 #include "verify/cpu.h"
 
+#include "program/program.h"
 #include "support/memory.h"
 
 #include <asm/prctl.h>
@@ -155,10 +156,16 @@ void lw_cpu_load(const uint64_t slots[LW_X86_SLOT_COUNT])
 void lw_cpu_set_result(unsigned word, uint64_t value)
 {
     lw_extended_state *state = &lw_cpu.extended;
-    lw_cpu.general[word ? LW_X86_RDX : LW_X86_RAX] = value;
-    memcpy(state->xmm[word], &value, sizeof value);
-    memcpy(state->xmm[0] + word * sizeof value, &value, sizeof value);
-    memcpy(state->x87_stack[0] + word * sizeof value, &value, sizeof value);
+    void *const places[LW_RESULT_WORDS][4] = {
+        [LW_RESULT_INTEGER] = {&lw_cpu.general[LW_X86_RAX]},
+        [LW_RESULT_SECOND] = {&lw_cpu.general[LW_X86_RDX], state->xmm[1],
+                              state->xmm[0] + sizeof value, state->x87_stack[0] + sizeof value},
+        [LW_RESULT_FLOAT] = {state->xmm[0], state->x87_stack[0]},
+        [LW_RESULT_THIRD] = {state->ymm_high[0]},
+        [LW_RESULT_FOURTH] = {state->ymm_high[0] + sizeof value},
+    };
+    for (size_t i = 0; i < LW_COUNT(places[word]) && places[word][i]; i++)
+        memcpy(places[word][i], &value, sizeof value);
     state->x87_tags = 1 << (state->x87_status >> X87_TOP_SHIFT) % LW_X86_STACK_DEPTH;
     state->components = host.components; /* or XRSTOR may clear the register instead */
 }

@@ -35,7 +35,7 @@ uint8_t *lw_cpu_open(size_t size);
 /* Sets every register but rip from the values of the slots. */
 void lw_cpu_load(const uint64_t slots[LW_X86_SLOT_COUNT]);
 
-/* Sets the first or second word of a function's result, wherever a caller may look for it. */
+/* Sets one of the LW_RESULT_WORDS of a function's result, wherever a caller may look for it. */
 void lw_cpu_set_result(unsigned word, uint64_t value);
 
 /* Byte `index` of ymm`number`. */

@@ -16,7 +16,7 @@ static void visit_results(lw_walk *needed, const lw_distillate *distillate)
         visit(needed, access->part);
     LW_EACH (precondition, distillate->preconditions) {
         visit(needed, precondition->condition);
-        visit(needed, precondition->call.results[0]);
+        visit(needed, precondition->call.results[LW_RESULT_INTEGER]);
     }
     LW_EACH (repeat, distillate->repeats) {
         visit(needed, repeat->bound);

@@ -134,8 +134,8 @@ static void release(lw_program *program)
 }
 
 static const lw_result_slot result_slots[] = {
-    {LW_IR_SLOT_VALUES, 0, 64},
-    {LW_IR_SLOT_VALUES + 1, 1, 64},
+    {LW_IR_SLOT_VALUES, LW_RESULT_INTEGER, 64},
+    {LW_IR_SLOT_VALUES + 1, LW_RESULT_SECOND, 64},
 };
 
 static const lw_convention convention = {

@@ -10,13 +10,15 @@ enum {
 
 /* The x87's stack is empty at a call, so to set st0 is to push it. */
 static const lw_result_slot result_slots[] = {
-    {LW_X86_RAX, 0, 64},
-    {LW_X86_RDX, 1, 64},
-    {LW_X86_VECTORS, 0, 64},
-    {LW_X86_VECTORS + 1, 1, 64},                   /* of a vector */
-    {LW_X86_VECTORS + LW_X86_VECTOR_LIMBS, 1, 64}, /* of two doubles */
-    {LW_X86_SIGNIFICANDS, 0, 64},
-    {LW_X86_EXPONENTS, 1, 16},
+    {LW_X86_RAX, LW_RESULT_INTEGER, 64},
+    {LW_X86_RDX, LW_RESULT_SECOND, 64},
+    {LW_X86_VECTORS, LW_RESULT_FLOAT, 64},
+    {LW_X86_VECTORS + 1, LW_RESULT_SECOND, 64},
+    {LW_X86_VECTORS + 2, LW_RESULT_THIRD, 64},
+    {LW_X86_VECTORS + 3, LW_RESULT_FOURTH, 64},
+    {LW_X86_VECTORS + LW_X86_VECTOR_LIMBS, LW_RESULT_SECOND, 64}, /* of two doubles */
+    {LW_X86_SIGNIFICANDS, LW_RESULT_FLOAT, 64},
+    {LW_X86_EXPONENTS, LW_RESULT_SECOND, 16},
 };
 
 const lw_convention lw_x86_convention = {
