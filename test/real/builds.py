@@ -5,7 +5,7 @@ build. It calls one function a known number of times, and each mode's log must s
 have no suite in Debian, so a varied workload is compared with a plain build's.
 
 Besides what `bootstrap` installs, it needs the packages in PACKAGES. All of it takes about half an
-hour; the table is in docs/real-builds.md.
+hour, and SQLite's tests write 10 GB of logs; the table is in docs/real-builds.md.
 """
 
 import argparse
@@ -26,9 +26,6 @@ from lackey import children_seconds, output
 PACKAGES = "autoconf automake libtool meson tcl-dev libpcre2-dev zlib1g-dev"
 MODES = ["annotate", "record", "cache", "sharing"]
 THREADS, ROUNDS = 2, 3
-# Both modes see the same code, but a sharing's accesses leave out the allocator's words.
-MOST_DISAGREEMENT = 0.1
-MOST_LOG_BYTES = 4 << 30  # SQLite's tests start hundreds of processes
 
 
 @dataclass
@@ -85,7 +82,7 @@ class Run:
 
     def __init__(self, options, name, mode):
         self.linewise, self.name, self.mode = options.linewise, name, mode
-        self.probe = PROBES[name]
+        self.probe, self.accesses = PROBES[name], None
         self.build = projects.Build(name, options.work / f"{name}-{mode}", self.compilers(options),
                                     options.optimisation, *self.flags(options))
         self.logs = self.build.folder / "run logs é"
@@ -129,8 +126,10 @@ class Run:
         if self.mode in ("cache", "sharing"):
             self.ask("report", *self.logs.iterdir())
         size = sum(log.stat().st_size for log in self.logs.iterdir())
-        require(size < MOST_LOG_BYTES, f"the tests' logs take {size:,} bytes")
-        return "no suite" if self.name in WITHOUT_SUITE else " ".join(verdict.split())
+        shutil.rmtree(self.logs)
+        if self.name in WITHOUT_SUITE:
+            return "no suite"
+        return f"{' '.join(verdict.split())}; {size / 1e6:,.0f} MB of logs"
 
     def work(self):
         """What the workloads print, and the calls of the probe that the logs should hold."""
@@ -186,9 +185,15 @@ class Run:
         return re.findall(r"(?im)^.*warning: .*(?:linewise|unused during).*$", said)
 
 
+def compare_accesses(cache, sharing):
+    """Sharing mode leaves out what cannot be shared: constants, private stack, malloc's words."""
+    require(None in (cache, sharing) or cache / 2 < sharing <= cache,
+            f"cache mode sees {cache} accesses, and sharing mode {sharing}")
+
+
 def check_project(options, name):
     """Prints a row for each mode, and returns the number that failed."""
-    failures, expected, accesses = 0, None, []
+    failures, expected, accesses = 0, None, {}
     for mode in ["plain"] * (name in WITHOUT_SUITE) + (options.mode or MODES):
         started = children_seconds()
         try:
@@ -200,9 +205,8 @@ def check_project(options, name):
             if mode == "plain":
                 continue
             said = getattr(run, f"check_{mode}")(calls)
-            accesses += [run.accesses] if mode in ("cache", "sharing") else []
-            require(not accesses or min(accesses) > (1 - MOST_DISAGREEMENT) * max(accesses),
-                    f"the modes disagree on the accesses: {accesses}")
+            accesses[mode] = run.accesses
+            compare_accesses(accesses.get("cache"), accesses.get("sharing"))
             verdict = "not run" if options.skip_tests else run.test()
             print(f"| {name} | {mode} | {verdict} | {said} | {children_seconds() - started:.0f} |",
                   flush=True)
