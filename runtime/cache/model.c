@@ -1,9 +1,9 @@
 /* Replacement in a set, an access's way through the levels, and the prefetchers. */
 #include "model.h"
 
+#include "../support/hash.h"
 #include "../support/pages.h"
 #include "sift.h"
-#include "../support/hash.h"
 
 #include <string.h>
 #include <sys/mman.h>

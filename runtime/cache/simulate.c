@@ -6,7 +6,7 @@
 
 enum {
     QUEUE_LIMIT = LW_MOST_SIFTED, /* the rest is for a signal handler */
-    BYTES_A_MOVE = 32,               /* of a copy */
+    BYTES_A_MOVE = 32,            /* of a copy */
 
     /* After the first windows of misses, one in so many is studied, and counts for them all. */
     WINDOW = 1 << 11, /* short, so that each slice of time has some */

@@ -1,9 +1,9 @@
 /* A set-associative table, since nothing tells us when a program is done with an object. */
 #include "meeting.h"
 
+#include "support/hash.h"
 #include "support/pages.h"
 #include "support/spin.h"
-#include "support/hash.h"
 
 #include <string.h>
 
