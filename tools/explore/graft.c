@@ -181,6 +181,7 @@ static __attribute__((noinline)) uint32_t number_anew(graft *work, lw_event even
 {
     uint32_t index = adopt_event(work, event);
     LW_EXTEND(work->numbers[event.kind], event.index + 1);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has just been extended */
     work->numbers[event.kind].items[event.index] = index + 1;
     return index;
 }
