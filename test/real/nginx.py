@@ -22,8 +22,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import debian
+import timing
 
 FLAGS = ["-O2", "-ffunction-sections", "-fdata-sections"]
+COMPILE = " ".join([*FLAGS, "-gline-tables-only", "-flto"])
 LINK = ["-O2", "-flto", "-fuse-ld=lld", "-Wl,--gc-sections", "-lcrypt", "-lpcre2-8", "-lz"]
 DIRECTIVES = ["--allocator=ngx_palloc", "--allocator=ngx_pnalloc",
               "--zeroing-allocator=ngx_pcalloc"]
@@ -78,34 +80,34 @@ def corrupted(count):
         yield bytes(data)
 
 
-def build(options):
+def build(options, *modules):
     """The objects, as nginx's own build makes them."""
     def make(scratch):
         tree = shutil.copytree(debian.source("nginx"), scratch / "tree", symlinks=True)
-        flags = " ".join([*FLAGS, "-gline-tables-only", "-flto"])
-        debian.run(["./configure", f"--with-cc={options.clang}", f"--with-cc-opt={flags}",
+        debian.run(["./configure", f"--with-cc={options.clang}", f"--with-cc-opt={COMPILE}",
+                    *(f"--with-{module}_module" for module in modules),
                     "--with-ld-opt=" + " ".join(LINK)], tree)
         # Its link would export every symbol to modules, and so keep all the code.
         debian.run(["sed", "--in-place", "s/-Wl,-E//", "objs/Makefile"], tree)
         debian.run(["make", "--file=objs/Makefile", "binary"], tree)
         return tree / "objs"
 
-    return debian.cached(f"nginx-{Path(options.clang).name}", make)
+    return debian.cached("-".join(["nginx", *modules, Path(options.clang).name]), make)
 
 
 class Site:
-    def __init__(self, folder):
+    def __init__(self, folder, configuration=CONFIGURATION, files=FILES):
         self.folder, self.configuration = folder, folder / "conf/nginx.conf"
         self.arguments = ["-p", f"{folder}/"]
         folder.chmod(0o755)
-        for name, text in FILES.items():
+        for name, text in files.items():
             (folder / "html" / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / "html" / name).write_text(text)
         for path in (folder / "html").rglob("*"):
             os.utime(path, (LONG_AGO, LONG_AGO))
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.address = probe.getsockname()
-        self.text = CONFIGURATION.read_text().replace(":8080", f":{self.address[1]}")
+        self.text = configuration.read_text().replace(":8080", f":{self.address[1]}")
         self.other_text = self.text.replace("hello $", "howdy $")
         self.configuration.parent.mkdir()
         self.configuration.write_text(self.text)
@@ -207,18 +209,22 @@ def check_fallback(site, program):
     print("  serves another configuration")
 
 
-def specialize(options, site, objects, name, request):
-    usage = site.folder / "usage"
-    command = [options.linewise, "specialize", *sorted(objects.rglob("*.o")), *request,
-               "--argv", " ".join(["nginx", *site.arguments]), "--env", "NGINX", "--file",
-               site.configuration, "--cflags", " ".join(FLAGS), "--format=json", "-o", f"{name}.o"]
-    report = json.loads(subprocess.run(["time", "--format=%U %S %M", "--output", usage, *command],
-                                       cwd=site.folder, check=True, stdout=subprocess.PIPE).stdout)
-    debian.run([options.clang, f"{name}.o", *LINK, "-o", name], site.folder)
-    user, system, memory = map(float, usage.read_text().split())
-    print(f"{name}: {report['analysis']['seconds']:.0f} s of analysis, {user + system:.0f} s in "
-          f"all, {memory / 1024:.0f} MB; {report['residual']['instructions']} instructions in "
+def analyze(options, site, objects, output, request):
+    """Returns the report."""
+    run = timing.weighed([options.linewise, "specialize", *objects, *request, "--env", "NGINX",
+                          "--argv", " ".join(["nginx", *site.arguments]), "--file",
+                          site.configuration, "--cflags", " ".join(FLAGS), "--format=json",
+                          "-o", output]).checked()
+    report = json.loads(run.output)
+    print(f"{output.stem}: {report['analysis']['seconds']:.0f} s of analysis, {run.seconds:.0f} s "
+          f"in all, {run.memory >> 20} MB; {report['residual']['instructions']} instructions in "
           f"{report['residual']['functions']} functions")
+    return report
+
+
+def specialize(options, site, objects, name, request):
+    analyze(options, site, sorted(objects.rglob("*.o")), site.folder / f"{name}.o", request)
+    debian.run([options.clang, f"{name}.o", *LINK, "-o", name], site.folder)
     if options.keep:
         shutil.copy(site.folder / name, options.keep)
     return site.folder / name
@@ -235,11 +241,16 @@ def compare_sizes(original, program):
     return 1 - sizes(program)[0] / sizes(original)[0]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+def make_parser(documentation):
+    parser = argparse.ArgumentParser(description=documentation.partition("\n")[0])
     parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
                         default="build/bin/linewise")
     parser.add_argument("--clang", default="clang-19")
+    return parser
+
+
+def main():
+    parser = make_parser(__doc__)
     parser.add_argument("--only", choices=["pruned", "default"])
     parser.add_argument("--corrupted", type=int, default=3000, help="requests")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the servers")
