@@ -11,7 +11,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void append_path(int descriptor, const char *list)
+static char list[PATH_MAX];
+
+/* A program may empty its environment, or write over it. */
+__attribute__((constructor(101))) static void find_list(void)
+{
+    const char *path = secure_getenv(LW_REHEARSAL_FILES_VARIABLE);
+    snprintf(list, sizeof list, "%s", path ? path : "");
+}
+
+static void append_path(int descriptor)
 {
     char link[32], path[PATH_MAX + 1];
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
@@ -29,10 +38,9 @@ static int noted(int descriptor)
 {
     int saved = errno;
     struct stat status;
-    const char *list = secure_getenv(LW_REHEARSAL_FILES_VARIABLE);
-    if (list && descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+    if (*list && descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
         status.st_size && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY)
-        append_path(descriptor, list);
+        append_path(descriptor);
     errno = saved;
     return descriptor;
 }

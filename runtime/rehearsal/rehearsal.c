@@ -18,17 +18,19 @@ static uint64_t mix(uint64_t hash, uint64_t value)
     return (hash ^ hash >> 29) * 0xd1b54a32d192ed03;
 }
 
-static lw_rehearsal_step *map_table(void)
+static lw_rehearsal_step *table = MAP_FAILED;
+
+/* Before the program can empty its environment, or give up its rights. */
+__attribute__((constructor(101))) static void map_table(void)
 {
     int saved = errno;
     const char *path = secure_getenv(LW_REHEARSAL_VARIABLE);
     int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    void *table = mmap(NULL, LW_REHEARSAL_STEPS * sizeof(lw_rehearsal_step), PROT_READ | PROT_WRITE,
-                       MAP_SHARED, file, 0);
+    table = mmap(NULL, LW_REHEARSAL_STEPS * sizeof(lw_rehearsal_step), PROT_READ | PROT_WRITE,
+                 MAP_SHARED, file, 0);
     if (file >= 0)
         close(file);
     errno = saved;
-    return table;
 }
 
 static uint64_t callee_number(const void *const *functions, uint64_t callee)
@@ -41,10 +43,6 @@ static uint64_t callee_number(const void *const *functions, uint64_t callee)
 
 static void count(lw_rehearsal_step step, const void *const *functions)
 {
-    static lw_rehearsal_step *mapped;
-    lw_rehearsal_step *table = __atomic_load_n(&mapped, __ATOMIC_RELAXED);
-    if (!table)
-        __atomic_store_n(&mapped, table = map_table(), __ATOMIC_RELAXED);
     step.key = mix(mix(step.context + step.from, step.next_context + step.to), step.value) | 1;
     for (uint64_t i = 0; table != MAP_FAILED && i < MOST_PROBES; i++) {
         lw_rehearsal_step *place = &table[((step.key >> 32) + i) % LW_REHEARSAL_STEPS];

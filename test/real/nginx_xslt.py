@@ -98,9 +98,7 @@ def rehearsing(site):
                 site.fetch("sample.xml", 5)
 
     is_over, usual = threading.Event(), site.arguments
-    # nginx empties its environment, which is where the probes learn of their table.
-    kept = "env LINEWISE_REHEARSAL; env LINEWISE_REHEARSAL_FILES;"
-    site.arguments = [*usual, "-g", f"'master_process off; {kept}'"]
+    site.arguments = [*usual, "-g", "'master_process off;'"]
     (site.folder / "logs").mkdir(exist_ok=True)
     threading.Thread(target=visit).start()
     try:
