@@ -19,8 +19,9 @@
 // RUN: not xargs ls -d < ids 2>&1 | grep -c 'cannot access' | grep -x 2
 
 // The same when the time is up, and when Linewise is killed.
-// RUN: %exits 2 %linewise distill --function mark --snapshot --call 2 --timeout 0.5 \
-// RUN:   -- ./program daemon 2> err
+// RUN: %clang -shared -fPIC %S/../Inputs/held_clock.c -o clock.so
+// RUN: %exits 2 env LD_PRELOAD=./clock.so %linewise distill --function mark --snapshot --call 2 \
+// RUN:   --timeout 0.5 -- ./program daemon 2> err
 // RUN: FileCheck %s --check-prefix=LATE < err
 // LATE: ./program ran into the --timeout of 0.5 s after 1 call of mark
 // RUN: grep ^/proc err | not xargs ls -d 2>&1 | grep -c 'cannot access' | grep -x 2
@@ -31,6 +32,7 @@
 // RUN: %exits 2 %linewise distill --function spin --snapshot --call 9 -- ./program spin 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SPIN
 // SPIN: after 3 calls of spin
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -63,6 +65,7 @@ static void become_daemon(void)
     if (helper) {
         fprintf(stderr, "/proc/%d\n/proc/%d\n", getpid(), helper);
         mark(1);
+        close(creat("hanging", 0600));
     }
     sleep(100);
 }

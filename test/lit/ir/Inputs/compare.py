@@ -8,6 +8,7 @@ Each FLAGS is one way to compile it to IR. Scratch files go in FOLDER.
 
 import json
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -41,11 +42,11 @@ def with_start(ir):
     return f"{ir}\n{constants}define void @start() {{\n{copies}call i32 @main()\nret void\n}}\n"
 
 
-def native_numbers(source, folder, seconds):
+def native_numbers(source, folder, *limiter):
     libraries = ["-lstdc++"] if source.suffix == ".cpp" else []
     run("clang", *COMMON, "-DNATIVE", source, HERE / "report.c", *libraries, "-lm", "-o",
         folder / "native")
-    return [int(line) for line in run(folder / "native", timeout=seconds).split()]
+    return [int(line) for line in run(*limiter, folder / "native").split()]
 
 
 def explored_numbers(linewise, source, folder, flags):
@@ -77,15 +78,17 @@ def main(linewise, folder, program, *ways):
     folder.mkdir(parents=True, exist_ok=True)
     seeds = re.fullmatch(r"(\d+)-(\d+)", program)
     if not seeds:
-        return compare(linewise, Path(program), folder, ways,
-                       native_numbers(Path(program), folder, None))
+        source = Path(program)
+        return compare(linewise, source, folder, ways, native_numbers(source, folder))
     compared = 0
     for seed in range(int(seeds[1]), int(seeds[2]) + 1):
         source = folder / f"csmith{seed}.c"
         source.write_text(run("csmith", "--no-argc", "--seed", str(seed), cwd=folder))
         try:
-            expected = native_numbers(source, folder, 1)
-        except subprocess.TimeoutExpired:
+            expected = native_numbers(source, folder, "prlimit", "--cpu=1")
+        except subprocess.CalledProcessError as failure:
+            if failure.returncode != -signal.SIGKILL:
+                raise
             print(source, "does not end natively")
             continue
         compare(linewise, source, folder, ways, expected)
