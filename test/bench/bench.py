@@ -1,16 +1,11 @@
 """What every benchmark starts with. Importing it puts test/real on the path."""
 
-import argparse
 import sys
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TESTS / "real"))
 
+from parsers import parser_for, parser_with_clang  # noqa: E402
 
-def parser_for(description):
-    parser = argparse.ArgumentParser(description=description,
-                                     formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--linewise", type=lambda path: str(Path(path).resolve()),
-                        default=str(TESTS.parent / "build/bin/linewise"))
-    return parser
+__all__ = ["TESTS", "parser_for", "parser_with_clang"]

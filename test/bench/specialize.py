@@ -4,13 +4,15 @@ The peer is the same source at -O3 -flto, linked with a driver that passes the k
 constants. Fails if a target is missed.
 """
 
-import argparse
 import json
 import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from bench import parser_with_clang
+from timing import output_of
 
 SOURCES = Path(__file__).resolve().parent / "specialize"
 # Otherwise the same code can differ in speed by a tenth, by where it happens to lie.
@@ -29,14 +31,9 @@ CASES = [
 ]
 
 
-def output(*command):
-    return subprocess.run(list(map(str, command)), check=True, text=True, stdout=subprocess.PIPE,
-                          stdin=subprocess.DEVNULL).stdout
-
-
 def least_times(*commands, turns=7):
     """The commands take turns, so that they meet the same noise. They must print the same sum."""
-    runs = [[output(*command, 15).split() for command in commands] for _ in range(turns)]
+    runs = [[output_of(*command, 15).split() for command in commands] for _ in range(turns)]
     if len({checksum for turn in runs for checksum, _ in turn}) != 1:
         sys.exit(f"the results differ: {runs[0]}")
     return [min(float(turn[i][1]) for turn in runs) for i in range(len(commands))]
@@ -61,12 +58,12 @@ class Bench:
             self.misses.append(what)
 
     def link(self, name, *arguments):
-        output(self.options.clang, *FLAGS, "-fuse-ld=lld", SOURCES / "driver.c", *arguments, "-o",
-               self.scratch / name)
+        output_of(self.options.clang, *FLAGS, "-fuse-ld=lld", SOURCES / "driver.c", *arguments,
+                  "-o", self.scratch / name)
         return self.scratch / name
 
     def specialize(self, source, function, known):
-        return json.loads(output(
+        return json.loads(output_of(
             self.options.linewise, "specialize", source, "--function", function, "--known", known,
             "--cflags", " ".join([*FLAGS, "-gdwarf-4"]), "--format", "json", "-o",
             self.scratch / "residual.o"))
@@ -109,9 +106,7 @@ class Bench:
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--linewise", default="build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_with_clang(__doc__)
     parser.add_argument("names", nargs="*", help="the cases to run (all)")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

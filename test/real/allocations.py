@@ -4,7 +4,6 @@ Heaptrack watches the same run, and names each call by unwinding the stack. For 
 project, its calls, bytes, live bytes and live blocks must equal ours, and with one thread its peak.
 """
 
-import argparse
 import collections
 import json
 import sys
@@ -12,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import projects
+from parsers import parser_for
 from timing import output_of
 
 FIGURES = ["calls", "bytes", "live_bytes", "live_blocks", "peak_bytes"]
@@ -81,11 +81,9 @@ def compare(linewise, build, threads):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("names", nargs="*", metavar="PROJECT",
                         help=", ".join(projects.LIBRARIES_IN_C))
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default=Path(__file__).resolve().parents[2] / "build/bin/linewise")
     parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
     parser.add_argument("--optimisation", default="-O2", help="default: %(default)s")
     options = parser.parse_args()

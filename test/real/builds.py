@@ -8,7 +8,6 @@ Besides what `bootstrap` installs, it needs the packages in PACKAGES. All of it 
 hour, and SQLite's tests write 10 GB of logs; the table is in docs/real-builds.md.
 """
 
-import argparse
 import json
 import re
 import shlex
@@ -21,7 +20,9 @@ from pathlib import Path
 import nginx_traffic
 import programs
 import projects
-from lackey import children_seconds, output
+from lackey import children_seconds
+from parsers import parser_for
+from timing import output_of
 
 PACKAGES = "autoconf automake libtool meson tcl-dev libpcre2-dev zlib1g-dev"
 MODES = ["annotate", "record", "cache", "sharing"]
@@ -64,8 +65,8 @@ def require(condition, fault):
 def fields_of(linewise, program, function, level):
     """What a function's accesses are called."""
     file = program.parent / "leaf.distillate"
-    output(linewise, "distill", program, "--function", function, "--level", level, "-o", file)
-    shown = json.loads(output(linewise, "show", file, "--format=json"))
+    output_of(linewise, "distill", program, "--function", function, "--level", level, "-o", file)
+    shown = json.loads(output_of(linewise, "show", file, "--format=json"))
     return {access.get("field") for path in shown["paths"] for access in path["data"]} - {None}
 
 
@@ -103,7 +104,7 @@ class Run:
     def flags(self, options):
         if self.mode == "plain" or self.uses_driver(options):
             return "-g", ""
-        compiling, linking = (output(self.linewise, "flags", *self.our_options(), *which).strip()
+        compiling, linking = (output_of(self.linewise, "flags", *self.our_options(), *which).strip()
                               for which in ([], ["--link"]))
         return f"-g {compiling}", linking
 
@@ -114,7 +115,7 @@ class Run:
         return ["env", f"LINEWISE_LOG={self.logs}/%p.lwlog"]
 
     def ask(self, command, *arguments):
-        return json.loads(output(self.linewise, command, *arguments, "--format=json"))
+        return json.loads(output_of(self.linewise, command, *arguments, "--format=json"))
 
     def report(self):
         report = self.ask("report", *self.logs.iterdir())
@@ -139,10 +140,10 @@ class Run:
             return nginx_traffic.serve([*self.fresh_logs(), folder / "objs/nginx"],
                                        folder / "server")
         if self.name == "lua":
-            output(folder / "src/luac5.4", "-o", folder / "varied",
-                   projects.WORKLOADS / "varied.lua")
-            printed.append(output(*self.fresh_logs(), folder / "src/lua5.4", folder / "varied"))
-        printed.append(output(*self.fresh_logs(), self.build.workload, str(THREADS), str(ROUNDS)))
+            output_of(folder / "src/luac5.4", "-o", folder / "varied",
+                      projects.WORKLOADS / "varied.lua")
+            printed.append(output_of(*self.fresh_logs(), folder / "src/lua5.4", folder / "varied"))
+        printed.append(output_of(*self.fresh_logs(), self.build.workload, THREADS, ROUNDS))
         return printed, THREADS * ROUNDS * self.probe.calls
 
     def check_annotate(self, _calls):
@@ -152,8 +153,8 @@ class Run:
 
     def check_record(self, calls):
         file = self.build.folder / "probe.distillate"
-        output(self.linewise, "distill", *self.logs.iterdir(), "--function", self.probe.function,
-               "-o", file)
+        output_of(self.linewise, "distill", *self.logs.iterdir(), "--function", self.probe.function,
+                  "-o", file)
         counted = self.ask("show", file, "--path=1")
         require(counted["calls"] == calls, f"{counted['calls']} calls are recorded, not {calls}")
         return f"{calls:,} calls, {counted['path_count']} path(s)"
@@ -217,10 +218,8 @@ def check_project(options, name):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"PACKAGES: {PACKAGES}")
+    parser = parser_for(__doc__, epilog=f"PACKAGES: {PACKAGES}")
     parser.add_argument("names", nargs="*", metavar="PROJECT", help=", ".join(PROBES))
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default=Path(__file__).resolve().parents[2] / "build/bin/linewise")
     parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
     parser.add_argument("--mode", action="append", choices=MODES, help="default: all")
     parser.add_argument("--optimisation", default="-O2", help="default: %(default)s")

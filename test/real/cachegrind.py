@@ -5,12 +5,12 @@
     timing    prints this machine's time for a call beside the predicted misses
 """
 
-import argparse
 import json
 import os
 import sys
 import tempfile
 
+from parsers import parser_with_clang
 from timing import output_of
 
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -197,12 +197,8 @@ class Bench:
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_with_clang(__doc__)
     parser.add_argument("parts", nargs="+", choices=["counts", "turns", "timing"])
-    parser.add_argument("--linewise", default=os.path.join(ROOT, "build", "bin", "linewise"))
-    parser.add_argument("--clang", default="clang-19")
     parser.add_argument("--sample", action="store_true", help="only a few of the counts")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:

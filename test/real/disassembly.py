@@ -6,8 +6,9 @@ Only binutils reads the code here, so the explorer has no say in what is asked o
 import collections
 import re
 import struct
-import subprocess
 from dataclasses import dataclass
+
+from timing import output_of
 
 INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\t(?:(?:notrack|bnd|lock|cs|data16) )*(\S+) *(.*)$", re.M)
 STOPS = ("ret", "ud2", "hlt", "int3")
@@ -21,14 +22,10 @@ class Function:
     end: int
 
 
-def output(*command):
-    return subprocess.check_output(command, text=True)
-
-
 def functions(file):
     """One for each address. The cold part that GCC splits off is no function."""
     found, source = {}, None
-    for line in output("readelf", "--syms", "--wide", file).split("'.symtab'")[1].splitlines():
+    for line in output_of("readelf", "--syms", "--wide", file).split("'.symtab'")[1].splitlines():
         words = line.split()
         if len(words) == 8 and words[3] == "FILE":
             source = words[7]
@@ -46,7 +43,8 @@ class Flow:
 
     def __init__(self, file):
         self.image = file.read_bytes()  # constants are at their addresses in it
-        listing = output("objdump", "--disassemble", "--no-show-raw-insn", "--section=.text", file)
+        listing = output_of("objdump", "--disassemble", "--no-show-raw-insn", "--section=.text",
+                            file)
         code = [(int(address, 16), *rest) for address, *rest in INSTRUCTION.findall(listing)]
         self.named = {int(address, 16) for address in re.findall(r"# ([0-9a-f]+)", listing)}
         self.functions = functions(file)

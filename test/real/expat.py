@@ -5,7 +5,6 @@ mended parser has the predicted lines, fewer misses under Cachegrind, and the sa
 Expat's own tests; and `diff` refuses a change that costs a line, but not one that costs none.
 """
 
-import argparse
 import json
 import re
 import subprocess
@@ -13,7 +12,9 @@ from pathlib import Path
 
 import corpus
 import debian
-from lackey import LINE_SIZE, accesses_of, calls_in, lines_of, output, steps_in, symbols_of, trace
+from lackey import LINE_SIZE, accesses_of, calls_in, lines_of, steps_in, symbols_of, trace
+from parsers import BUILD, parser_with_clang
+from timing import output_of
 
 TYPE = "struct XML_ParserStruct"
 DEFINITION = re.compile(rf"(?ms)^{TYPE} {{$.*?^}};\n")
@@ -28,7 +29,7 @@ class Expat:
     """Builds of Expat that differ only in xmlparse.c."""
 
     def __init__(self, options):
-        self.linewise, self.work = options.linewise.resolve(), options.work.resolve()
+        self.linewise, self.work = options.linewise, options.work.resolve()
         self.tree = debian.source("expat") / "expat"
         self.work.mkdir(parents=True, exist_ok=True)
         (self.work / "expat_config.h").touch()
@@ -46,9 +47,9 @@ class Expat:
         (self.work / name / "xmlparse.c").write_text(source)
         self.compile("-O2", "-c", f"{name}/xmlparse.c", "-o", f"{name}/xmlparse.o")
         self.link(name, "driver", "driver.o")
-        output(self.linewise, "distill", "--function=XML_Parse", "--snapshot", f"--call={CALL}",
-               "--loops=unroll", "-o", self.distillate(name), "--", *self.command(name))
-        output(self.linewise, "verify", self.distillate(name))
+        output_of(self.linewise, "distill", "--function=XML_Parse", "--snapshot", f"--call={CALL}",
+                  "--loops=unroll", "-o", self.distillate(name), "--", *self.command(name))
+        output_of(self.linewise, "verify", self.distillate(name))
 
     def link(self, name, program, *inputs):
         self.compile(*inputs, f"{name}/xmlparse.o", "xmlrole.o", "xmltok.o", "-lm", "-o",
@@ -61,8 +62,8 @@ class Expat:
         return self.work / f"{name}.distillate"
 
     def layout(self, name, *options):
-        return json.loads(output(self.linewise, "layout", self.distillate(name), "--type", TYPE,
-                                 "--keep=m_userData", "--format=json", *options))
+        return json.loads(output_of(self.linewise, "layout", self.distillate(name), "--type", TYPE,
+                                    "--keep=m_userData", "--format=json", *options))
 
     def diff(self, old, new):
         result = subprocess.run([self.linewise, "diff", self.distillate(old), self.distillate(new),
@@ -86,8 +87,8 @@ class Expat:
         """Of L1d for one message, among many connections. Setting those up cancels out."""
         def total(rounds):
             counts = self.work / "cachegrind.out"
-            output("valgrind", "--tool=cachegrind", "--cache-sim=yes", "--D1=32768,8,64",
-                   f"--cachegrind-out-file={counts}", *self.command(name, CONNECTIONS, rounds))
+            output_of("valgrind", "--tool=cachegrind", "--cache-sim=yes", "--D1=32768,8,64",
+                      f"--cachegrind-out-file={counts}", *self.command(name, CONNECTIONS, rounds))
             events, summary = re.findall(r"(?m)^(?:events|summary): (.*)", counts.read_text())
             count = dict(zip(events.split(), map(int, summary.split())))
             return count["D1mr"] + count["D1mw"]
@@ -117,11 +118,8 @@ def with_counting(source):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    build = corpus.CASES.parent.parent / "build"
-    parser.add_argument("--linewise", type=Path, default=build / "bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
-    parser.add_argument("--work", type=Path, default=build / "expat")
+    parser = parser_with_clang(__doc__)
+    parser.add_argument("--work", type=Path, default=BUILD / "expat")
     expat = Expat(parser.parse_args())
 
     original = (expat.tree / "lib/xmlparse.c").read_text()

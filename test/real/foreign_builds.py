@@ -8,7 +8,6 @@ Besides what `bootstrap` installs, it needs the packages in PACKAGES. It takes a
 once Linux is configured; the results are in docs/real-builds.md.
 """
 
-import argparse
 import re
 import shutil
 import subprocess
@@ -20,7 +19,8 @@ import debian
 import programs
 import projects
 from builds import check_leaf, require
-from lackey import output
+from parsers import parser_for
+from timing import output_of
 
 PACKAGES = "bc bison flex libssl-dev binutils-aarch64-linux-gnu libc6-dev-arm64-cross " \
            "libgcc-12-dev-arm64-cross"
@@ -33,18 +33,18 @@ class Tools:
     def __init__(self, linewise):
         self.linewise = linewise
         self.clang = Path(programs.clang_of(linewise)[0][0])
-        self.flags = {"plain": "", "annotate": output(linewise, "flags").strip()}
+        self.flags = {"plain": "", "annotate": output_of(linewise, "flags").strip()}
 
     def contents(self, path, section):
         """An object's code, data, symbols and relocations; and whether it has `section`."""
         folder = self.clang.parent
         stripped = path.with_suffix(".stripped")
-        output(folder / "llvm-objcopy", "--strip-debug", "--remove-section", section,
-               "--remove-section=.llvm_addrsig", path, stripped)
-        dump = output(folder / "llvm-objdump", "--full-contents", "--reloc", "--syms", stripped)
+        output_of(folder / "llvm-objcopy", "--strip-debug", "--remove-section", section,
+                  "--remove-section=.llvm_addrsig", path, stripped)
+        dump = output_of(folder / "llvm-objdump", "--full-contents", "--reloc", "--syms", stripped)
         parts = re.split(r"(?m)^(?=Contents of section)", dump.partition("file format")[2])
         return ([part for part in parts if not TABLES.match(part)],
-                section in output(folder / "llvm-readelf", "--sections", path))
+                section in output_of(folder / "llvm-readelf", "--sections", path))
 
     def compare(self, plain, annotated, names, section):
         for name in names:
@@ -89,8 +89,8 @@ def check_linux(tools, work, version):
              if source.with_suffix(".o").exists() and not source.name.endswith(".mod.c")]
     tools.compare(plain, annotated, names, KERNEL_SECTION)
     leaf = annotated / "net/ipv4/tcp_cong.o"
-    output(tools.clang.parent / "llvm-objcopy", f"--rename-section={KERNEL_SECTION}=.orphan", leaf,
-           annotated / "orphan.o")
+    output_of(tools.clang.parent / "llvm-objcopy", f"--rename-section={KERNEL_SECTION}=.orphan",
+              leaf, annotated / "orphan.o")
     require(".orphan" in link_linux(tools, annotated, "orphan.o"), "the linker allows orphans")
     fields = check_leaf(tools.linewise, leaf, leaf, "tcp_reno_undo_cwnd")
     return f"Linux {version}, net/ipv4/", len(names), fields
@@ -104,18 +104,17 @@ def check_cross(tools, work):
         for kind, flags in tools.flags.items())
     names = [path.relative_to(plain) for path in plain.rglob("zlib.dir/*.o")]
     tools.compare(plain, annotated, names, ".linewise")
-    require("AArch64" in output("readelf", "--file-header", annotated / "libz.so"), "not for Arm")
+    require("AArch64" in output_of("readelf", "--file-header", annotated / "libz.so"),
+            "not for Arm")
     native = work / "inflate.o"
-    output(tools.clang, "-O2", "-g", "-c", debian.source("zlib") / "inflate.c", "-o", native)
+    output_of(tools.clang, "-O2", "-g", "-c", debian.source("zlib") / "inflate.c", "-o", native)
     fields = check_leaf(tools.linewise, annotated / "libz.so", native, "inflateSyncPoint")
     return "zlib, AArch64", len(names), fields
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"PACKAGES: {PACKAGES}")
+    parser = parser_for(__doc__, epilog=f"PACKAGES: {PACKAGES}")
     parser.add_argument("names", nargs="*", metavar="BUILD", help="aarch64, or a version of Linux")
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default=Path(__file__).resolve().parents[2] / "build/bin/linewise")
     parser.add_argument("--work", type=Path, help="a folder that keeps the builds for another run")
     options = parser.parse_args()
     tools = Tools(options.linewise)

@@ -4,14 +4,14 @@ It fails unless each distillate is complete, has its chain or its probe as a rep
 at several trip counts; and with --seconds, unless each is made in that much CPU time.
 """
 
-import argparse
 import json
 import sys
-from pathlib import Path
 
 import corpus
 import debian
-from lackey import children_seconds, output
+from lackey import children_seconds
+from parsers import BUILD, absolute, parser_with_clang
+from timing import output_of
 
 CASES = corpus.CASES / "hash"
 LIBC = [CASES / "compare.c", corpus.CASES / "string.c"]
@@ -34,10 +34,10 @@ def measure(function, options):
     command = [options.linewise, "distill", *objects_of(function, options), "--function", function,
                "-j1", "-o", distillate, *(["--guide", guide] if guide.exists() else [])]
     start = children_seconds()
-    output(*command)
+    output_of(*command)
     seconds = children_seconds() - start
-    paths = json.loads(output(options.linewise, "verify", distillate, "--samples=8",
-                              "--format=json"))["paths"]
+    paths = json.loads(output_of(options.linewise, "verify", distillate, "--samples=8",
+                                 "--format=json"))["paths"]
     counts = sorted({trips for path in paths for trips in path.get("trips", [])})
     print(f"{function:14} {len(paths):5} {sum('trips' in path for path in paths):13} "
           f"{seconds:11.2f}  {', '.join(map(str, counts))}")
@@ -45,13 +45,9 @@ def measure(function, options):
 
 
 def main():
-    root = Path(__file__).resolve().parents[2]
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_clang(__doc__)
     parser.add_argument("functions", nargs="*", metavar="FUNCTION", help=", ".join(FUNCTIONS))
-    parser.add_argument("--linewise", default=root / "build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
-    parser.add_argument("--work", type=lambda path: Path(path).resolve(),
-                        default=root / "build/hash-tables")
+    parser.add_argument("--work", type=absolute, default=BUILD / "hash-tables")
     parser.add_argument("--seconds", type=float, default=float("inf"))
     options = parser.parse_args()
     for function in set(options.functions) - set(FUNCTIONS):

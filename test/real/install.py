@@ -2,7 +2,8 @@
 
 With --build, installs that build folder, moves the result to an awkward path, and uses it there.
 With --full, clones the checkout's last commit by URL, builds it, makes the .deb and the tarball,
-removes the clone, and then uses all three. That takes lintian. The .deb is only unpacked.
+removes the clone, and then uses all three. That takes lintian, and a name and an address in
+git's settings, for the maintainer. The .deb is only unpacked.
 """
 
 import argparse

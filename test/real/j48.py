@@ -6,7 +6,6 @@ they test the same events in the same places, and each leaf has the same class, 
 It needs Java, so it is not part of ctest.
 """
 
-import argparse
 import json
 import random
 import re
@@ -16,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 import debian
+from parsers import parser_for
 
 CLASSES = ["good", "bad-fs", "bad-ma"]
 LINE = re.compile(r"(?:\|   )*(\S+) (<=|>) [^:\s]+(?:: (\S+) \(([\d.]+)(?:/([\d.]+))?\))?")
@@ -87,8 +87,7 @@ def compare(name, linewise, folder, *source):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", default=Path(__file__).parents[2] / "build/bin/linewise")
+    parser = parser_for(__doc__)
     parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--mini-programs", action="store_true")
     arguments = parser.parse_args()

@@ -3,9 +3,8 @@
 import itertools
 import re
 import resource
-import shlex
-import subprocess
-import sys
+
+from timing import output_of
 
 LACKEY = ["valgrind", "--quiet", "--tool=lackey", "--trace-mem=yes", "--basic-counts=no",
           "--vex-iropt-level=0", "--vex-guest-chase=no", "--log-fd=1"]
@@ -13,23 +12,15 @@ KINDS = {"L": "r", "S": "w", "M": "rmw"}
 LINE_SIZE = 64
 
 
-def output(*command):
-    result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(f"{shlex.join(map(str, command))} exited with {result.returncode}:\n"
-                 f"{result.stdout[-2000:]}{result.stderr}")
-    return result.stdout
-
-
 def symbols_of(program):
     """The address and size of each symbol that has a size."""
-    rows = map(str.split, output("nm", "--print-size", program).splitlines())
+    rows = map(str.split, output_of("nm", "--print-size", program).splitlines())
     return {row[3]: (int(row[0], 16), int(row[1], 16)) for row in rows if len(row) == 4}
 
 
 def trace(*command):
     """What lackey prints of a run, mixed with the program's own output."""
-    return output(*LACKEY, *command)
+    return output_of(*LACKEY, *command)
 
 
 def steps_in(log):

@@ -6,7 +6,6 @@ unproved. A division, which memcheck ignores, must be found exactly where the co
 So that no proof is empty, each is repeated with a look-up by the result, which must be found.
 """
 
-import argparse
 import json
 import os
 import re
@@ -20,6 +19,7 @@ from xml.etree import ElementTree
 import corpus
 import debian
 import timing
+from parsers import parser_with_clang
 
 CASES = corpus.CASES / "leaks"
 LEVELS = ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"]
@@ -274,9 +274,7 @@ def check_idioms(options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", required=True)
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_with_clang(__doc__)
     parser.add_argument("--compilers", nargs="+", default=["clang-19", "clang-22", "gcc"])
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--full", action="store_true", help="every case, not only a sample")

@@ -5,12 +5,13 @@ value. Coverage callbacks hash every block that it enters and every address that
 secrets give different hashes for the same public input, it leaks, and must not be called proved.
 """
 
-import argparse
 import collections
 import random
 import subprocess
 import sys
 from pathlib import Path
+
+from parsers import parser_with_clang
 
 LEVELS = ["-O0", "-O1", "-O2", "-Os"]
 VARIABLES = ["a", "b", "c", "d"]
@@ -154,9 +155,7 @@ def check(options, seed, harness):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", required=True)
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_with_clang(__doc__)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--first", type=int, default=0, help="seed")
     parser.add_argument("--count", type=int, default=16)

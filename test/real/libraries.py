@@ -29,14 +29,12 @@ def sources(name):
         return [amalgamation()]
     if name == "zlib":
         return sorted(debian.source("zlib").glob("*.c"))
-    return sorted(source for source in debian.source("lua5.4").glob("src/*.c")
-                  if source.stem not in ("lua", "luac"))
+    return sorted(path for path in debian.lua().glob("*.c") if path.stem not in ("lua", "luac"))
 
 
 def compiled(name, clang, work):
     """Debian's source, as `distill` would compile it."""
-    (work / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
-    command = [clang, "-O2", "-g", "-w", "-DHAVE_UNISTD_H", f"-I{work}"]
+    command = [clang, "-O2", "-g", "-w", "-DHAVE_UNISTD_H"]
     return [corpus.compile_file(command, source, work) for source in sources(name)]
 
 

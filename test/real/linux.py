@@ -6,7 +6,6 @@ accesses to the socket are lackey's, one by one; and unless `scale` counts lacke
 The first run spends minutes on the kernels.
 """
 
-import argparse
 import json
 import re
 import shlex
@@ -14,8 +13,10 @@ import sys
 from pathlib import Path
 
 import debian
-from lackey import (accesses_of, calls_in, children_seconds, lines_of, output, steps_in, symbols_of,
-                    trace, within)
+from lackey import (accesses_of, calls_in, children_seconds, lines_of, steps_in, symbols_of, trace,
+                    within)
+from parsers import absolute, parser_for
+from timing import output_of
 
 CASES = Path(__file__).resolve().parent.parent / "cases/linux"
 VERSIONS = ["6.1", "6.12"]
@@ -50,7 +51,7 @@ def link_driver(tree, work):
                 *kernel_objects(tree)], work)
     from_libc = re.compile(r"mem(cpy|move|set)|calloc|syscall|mprotect|etext|__executable_start|"
                            r"__st(art|op)___jump_table")
-    missing = output("nm", "--undefined-only", "--just-symbols", work / "all.o").split()
+    missing = output_of("nm", "--undefined-only", "--just-symbols", work / "all.o").split()
     (work / "missing.s").write_text("".join(f".comm {name}, 4096, 64\n" for name in missing
                                             if not from_libc.fullmatch(name)))
     debian.run(["clang-19", "-no-pie", "-Wa,--noexecstack", "all.o", "missing.s", "-odriver"], work)
@@ -86,13 +87,13 @@ def check(options, version, scenario, observed, owned_lines):
     file = options.work / f"{scenario}-{version}.distillate"
     guides = guides_for(version, scenario)
     started = children_seconds()
-    output(options.linewise, "distill", *kernel_objects(debian.linux(version)), "-o", file,
-           "--function", SCENARIOS[scenario], *(f"--guide={guide}" for guide in guides))
+    output_of(options.linewise, "distill", *kernel_objects(debian.linux(version)), "-o", file,
+              "--function", SCENARIOS[scenario], *(f"--guide={guide}" for guide in guides))
     seconds = children_seconds() - started
-    output(options.linewise, "verify", file)
-    shown = json.loads(output(options.linewise, "show", file, "--format=json"))
-    scale = json.loads(output(options.linewise, "scale", file, "--symbol=sk", "--format=json",
-                              f"--cache-size={options.cache_size}"))
+    output_of(options.linewise, "verify", file)
+    shown = json.loads(output_of(options.linewise, "show", file, "--format=json"))
+    scale = json.loads(output_of(options.linewise, "scale", file, "--symbol=sk", "--format=json",
+                                 f"--cache-size={options.cache_size}"))
     paths = [socket_accesses(path) for path in shown["paths"]]
     ours, theirs = set().union(*map(lines_of, paths)), lines_of(observed)
     print(f"| {version} | {scenario} | {len(paths)} | {shown['max_instructions']:,} "
@@ -107,9 +108,8 @@ def check(options, version, scenario, observed, owned_lines):
 
 
 def parse_options():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", default="build/bin/linewise")
-    parser.add_argument("--work", type=lambda path: Path(path).resolve(), default="build/linux",
+    parser = parser_for(__doc__)
+    parser.add_argument("--work", type=absolute, default="build/linux",
                         help="the folder that keeps the drivers and the distillates")
     parser.add_argument("--only", choices=VERSIONS, help="one version of Linux")
     parser.add_argument("--cache-size", default="32M")

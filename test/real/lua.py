@@ -4,7 +4,6 @@ By default the script is one full of errors, coroutines, hooks and collections, 
 does not get to. --full also rehearses those, and runs edited scripts. --speed times the benchmarks.
 """
 
-import argparse
 import json
 import os
 import random
@@ -18,9 +17,10 @@ from collections import namedtuple
 from pathlib import Path
 
 import debian
+from parsers import parser_with_clang
 
 HERE = Path(__file__).resolve().parent
-FLAGS = ["-w", "-I.", "-DLUA_USE_POSIX"]
+FLAGS = ["-w", "-DLUA_USE_POSIX"]
 TARGET, MOST_SECONDS, MOST_BYTES = 2, 300, 4 << 30
 
 # The input that is rehearsed, and the one that is timed.
@@ -59,8 +59,7 @@ def interpret(program, script, data):
 
 
 def sources():
-    return sorted(path for path in (debian.source("lua5.4") / "src").glob("*.c")
-                  if path.name != "luac.c")
+    return sorted(path for path in debian.lua().glob("*.c") if path.name != "luac.c")
 
 
 def build(options, program, *flags):
@@ -169,10 +168,7 @@ def check(options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default="build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_with_clang(__doc__)
     parser.add_argument("--full", action="store_true")
     parser.add_argument("--speed", action="store_true")
     parser.add_argument("--rounds", type=int, default=5)
@@ -181,7 +177,6 @@ def main():
         for folder in (HERE / "lua", HERE.parent / "bench" / "lua"):
             shutil.copytree(folder, scratch, dirs_exist_ok=True)
         os.chdir(scratch)
-        Path("lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
         (measure if options.speed else check)(options)
 
 

@@ -5,17 +5,16 @@ verified, has lackey's instructions and its accesses to every pcb, one by one, a
 the pcb list as one repeat; and unless a guide, with no process, gives the same lines for receive.
 """
 
-import argparse
 import json
 import os
 import re
 import sys
-from pathlib import Path
 
 import corpus
 import debian
-from lackey import (accesses_of, calls_in, children_seconds, lines_of, output, steps_in, symbols_of,
-                    trace)
+from lackey import accesses_of, calls_in, children_seconds, lines_of, steps_in, symbols_of, trace
+from parsers import absolute, parser_with_clang
+from timing import output_of
 
 CASES = corpus.CASES / "lwip"
 # Which call of each is the driver's own: tcp_input() has called tcp_output() before.
@@ -105,10 +104,10 @@ def pcb_accesses(path, data, pcbs):
 def distil(options, name, *arguments):
     """The only path of a distillate that is complete and verified, and the seconds it took."""
     file, started = options.work / f"{name}.distillate", children_seconds()
-    output(options.linewise, "distill", "-o", file, *arguments)
+    output_of(options.linewise, "distill", "-o", file, *arguments)
     seconds = children_seconds() - started
-    output(options.linewise, "verify", file)
-    [path] = json.loads(output(options.linewise, "show", file, "--format=json"))["paths"]
+    output_of(options.linewise, "verify", file)
+    [path] = json.loads(output_of(options.linewise, "show", file, "--format=json"))["paths"]
     return path, seconds
 
 
@@ -144,10 +143,8 @@ def check_guided(options, driver, run):
 
 
 def parse_options():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", default="build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
-    parser.add_argument("--work", type=lambda path: Path(path).resolve(), default="build/lwip",
+    parser = parser_with_clang(__doc__)
+    parser.add_argument("--work", type=absolute, default="build/lwip",
                         help="the folder that keeps the driver and the distillates")
     parser.add_argument("--connections", type=int, nargs="+", default=[1, 10, 100])
     return parser.parse_args()
@@ -163,8 +160,8 @@ def main():
     print("|--:|---" + "|--:" * 8 + "|")
     failures = [failure for run in runs.values() for function in CALLS
                 for failure in check(options, driver, run, function)]
-    output(options.linewise, "verify", "--function=tcp_output", "--call=2", "--expand",
-           "--snapshot", "--", driver)
+    output_of(options.linewise, "verify", "--function=tcp_output", "--call=2", "--expand",
+              "--snapshot", "--", driver)
     if 1 in runs:
         failures += check_guided(options, driver, runs[1])
     sys.exit("\n".join(failures) or 0)

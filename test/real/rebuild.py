@@ -4,16 +4,15 @@ Each struct is built as it is and as proposed, by Clang and GCC in turn. Every p
 under Valgrind's lackey, and has to touch as many of the struct's lines as `layout` said.
 """
 
-import argparse
 import json
 import os
 import random
 import sys
 import tempfile
 
+from parsers import parser_with_clang
 from timing import output_of
 
-ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 WAYS, ROOM = 3, 4096
 
 # A program without a C library, which gives each way an object of its own.
@@ -121,10 +120,8 @@ def check(options, compiler, program, definition, ways):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_clang(__doc__)
     parser.add_argument("--count", type=int, default=200, help="of random structs")
-    parser.add_argument("--linewise", default=os.path.join(ROOT, "build", "bin", "linewise"))
-    parser.add_argument("--clang", default="clang-19")
     options = parser.parse_args()
     proposals = wrong = before = after = 0
     with tempfile.TemporaryDirectory() as work:

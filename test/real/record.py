@@ -6,7 +6,6 @@ unexplained. For lwIP, the bytes of the tcp_pcb that the paths touch must be tho
 lackey sees the plain build touch.
 """
 
-import argparse
 import json
 import re
 import subprocess
@@ -16,27 +15,30 @@ from pathlib import Path
 
 import debian
 import lackey
+from parsers import parser_for
+from timing import if_it_ends
 
 TESTS = Path(__file__).resolve().parents[1]
-LONGEST_RUN = 2  # seconds; some of Csmith's programs never end
+LONGEST_RUN = 2  # CPU seconds; some of Csmith's programs never end
 
 
 class Subject:
     """A program, built both ways, run and distilled."""
 
-    def __init__(self, options, entries, sources, arguments=(), driver="cc"):
+    def __init__(self, options, entries, sources, arguments=(), driver="cc", may_be_endless=False):
         self.options = options
         for mode, name in (([], "plain"), (["--mode=record", f"--entry={entries}"], "recorded")):
             self.linewise(driver, *mode, "-w", "-gdwarf-4", "-fverify-intermediate-code",
                           options.level, *sources, "-o", name)
-        self.expected = self.output_of("./plain", *arguments, timeout=LONGEST_RUN)
+        if may_be_endless and not if_it_ends(["./plain"], options.scratch, LONGEST_RUN):
+            raise TimeoutError
+        self.expected = self.output_of("./plain", *arguments)
         self.output = self.linewise("run", "./recorded", *arguments)
         self.summaries = json.loads(self.linewise("distill", "run.lwlog", "--shard=1/1",
                                                   "--format=json"))
 
-    def output_of(self, *command, timeout=None):
-        result = subprocess.run(command, cwd=self.options.scratch, capture_output=True, text=True,
-                                timeout=timeout)
+    def output_of(self, *command):
+        result = subprocess.run(command, cwd=self.options.scratch, capture_output=True, text=True)
         if result.returncode:
             sys.exit(f"{' '.join(map(str, command))}:\n{result.stdout[:4000]}{result.stderr}")
         return result.stdout
@@ -114,18 +116,17 @@ def csmith(options):
         subprocess.run(["csmith", "--seed", str(seed), "-o", "random.c"], cwd=options.scratch,
                        check=True)
         try:
-            subject = Subject(options, "func_1", ["-I/usr/include/csmith", "random.c"])
-        except subprocess.TimeoutExpired:
+            subject = Subject(options, "func_1", ["-I/usr/include/csmith", "random.c"],
+                              may_be_endless=True)
+        except TimeoutError:
             continue
         subject.check(f"csmith{seed}")
 
 
 def main():
     suites = {suite.__name__: suite for suite in (lwip, zlib, lua, csmith)}
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(suites))
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default=TESTS.parent / "build/bin/linewise")
     parser.add_argument("--levels", default="-O0,-O2", help="default: %(default)s")
     parser.add_argument("--programs", type=int, default=40, help="of Csmith's: %(default)s")
     options = parser.parse_args()

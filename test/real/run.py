@@ -4,7 +4,6 @@ It fails on any difference, on a complete path that is not verified, and on a pa
 incomplete for anything but a budget, an endless loop or code that was not given.
 """
 
-import argparse
 import collections
 import functools
 import json
@@ -18,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import corpus
+from parsers import absolute, parser_with_clang
 
 EXCUSES = ("budget spent", "out of time", "the solver could not decide", "code that was not given",
            "only another thread or a device can end")
@@ -119,11 +119,9 @@ def check(runner, jobs):
 
 
 def parse_options():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_clang(__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(corpus.SUITES))
-    parser.add_argument("--linewise", required=True)
-    parser.add_argument("--clang", required=True)
-    parser.add_argument("--work", type=lambda path: Path(path).resolve(), required=True,
+    parser.add_argument("--work", type=absolute, required=True,
                         help="the folder that keeps the objects")
     parser.add_argument("--full", action="store_true", help="run everything, not a sample")
     parser.add_argument("--only", metavar="NAME", help="one subject, such as inflate or csmith7")

@@ -5,7 +5,6 @@ middle of the run. It is specialised for the file and built with ThreadSanitizer
 changed, removed, replaced and made unreadable, and each time it must do as the original does.
 """
 
-import argparse
 import json
 import os
 import pwd
@@ -15,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 import debian
+from parsers import parser_with_clang
 
 SOURCE = Path(__file__).resolve().parents[2] / "docs/examples/setting.c"
 FLAGS = ["-O1", "-g", "-fsanitize=thread"]
@@ -76,10 +76,7 @@ def build(options, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default="build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_with_clang(__doc__)
     options = parser.parse_args()
     os.umask(0o022)
     with tempfile.TemporaryDirectory() as scratch:

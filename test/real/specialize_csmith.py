@@ -9,7 +9,6 @@ sanitizers, with functions opaque, with budgets so small that they run out, and 
 whose command line is known. With --prune, each is a whole program that is pruned.
 """
 
-import argparse
 import json
 import random
 import re
@@ -19,6 +18,9 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from parsers import parser_with_clang
+from timing import if_it_ends
 
 BATCH = 100
 FLAGS = ["-w", "-I/usr/include/csmith"]
@@ -132,9 +134,7 @@ class Case:
         must([self.options.clang, *FLAGS, "-fuse-ld=lld", "program.c", "-o", "original"],
              self.folder)
         for arguments in self.argument_lists():
-            try:
-                result = run(["./original", *arguments], self.folder, timeout=0.3)
-            except subprocess.TimeoutExpired:
+            if not (result := if_it_ends(["./original", *arguments], self.folder, 0.3)):
                 return
             if result.returncode == 0:
                 yield arguments, result.stdout
@@ -166,10 +166,7 @@ def check(seed, options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default="build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_with_clang(__doc__)
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="of programs that end")
     parser.add_argument("--large", action="store_true", help="more and deeper functions")

@@ -4,7 +4,6 @@ zlib is specialised for a compression level. The result is run on what it was sp
 on something else, beside the same code built plainly.
 """
 
-import argparse
 import json
 import resource
 import subprocess
@@ -13,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import debian
+from parsers import parser_with_clang
 
 COMPRESS = r"""
 #include <stdio.h>
@@ -71,10 +71,7 @@ def zlib(options, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--linewise", type=lambda path: Path(path).resolve(),
-                        default="build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
+    parser = parser_with_clang(__doc__)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         zlib(options, Path(scratch))

@@ -4,7 +4,6 @@ It fails if the tool crashes, hangs or stops at an instruction that it does not 
 finds a difference, or if under 90% of the functions with no loop or outside call finish whole.
 """
 
-import argparse
 import collections
 import json
 import os
@@ -14,10 +13,10 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import disassembly
 import libraries
+from parsers import absolute, parser_with_clang
 
 PATIENCE = 150  # CPU seconds for one command, which its own time-out keeps far below
 LEAST_SHARE = 0.9
@@ -146,11 +145,9 @@ def complaints(options, results):
 
 
 def parse_options():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_clang(__doc__)
     parser.add_argument("libraries", nargs="*", metavar="LIBRARY", help=", ".join(libraries.NAMES))
-    parser.add_argument("--linewise", default="build/bin/linewise")
-    parser.add_argument("--clang", default="clang-19")
-    parser.add_argument("--work", type=lambda path: Path(path).resolve(), default="build/survey",
+    parser.add_argument("--work", type=absolute, default="build/survey",
                         help="the folder that keeps the libraries and the results")
     parser.add_argument("--build", choices=["clang", "debian"], default="clang",
                         help="compile the source with -O2 -g, or take Debian's own archives")

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,17 @@ def weighed(command, **variables):
         result = run(["/usr/bin/time", "--quiet", "--format=%M", f"--output={peak.name}", *command],
                      **variables)
         return replace(result, memory=int(peak.read()) * 1024)
+
+
+def if_it_ends(command, folder, seconds):
+    """Runs a program that need not end. None if it does not in that much CPU time.
+
+    By the clock, a busy machine would choose other programs for a test than an idle one.
+    """
+    result = subprocess.run(list(map(str, command)), cwd=folder, stdin=subprocess.DEVNULL,
+                            capture_output=True, text=True,
+                            preexec_fn=lambda: signal.setitimer(signal.ITIMER_PROF, seconds))
+    return None if result.returncode == -signal.SIGPROF else result
 
 
 def quickest(runs):

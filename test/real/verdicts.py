@@ -4,7 +4,6 @@ Each is built at three levels of optimisation, and run with the caches of three 
 and on all. The check fails unless 99% of the verdicts are right and none is a false bad-fs.
 """
 
-import argparse
 import itertools
 import json
 import os
@@ -13,6 +12,8 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+
+from parsers import parser_for
 
 ROOT = Path(__file__).resolve().parents[2]
 LEVELS = [["-O0"], ["-O2"], ["-O3", "-march=native"]]
@@ -77,8 +78,7 @@ def try_build(options, source, level, scratch):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--linewise", default=ROOT / "build/bin/linewise")
+    parser = parser_for(__doc__)
     parser.add_argument("--tree", help="instead of the shipped one")
     options = parser.parse_args()
     counts, programs = Counter(), set()
