@@ -48,8 +48,16 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_NAME linewise)
 set(CPACK_PACKAGE_FILE_NAME "linewise-${PROJECT_VERSION}-llvm${LW_LLVM_VERSION}-linux-x86_64")
-set(CPACK_PACKAGE_CONTACT "The Linewise maintainers <maintainers@linewise.example>" CACHE STRING
-    "Who answers for the .deb")
+if(NOT CPACK_PACKAGE_CONTACT) # whoever builds a package answers for it
+  execute_process(COMMAND git config user.name OUTPUT_VARIABLE name
+                  OUTPUT_STRIP_TRAILING_WHITESPACE WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  execute_process(COMMAND git config user.email OUTPUT_VARIABLE email
+                  OUTPUT_STRIP_TRAILING_WHITESPACE WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set(CPACK_PACKAGE_CONTACT "The Linewise authors")
+  if(name AND email)
+    set(CPACK_PACKAGE_CONTACT "${name} <${email}>")
+  endif()
+endif()
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "tells which memory a C or C++ function touches")
 set(CPACK_PACKAGE_DESCRIPTION "\
 Linewise executes x86-64 code on unknown inputs, and lists every path with each
