@@ -1,1 +1,1 @@
-lw_folder(counters USES classify log LINKS PkgConfig::elfutils Threads::Threads)
+lw_folder(counters USES classify image log LINKS PkgConfig::elfutils Threads::Threads)

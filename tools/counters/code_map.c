@@ -1,7 +1,10 @@
 /* From an address to a file's offset, to the address that its symbol table uses, to a name. */
 #include "counters/code_map.h"
 
+#include "image/image.h"
+
 #include <elfutils/libdwfl.h>
+#include <fcntl.h>
 
 typedef lw_code_mapping mapping;
 
@@ -32,17 +35,18 @@ static mapping *mapping_at(const lw_code_map *map, uint32_t process, uint64_t ad
 }
 
 /* The standard search would also ask a debuginfod server. */
-static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                              const char *path, const char *link, GElf_Word checksum, char **found)
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
 {
-    (void)module, (void)data, (void)name, (void)base, (void)path, (void)link, (void)checksum;
-    (void)found;
-    return -1;
+    (void)data, (void)name, (void)base, (void)link, (void)checksum;
+    GElf_Addr bias;
+    *found = lw_image_debug_path(dwfl_module_getelf(module, &bias), path);
+    return *found ? open(*found, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 static Dwfl_Module *module_of(mapping *code)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_debug_file};
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
     if (!code->session && (code->session = dwfl_begin(&callbacks))) {
         code->module = dwfl_report_elf(code->session, code->path, code->path, -1, 0, true);
         dwfl_report_end(code->session, NULL, NULL);

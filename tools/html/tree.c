@@ -4,7 +4,6 @@
 
 #include "html/pack.h"
 #include "show/json.h"
-#include "show/naming.h"
 #include "show/rows.h"
 #include "show/summary.h"
 #include "support/hash.h"
@@ -245,8 +244,9 @@ static void write_tree(packed_tree *tree, size_t chosen_path, FILE *file)
 void lw_html_add_tree(lw_html *html, const char *name, lw_names *names,
                       const lw_show_options *options, lw_sources *sources)
 {
+    const lw_distillate *distillate = lw_names_distillate(names);
     packed_tree tree = {
-        .distillate = names->distillate,
+        .distillate = distillate,
         .names = names,
         .sources = sources,
         .lister = {names, options, MOST_ROWS, take_row, .context = &tree},
@@ -254,7 +254,7 @@ void lw_html_add_tree(lw_html *html, const char *name, lw_names *names,
         .rows = lw_pool_new(),
         .stretches = lw_pool_new(),
         .steps = lw_pool_new(),
-        .place_by_instruction = LW_NEW(uint32_t, names->distillate->instructions.count),
+        .place_by_instruction = LW_NEW(uint32_t, distillate->instructions.count),
     };
     lw_html_begin_json(html, name);
     write_tree(&tree, options->path, html->stream);

@@ -22,6 +22,11 @@ lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *
 /* In hexadecimal, to be freed; NULL if the file has none, or cannot be read. */
 char *lw_image_build_id(const char *path);
 
+/* The separate debug file of `elf`, which was read from `path`, to be freed; NULL if none is found.
+ */
+struct Elf;
+char *lw_image_debug_path(struct Elf *elf, const char *path);
+
 typedef LW_VECTOR(lw_image_file) lw_image_files;
 
 /* Appends the sections of this name that a file or its members have, whatever their architecture.

@@ -60,40 +60,47 @@ static bool belongs(Elf *debug, const char *id, GElf_Word checksum)
     return same;
 }
 
-/* Takes over `path`. */
-static Elf *try_path(char *path, const char *id, GElf_Word checksum)
+/* Returns `path` if it is the debug file, and otherwise frees it. */
+static char *try_path(char *path, const char *id, GElf_Word checksum)
 {
     Elf *debug = image_open_elf(path);
-    free(path);
-    bool found = debug && belongs(debug, id, checksum);
-    if (!found)
-        elf_end(debug);
-    return found ? debug : NULL;
+    bool is_found = debug && belongs(debug, id, checksum);
+    elf_end(debug);
+    if (!is_found)
+        free(path);
+    return is_found ? path : NULL;
 }
 
-static Elf *follow_link(const image_unit *unit, const char *id)
+static char *follow_link(Elf *elf, const char *given_path, const char *id)
 {
     static const char *const places[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
     GElf_Word checksum;
-    const char *name = dwelf_elf_gnu_debuglink(unit->elf, &checksum);
-    char *path = name ? realpath(unit->path, NULL) : NULL;
+    const char *name = dwelf_elf_gnu_debuglink(elf, &checksum);
+    char *path = name ? realpath(given_path, NULL) : NULL;
     const char *folder = path ? dirname(path) : NULL;
-    Elf *debug = NULL;
-    for (size_t i = 0; folder && !debug && i < LW_COUNT(places); i++)
-        debug = try_path(lw_format("%s%s%s/%s", places[i][0], folder, places[i][1], name), id,
+    char *found = NULL;
+    for (size_t i = 0; folder && !found && i < LW_COUNT(places); i++)
+        found = try_path(lw_format("%s%s%s/%s", places[i][0], folder, places[i][1], name), id,
                          checksum);
     free(path);
-    return debug;
+    return found;
+}
+
+char *lw_image_debug_path(Elf *elf, const char *path)
+{
+    char *id = image_build_id(elf), *found = NULL;
+    if (id)
+        found = try_path(lw_format(DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2), id, 0);
+    if (!found)
+        found = follow_link(elf, path, id);
+    free(id);
+    return found;
 }
 
 Elf *image_open_debug_file(const image_unit *unit)
 {
-    char *id = image_build_id(unit->elf);
-    Elf *debug = NULL;
-    if (id)
-        debug = try_path(lw_format(DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2), id, 0);
-    if (!debug)
-        debug = follow_link(unit, id);
-    free(id);
+    char *path = lw_image_debug_path(unit->elf, unit->path);
+    Elf *debug = path ? image_open_elf(path) : NULL;
+    free(path);
     return debug;
 }

@@ -39,6 +39,11 @@ lw_names *lw_names_new(const lw_distillate *distillate)
     return names;
 }
 
+const lw_distillate *lw_names_distillate(const lw_names *names)
+{
+    return names->distillate;
+}
+
 void lw_names_free(lw_names *names)
 {
     if (names->measurer)

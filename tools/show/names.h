@@ -18,6 +18,8 @@ typedef struct lw_names lw_names;
 lw_names *lw_names_new(const lw_distillate *distillate);
 void lw_names_free(lw_names *names);
 
+const lw_distillate *lw_names_distillate(const lw_names *names);
+
 /* Gives up the strings returned so far, so that a long listing takes little memory. */
 void lw_names_tidy(lw_names *names);
 
