@@ -119,7 +119,7 @@ static bool target(lw_guide *guide, lw_source_extent left, lw_source_extent func
     lw_guide_value pointer, function;
     lw_source_extent name;
     bool more = lw_line_cut(guide, &functions, ",", &name);
-    if (!lw_line_pointer(guide, left, &pointer) || !parse_function(guide, name, &function))
+    if (!lw_line_code_pointer(guide, left, &pointer) || !parse_function(guide, name, &function))
         return false;
     if (!more) {
         equate(guide, pointer, function);

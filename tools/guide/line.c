@@ -84,6 +84,17 @@ bool lw_line_pointer(lw_guide *guide, lw_source_extent extent, lw_guide_value *v
            LW_FAIL_IN(guide, extent, "this is %s, not a pointer", lw_c_describe(value->type));
 }
 
+bool lw_line_code_pointer(lw_guide *guide, lw_source_extent extent, lw_guide_value *value)
+{
+    if (!lw_c_expression(guide, extent, value))
+        return false;
+    if (!value->untyped || (value->untyped->size && value->untyped->size != sizeof(uint64_t)))
+        return lw_line_pointer(guide, extent, value);
+    value->type = lw_c_pointer(guide, NULL);
+    value->untyped = NULL;
+    return lw_c_load(guide, &(lw_token){.text = "", .offset = extent.start}, value);
+}
+
 static bool is_function(const lw_global *global)
 {
     return global && (global->kind == LW_GLOBAL_CODE ||
@@ -97,11 +108,9 @@ bool lw_line_function(lw_guide *guide, lw_source_extent extent, lw_guide_value *
     const char *name = lw_line_text(guide, extent);
     const lw_global *global = *name ? program->methods->global_named(program, name) : NULL;
     if (!is_function(global) || lw_c_is_local(guide, name))
-        return lw_line_pointer(guide, extent, value);
+        return lw_line_code_pointer(guide, extent, value);
     *value = lw_c_global(guide, global);
-    value->type = lw_c_pointer(guide, value->type);
-    value->in_memory = false;
-    return true;
+    return lw_c_address(guide, NULL, value);
 }
 
 const lw_global *lw_line_function_at(lw_guide *guide, const lw_guide_value *value)

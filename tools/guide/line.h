@@ -26,6 +26,9 @@ bool lw_line_number(lw_guide *guide, lw_source_extent extent, const char *what, 
 /* An expression that must be a pointer, or a register that may hold one. */
 bool lw_line_pointer(lw_guide *guide, lw_source_extent extent, lw_guide_value *value);
 
+/* The same for a pointer to a function, which a variable without a type is taken for. */
+bool lw_line_code_pointer(lw_guide *guide, lw_source_extent extent, lw_guide_value *value);
+
 /* A function by its symbol, its C++ name or `file.c:name`, or else a pointer to one. */
 bool lw_line_function(lw_guide *guide, lw_source_extent extent, lw_guide_value *value);
 

@@ -207,9 +207,19 @@ static bool suits(family family, const lw_guide_value *operand)
     return family != MULTIPLICATIVE || !is_pointer(operand);
 }
 
+/* Whether a variable is zero does not depend on its type. */
+static void allow_zero_test(family family, lw_guide_value *operand, const lw_guide_value *other)
+{
+    if (family == LOGICAL ||
+        (family == EQUALITY && !other->in_memory && lw_is_value(other->term, 0)))
+        lw_c_take_as(operand, operand->type);
+}
+
 bool lw_c_binary(lw_guide *guide, const lw_token *sign, lw_guide_value *value, lw_guide_value right)
 {
     const binary *operation = binary_of(sign->text);
+    allow_zero_test(operation->family, value, &right);
+    allow_zero_test(operation->family, &right, value);
     if (!lw_c_load(guide, sign, value) || !lw_c_load(guide, sign, &right))
         return false;
     if (!suits(operation->family, value) || !suits(operation->family, &right))
@@ -235,6 +245,8 @@ bool lw_c_binary(lw_guide *guide, const lw_token *sign, lw_guide_value *value, l
 bool lw_c_unary(lw_guide *guide, const lw_token *sign, lw_guide_value *value)
 {
     lw_terms *terms = guide->terms;
+    if (*sign->text == '!')
+        lw_c_take_as(value, value->type);
     if (!lw_c_load(guide, sign, value))
         return false;
     if (*sign->text == '!') {
@@ -260,6 +272,7 @@ bool lw_c_cast(lw_guide *guide, const lw_token *at, const lw_type *type, lw_guid
     if (!lw_c_is_scalar(type))
         return LW_FAIL_AT(&guide->source, at,
                           "a cast is to a pointer, an integer of up to 64 bits, float or double");
+    lw_c_take_as(value, type);
     if (!lw_c_load(guide, at, value) || !are_compatible(guide, at, value->type, type))
         return false;
     *value = lw_c_converted(guide, value, type);

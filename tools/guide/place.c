@@ -19,7 +19,7 @@ static const lw_provenance *in_global(lw_guide *guide, const lw_global *global)
     return keep(guide, (lw_provenance){.object = address, .global = global});
 }
 
-/* Without debug info, a global is a number if it has the size of one, and bytes otherwise. */
+/* Without debug info, all that is known of a global is its size, if that. */
 static const lw_type *type_of_global(lw_guide *guide, const lw_global *global)
 {
     if (global->type)
@@ -37,7 +37,17 @@ lw_guide_value lw_c_global(lw_guide *guide, const lw_global *global)
     return (lw_guide_value){.type = type_of_global(guide, global),
                             .term = provenance->object,
                             .in_memory = true,
-                            .provenance = provenance};
+                            .provenance = provenance,
+                            .untyped =
+                                global->type || global->kind == LW_GLOBAL_CODE ? NULL : global};
+}
+
+void lw_c_take_as(lw_guide_value *value, const lw_type *type)
+{
+    if (value->untyped && lw_c_is_scalar(type) && value->untyped->size == type->size) {
+        value->type = type;
+        value->untyped = NULL;
+    }
 }
 
 /* The global at an address that is known but for where its region is loaded. */
@@ -166,11 +176,25 @@ static lw_term *read_bit_field(lw_guide *guide, const lw_token *at, const lw_gui
                                                                      8 * field->type->size);
 }
 
+/* What is too large for a number or a pointer stands for its address, as an array does. */
+static bool load_untyped(lw_guide *guide, const lw_token *at, lw_guide_value *value)
+{
+    const lw_global *global = value->untyped;
+    if (global->size && value->type->kind == LW_TYPE_ARRAY)
+        return lw_c_address(guide, at, value);
+    return LW_FAIL_AT(&guide->source, at,
+                      "the debug info has no type for '%s'; read it as in *(int *)&%s, or write "
+                      "&%s for its address",
+                      global->name, global->name, global->name);
+}
+
 bool lw_c_load(lw_guide *guide, const lw_token *at, lw_guide_value *value)
 {
     const lw_type *type = value->type;
     if (!value->in_memory)
         return true;
+    if (value->untyped)
+        return load_untyped(guide, at, value);
     if (type->kind == LW_TYPE_ARRAY || type->kind == LW_TYPE_FUNCTION) {
         value->type = lw_c_pointer(guide, type->kind == LW_TYPE_ARRAY ? type->target : type);
         value->in_memory = false;
@@ -218,8 +242,9 @@ bool lw_c_address(lw_guide *guide, const lw_token *at, lw_guide_value *value)
     if (!value->in_memory || value->bit_size)
         return LW_FAIL_AT(&guide->source, at, "%s has no address",
                           value->bit_size ? "a bit-field" : "a parameter or a computed value");
-    value->type = lw_c_pointer(guide, value->type);
+    value->type = lw_c_pointer(guide, value->untyped ? NULL : value->type);
     value->in_memory = false;
+    value->untyped = NULL;
     return true;
 }
 

@@ -21,6 +21,7 @@ typedef struct lw_guide_value {
     bool in_memory;
     const lw_provenance *provenance; /* of `term` as an address; NULL if it has none yet */
     uint32_t bit_offset, bit_size;   /* of a bit-field; the size outlives the load, for promotion */
+    const lw_global *untyped;        /* the variable that this is, if the debug info lacks it */
 } lw_guide_value;
 
 /* What an `alias` or a `target` has made an unknown pointer stand for. */
@@ -100,7 +101,11 @@ bool lw_c_name(lw_guide *guide, const lw_token **next, lw_guide_value *value);
 
 lw_guide_value lw_c_global(lw_guide *guide, const lw_global *global);
 
-/* Reads a scalar, and makes an array or a function a pointer. Other values are errors. */
+/* Says how to read a variable that has no type, if it has the size of `type`. */
+void lw_c_take_as(lw_guide_value *value, const lw_type *type);
+
+/* Reads a scalar, and makes an array or a function a pointer. Other values are errors, and so is a
+ * variable that has no type and could be a scalar. */
 bool lw_c_load(lw_guide *guide, const lw_token *at, lw_guide_value *value);
 bool lw_c_dereference(lw_guide *guide, const lw_token *at, lw_guide_value *value);
 bool lw_c_address(lw_guide *guide, const lw_token *at, lw_guide_value *value);

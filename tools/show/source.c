@@ -17,17 +17,18 @@ static lw_reading reading_of(const lw_type *type, unsigned width)
     }
 }
 
-/* Whether a global's bare name stands for its value, so that its address needs an `&`. */
-static bool is_scalar(const lw_global *global)
+/* Whether a global's bare name may stand for its value, so that its address needs an `&`. */
+static bool may_be_scalar(const lw_global *global)
 {
     if (global->type)
         return global->type->kind <= LW_TYPE_POINTER;
-    return global->kind != LW_GLOBAL_CODE && global->size && global->size <= sizeof(uint64_t);
+    return global->kind != LW_GLOBAL_CODE && global->size <= sizeof(uint64_t);
 }
 
 static lw_phrase global_plus(lw_names *names, const lw_global *global, const lw_linear *offset)
 {
-    const char *start = LW_NAMES_FORMAT(names, "%s%s", is_scalar(global) ? "&" : "", global->name);
+    const char *start =
+        LW_NAMES_FORMAT(names, "%s%s", may_be_scalar(global) ? "&" : "", global->name);
     return lw_print_sum(&names->printer, start, offset);
 }
 
