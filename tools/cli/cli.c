@@ -98,8 +98,23 @@ error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command)
 
 bool lw_cli_use_colour(FILE *stream)
 {
-    const char *declined = getenv("NO_COLOR");
-    return !(declined && *declined) && isatty(fileno(stream));
+    const char *declined = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    bool is_dumb = terminal && strcmp(terminal, "dumb") == 0;
+    return !(declined && *declined) && !is_dumb && isatty(fileno(stream));
+}
+
+const char *lw_cli_output(struct argp_state *state, const char *path)
+{
+    if (!*path || strcmp(path, "-") == 0)
+        argp_error(state, "-o takes the name of a file, not '%s'", path);
+    return path;
+}
+
+const char *lw_cli_words(struct argp_state *state, const char *option, const char *text)
+{
+    if (lw_has_open_quote(text))
+        argp_error(state, "%s: a quote is not closed", option);
+    return text;
 }
 
 double lw_cli_seconds(struct argp_state *state, const char *option, const char *text)

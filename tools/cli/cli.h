@@ -47,6 +47,12 @@ uint64_t lw_cli_count(struct argp_state *state, const char *option, const char *
 
 double lw_cli_seconds(struct argp_state *state, const char *option, const char *text);
 
+/* The value of -o. `-` is refused, since standard output is for the report. */
+const char *lw_cli_output(struct argp_state *state, const char *path);
+
+/* An option's value that is to be split as by a shell, which would refuse an open quote too. */
+const char *lw_cli_words(struct argp_state *state, const char *option, const char *text);
+
 /* Appends an input, or the inputs in `@FILE`. They last as long as `arena`. */
 void lw_cli_add_input(struct argp_state *state, const char *word, lw_arena *arena,
                       lw_words *inputs);
@@ -54,7 +60,7 @@ void lw_cli_add_input(struct argp_state *state, const char *word, lw_arena *aren
 /* The part of a parser that takes `-- PROGRAM ARGUMENT...`. */
 error_t lw_cli_parse_program(int key, struct argp_state *state, char ***command);
 
-/* Whether `stream` is a terminal and the user has not declined colour. */
+/* Whether `stream` is a terminal that has colour, and the user has not declined it. */
 bool lw_cli_use_colour(FILE *stream);
 
 /* argv[0] is "linewise COMMAND". */

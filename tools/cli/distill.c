@@ -16,7 +16,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     arguments *given = state->input;
     switch (key) {
     case 'o':
-        given->output = value;
+        given->output = lw_cli_output(state, value);
         return 0;
     case ARGP_KEY_END:
         if (!given->subject.load.function && !given->subject.is_recorded && !given->functions.file)

@@ -28,7 +28,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     merger *job = state->input;
     switch (key) {
     case 'o':
-        job->output = value;
+        job->output = lw_cli_output(state, value);
         return 0;
     case ARGP_KEY_ARG:
         LW_PUSH(job->inputs, value);

@@ -73,7 +73,8 @@ static bool read_logs(const arguments *given, lw_report *report, lw_error *error
         return LW_FAIL(error, "there are no cache counts: build the program with --mode=cache");
     if (lw_report_is_empty(report))
         fputs("linewise: there is nothing to report: build the program with --mode=cache, "
-              "--mode=sharing or --with. Recorded paths are for `linewise distill`\n",
+              "--mode=sharing or --with for functions that it calls. Recorded paths are for "
+              "`linewise distill`\n",
               stderr);
     return true;
 }

@@ -31,7 +31,7 @@ enum {
 typedef struct {
     const char *output;
     const char *tree; /* whose events to count, in a program that is not instrumented */
-    bool samples;
+    bool samples, has_geometry;
     char **command;
     lw_cache_geometry geometry;
 } arguments;
@@ -41,10 +41,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     arguments *given = state->input;
     switch (key) {
     case 'o':
-        given->output = value;
+        given->output = lw_cli_output(state, value);
         return 0;
     case OPTION_CACHE:
         lw_cli_cache(state, value, &given->geometry);
+        given->has_geometry = true;
         setenv(LW_CACHE_VARIABLE, lw_cache_geometry_text(&given->geometry).text, 1);
         return 0;
     case OPTION_COUNTERS:
@@ -56,6 +57,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     default:
         if (given->samples && given->tree)
             argp_error(state, "--sample and --counters each write the log; choose one");
+        if (given->has_geometry && (given->samples || given->tree))
+            argp_error(state, "--cache is for the simulator, and not for --sample or --counters");
         return lw_cli_parse_program(key, state, &given->command);
     }
 }

@@ -114,7 +114,7 @@ static void parse_arguments(request *request, const char *text, struct argp_stat
     if (configuration->arguments.count)
         argp_error(state, "this command takes one --argv");
     lw_words words = {0};
-    lw_split_words(text, &request->arena, &words);
+    lw_split_words(lw_cli_words(state, "--argv", text), &request->arena, &words);
     LW_EACH (word, words)
         LW_PUSH(configuration->arguments, *word);
     free((void *)words.items);
@@ -133,7 +133,7 @@ static error_t parse_rehearsal(int key, char *value, struct argp_state *state)
         return parse_budget(key, value, state);
     if (*field)
         argp_error(state, "this command takes one each of --interpreter, --rehearse and --libs");
-    *field = value;
+    *field = key == OPTION_LIBS ? lw_cli_words(state, "--libs", value) : value;
     return 0;
 }
 
@@ -218,6 +218,27 @@ static void check_pruning(const lw_specialization *wanted, struct argp_state *st
                           "--max-growth or --timeout");
 }
 
+static void refuse_overwriting(const char *input, const char *output, struct argp_state *state)
+{
+    if (lw_is_same_file(input, output))
+        argp_error(state, "%s is an input, and would be overwritten", output);
+}
+
+static void check_output(const request *request, struct argp_state *state)
+{
+    if (!request->output) {
+        argp_error(state, "name the file to write with -o");
+        return;
+    }
+    LW_EACH (input, request->inputs)
+        refuse_overwriting(*input, request->output, state);
+    LW_EACH (path, request->files)
+        refuse_overwriting(*path, request->output, state);
+    if (lw_word_matches(request->output, "*.[cSs] *.cc *.cpp *.a *.so"))
+        argp_error(state, "-o: the result is an object, or IR as .ll or .bc, so not %s",
+                   request->output);
+}
+
 static void check_complete(request *request, struct argp_state *state)
 {
     check_rehearsal(request, state);
@@ -234,11 +255,7 @@ static void check_complete(request *request, struct argp_state *state)
         argp_error(state, "no input file was given");
     if (!request->wanted.function)
         argp_error(state, "name the function to specialise with --function");
-    if (!request->output)
-        argp_error(state, "name the file to write with -o");
-    LW_EACH (input, request->inputs)
-        if (lw_is_same_file(*input, request->output))
-            argp_error(state, "%s is an input, and would be overwritten", request->output);
+    check_output(request, state);
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -259,10 +276,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         request->wanted.function = value;
         return 0;
     case 'o':
-        request->output = value;
+        request->output = lw_cli_output(state, value);
         return 0;
     case OPTION_CFLAGS:
-        request->cflags = value;
+        request->cflags = lw_cli_words(state, "--cflags", value);
         return 0;
     case ARGP_KEY_END:
         check_complete(request, state);
@@ -281,7 +298,7 @@ static const struct argp parser = {
            "replaces the INPUTs in your link. Called with anything else, the function runs its "
            "original code."
            "\vExample:\n"
-           "  linewise specialize regex.c --function match --known 'pattern=\"a*b\"' -o regex.o",
+           "  linewise specialize re.c --function match --known 'pattern=\"a*b\"' -o re.o",
 };
 
 static const char *advice_for(lw_arena *arena, const lw_loss *loss)
@@ -477,7 +494,8 @@ static lw_status specialize(request *request, lw_specialized *result)
     LW_EACH (path, request->files)
         if (!read_file(request, *path, &error))
             return lw_cli_fail(&error);
-    if (!lw_specialize_files(request->inputs.items, request->inputs.count, request->cflags,
+    if (!lw_can_write(request->output, &error) ||
+        !lw_specialize_files(request->inputs.items, request->inputs.count, request->cflags,
                              &request->wanted, kind_of(request->output), result, &error) ||
         !lw_write_whole(request->output, write_bytes, result, &error))
         return lw_cli_fail(&error);

@@ -197,7 +197,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         LW_PUSH(subject->freed, value);
         return 0;
     case OPTION_CFLAGS:
-        subject->load.cflags = value;
+        subject->load.cflags = lw_cli_words(state, "--cflags", value);
         return 0;
     case OPTION_ASSUME:
         LW_PUSH(subject->assumptions, value);

@@ -74,7 +74,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         given->arff = value;
         return 0;
     case 'o':
-        given->output = value;
+        given->output = lw_cli_output(state, value);
         return 0;
     case ARGP_KEY_END:
         check_arguments(given, state);

@@ -166,9 +166,15 @@ static lw_health perform(const check *wanted, lw_error *detail)
         return wanted->attempt(detail) ? LW_HEALTH_OK
                : wanted->is_hardware   ? LW_HEALTH_ABSENT
                                        : LW_HEALTH_FAILED;
+    /* Ctrl-C ends the script at once, and this process when it has tidied up. */
+    sigset_t interrupt, before;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    sigprocmask(SIG_BLOCK, &interrupt, &before);
     char *scratch = lw_scratch_folder_new(detail);
     lw_health health = scratch ? try_script(wanted->script, scratch, detail) : LW_HEALTH_SKIPPED;
     lw_scratch_folder_free(scratch);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     return health;
 }
 

@@ -19,9 +19,10 @@ enum {
 };
 
 /* Copies one word without its quoting, and returns what follows it. */
-static const char *unquote(const char *text, char *word)
+static const char *unquote(const char *text, char *word, bool *is_open)
 {
-    for (char quote = 0; *text && (quote || !strchr(SPACE, *text)); text++) {
+    char quote = 0;
+    for (; *text && (quote || !strchr(SPACE, *text)); text++) {
         if (*text == '\\' && text[1] && quote != '\'' && (!quote || strchr("\"\\$`\n", text[1]))) {
             if (*++text != '\n')
                 *word++ = *text;
@@ -32,20 +33,34 @@ static const char *unquote(const char *text, char *word)
         }
     }
     *word = '\0';
+    *is_open = quote;
     return text;
+}
+
+/* Returns whether a quote is left open. `words` may be NULL. */
+static bool split(const char *text, lw_arena *arena, lw_words *words)
+{
+    bool is_open = false;
+    char *word = LW_NEW(char, strlen(text) + 1);
+    while (*(text += strspn(text, SPACE))) {
+        const char *start = text;
+        text = unquote(text, word, &is_open);
+        /* '' is a word, and a backslash that ends a line is none. */
+        if (words && (*word || start + strspn(start, "\\\n") < text))
+            LW_PUSH(*words, lw_arena_string(arena, word));
+    }
+    free(word);
+    return is_open;
 }
 
 void lw_split_words(const char *text, lw_arena *arena, lw_words *words)
 {
-    char *word = LW_NEW(char, strlen(text) + 1);
-    while (*(text += strspn(text, SPACE))) {
-        const char *start = text;
-        text = unquote(text, word);
-        /* '' is a word, and a backslash that ends a line is none. */
-        if (*word || start + strspn(start, "\\\n") < text)
-            LW_PUSH(*words, lw_arena_string(arena, word));
-    }
-    free(word);
+    split(text, arena, words);
+}
+
+bool lw_has_open_quote(const char *text)
+{
+    return split(text, NULL, NULL);
 }
 
 typedef struct expansion {
@@ -100,10 +115,10 @@ static bool expand(expansion *job, const char *word)
     if (!text)
         return false;
     bool done = true;
-    char **split = buildargv(text);
-    for (char **next = split; done && *next; next++)
+    char **parts = buildargv(text);
+    for (char **next = parts; done && *next; next++)
         done = !**next || expand(job, *next);
-    freeargv(split);
+    freeargv(parts);
     return done;
 }
 

@@ -11,6 +11,9 @@ typedef LW_VECTOR(const char *) lw_words;
 /* Appends the words of a command line, as a shell would split it. Nothing is expanded. */
 void lw_split_words(const char *text, lw_arena *arena, lw_words *words);
 
+/* Whether the text ends inside quotes. lw_split_words() closes them there. */
+bool lw_has_open_quote(const char *text);
+
 /* Appends `word`, or for `@FILE` the words in that response file, as compilers read it. Relative
  * names start at `directory`, which may be NULL. On failure nothing is appended. */
 bool lw_expand_word(const char *word, const char *directory, lw_arena *arena, lw_words *words,
