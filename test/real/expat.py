@@ -51,6 +51,13 @@ class Expat:
                   "--loops=unroll", "-o", self.distillate(name), "--", *self.command(name))
         output_of(self.linewise, "verify", self.distillate(name))
 
+    def verify_summarised(self, name):
+        """No search finds names that have the hashes of Expat's tables."""
+        distillate = self.distillate(f"{name}-summarised")
+        output(self.linewise, "distill", "--function=XML_Parse", "--snapshot", f"--call={CALL}",
+               "-o", distillate, "--", *self.command(name))
+        output(self.linewise, "verify", distillate)
+
     def link(self, name, program, *inputs):
         self.compile(*inputs, f"{name}/xmlparse.o", "xmlrole.o", "xmltok.o", "-lm", "-o",
                      f"{name}/{program}")
@@ -124,6 +131,7 @@ def main():
 
     original = (expat.tree / "lib/xmlparse.c").read_text()
     expat.build("original", original)
+    expat.verify_summarised("original")
     proposal = expat.layout("original")["proposal"]
     mended = replace_once(DEFINITION, lambda _: proposal["c"], original)
     expat.build("mended", mended)

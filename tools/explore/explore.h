@@ -43,8 +43,13 @@ typedef struct lw_explore_options {
 lw_distillate *lw_explore(lw_program *program, const lw_explore_options *options,
                           size_t *contradiction);
 
+/* Whether the witness of a path with repeats has values for all their trips, as that of a real
+ * state does, and how many trips there are. */
+bool lw_witness_is_whole(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips);
+
 /* Finds another witness for the path that ends at `leaf`, with the regions, the stack and every
- * pointee moved as far as the path allows. `placement` is not 0. The bindings go in `arena`. */
+ * pointee moved as far as the path allows. `placement` is not 0. If the path has repeats, its
+ * own witness is whole. The bindings go in `arena`. */
 bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t leaf,
                      unsigned placement, lw_arena *arena, lw_witness *moved);
 

@@ -26,6 +26,7 @@ typedef struct verifier {
     /* Of the path at hand. */
     lw_arena arena;
     lw_witness origin; /* that samples are near */
+    bool has_passed;   /* at some trip count */
 } verifier;
 
 /* Why a complete path cannot be replayed, as far as the distillate tells; or NULL. */
@@ -47,9 +48,9 @@ static lw_check_verdict give_up(lw_check *check, const char *reason)
 }
 
 /* Once a path is verified at one trip count, the others are not worth a long wait. */
-static lw_ration ration_for(const lw_check *check)
+static lw_ration ration_for(const verifier *verifier)
 {
-    return (lw_ration){.seconds = check->trip_count ? 2 * EFFORT : LW_INSTANCE_SECONDS};
+    return (lw_ration){.seconds = verifier->has_passed ? 2 * EFFORT : LW_INSTANCE_SECONDS};
 }
 
 /* `trips` has a count for each repeat on the path, and is NULL if there is none. */
@@ -59,7 +60,7 @@ static lw_check_verdict replay_placed(verifier *verifier, lw_check *check, const
     lw_distillate *distillate = verifier->distillate;
     lw_arena *arena = &verifier->arena;
     lw_witness witness = distillate->nodes.items[check->leaf].witness;
-    lw_instance_request request = {check->leaf, trips, placement, ration_for(check)};
+    lw_instance_request request = {check->leaf, trips, placement, ration_for(verifier)};
     bool found = trips ? lw_instantiate(distillate, verifier->program, &request, arena, &witness)
                        : !placement || lw_witness_move(distillate, verifier->program, check->leaf,
                                                        placement, arena, &witness);
@@ -94,7 +95,7 @@ static bool plan_more(const verifier *verifier, lw_check *check, uint64_t *trips
         trips[i] += step;
     }
     lw_prospect prospect =
-        lw_plan_trips_within(verifier->distillate, check->leaf, trips, ration_for(check));
+        lw_plan_trips_within(verifier->distillate, check->leaf, trips, ration_for(verifier));
     if (prospect == LW_PROSPECT_LONGER)
         check->reason = "a loop on it makes too many trips to replay";
     return prospect == LW_PROSPECT_PLANNED &&
@@ -121,21 +122,41 @@ static lw_check_verdict replay_instances(verifier *verifier, lw_check *check, si
                        plan_more(verifier, check, trips, repeats, lw_trip_steps[i]);
          i++) {
         lw_check_verdict latest = replay_all(verifier, check, trips);
-        if (latest == LW_VERDICT_NOT_VERIFIABLE && i == 0 && /* as the explorer confirmed it */
-            lw_plan_any_trips(verifier->distillate, check->leaf, trips, ration_for(check)) ==
+        if (latest == LW_VERDICT_NOT_VERIFIABLE && i == 0 &&
+            !verifier->has_passed && /* as the explorer confirmed it */
+            lw_plan_any_trips(verifier->distillate, check->leaf, trips, ration_for(verifier)) ==
                 LW_PROSPECT_PLANNED)
             latest = replay_all(verifier, check, trips);
         if (latest != LW_VERDICT_NOT_VERIFIABLE) {
             verdict = latest;
             note_trips(check, trips, repeats);
+            verifier->has_passed = true;
         }
-        if (check->trip_count && lw_work - start > lw_work_in(EFFORT))
+        if (verifier->has_passed && lw_work - start > lw_work_in(EFFORT))
             break;
     }
     free(trips);
     if (verdict != LW_VERDICT_NOT_VERIFIABLE)
         check->reason = NULL;
     return verdict;
+}
+
+/* A search may never come upon a state like a real one, such as a name with the right hash. */
+static lw_check_verdict replay_repeats(verifier *verifier, lw_check *check, size_t repeats)
+{
+    uint64_t trips;
+    bool is_real = verifier->distillate->coverage != LW_COVERAGE_EXHAUSTIVE &&
+                   lw_witness_is_whole(verifier->distillate, check->leaf, &trips);
+    lw_check_verdict real = is_real ? replay_all(verifier, check, NULL) : LW_VERDICT_NOT_VERIFIABLE;
+    verifier->has_passed = real == LW_VERDICT_VERIFIED;
+    lw_check_verdict made_up = real == LW_VERDICT_DIFFERENT
+                                   ? LW_VERDICT_NOT_VERIFIABLE
+                                   : replay_instances(verifier, check, repeats);
+    if (made_up != LW_VERDICT_NOT_VERIFIABLE || real == LW_VERDICT_NOT_VERIFIABLE)
+        return made_up;
+    note_trips(check, &trips, 1);
+    check->reason = NULL;
+    return real;
 }
 
 static lw_check_verdict judge(verifier *verifier, lw_check *check)
@@ -154,7 +175,7 @@ static lw_check_verdict judge(verifier *verifier, lw_check *check)
     lw_passage_list passages = {0};
     lw_distillate_passages(verifier->distillate, check->leaf, &passages);
     free(passages.items);
-    return passages.count ? replay_instances(verifier, check, passages.count)
+    return passages.count ? replay_repeats(verifier, check, passages.count)
                           : replay_all(verifier, check, NULL);
 }
 

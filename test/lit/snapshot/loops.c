@@ -44,6 +44,12 @@
 // RUN: %linewise show find.distillate | grep -c 'repeat from' | grep -x 1
 // RUN: %linewise verify find.distillate
 // FREE: find: 2 paths
+
+// The witness holds what each trip read, since no search would find a text with the right hash.
+// RUN: %{distill} --function greet -- ./program 3
+// RUN: %linewise show greet.distillate | FileCheck %s --check-prefix=HASHED
+// RUN: %linewise verify greet.distillate | grep 'verified at trip count 4[0-9]'
+// HASHED: repeat from
 #include <stdlib.h>
 
 struct node {
@@ -81,8 +87,24 @@ __attribute__((noinline)) void fill(volatile char *bytes, long count)
         __builtin_trap();
 }
 
+__attribute__((noinline)) unsigned long hash_of(const char *text)
+{
+    unsigned long hash = 1;
+    for (; *text; text++)
+        hash = (hash ^ hash >> 29 ^ (unsigned char)*text) * 0x9e3779b97f4a7c15;
+    return hash;
+}
+
+__attribute__((noinline)) void greet(const char *text)
+{
+    if (hash_of(text) != 0x9b54bcf4b3913016)
+        __builtin_trap();
+}
+
 int main(int count, char **words)
 {
+    char text[] = "the quick brown fox jumps over the lazy dog";
+    greet(text);
     long length = strtol(words[1], NULL, 10);
     struct node *nodes = calloc(length, sizeof *nodes);
     for (long i = 0; i < length; i++)

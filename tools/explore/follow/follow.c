@@ -5,6 +5,7 @@
 
 #include "explore/follow/join.h"
 #include "explore/follow/steer.h"
+#include "explore/loops/instance.h"
 #include "host/host.h"
 
 typedef struct follower {
@@ -142,10 +143,14 @@ static lw_distillate *grow_tree(follower *all, const lw_leads *leads)
         all->starts_again =
             loop && lw_campaign_demote(&all->campaign, (lw_setback){LW_REFUSAL_KIN, loop->first});
     }
-    if (!all->starts_again)
-        return distillate;
-    lw_distillate_free(distillate);
-    return NULL;
+    if (all->starts_again) {
+        lw_distillate_free(distillate);
+        return NULL;
+    }
+    uint64_t trips = LW_MOST_INSTANCE_TRIPS;
+    for (size_t i = 0; i < followed && distillate->repeats.count && trips; i++)
+        lw_note_trips(distillate, leads->at(leads->context, i)->state, &trips);
+    return distillate;
 }
 
 lw_distillate *lw_follow_all(lw_program *program, const lw_explore_options *options,

@@ -42,4 +42,12 @@ bool lw_rehearse(lw_run *run, const lw_repeat *repeat);
 /* Whether the state breaks a rule of the distillate at or after a repeat, and that loop's head. */
 bool lw_find_unfit_loop(const lw_distillate *distillate, const lw_state *state, lw_location *head);
 
+/* Adds to the witness of the state's path what the trips of its repeats read, if they are at most
+ * `*trips`. Takes off those that it went through. */
+void lw_note_trips(lw_distillate *distillate, const lw_state *state, uint64_t *trips);
+
+/* witness.c: the same, given the path. */
+void lw_witness_complete(lw_distillate *distillate, uint32_t leaf, const lw_state *state,
+                         uint64_t *trips);
+
 #endif

@@ -3,6 +3,7 @@
 #include "distillate/proviso.h"
 #include "explore/loops/placer.h"
 #include "explore/loops/plan.h"
+#include "explore/loops/unroll.h"
 #include "term/linear.h"
 
 enum {
@@ -46,24 +47,14 @@ static void require(instance *instance, lw_term *condition)
         instance->placer.is_possible && try_condition(instance, condition);
 }
 
-/* A pointer that starts inside an object has that object's base. */
-static lw_term *base_now(instance *instance, lw_term *base)
-{
-    uint64_t offset;
-    base = lw_split_constant(lw_substitute(&instance->substitution, base), &offset);
-    return base ? base : lw_const(instance->distillate->terms, 0, 64);
-}
-
 static void touch(instance *instance, lw_event event)
 {
-    lw_access access = instance->distillate->accesses.items[event.index];
-    uint64_t offset = 0;
-    lw_term *part = lw_substitute(&instance->substitution, access.part);
-    access.part = part ? lw_split_constant(part, &offset) : NULL;
-    access.base = base_now(instance, access.base);
-    LW_PUSH(instance->deeds, {event, part, access.base, instance->repeat, instance->trip});
-    access.object = lw_substitute(&instance->substitution, access.object);
-    lw_placer_touch(&instance->placer, &access, (int64_t)(offset + (uint64_t)event.offset));
+    const lw_access *summarised = &instance->distillate->accesses.items[event.index];
+    int64_t offset = event.offset;
+    lw_access access = lw_access_on_trip(&instance->substitution, *summarised, &offset);
+    LW_PUSH(instance->deeds, {event, lw_substitute(&instance->substitution, summarised->part),
+                              access.base, instance->repeat, instance->trip});
+    lw_placer_touch(&instance->placer, &access, offset);
 }
 
 static const lw_lap *choose_lap(instance *instance, const lw_repeat *repeat, uint64_t turn)

@@ -92,3 +92,15 @@ bool lw_find_unfit_loop(const lw_distillate *distillate, const lw_state *state, 
     *head = lw_repeat_head(distillate, latest);
     return true;
 }
+
+void lw_note_trips(lw_distillate *distillate, const lw_state *state, uint64_t *trips)
+{
+    lw_playback playback = playback_of(distillate, state);
+    lw_playback_restart(&playback);
+    bool has_repeat = false;
+    for (lw_event event; playback.trip <= *trips && lw_playback_next(&playback, &event);)
+        has_repeat |= event.kind == LW_EVENT_REPEAT;
+    if (has_repeat && playback.trip <= *trips && distillate->nodes.items[playback.node].has_witness)
+        lw_witness_complete(distillate, playback.node, state, trips);
+    lw_playback_free(&playback);
+}
