@@ -334,7 +334,7 @@ static bool distil(lw_subject *subject, lw_error *error)
 {
     subject->load.inputs = subject->inputs.items;
     subject->load.input_count = subject->inputs.count;
-    subject->program = lw_program_load(&subject->load, error);
+    subject->program = lw_program_load_next(subject->program, &subject->load, error);
     if (!subject->program || !read_guidance(subject, error))
         return false;
     size_t culprit = 0;
@@ -435,16 +435,19 @@ void lw_subject_reset(lw_subject *subject)
 {
     lw_distillate_free(subject->distillate);
     lw_guide_free(subject->guide);
-    lw_program_free(subject->program);
+    if (subject->is_recorded || subject->is_snapshot) {
+        lw_program_free(subject->program);
+        subject->program = NULL;
+    }
     lw_recording_free(&subject->recording);
     subject->distillate = NULL;
     subject->guide = NULL;
-    subject->program = NULL;
 }
 
 void lw_subject_close(lw_subject *subject)
 {
     lw_subject_reset(subject);
+    lw_program_free(subject->program);
     lw_run_log_free(&subject->log);
     free((void *)subject->guides.items);
     free((void *)subject->load.known.items);

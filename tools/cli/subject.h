@@ -40,7 +40,8 @@ extern const struct argp lw_subject_parser;
 /* Sets `distillate`: with --function by exploring the inputs, and otherwise by loading the file. */
 bool lw_subject_open(lw_subject *subject, lw_error *error);
 
-/* Frees what lw_subject_open() made, so that it can be called for another function. */
+/* Frees what lw_subject_open() made for this function only, so that it can be called for another.
+ */
 void lw_subject_reset(lw_subject *subject);
 
 /* Sets `log`, once, and takes the logs out of `inputs`. */

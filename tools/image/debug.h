@@ -35,6 +35,7 @@ typedef LW_VECTOR(image_span) image_spans;
 typedef struct image_named {
     Dwarf_Die die;
     const char *function; /* whose static it is, or NULL */
+    const struct image_source *source;
 } image_named;
 
 typedef struct image_source {

@@ -14,10 +14,19 @@ static const char *demangled(image *image, const char *symbol)
     return name;
 }
 
+/* Of aliases, the one that the user asked for. */
+static const image_symbol *symbol_of(const image *image, const image_piece *piece)
+{
+    const image_symbol *own = piece->symbol, *entry = image->entry;
+    bool is_alias = own && entry && entry->section == own->section &&
+                    entry->offset == own->offset && entry->size == own->size;
+    return is_alias ? entry : own;
+}
+
 /* A static that its plain name would not find is called `file.c:name`. */
 const char *image_piece_name(image *image, const image_section *section, const image_piece *piece)
 {
-    const image_symbol *symbol = piece->symbol;
+    const image_symbol *symbol = symbol_of(image, piece);
     if (!symbol || !symbol->name[0]) {
         const char *title = image_section_title(image, section);
         return piece->offset ? lw_arena_format(&image->arena, "%s+0x%lx", title, piece->offset)
@@ -152,8 +161,9 @@ static void fill_contents(image *image, image_section *section, const image_piec
 
 static void make_global(image *image, image_section *section, image_piece *piece)
 {
-    const image_symbol *symbol = piece->symbol;
+    const image_symbol *symbol = symbol_of(image, piece);
     lw_global *global = piece->global = LW_ARENA_NEW(&image->arena, lw_global, 1);
+    LW_PUSH(image->made, piece);
     *global = (lw_global){.name = image_piece_name(image, section, piece),
                           .kind = section->kind,
                           .region = section->region,

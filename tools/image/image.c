@@ -114,6 +114,8 @@ static void free_image(lw_program *program)
     free((void *)image->made_up.items);
     free(image->layout.items);
     free(image->sites.items);
+    free((void *)image->made.items);
+    free((void *)image->link_notes.items);
     lw_map_free(&image->members);
     lw_map_free(&image->names);
     lw_map_free(&image->got_entries);
@@ -125,6 +127,20 @@ static void free_image(lw_program *program)
     free(image);
 }
 
+static bool enter(image *image, lw_error *error)
+{
+    image->program.entry = image_start_of(image, image->entry);
+    if (image->program.entry == image_symbol_location(image->nowhere))
+        return LW_FAIL(error,
+                       "'%s' is an ifunc with no variant that can be followed; name a variant",
+                       image->program.function);
+    char *id = image_build_id(image->entry->unit->elf);
+    image->program.build_id = id ? lw_arena_string(&image->arena, id) : NULL;
+    free(id);
+    image_enter(image);
+    return true;
+}
+
 static bool start_at(image *image, const char *function, lw_error *error)
 {
     image->entry = image_find_function(image, function, error);
@@ -132,16 +148,40 @@ static bool start_at(image *image, const char *function, lw_error *error)
         return false;
     image_prepare_kernel(image);
     image_find_thunks(image);
-    image->program.entry = image_start_of(image, image->entry);
-    if (image->program.entry == image_symbol_location(image->nowhere))
-        return LW_FAIL(error,
-                       "'%s' is an ifunc with no variant that can be followed; name a variant",
-                       function);
-    char *id = image_build_id(image->entry->unit->elf);
-    image->program.build_id = id ? lw_arena_string(&image->arena, id) : NULL;
-    free(id);
-    image_enter(image);
-    return true;
+    LW_EACH (note, image->program.notes)
+        LW_PUSH(image->link_notes, *note);
+    image->link_size = image->arena.size;
+    return enter(image, error);
+}
+
+/* Making a global or choosing a variant may add a note, so those are forgotten with the notes. */
+static void leave(image *image)
+{
+    lw_program *program = &image->program;
+    while (image->made.count)
+        LW_POP(image->made)->global = NULL;
+    lw_map_clear(&image->variants);
+    program->notes.count = program->inputs.count = program->slots.count = program->stores.count = 0;
+    LW_EACH (note, image->link_notes)
+        LW_PUSH(program->notes, *note);
+    lw_terms_free(program->terms);
+    program->terms = lw_terms_new();
+    image->entry = NULL;
+}
+
+bool lw_image_restart(lw_program *program, const char *function)
+{
+    const size_t leeway = 64 << 20; /* for what earlier functions have left in the arena */
+    image *image = image_of(program);
+    const image_symbol *earlier = image->entry;
+    if (program->enabled.count || image->process.entry_module ||
+        image->arena.size > 2 * image->link_size + leeway)
+        return false;
+    leave(image);
+    program->function = lw_arena_string(&image->arena, function);
+    image->entry = image_find_neighbour(image, earlier, function);
+    lw_error ignored;
+    return image->entry && enter(image, &ignored);
 }
 
 image *image_new(const char *function)

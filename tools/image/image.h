@@ -19,6 +19,10 @@ typedef struct lw_image_file {
 lw_program *lw_image_open(const lw_image_file *files, size_t count, const char *function,
                           lw_error *error);
 
+/* Makes the program what lw_image_open() would give for another function of the same files, without
+ * reading them again. If it cannot, the program is only fit to be freed. */
+bool lw_image_restart(lw_program *program, const char *function);
+
 /* In hexadecimal, to be freed; NULL if the file has none, or cannot be read. */
 char *lw_image_build_id(const char *path);
 

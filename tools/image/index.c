@@ -59,20 +59,22 @@ static const char *symbol_name(Dwarf_Die *die)
     return name ? name : dwarf_diename(die);
 }
 
-static void remember(image_debug *debug, lw_map *map, uint64_t key, image_named variable)
+/* The first source wins, in whichever order they are read. */
+static void remember(image_debug *debug, lw_map *map, uint64_t key, image_named named)
 {
-    if (!lw_map_get(map, key))
-        lw_map_put_pointer(map, key,
-                           lw_arena_copy(&debug->image->arena, &variable, sizeof variable));
+    const image_named *known = lw_map_get_pointer(map, key);
+    if (!known || named.source < known->source)
+        lw_map_put_pointer(map, key, lw_arena_copy(&debug->image->arena, &named, sizeof named));
 }
 
 /* An object's DWARF cannot say where a common variable is, so names are kept as well. */
-static void index_variable(image_debug *debug, Dwarf_Die *die, const char *function)
+static void index_variable(image_debug *debug, image_named variable)
 {
-    image_named variable = {*die, function};
+    Dwarf_Die *die = &variable.die;
     const char *name = image_die_flag(die, DW_AT_external) ? symbol_name(die) : NULL;
     if (name)
-        remember(debug, &debug->declarations, hash_name(name), (image_named){*die, NULL});
+        remember(debug, &debug->declarations, hash_name(name),
+                 (image_named){*die, NULL, variable.source});
     if (dwarf_hasattr(die, DW_AT_location))
         remember(debug, &debug->variables, static_location(debug, die), variable);
 }
@@ -91,12 +93,13 @@ static context enter(context outer, Dwarf_Die *die)
                      lw_hash_mix(outer.hash, name ? hash_name(name) : 0), outer.depth + 1};
 }
 
-static void index_record(image_debug *debug, Dwarf_Die *die, uint64_t hash)
+static void index_record(image_debug *debug, const image_source *source, Dwarf_Die *die,
+                         uint64_t hash)
 {
     if (dwarf_hasattr(die, DW_AT_declaration))
         *lw_map_at(&debug->records, (uintptr_t)die->addr) = hash;
     else
-        remember(debug, &debug->definitions, hash, (image_named){*die, NULL});
+        remember(debug, &debug->definitions, hash, (image_named){*die, NULL, source});
 }
 
 static void index_typedef(image_debug *debug, Dwarf_Die *die)
@@ -113,13 +116,13 @@ static void index_scope(image_debug *debug, image_source *source, Dwarf_Die *sco
     IMAGE_EACH_CHILD (&child, scope) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_variable)
-            index_variable(debug, &child, outer.function);
+            index_variable(debug, (image_named){child, outer.function, source});
         else if (tag == DW_TAG_subprogram)
             image_add_spans(debug, &child, &source->functions);
         else if (tag == DW_TAG_typedef)
             index_typedef(debug, &child);
         else if (image_is_record_tag(tag) && dwarf_hasattr(&child, DW_AT_name))
-            index_record(debug, &child, enter(outer, &child).hash);
+            index_record(debug, source, &child, enter(outer, &child).hash);
         /* GCC defines the methods of lambdas and local classes inside them. */
         if ((is_scope(tag) || (outer.function && image_is_record_tag(tag))) &&
             outer.depth < IMAGE_MAX_NESTING)

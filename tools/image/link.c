@@ -77,6 +77,7 @@ bool image_add_files(image *image, const lw_image_file *files, size_t count, lw_
     LW_EACH (unit, image->units)
         if (!image_link_unit(image, *unit, error))
             return false;
+    image->given_count = image->linked.count;
     return true;
 }
 

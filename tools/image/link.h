@@ -34,7 +34,12 @@ typedef struct image {
     lw_map names;                     /* by hash */
     LW_VECTOR(image_sections) layout; /* each region's sections, by offset */
     image_sections made_up;
+    size_t given_count; /* of `linked`: the rest are members of archives */
+
     const image_symbol *entry;
+    LW_VECTOR(image_piece *) made; /* those with a global, whose name may depend on the entry */
+    LW_VECTOR(const char *) link_notes; /* the program's notes that hold for any entry */
+    size_t link_size;                   /* of the arena, when those were all */
 
     image_symbol *got;       /* the start of the table for objects, which have none of their own */
     lw_map got_entries;      /* one more than the offset, by symbol and kind of entry */
@@ -141,6 +146,9 @@ const lw_global *image_global_named(image *image, const char *name);
 
 /* lookup.c: links the member that holds the function, if it is in an archive. */
 const image_symbol *image_find_function(image *image, const char *wanted, lw_error *error);
+/* The function that a new image would find, if that would link the same files; otherwise NULL. */
+const image_symbol *image_find_neighbour(const image *image, const image_symbol *earlier,
+                                         const char *wanted);
 /* One of the linked functions that the name could mean, or NULL. */
 const image_symbol *image_any_function(const image *image, const char *wanted);
 /* The symbol that a name means to the entry function, or NULL. */

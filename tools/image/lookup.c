@@ -272,6 +272,28 @@ const image_symbol *image_any_function(const image *image, const char *wanted)
     return found;
 }
 
+/* The files that were named are opened first. */
+static bool is_member(const image *image, const image_symbol *symbol)
+{
+    return symbol->unit->number >= image->given_count;
+}
+
+/* A link starts from all the files that were named, and from the member that has the function. */
+const image_symbol *image_find_neighbour(const image *image, const image_symbol *earlier,
+                                         const char *wanted)
+{
+    search search = search_linked(image, wanted);
+    const image_symbol *found = search.best.count == 1 ? search.best.items[0] : NULL;
+    end(&search);
+    if (!found || (!is_member(image, found) && !is_member(image, earlier)))
+        return found;
+    const image_name *name = image_find_name(image, wanted);
+    bool is_offered = name && name->archive && !image->given_count &&
+                      lw_map_get_pointer(&image->members, (uintptr_t)name->archive->file.bytes +
+                                                              name->member) == found->unit;
+    return is_offered && found->unit == earlier->unit ? found : NULL;
+}
+
 const image_symbol *image_find_function(image *image, const char *wanted, lw_error *error)
 {
     search search = search_linked(image, wanted);

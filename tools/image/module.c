@@ -49,8 +49,8 @@ static void place_records(image_debug *debug, Dwarf_Die *scope, unsigned depth)
                           place_key(name ? name : "", image_die_number(&child, DW_AT_decl_line, 0),
                                     image_die_number(&child, DW_AT_byte_size, 0)));
             if (!*known)
-                *known = (uintptr_t)lw_arena_copy(&debug->image->arena, &(image_named){child, NULL},
-                                                  sizeof(image_named));
+                *known = (uintptr_t)lw_arena_copy(
+                    &debug->image->arena, &(image_named){.die = child}, sizeof(image_named));
         }
         if (depth < IMAGE_MAX_NESTING && tag != DW_TAG_inlined_subroutine)
             place_records(debug, &child, depth + 1);

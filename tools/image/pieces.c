@@ -8,13 +8,12 @@ static bool is_label(const image_symbol *symbol)
     return symbol->size == 0;
 }
 
-/* Of aliases, the name that the user asked for, and then the one that they would know best. */
-static int compare_symbols(const void *left, const void *right, void *entry)
+/* Of aliases, the one that the user would know best. */
+static int compare_symbols(const void *left, const void *right)
 {
     const image_symbol *a = *(image_symbol *const *)left, *b = *(image_symbol *const *)right;
     int order = LW_COMPARE(a->offset, b->offset);
     order = order ? order : LW_COMPARE(b->size, a->size);
-    order = order ? order : LW_COMPARE(b == entry, a == entry);
     order = order ? order : LW_COMPARE(!a->name[0], !b->name[0]);
     order = order ? order : LW_COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
     order = order ? order : LW_COMPARE(b->binding == STB_GLOBAL, a->binding == STB_GLOBAL);
@@ -66,9 +65,7 @@ static void cut(image *image, image_section *section)
     }
     image_sort_relocations(section);
     image_add_anonymous_symbols(image, section);
-    if (section->symbols.count)
-        qsort_r((void *)section->symbols.items, section->symbols.count, sizeof(image_symbol *),
-                compare_symbols, (void *)image->entry);
+    LW_SORT(section->symbols, compare_symbols);
 
     uint64_t covered = 0;
     for (size_t i = 0; i < section->symbols.count; i++) {

@@ -16,6 +16,7 @@ typedef struct loader {
     LW_VECTOR(lw_input_file) inputs;
     lw_ir_recording *recording;
     lw_compiled *compiled;
+    bool suits_one; /* its sources were compiled for this function only */
 } loader;
 
 typedef LW_VECTOR(lw_ir_buffer) ir_buffers;
@@ -48,6 +49,16 @@ static void demangle_function(lw_program *program, lw_arena *arena)
     free(plain);
 }
 
+static void identify(loader *loader, lw_program *program)
+{
+    uint64_t hash = 0;
+    LW_EACH (input, loader->inputs)
+        hash = lw_hash_mix(hash, input->origin.hash);
+    if (!program->build_id)
+        program->build_id = lw_arena_format(&loader->arena, "%016lx", hash);
+    demangle_function(program, &loader->arena);
+}
+
 /* `program` may be NULL. */
 static lw_program *hand_over(loader *loader, lw_program *program)
 {
@@ -55,14 +66,9 @@ static lw_program *hand_over(loader *loader, lw_program *program)
         free_loader(loader);
         return NULL;
     }
-    uint64_t hash = 0;
-    LW_EACH (input, loader->inputs) {
+    LW_EACH (input, loader->inputs)
         LW_PUSH(program->origins, input->origin);
-        hash = lw_hash_mix(hash, input->origin.hash);
-    }
-    if (!program->build_id)
-        program->build_id = lw_arena_format(&loader->arena, "%016lx", hash);
-    demangle_function(program, &loader->arena);
+    identify(loader, program);
     loader->methods = *program->methods;
     loader->free_program = loader->methods.free;
     loader->methods.free = free_loaded;
@@ -338,6 +344,7 @@ static lw_program *load(loader *loader, const lw_load_options *options, lw_error
 
     lw_error ignored;
     compilation.keep = lw_name_after_file(options->function);
+    loader->suits_one = true;
     if (!compile_sources(loader, &compilation, &ignored))
         return NULL;
     return open_level(loader, compilation.level, options->function, error);
@@ -353,6 +360,19 @@ lw_program *lw_program_load(const lw_load_options *options, lw_error *error)
     opened->recording = options->recording;
     opened->compiled = options->compiled;
     return hand_over(opened, load(opened, options, error));
+}
+
+lw_program *lw_program_load_next(lw_program *earlier, const lw_load_options *options,
+                                 lw_error *error)
+{
+    loader *owner = earlier ? (loader *)earlier->methods : NULL;
+    if (owner && earlier->level == LW_LEVEL_MACHINE && !owner->suits_one &&
+        lw_image_restart(earlier, options->function)) {
+        identify(owner, earlier);
+        return earlier;
+    }
+    lw_program_free(earlier);
+    return lw_program_load(options, error);
 }
 
 static bool reopen(loader *loader, const lw_origin *origin, lw_error *error)

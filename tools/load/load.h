@@ -35,6 +35,11 @@ typedef struct lw_load_options {
 /* The same inputs give the same program on every run. Clang's diagnostics go to stderr. */
 lw_program *lw_program_load(const lw_load_options *options, lw_error *error);
 
+/* The same, with what can be kept of a program that was loaded for another function, and with the
+ * same options otherwise. It takes over `earlier`, which may be NULL. */
+lw_program *lw_program_load_next(lw_program *earlier, const lw_load_options *options,
+                                 lw_error *error);
+
 /* The machine-level program that had these `origins` and this `function`, identical in every name
  * and number. Fails, naming the file, if one has changed or is gone. */
 lw_program *lw_program_reload(const lw_origin *origins, size_t count, const char *function,
