@@ -51,7 +51,10 @@ void lw_cast_free(lw_cast *cast)
     LW_EACH (actor, cast->actors) {
         lw_script_free(&actor->script);
         free(actor->motions.items);
+        free(actor->movers.items);
+        free(actor->shifts.items);
         free(actor->variables.items);
+        free(actor->data.items);
         free(actor->moving.items);
         free(actor->firsts.items);
     }
@@ -60,7 +63,6 @@ void lw_cast_free(lw_cast *cast)
     lw_map_free(&cast->shared);
     free(cast->values.items);
     lw_evaluator_free(&cast->evaluator);
-    free(cast->shifts.items);
 }
 
 static lw_dependence dependence_of(const lw_cast *cast, lw_term *term)
@@ -128,6 +130,16 @@ static lw_motion motion_of(casting *casting, uint32_t object, lw_term *part)
     return motion;
 }
 
+static bool moves(const lw_motion *motion)
+{
+    return motion->is_own || motion->index;
+}
+
+static bool is_scattered(const lw_motion *motion)
+{
+    return motion->is_own && !motion->stride;
+}
+
 static void cast_reference(casting *casting, lw_reference *reference)
 {
     lw_actor *actor = casting->actor;
@@ -138,10 +150,13 @@ static void cast_reference(casting *casting, lw_reference *reference)
     if (!lw_map_get(&casting->motions, key)) {
         LW_PUSH(actor->motions, motion_of(casting, reference->object, part));
         *lw_map_at(&casting->motions, key) = actor->motions.count;
+        if (moves(&LW_LAST(actor->motions)))
+            LW_PUSH(actor->movers, (uint32_t)actor->motions.count - 1);
     }
     reference->object = (uint32_t)lw_map_get(&casting->motions, key) - 1;
-    const lw_motion *motion = &actor->motions.items[reference->object];
-    if (motion->is_own || motion->index)
+    if (reference->kind != LW_REFERENCE_CODE)
+        LW_PUSH(actor->data, *reference);
+    if (moves(&actor->motions.items[reference->object]))
         LW_PUSH(actor->moving, *reference);
 }
 
@@ -269,10 +284,12 @@ void lw_cast_place(lw_cast *cast, uint64_t seed)
 {
     cast->seed = seed;
     LW_EACH (actor, cast->actors) {
-        LW_EXTEND(cast->shifts, actor->script.objects.count + actor->motions.count);
-        lw_script_shifts(&actor->script, seed, cast->shifts.items);
+        uint64_t *by_object = LW_NEW(uint64_t, actor->script.objects.count);
+        lw_script_shifts(&actor->script, seed, by_object);
+        actor->shifts.count = 0;
         LW_EACH (motion, actor->motions)
-            motion->shift = cast->shifts.items[motion->object];
+            LW_PUSH(actor->shifts, motion->shift = by_object[motion->object]);
+        free(by_object);
     }
 }
 
@@ -287,11 +304,10 @@ static uint64_t value_at(const lw_cast *cast, uint64_t rank)
 bool lw_cast_depends_on_placement(const lw_cast *cast, uint64_t line_size)
 {
     LW_EACH (actor, cast->actors) {
-        LW_EACH (reference, actor->moving) {
-            const lw_motion *motion = &actor->motions.items[reference->object];
+        LW_EACH (mover, actor->movers) {
+            const lw_motion *motion = &actor->motions.items[*mover];
             const lw_object *object = &actor->script.objects.items[motion->object];
-            bool is_scattered = motion->is_own && !motion->stride;
-            if (!is_scattered && object->alignment < line_size &&
+            if (!is_scattered(motion) && object->alignment < line_size &&
                 lw_mask(object->kept_bits) < line_size - 1)
                 return true;
         }
@@ -299,10 +315,26 @@ bool lw_cast_depends_on_placement(const lw_cast *cast, uint64_t line_size)
     return false;
 }
 
+uint64_t lw_cast_phase(const lw_cast *cast, uint64_t line_size)
+{
+    uint64_t phase = 0;
+    LW_EACH (actor, cast->actors) {
+        LW_EACH (mover, actor->movers) {
+            const lw_motion *motion = &actor->motions.items[*mover];
+            /* The values go through all the places that differ by their stride's lowest bit. */
+            unsigned bits =
+                lw_trailing_zeros(motion->index ? line_size : motion->stride | line_size);
+            if (!is_scattered(motion))
+                phase = lw_hash_mix(phase, motion->shift & lw_mask(bits));
+        }
+    }
+    return phase;
+}
+
 bool lw_cast_admits(lw_cast *cast, const lw_actor *actor, uint64_t rank)
 {
-    const lw_variable *symbol = symbol_in(cast, actor);
-    return !symbol || !cast->has_several_rules ||
+    const lw_variable *symbol = cast->has_several_rules ? symbol_in(cast, actor) : NULL;
+    return !symbol ||
            lw_rule_admits(cast->scribe, symbol->rule, symbol->unknown, value_at(cast, rank));
 }
 
@@ -321,7 +353,7 @@ static uint64_t value_of(void *context, lw_term *unknown, uint64_t address)
 static uint64_t shift_of(lw_cast *cast, const lw_motion *motion)
 {
     uint64_t shift = motion->shift + cast->rank * motion->stride;
-    if (motion->is_own && !motion->stride) {
+    if (is_scattered(motion)) {
         const lw_object *objects = cast->playing->script.objects.items;
         const lw_object *leader = &objects[objects[motion->object].leader];
         shift = lw_object_place(leader, cast->seed + cast->rank) - leader->start;
@@ -334,17 +366,9 @@ const uint64_t *lw_cast_shifts(lw_cast *cast, const lw_actor *actor, uint64_t ra
 {
     cast->playing = actor;
     cast->rank = rank;
-    lw_evaluator_restart(&cast->evaluator);
-    uint64_t *shifts = cast->shifts.items;
-    for (size_t i = 0; i < actor->motions.count; i++)
-        shifts[i] = shift_of(cast, &actor->motions.items[i]);
-    return shifts;
-}
-
-void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list *references,
-                  uint64_t rank, lw_meter *meter)
-{
-    const uint64_t *shifts = lw_cast_shifts(cast, actor, rank);
-    LW_EACH (reference, *references)
-        lw_meter_play(meter, reference, reference->address + shifts[reference->object]);
+    if (actor->variables.count)
+        lw_evaluator_restart(&cast->evaluator);
+    LW_EACH (mover, actor->movers)
+        actor->shifts.items[*mover] = shift_of(cast, &actor->motions.items[*mover]);
+    return actor->shifts.items;
 }

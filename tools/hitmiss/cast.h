@@ -7,7 +7,7 @@
 #ifndef LINEWISE_HITMISS_CAST_H
 #define LINEWISE_HITMISS_CAST_H
 
-#include "hitmiss/meter.h"
+#include "hitmiss/script.h"
 #include "hitmiss/workload.h"
 #include "project/quantity.h"
 
@@ -31,8 +31,11 @@ typedef struct lw_actor {
     double weight;
     lw_script script; /* each reference's `object` is now the number of its motion */
     LW_VECTOR(lw_motion) motions;
+    LW_VECTOR(uint32_t) movers; /* the motions that change with the value */
+    LW_VECTOR(uint64_t) shifts; /* by motion, in the latest call */
     LW_VECTOR(lw_variable) variables;
-    lw_reference_list moving; /* the references that change with the value */
+    lw_reference_list data;   /* the references that are not fetches */
+    lw_reference_list moving; /* those of them that change with the value */
     lw_reference_list firsts; /* those of them that no heavier actor makes, each once */
     double news;              /* the weight of the actors that make any of those */
 } lw_actor;
@@ -54,7 +57,6 @@ typedef struct lw_cast {
     const lw_actor *playing;
     uint64_t rank;
     lw_evaluator evaluator;
-    LW_VECTOR(uint64_t) shifts;
 } lw_cast;
 
 /* Finds the workload's symbols. The cast is to be freed either way. */
@@ -75,15 +77,15 @@ bool lw_cast_depends_on_placement(const lw_cast *cast, uint64_t line_size);
 
 void lw_cast_place(lw_cast *cast, uint64_t seed);
 
+/* A hash of where in their lines the values' objects begin, as they are placed. Placements that
+ * agree in it differ only by which sets are used, and by which values have which places. */
+uint64_t lw_cast_phase(const lw_cast *cast, uint64_t line_size);
+
 /* Whether a call with this value can take the actor's path. */
 bool lw_cast_admits(lw_cast *cast, const lw_actor *actor, uint64_t rank);
 
 /* What to add to the addresses of the actor's references, by their `object`, in a call with this
  * value. It holds until the next call. */
 const uint64_t *lw_cast_shifts(lw_cast *cast, const lw_actor *actor, uint64_t rank);
-
-/* Plays one of the actor's lists. */
-void lw_cast_play(lw_cast *cast, const lw_actor *actor, const lw_reference_list *references,
-                  uint64_t rank, lw_meter *meter);
 
 #endif

@@ -2,6 +2,7 @@
 #include "hitmiss/hitmiss.h"
 
 #include "hitmiss/stream.h"
+#include "support/hash.h"
 
 enum {
     MOST_ACTORS = 256,
@@ -13,7 +14,11 @@ enum {
 typedef struct sweep {
     lw_hitmiss *result;
     lw_stream stream;
+    double excess[LW_DATA_GAUGES]; /* of the latest turns, over what the levels' sizes suggest */
+    LW_VECTOR(lw_counts) measured;
+    lw_map places; /* in those, from 1, by phase or seed, and number of values */
     /* Of the present placement. */
+    uint64_t phase;
     LW_VECTOR(lw_counts) counts; /* by point */
     lw_counts alone;             /* with one value */
     double lines_per_value;
@@ -26,6 +31,22 @@ static void cast_paths(const lw_hitmiss *result, lw_cast *cast)
         if (lw_find_example(cast->scribe->examples, share->leaf) == LW_SATISFIABLE)
             lw_cast_add(cast, share, lw_placement_seed(result->question, 0));
     free(sample.paths.items);
+}
+
+/* Placements of one phase share their measurements, once the values have outgrown the first level.
+ * Until then it matters which of its sets the other objects take. */
+static lw_counts measure(sweep *sweep, uint64_t values, lw_site_counts *sites)
+{
+    const lw_cache_geometry *geometry = &sweep->result->question->geometry;
+    bool is_shared = (double)(values * geometry->line_size) * sweep->lines_per_value >
+                     2 * (double)geometry->levels[LW_CACHE_L1D].size;
+    uint64_t kind = is_shared ? sweep->phase : sweep->stream.cast->seed;
+    uint64_t *place = lw_map_at(&sweep->places, lw_hash_mix(kind, values));
+    if (!*place || sites) {
+        LW_PUSH(sweep->measured, lw_stream_measure(&sweep->stream, values, sites));
+        *place = sweep->measured.count;
+    }
+    return sweep->measured.items[*place - 1];
 }
 
 static bool has_turned(const sweep *sweep, const lw_counts *counts, const lw_gauge *gauge)
@@ -72,29 +93,74 @@ static void measure_points(sweep *sweep, unsigned placement)
             return;
         if (!placement)
             memset(curve->sites.items, 0, curve->sites.count * sizeof *curve->sites.items);
-        LW_PUSH(sweep->counts, lw_stream_measure(&sweep->stream, curve->points.items[i].values,
-                                                 placement ? NULL : &curve->sites));
+        LW_PUSH(sweep->counts,
+                measure(sweep, curve->points.items[i].values, placement ? NULL : &curve->sites));
         lw_outcome_add(&curve->points.items[i].outcome, placement, curve->placements,
                        &LW_LAST(sweep->counts));
     }
 }
 
-static void find_turn(sweep *sweep, const lw_gauge *gauge, lw_turn *turn)
+/* A turn is looked for at even steps from a point of the curve. It is between two of them. */
+typedef struct bracket {
+    const lw_gauge *gauge;
+    uint64_t start, step;
+    uint64_t low, high;
+} bracket;
+
+/* Narrows the bracket by a step inside it, and returns whether the turn is before that. */
+static bool probe(sweep *sweep, bracket *bracket, uint64_t steps)
+{
+    lw_counts counts = measure(sweep, bracket->start + steps * bracket->step, NULL);
+    bool is_after = has_turned(sweep, &counts, bracket->gauge);
+    *(is_after ? &bracket->high : &bracket->low) = steps;
+    return is_after;
+}
+
+/* Goes from a guess towards the turn in growing leaps, until one passes it, and then bisects. */
+static uint64_t close_in(sweep *sweep, bracket bracket, uint64_t guess)
+{
+    uint64_t steps = (guess - bracket.start) / bracket.step;
+    for (uint64_t leap = 1; bracket.low < steps && steps < bracket.high; leap *= 4)
+        steps = probe(sweep, &bracket, steps) ? steps - leap : steps + leap;
+    while (bracket.high - bracket.low > 1)
+        probe(sweep, &bracket, (bracket.low + bracket.high) / 2);
+    return bracket.start + bracket.low * bracket.step;
+}
+
+/* 0 if it is not on the curve. */
+static uint64_t find_turn(sweep *sweep, size_t gauge, uint64_t guess)
 {
     const lw_point *points = sweep->result->curve.points.items;
+    lw_turn *turn = &sweep->result->curve.turns[gauge];
     size_t after = 0;
-    while (after < sweep->counts.count && !has_turned(sweep, &sweep->counts.items[after], gauge))
+    while (after < sweep->counts.count &&
+           !has_turned(sweep, &sweep->counts.items[after], &lw_gauges[gauge]))
         after++;
     turn->is_before |= !after;
     if (!after || after == sweep->counts.count)
-        return;
-    uint64_t low = points[after - 1].values, high = points[after].values;
-    while (high - low > LW_MAX(low / PRECISION, 1)) {
-        uint64_t middle = low + (high - low) / 2;
-        lw_counts counts = lw_stream_measure(&sweep->stream, middle, NULL);
-        *(has_turned(sweep, &counts, gauge) ? &high : &low) = middle;
+        return 0;
+    uint64_t low = points[after - 1].values, step = LW_MAX(low / PRECISION, 1);
+    bracket bracket = {&lw_gauges[gauge], low, step, 0,
+                       (points[after].values - low + step - 1) / step};
+    uint64_t values = close_in(sweep, bracket, guess);
+    lw_spread_add(&turn->values, turn->placements++, (double)values);
+    return values;
+}
+
+/* A level's turn is guessed from that of the level before: by their sizes at first, and then by how
+ * the two compared in the latest placement. */
+static void find_turns(sweep *sweep)
+{
+    const lw_cache_shape *levels = sweep->result->question->geometry.levels;
+    double density = 0; /* values for each byte */
+    for (size_t i = 0; i < LW_DATA_GAUGES; i++) {
+        if (!lw_hitmiss_has_gauge(sweep->result, &lw_gauges[i]))
+            continue;
+        double size = (double)levels[lw_gauges[i].place].size, scaled = density * size;
+        double found = (double)find_turn(sweep, i, (uint64_t)(scaled * (1 + sweep->excess[i])));
+        sweep->excess[i] = scaled > 0 && found > 0 ? found / scaled - 1 : 0;
+        density = found / size;
     }
-    lw_spread_add(&turn->values, turn->placements++, (double)low);
 }
 
 static void sweep_placement(sweep *sweep, unsigned placement)
@@ -103,14 +169,13 @@ static void sweep_placement(sweep *sweep, unsigned placement)
     lw_hitmiss *result = sweep->result;
     lw_cast *cast = sweep->stream.cast;
     lw_cast_place(cast, lw_placement_seed(result->question, placement));
+    sweep->phase = lw_cast_phase(cast, result->question->geometry.line_size);
     sweep->lines_per_value =
         lw_stream_lines_per_value(&sweep->stream, lw_cast_count_values(cast, some_values));
     lw_spread_add(&result->curve.lines_per_value, placement, sweep->lines_per_value);
-    sweep->alone = lw_stream_measure(&sweep->stream, 1, NULL);
+    sweep->alone = measure(sweep, 1, NULL);
     measure_points(sweep, placement);
-    for (size_t i = 0; i < LW_DATA_GAUGES; i++)
-        if (lw_hitmiss_has_gauge(result, &lw_gauges[i]))
-            find_turn(sweep, &lw_gauges[i], &result->curve.turns[i]);
+    find_turns(sweep);
 }
 
 bool lw_draw_curve(lw_hitmiss *result, lw_scribe *scribe, lw_cache *cache, lw_error *error)
@@ -128,6 +193,8 @@ bool lw_draw_curve(lw_hitmiss *result, lw_scribe *scribe, lw_cache *cache, lw_er
         for (unsigned placement = 0; placement < result->curve.placements; placement++)
             sweep_placement(&sweep, placement);
         free(sweep.counts.items);
+        free(sweep.measured.items);
+        lw_map_free(&sweep.places);
         lw_stream_free(&sweep.stream);
     }
     lw_cast_free(&cast);

@@ -73,11 +73,9 @@ static bool apply_setting(lw_entry_state *state, lw_names *names, const char *se
 
 static lw_counts play(projector *projector, lw_site_counts *sites)
 {
-    const uint64_t *shifts = projector->shifts.items;
     LW_EXTEND(*sites, projector->scribe.sites.count);
     projector->meter.sites = sites;
-    LW_EACH (reference, projector->script.references)
-        lw_meter_play(&projector->meter, reference, reference->address + shifts[reference->object]);
+    lw_meter_play(&projector->meter, &projector->script.references, projector->shifts.items);
     return lw_meter_take(&projector->meter);
 }
 
@@ -85,12 +83,14 @@ static lw_path_misses measure_path(projector *projector, const lw_share *share)
 {
     const lw_hitmiss_question *question = projector->result->question;
     lw_path_misses path = {0};
-    bool varies = true;
+    bool varies = false;
     projector->meter.weight = share->weight / question->placements;
     for (unsigned i = 0; i < question->placements; i++) {
         uint64_t seed = lw_placement_seed(question, i);
-        varies =
-            varies && lw_write_script(&projector->scribe, share->leaf, seed, &projector->script);
+        if (!i)
+            varies = lw_write_script(&projector->scribe, share->leaf, seed, &projector->script);
+        else if (varies)
+            lw_rewrite_script(&projector->scribe, share->leaf, seed, &projector->script);
         LW_EXTEND(projector->shifts, projector->script.objects.count);
         lw_script_shifts(&projector->script, seed, projector->shifts.items);
         lw_cache_empty(projector->meter.cache);

@@ -1,4 +1,4 @@
-/* Counts, and their spread over placements. */
+/* Plays references one by one or in batches, and keeps counts and their spread over placements. */
 #include "hitmiss/meter.h"
 
 const lw_gauge lw_gauges[LW_GAUGES] = {
@@ -27,9 +27,30 @@ void lw_counts_add(lw_counts *sum, const lw_counts *more, double factor)
             sum->served[kind][place] += factor * more->served[kind][place];
 }
 
+static void count_miss(lw_meter *meter, uint32_t site, lw_cache_place place)
+{
+    meter->served[LW_REFERENCE_DATA][place]++;
+    if (meter->sites)
+        meter->sites->items[site].served[LW_REFERENCE_DATA][place] += meter->weight;
+}
+
+static void flush(lw_meter *meter)
+{
+    if (!meter->waiting_count)
+        return;
+    size_t misses = lw_cache_sift(meter->cache, meter->waiting, meter->waiting_count);
+    meter->served[LW_REFERENCE_DATA][LW_CACHE_L1D] += meter->waiting_count - misses;
+    meter->waiting_count = 0;
+    for (const lw_cache_request *missed = meter->waiting; missed < meter->waiting + misses;
+         missed++)
+        count_miss(meter, (uint32_t)(missed->detail >> LW_REQUEST_CALLERS_SHIFT),
+                   (uint16_t)missed->detail >> LW_REQUEST_PLACE_SHIFT);
+}
+
 lw_counts lw_meter_take(lw_meter *meter)
 {
     lw_counts counts;
+    flush(meter);
     for (size_t kind = 0; kind < LW_COUNT(counts.served); kind++)
         for (lw_cache_place place = 0; place <= LW_CACHE_MEMORY; place++)
             counts.served[kind][place] = (double)meter->served[kind][place];
@@ -37,35 +58,85 @@ lw_counts lw_meter_take(lw_meter *meter)
     return counts;
 }
 
-void lw_meter_play_lines(lw_meter *meter, const lw_reference *reference, uint64_t address)
+/* The part of a reference that is within a line, or all of a short one. */
+typedef void piece_player(lw_meter *meter, const lw_reference *reference, uint64_t address,
+                          uint64_t size);
+
+static inline void play_piece(lw_meter *meter, const lw_reference *reference, uint64_t address,
+                              uint64_t size)
+{
+    lw_cache_place place =
+        lw_cache_access(meter->cache, LW_CACHE_L1D, address, size, reference->instruction);
+    if (reference->kind == LW_REFERENCE_PREFETCH)
+        return;
+    if (place == LW_CACHE_L1D)
+        meter->served[LW_REFERENCE_DATA][place]++;
+    else
+        count_miss(meter, reference->site, place);
+}
+
+static inline void queue_piece(lw_meter *meter, const lw_reference *reference, uint64_t address,
+                               uint64_t size)
+{
+    meter->waiting[meter->waiting_count++] =
+        (lw_cache_request){address, (uint64_t)reference->site << LW_REQUEST_CALLERS_SHIFT | size};
+    if (meter->waiting_count == LW_MOST_SIFTED)
+        flush(meter);
+}
+
+static inline void play_data(lw_meter *meter, const lw_reference *reference, uint64_t address,
+                             piece_player *play)
 {
     uint64_t line_size = meter->cache->geometry.line_size;
+    if (reference->size <= line_size) {
+        play(meter, reference, address, reference->size);
+        return;
+    }
     for (uint64_t left = reference->size, size; left; left -= size, address += size) {
-        size = reference->size > line_size ? LW_MIN(left, line_size - address % line_size) : left;
-        lw_cache_place place =
-            lw_cache_access(meter->cache, LW_CACHE_L1D, address, size, reference->instruction);
-        if (reference->kind == LW_REFERENCE_PREFETCH)
-            continue;
-        meter->served[LW_REFERENCE_DATA][place]++;
-        if (meter->sites)
-            meter->sites->items[reference->site].served[LW_REFERENCE_DATA][place] += meter->weight;
+        size = LW_MIN(left, line_size - address % line_size);
+        play(meter, reference, address, size);
     }
 }
 
-void lw_meter_flush(lw_meter *meter)
+void lw_meter_play(lw_meter *meter, const lw_reference_list *references, const uint64_t *shifts)
 {
-    lw_cache_sift(meter->cache, meter->waiting, meter->waiting_count);
-    meter->waiting_count = 0;
+    uint64_t *fetches = meter->served[LW_REFERENCE_CODE], recent_fetches = 0;
+    LW_EACH (reference, *references) {
+        uint64_t address = reference->address + shifts[reference->object];
+        if (reference->kind != LW_REFERENCE_CODE)
+            play_data(meter, reference, address, play_piece);
+        else if (lw_cache_is_recent(meter->cache, LW_CACHE_L1I, address, reference->size))
+            recent_fetches++;
+        else
+            fetches[lw_cache_look_up(meter->cache, LW_CACHE_L1I, address, reference->size, 0)]++;
+    }
+    fetches[LW_CACHE_L1I] += recent_fetches;
 }
 
-void lw_meter_warm(lw_meter *meter, const lw_reference *reference, uint64_t address)
+/* A prefetch is not counted, and the prefetchers tell instructions apart, so those do not wait. */
+__attribute__((noinline)) static void queue_unusual(lw_meter *meter, const lw_reference *reference,
+                                                    uint64_t address)
 {
-    uint64_t site = (uint64_t)reference->instruction << LW_REQUEST_CALLERS_SHIFT;
-    for (uint64_t left = reference->size, size; left; left -= size, address += size) {
-        size = LW_MIN(left, LW_LONGEST_REQUEST);
-        meter->waiting[meter->waiting_count++] = (lw_cache_request){address, site | size};
-        if (meter->waiting_count == LW_MOST_SIFTED)
-            lw_meter_flush(meter);
+    if (reference->kind == LW_REFERENCE_DATA && meter->cache->is_plain &&
+        meter->cache->geometry.line_size <= LW_LONGEST_REQUEST) {
+        play_data(meter, reference, address, queue_piece);
+    } else {
+        flush(meter);
+        play_data(meter, reference, address, play_piece);
+    }
+}
+
+void lw_meter_queue(lw_meter *meter, const lw_reference_list *references, const uint64_t *shifts)
+{
+    const lw_cache *cache = meter->cache;
+    bool is_usual = cache->is_plain && cache->geometry.line_size == LW_LONGEST_REQUEST;
+    LW_EACH (reference, *references) {
+        uint64_t address = reference->address + shifts[reference->object];
+        if (is_usual && reference->kind == LW_REFERENCE_DATA &&
+            reference->size <= LW_LONGEST_REQUEST)
+            queue_piece(meter, reference, address, reference->size);
+        else
+            queue_unusual(meter, reference, address);
     }
 }
 

@@ -33,7 +33,7 @@ typedef LW_VECTOR(lw_counts) lw_site_counts;
 typedef struct lw_meter {
     lw_cache *cache;
     uint64_t served[2][LW_CACHE_MEMORY + 1];
-    lw_site_counts *sites; /* unless NULL, each data reference adds `weight` to its site's */
+    lw_site_counts *sites; /* unless NULL, each miss of data adds `weight` to its site's */
     double weight;
     lw_cache_request waiting[LW_MOST_SIFTED];
     size_t waiting_count;
@@ -42,21 +42,13 @@ typedef struct lw_meter {
 /* Returns the counts, and starts them again. */
 lw_counts lw_meter_take(lw_meter *meter);
 
-/* A reference that is longer than a line, as a copy in IR can be, is one for each line. */
-void lw_meter_play_lines(lw_meter *meter, const lw_reference *reference, uint64_t address);
+/* Plays references, each moved by the shift of its `object`. One that is longer than a line, as a
+ * copy in IR can be, is one for each line. */
+void lw_meter_play(lw_meter *meter, const lw_reference_list *references, const uint64_t *shifts);
 
-static inline void lw_meter_play(lw_meter *meter, const lw_reference *reference, uint64_t address)
-{
-    if (reference->kind == LW_REFERENCE_CODE)
-        meter->served[LW_REFERENCE_CODE]
-                     [lw_cache_access(meter->cache, LW_CACHE_L1I, address, reference->size, 0)]++;
-    else
-        lw_meter_play_lines(meter, reference, address);
-}
-
-/* A quicker way for data that is not counted. It has all been played after lw_meter_flush(). */
-void lw_meter_warm(lw_meter *meter, const lw_reference *reference, uint64_t address);
-void lw_meter_flush(lw_meter *meter);
+/* The same for data alone, and quicker in a long stream. They may wait until lw_meter_take(), which
+ * must come before any other use of the cache. */
+void lw_meter_queue(lw_meter *meter, const lw_reference_list *references, const uint64_t *shifts);
 
 /* A figure over several placements. */
 typedef struct lw_spread {

@@ -24,8 +24,39 @@ void lw_scribe_free(lw_scribe *scribe)
     for (size_t i = 0; i < LW_COUNT(maps); i++)
         lw_map_free(maps[i]);
     free(scribe->sites.items);
+    free(scribe->is_shaken.items);
+    free(scribe->inputs.items);
     free((void *)scribe->conditions.items);
     lw_evaluator_free(&scribe->evaluator);
+}
+
+static bool is_free_index(const lw_entry_state *state, lw_term *unknown)
+{
+    return unknown->id < state->term_count && lw_is_index(state->uses, unknown) &&
+           !(state->uses[unknown->id].roles & LW_ROLE_TIED) && !lw_is_loop_symbol(unknown) &&
+           !lw_map_get(&state->pins, unknown->id) &&
+           (unknown->op == LW_OP_READ || unknown->symbol->kind != LW_SYMBOL_REGION);
+}
+
+static bool is_shaken(lw_scribe *scribe, const lw_term *term)
+{
+    const lw_entry_state *state = scribe->examples->state;
+    while (scribe->is_shaken.count <= term->id) {
+        lw_term *next = lw_terms_at(state->distillate->terms, scribe->is_shaken.count);
+        bool has_index = lw_is_unknown(next) && is_free_index(state, next);
+        for (unsigned i = 0; i < LW_MAX_OPERANDS && next->operands[i]; i++)
+            has_index |= scribe->is_shaken.items[next->operands[i]->id];
+        LW_PUSH(scribe->is_shaken, has_index);
+    }
+    return scribe->is_shaken.items[term->id];
+}
+
+/* A term has another value on each trip of a loop, so those scripts are always written anew. */
+static void note_input(lw_scribe *scribe, lw_term *term, size_t reference)
+{
+    lw_playback *playback = &scribe->examples->playback;
+    if (scribe->is_revisable && term && is_shaken(scribe, term))
+        LW_PUSH(scribe->inputs, {term, lw_playback_value(playback, term), reference});
 }
 
 /* These number objects from 1, as the maps do. */
@@ -84,6 +115,7 @@ static uint32_t object_of(lw_scribe *scribe, lw_script *script, lw_term *base)
     lw_entry_state *state = scribe->examples->state;
     if (base->op == LW_OP_SYMBOL && base->symbol->kind == LW_SYMBOL_REGION)
         return (uint32_t)region_object(scribe, script, base->symbol->index) - 1;
+    note_input(scribe, base, 0);
     uint64_t start = lw_playback_value(&scribe->examples->playback, base);
     uint64_t number = lw_map_get(&scribe->by_start, start);
     if (number)
@@ -151,10 +183,20 @@ static void add_access(lw_scribe *scribe, lw_script *script, const lw_instructio
              object_of(scribe, script, access->base), event.index, site_of(scribe, latest, event),
              latest ? (uint32_t)(latest - distillate->instructions.items) : 0,
              access->kind == LW_ACCESS_PREFETCH ? LW_REFERENCE_PREFETCH : LW_REFERENCE_DATA});
+    note_input(scribe, access->part, script->references.count);
 }
 
-static void begin(lw_scribe *scribe, lw_script *script)
+static void note_forks(lw_scribe *scribe, uint32_t leaf)
 {
+    const lw_node *nodes = scribe->examples->state->distillate->nodes.items;
+    for (uint32_t node = leaf; node; node = nodes[node].parent)
+        note_input(scribe, nodes[nodes[node].parent].condition, 0);
+}
+
+static void begin(lw_scribe *scribe, uint32_t leaf, lw_script *script)
+{
+    scribe->is_revisable = !scribe->examples->progress[leaf].repeats;
+    scribe->inputs.count = 0;
     script->references.count = script->objects.count = script->trips = 0;
     lw_map_clear(&scribe->by_start);
     lw_map_clear(&scribe->by_home);
@@ -170,7 +212,7 @@ static bool transcribe_within(lw_scribe *scribe, uint32_t leaf, size_t most, lw_
     const lw_distillate *distillate = playback->distillate;
     const lw_instruction *latest = NULL;
     bool is_valid = true;
-    begin(scribe, script);
+    begin(scribe, leaf, script);
     for (lw_event event; script->references.count < most && lw_playback_next(playback, &event);) {
         is_valid &= lw_playback_is_valid(playback, event);
         if (event.kind == LW_EVENT_INSTRUCTION &&
@@ -178,13 +220,18 @@ static bool transcribe_within(lw_scribe *scribe, uint32_t leaf, size_t most, lw_
             add_fetch(scribe, script, latest);
         else if (event.kind == LW_EVENT_ACCESS && distillate->accesses.items[event.index].size)
             add_access(scribe, script, latest, event);
+        else if (event.kind == LW_EVENT_ASSUME)
+            note_input(scribe, distillate->preconditions.items[event.index].condition, 0);
         else if (event.kind == LW_EVENT_ALIAS)
             join_objects(scribe, script, &distillate->aliases.items[event.index]);
         else if (event.kind == LW_EVENT_REPEAT)
             script->trips +=
                 lw_playback_value(playback, distillate->repeats.items[event.index].counter);
     }
-    return is_valid && playback->node == leaf && script->references.count < most;
+    is_valid &= playback->node == leaf && script->references.count < most;
+    scribe->is_revisable &= is_valid;
+    note_forks(scribe, leaf);
+    return is_valid;
 }
 
 static bool transcribe(lw_scribe *scribe, uint32_t leaf, lw_script *script)
@@ -262,14 +309,6 @@ uint64_t lw_fit_index(lw_scribe *scribe, lw_term *rule, lw_term *unknown, uint64
     }
 }
 
-static bool is_free_index(const lw_entry_state *state, lw_term *unknown)
-{
-    return unknown->id < state->term_count && lw_is_index(state->uses, unknown) &&
-           !(state->uses[unknown->id].roles & LW_ROLE_TIED) && !lw_is_loop_symbol(unknown) &&
-           !lw_map_get(&state->pins, unknown->id) &&
-           (unknown->op == LW_OP_READ || unknown->symbol->kind != LW_SYMBOL_REGION);
-}
-
 /* A witness leaves them at 0, where all the lookups in a table would share a line. */
 static bool shake_indices(lw_scribe *scribe, uint32_t leaf, uint64_t seed, uint64_t mask)
 {
@@ -296,15 +335,38 @@ bool lw_write_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script 
 {
     /* Large indices may make a pointer invalid. With no bits, the example is as it was found. */
     static const unsigned widths[] = {64, 16, 4, 0};
-    bool is_shaken = false;
+    bool varies = false;
     for (size_t i = 0; i < LW_COUNT(widths); i++) {
         if (i)
             lw_entry_state_load(scribe->examples->state, scribe->examples->latest);
-        is_shaken |= widths[i] && shake_indices(scribe, leaf, seed, lw_mask(widths[i]));
+        varies |= widths[i] && shake_indices(scribe, leaf, seed, lw_mask(widths[i]));
         if (transcribe(scribe, leaf, script))
             break;
     }
-    return is_shaken;
+    return varies;
+}
+
+/* Moves the addresses that have changed. False if anything else has. */
+static bool revise(lw_scribe *scribe, lw_script *script)
+{
+    lw_playback *playback = &scribe->examples->playback;
+    lw_playback_restart(playback);
+    LW_EACH (input, scribe->inputs) {
+        uint64_t value = lw_playback_value(playback, input->term);
+        if (input->reference)
+            script->references.items[input->reference - 1].address += value - input->value;
+        else if (value != input->value)
+            return false;
+        input->value = value;
+    }
+    return true;
+}
+
+void lw_rewrite_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script *script)
+{
+    shake_indices(scribe, leaf, seed, UINT64_MAX);
+    if (!scribe->is_revisable || !revise(scribe, script))
+        lw_write_script(scribe, leaf, seed, script);
 }
 
 uint64_t lw_object_place(const lw_object *object, uint64_t seed)

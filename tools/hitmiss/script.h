@@ -48,6 +48,14 @@ typedef struct lw_script_site {
     uint32_t field;
 } lw_script_site;
 
+/* A term that free indices change: a reference's address has it, or else the path needs it to keep
+ * its value. */
+typedef struct lw_script_input {
+    lw_term *term;
+    uint64_t value;
+    size_t reference; /* from 1, or 0 */
+} lw_script_input;
+
 /* Writes scripts. Set the first two in a zeroed lw_scribe. */
 typedef struct lw_scribe {
     lw_examples *examples;
@@ -58,7 +66,10 @@ typedef struct lw_scribe {
     lw_map rules;        /* by index */
     uint32_t ruled_path; /* one more than the leaf that they are for */
     lw_term_list conditions;
-    lw_evaluator evaluator; /* for lw_fit_index() */
+    LW_VECTOR(bool) is_shaken;         /* by term: it has a free index in it */
+    LW_VECTOR(lw_script_input) inputs; /* of the latest script, */
+    bool is_revisable;                 /* which tell all that another seed could change in it */
+    lw_evaluator evaluator;            /* for lw_fit_index() */
 } lw_scribe;
 
 void lw_scribe_free(lw_scribe *scribe);
@@ -67,6 +78,9 @@ void lw_scribe_free(lw_scribe *scribe);
  * random values. False if it had none, so that any seed gives this script.
  */
 bool lw_write_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script *script);
+
+/* The same for another seed, and quicker, given the script that was written last. */
+void lw_rewrite_script(lw_scribe *scribe, uint32_t leaf, uint64_t seed, lw_script *script);
 
 /* The conditions of a path that speak of one unknown index alone, as one. */
 lw_term *lw_rule_for(lw_scribe *scribe, uint32_t leaf, lw_term *index);

@@ -15,7 +15,8 @@ enum {
     MOST_REFERENCES = 1 << 23, /* up to these */
     FEWEST_CALLS = 1 << 4,
     MOST_CALLS = 1 << 16,
-    AGE_BITS = 16, /* of a float, by which ages are sorted */
+    AGE_BITS = 12, /* of a float, after its sign, by which ages are sorted */
+    AGES = 1 << 12,
     MOST_DRAWS = 64,
 };
 
@@ -23,6 +24,7 @@ void lw_stream_free(lw_stream *stream)
 {
     free(stream->popularity.items);
     free(stream->weights.items);
+    free(stream->ages.items);
 }
 
 /* Above 0, and up to 1. */
@@ -44,6 +46,8 @@ static void prepare(lw_stream *stream, uint64_t values)
     const lw_cast *cast = stream->cast;
     for (size_t i = stream->weights.count; i < cast->actors.count; i++)
         LW_PUSH(stream->weights, (i ? LW_LAST(stream->weights) : 0) + cast->actors.items[i].weight);
+    for (size_t i = stream->ages.count; i < AGES; i++)
+        LW_PUSH(stream->ages, -logf(((float)i + 0.5F) / AGES));
     if (cast->workload->popularity != LW_POPULARITY_ZIPF)
         return;
     for (size_t i = stream->popularity.count; i < values; i++)
@@ -51,43 +55,41 @@ static void prepare(lw_stream *stream, uint64_t values)
                                         pow((double)(i + 1), -cast->workload->exponent));
 }
 
-static uint32_t age_of(const lw_stream *stream, const lw_actor *actor, uint64_t rank)
+static uint16_t age_of(const lw_stream *stream, const lw_actor *actor, uint64_t rank,
+                       uint64_t *seed)
 {
     const double *sums = stream->popularity.items;
     double rate = actor->news * (sums ? sums[rank] - (rank ? sums[rank - 1] : 0) : 1);
-    uint64_t random =
-        lw_hash_mix(stream->seed + (uint64_t)(actor - stream->cast->actors.items), rank);
-    float age = fabsf(logf((float)fraction_of(random)) / (float)LW_MAX(rate, 1e-30));
+    *seed = *seed * 6364136223846793005 + 1442695040888963407; /* Knuth's: there are millions */
+    float age = stream->ages.items[*seed / (UINT64_MAX / AGES + 1)] / (float)LW_MAX(rate, 1e-30);
     uint32_t bits;
     memcpy(&bits, &age, sizeof bits);
-    return bits >> (32 - AGE_BITS);
+    return (uint16_t)(bits >> (31 - AGE_BITS));
 }
 
 typedef struct use {
-    uint32_t actor, rank;
+    uint32_t rank, actor;
 } use;
 
-/* The actors that make something new, each with every value, by a counting sort of their ages. */
+/* The actors that make something new, each with every value, by a counting sort of their ages. It
+ * is quicker to draw those twice than to keep them. */
 static use *sort_uses(const lw_stream *stream, uint64_t values, size_t *count)
 {
     const lw_cast *cast = stream->cast;
-    LW_VECTOR(uint16_t) ages = {0};
-    size_t *ends = LW_NEW(size_t, 1 << AGE_BITS);
-    LW_EACH (actor, cast->actors) {
-        for (uint64_t rank = 0; actor->news > 0 && rank < values; rank++) {
-            LW_PUSH(ages, (uint16_t)age_of(stream, actor, rank));
-            ends[LW_LAST(ages)]++;
-        }
-    }
-    for (size_t age = 1; age < 1 << AGE_BITS; age++)
+    size_t ends[1 << AGE_BITS] = {0};
+    uint64_t seed = stream->seed;
+    LW_EACH (actor, cast->actors)
+        for (uint64_t rank = 0; actor->news > 0 && rank < values; rank++)
+            ends[age_of(stream, actor, rank, &seed)]++;
+    for (size_t age = 1; age < LW_COUNT(ends); age++)
         ends[age] += ends[age - 1];
-    use *uses = LW_NEW(use, ages.count);
-    *count = 0;
-    for (uint32_t actor = 0; actor < cast->actors.count; actor++)
-        for (uint32_t rank = 0; cast->actors.items[actor].news > 0 && rank < values; rank++)
-            uses[--ends[ages.items[(*count)++]]] = (use){actor, rank};
-    free(ends);
-    free(ages.items);
+    *count = ends[LW_COUNT(ends) - 1];
+    use *uses = LW_NEW(use, *count);
+    seed = stream->seed;
+    LW_EACH (actor, cast->actors)
+        for (uint32_t rank = 0; actor->news > 0 && rank < values; rank++)
+            uses[--ends[age_of(stream, actor, rank, &seed)]] =
+                (use){rank, (uint32_t)(actor - cast->actors.items)};
     return uses;
 }
 
@@ -98,14 +100,29 @@ static void fill(lw_stream *stream, uint64_t values)
     use *uses = sort_uses(stream, values, &count);
     while (count--) {
         const lw_actor *actor = &cast->actors.items[uses[count].actor];
-        if (!lw_cast_admits(cast, actor, uses[count].rank))
-            continue;
-        const uint64_t *shifts = lw_cast_shifts(cast, actor, uses[count].rank);
-        LW_EACH (first, actor->firsts)
-            lw_meter_warm(&stream->meter, first, first->address + shifts[first->object]);
+        if (lw_cast_admits(cast, actor, uses[count].rank))
+            lw_meter_queue(&stream->meter, &actor->firsts,
+                           lw_cast_shifts(cast, actor, uses[count].rank));
     }
-    lw_meter_flush(&stream->meter);
+    lw_meter_take(&stream->meter);
     free(uses);
+}
+
+static lw_counts play_each_actor(lw_stream *stream)
+{
+    LW_EACH (actor, stream->cast->actors)
+        lw_meter_play(&stream->meter, &actor->script.references,
+                      lw_cast_shifts(stream->cast, actor, 0));
+    return lw_meter_take(&stream->meter);
+}
+
+/* If all the code hits when it is played again, it fits. Only inclusion could then evict it. */
+static void load_code(lw_stream *stream)
+{
+    play_each_actor(stream);
+    lw_counts again = play_each_actor(stream);
+    stream->keeps_code = !stream->meter.cache->geometry.is_inclusive &&
+                         lw_misses(&again, &lw_gauges[LW_DATA_GAUGES]) == 0;
 }
 
 /* A value takes only the paths that allow it. */
@@ -124,17 +141,35 @@ static const lw_actor *draw_actor(lw_stream *stream, uint64_t rank)
     return cast->actors.items;
 }
 
-static void make_calls(lw_stream *stream, uint64_t values, uint64_t calls)
+static void make_call(lw_stream *stream, const lw_actor *actor, uint64_t rank)
+{
+    const uint64_t *shifts = lw_cast_shifts(stream->cast, actor, rank);
+    if (!stream->keeps_code) {
+        lw_meter_play(&stream->meter, &actor->script.references, shifts);
+        return;
+    }
+    lw_meter_queue(&stream->meter, &actor->data, shifts);
+    stream->meter.served[LW_REFERENCE_CODE][LW_CACHE_L1I] +=
+        actor->script.references.count - actor->data.count;
+}
+
+/* Returns the counts of an average one. */
+static lw_counts make_calls(lw_stream *stream, uint64_t values, uint64_t calls)
 {
     lw_popularity popularity = stream->cast->workload->popularity;
+    if (popularity == LW_POPULARITY_CYCLIC)
+        calls = (calls + values - 1) / values * values;
+    stream->meter.weight = 1.0 / (double)calls;
     for (uint64_t call = 0; call < calls; call++) {
         uint64_t rank = popularity == LW_POPULARITY_ZIPF
                             ? draw(stream, stream->popularity.items, values)
                         : popularity == LW_POPULARITY_CYCLIC ? call % values
                                                              : lw_random(&stream->seed) % values;
-        const lw_actor *actor = draw_actor(stream, rank);
-        lw_cast_play(stream->cast, actor, &actor->script.references, rank, &stream->meter);
+        make_call(stream, draw_actor(stream, rank), rank);
     }
+    lw_counts all = lw_meter_take(&stream->meter), mean = {0};
+    lw_counts_add(&mean, &all, stream->meter.weight);
+    return mean;
 }
 
 static uint64_t calls_to_measure(const lw_stream *stream)
@@ -153,27 +188,18 @@ static uint64_t calls_to_measure(const lw_stream *stream)
 
 lw_counts lw_stream_measure(lw_stream *stream, uint64_t values, lw_site_counts *sites)
 {
-    lw_cast *cast = stream->cast;
     uint64_t calls = calls_to_measure(stream), settling = calls / 4;
-    if (cast->workload->popularity == LW_POPULARITY_CYCLIC) {
-        settling = values;
-        calls = (calls + values - 1) / values * values;
-    }
     prepare(stream, values);
-    stream->seed = lw_hash_mix(cast->seed, values);
+    stream->seed = lw_hash_mix(stream->cast->seed, values);
     lw_cache_empty(stream->meter.cache);
     fill(stream, values);
-    LW_EACH (actor, cast->actors)
-        lw_cast_play(cast, actor, &actor->script.references, 0, &stream->meter);
-    make_calls(stream, values, settling);
-    lw_meter_take(&stream->meter);
-
+    load_code(stream);
+    lw_counts mean = make_calls(stream, values, settling);
+    if (settling >= ENOUGH_CALLS && stream->keeps_code && lw_misses(&mean, lw_gauges) == 0)
+        return mean; /* there was nothing to settle */
     stream->meter.sites = sites;
-    stream->meter.weight = 1.0 / (double)calls;
-    make_calls(stream, values, calls);
+    mean = make_calls(stream, values, calls);
     stream->meter.sites = NULL;
-    lw_counts all = lw_meter_take(&stream->meter), mean = {0};
-    lw_counts_add(&mean, &all, stream->meter.weight);
     return mean;
 }
 
@@ -181,11 +207,11 @@ double lw_stream_lines_per_value(lw_stream *stream, uint64_t values)
 {
     const uint64_t samples = LW_MIN(values, 64);
     double lines = 0;
-    lw_meter_take(&stream->meter);
     LW_EACH (actor, stream->cast->actors) {
         for (uint64_t rank = 0; rank < samples; rank++) {
             lw_cache_empty(stream->meter.cache);
-            lw_cast_play(stream->cast, actor, &actor->moving, rank, &stream->meter);
+            lw_meter_play(&stream->meter, &actor->moving,
+                          lw_cast_shifts(stream->cast, actor, rank));
         }
         lw_counts counts = lw_meter_take(&stream->meter);
         lines +=

@@ -3,6 +3,7 @@
 #define LINEWISE_HITMISS_STREAM_H
 
 #include "hitmiss/cast.h"
+#include "hitmiss/meter.h"
 
 /* Set the first two in a zeroed lw_stream. */
 typedef struct lw_stream {
@@ -10,7 +11,9 @@ typedef struct lw_stream {
     lw_meter meter;
     LW_VECTOR(double) popularity; /* by rank: that of all the ranks up to it, for Zipf's law */
     LW_VECTOR(double) weights;    /* the same for the actors */
+    LW_VECTOR(float) ages;        /* equally likely ones, for a rate of 1 */
     uint64_t seed;
+    bool keeps_code; /* in L1i for good, so that fetches need only be counted */
 } lw_stream;
 
 void lw_stream_free(lw_stream *stream);

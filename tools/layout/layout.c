@@ -49,6 +49,11 @@ static int compare_cold_lines(const void *first, const void *second)
     return a->line != b->line ? LW_COMPARE(a->line, b->line) : LW_COMPARE(a->field, b->field);
 }
 
+static bool is_small(const lw_used_field *field)
+{
+    return field->extent.size <= SMALL_FIELD && !field->is_open_ended;
+}
+
 /* An object's only line is not cold: no order could spare it. */
 static void weigh_lines(lw_layout *layout, lw_ruler *ruler)
 {
@@ -62,7 +67,7 @@ static void weigh_lines(lw_layout *layout, lw_ruler *ruler)
             LW_EXTEND(layout->line_weights, *line + 1);
             layout->line_weights.items[*line] += footprint->weight;
             if (count > 1 && footprint->weight > 0 && field != LW_MANY_FIELDS &&
-                layout->survey.fields.items[field].extent.size <= SMALL_FIELD)
+                is_small(&layout->survey.fields.items[field]))
                 note_cold_line(layout, &numbers, (lw_cold_line){*line, field, footprint->weight});
         }
     }

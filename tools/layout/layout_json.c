@@ -55,6 +55,7 @@ static void write_fields(const lw_layout *layout, const lw_printout *report)
     for (size_t i = 0; i < layout->survey.fields.count; i++) {
         const lw_used_field *field = &layout->survey.fields.items[i];
         open_extent(layout, i, field->extent, file);
+        fprintf(file, ", \"open_ended\": %s", field->is_open_ended ? "true" : "false");
         lw_json_member(file, "name", field->name);
         lw_json_place(file, report->names, field->first_use);
         fprintf(file, ", \"read_weight\": %.6g, \"write_weight\": %.6g", field->read_weight,

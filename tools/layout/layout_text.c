@@ -148,8 +148,9 @@ static const char *position_text(lw_printout *report, const lw_used_field *field
 static void write_row(lw_printout *report, const row *row, const char *line, int width)
 {
     const lw_used_field *field = row->field;
-    const char *start = LW_TEXT(report, "%12s  %6" PRIu64 " %5" PRIu64 "  %-*s", line,
-                                row->extent.offset, row->extent.size, width, row_name(report, row));
+    const char *start = LW_TEXT(
+        report, "%12s  %6" PRIu64 " %5" PRIu64 "%c %-*s", line, row->extent.offset,
+        row->extent.size, field && field->is_open_ended ? '+' : ' ', width, row_name(report, row));
     if (field)
         lw_say(report, "%s  %-9s  %-10s  %s", start,
                paths_text(report, &field->readers, field->read_weight),

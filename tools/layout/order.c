@@ -26,10 +26,18 @@ typedef struct prices {
 
 static const prices first_round = {0.25, 1e-2, 1e-10}, last_round = {1e6, 1e-6, 1e-10};
 
+/* Of a spot or of several, in the trial. */
+typedef struct reach {
+    uint64_t low, high;
+    uint64_t lines; /* from lw_line_bits() */
+} reach;
+
 typedef struct search {
     lw_ruler *ruler;
     const lw_shape *shape;
     LW_VECTOR(lw_footprint) sample;
+    lw_node_list spots; /* of the sample */
+    reach *reaches;     /* by spot */
     lw_arrangement trial;
     uint64_t seed, effort;
 } search;
@@ -48,17 +56,46 @@ static void take_sample(search *search)
     }
 }
 
-static double spread_of(const search *search, const lw_footprint *footprint)
+static void list_spots(search *search)
 {
-    uint64_t low = UINT64_MAX, high = 0;
-    for (size_t i = 0; i < footprint->count; i++) {
-        const lw_spot *spot = &search->ruler->survey->spots.items[footprint->spots[i]];
-        uint64_t offset = search->trial.extents[spot->unit].offset + spot->extent.offset;
-        low = LW_MIN(low, offset);
-        high = LW_MAX(high, offset + spot->extent.size);
+    bool *is_listed = LW_NEW(bool, search->ruler->survey->spots.count);
+    LW_EACH (footprint, search->sample) {
+        for (const uint32_t *spot = footprint->spots; spot < footprint->spots + footprint->count;
+             spot++) {
+            if (!is_listed[*spot])
+                LW_PUSH(search->spots, *spot);
+            is_listed[*spot] = true;
+        }
     }
+    free(is_listed);
+}
+
+static void find_reaches(search *search)
+{
+    LW_EACH (number, search->spots) {
+        const lw_spot *spot = &search->ruler->survey->spots.items[*number];
+        uint64_t offset = search->trial.extents[spot->unit].offset + spot->extent.offset;
+        search->reaches[*number] = (reach){offset, offset + spot->extent.size,
+                                           lw_line_bits(search->ruler, &search->trial, spot)};
+    }
+}
+
+static double cost_of_footprint(search *search, const lw_footprint *footprint, const prices *prices)
+{
+    reach all = {.low = UINT64_MAX};
+    bool has_bits = true;
+    for (size_t i = 0; i < footprint->count; i++) {
+        reach one = search->reaches[footprint->spots[i]];
+        all = (reach){LW_MIN(all.low, one.low), LW_MAX(all.high, one.high), all.lines | one.lines};
+        has_bits &= one.lines != 0;
+    }
+    int64_t lines = has_bits ? __builtin_popcountll(all.lines)
+                             : (int64_t)lw_measure(search->ruler, &search->trial, footprint);
+    search->effort += footprint->count + (uint64_t)lines;
     const double pull = 0.1;
-    return ((double)(high - low) + pull * (double)low) / LW_LINE_SIZE;
+    double spread =
+        ((double)(int64_t)(all.high - all.low) + pull * (double)(int64_t)all.low) / LW_LINE_SIZE;
+    return footprint->weight * ((double)lines + prices->spread * spread);
 }
 
 static double cost_of_trial(search *search, const prices *prices)
@@ -71,12 +108,9 @@ static double cost_of_trial(search *search, const prices *prices)
         if (trial->order[i] != (i ? trial->order[i - 1] + 1 : 0))
             cost += prices->parting;
     search->effort += search->shape->units.count;
-    LW_EACH (footprint, search->sample) {
-        size_t lines = lw_measure(search->ruler, trial, footprint);
-        double spread = prices->spread * spread_of(search, footprint);
-        cost += footprint->weight * ((double)lines + spread);
-        search->effort += footprint->count + lines;
-    }
+    find_reaches(search);
+    LW_EACH (footprint, search->sample)
+        cost += cost_of_footprint(search, footprint, prices);
     return cost;
 }
 
@@ -218,11 +252,15 @@ lw_arrangement lw_best_order(lw_ruler *ruler)
 {
     const lw_shape *shape = ruler->shape;
     lw_arrangement best = lw_arrangement_new(shape);
-    search search = {ruler, shape, .trial = lw_arrangement_new(shape)};
+    search search = {ruler, shape, .reaches = LW_NEW(reach, ruler->survey->spots.count),
+                     .trial = lw_arrangement_new(shape)};
     take_sample(&search);
+    list_spots(&search);
     if (search.sample.count && shape->after_free - shape->first_free > 1)
         search_from_each_start(&search, &best);
     free(search.sample.items);
+    free(search.spots.items);
+    free(search.reaches);
     lw_arrangement_free(&search.trial);
     return best;
 }

@@ -2,6 +2,7 @@
 #include "layout/survey.h"
 
 #include "project/lines.h"
+#include "support/bits.h"
 
 /* Where bit-fields move, the compiler may load their neighbours with them. */
 static lw_extent extent_of(const lw_ruler *ruler, const lw_arrangement *arrangement,
@@ -13,11 +14,24 @@ static lw_extent extent_of(const lw_ruler *ruler, const lw_arrangement *arrangem
     return (lw_extent){unit.offset + spot->extent.offset, spot->extent.size};
 }
 
+static uint64_t line_of(const lw_ruler *ruler, uint64_t offset)
+{
+    return (ruler->start + offset) / LW_LINE_SIZE;
+}
+
+uint64_t lw_line_bits(const lw_ruler *ruler, const lw_arrangement *arrangement, const lw_spot *spot)
+{
+    lw_extent extent = extent_of(ruler, arrangement, spot);
+    uint64_t first = line_of(ruler, extent.offset),
+             last = line_of(ruler, extent.offset + extent.size - 1);
+    return spot->choice || last >= 64 ? 0 : lw_mask((unsigned)last + 1) & ~lw_mask((unsigned)first);
+}
+
 /* Marks the lines of a spot, or if it has a choice, the first of them that is new. */
 static void mark(lw_ruler *ruler, lw_extent extent, const lw_spot *spot)
 {
-    uint64_t first = (ruler->start + extent.offset) / LW_LINE_SIZE;
-    uint64_t last = (ruler->start + extent.offset + extent.size - 1) / LW_LINE_SIZE;
+    uint64_t first = line_of(ruler, extent.offset),
+             last = line_of(ruler, extent.offset + extent.size - 1);
     LW_EXTEND(ruler->marks, last + 1);
     for (uint64_t line = first; line <= last; line++) {
         lw_line_mark *mark = &ruler->marks.items[line];

@@ -10,7 +10,7 @@
 #include "support/search.h"
 
 enum {
-    OPEN_END = 1 << 16 /* the bytes that an array without a bound is taken to have */
+    OPEN_END = 1 << 16 /* the bytes among which an index without a bound finds a line */
 };
 
 /* A spot of one object, and what an access does there. */
@@ -43,8 +43,9 @@ typedef struct surveyor {
 
 /* Where a piece is, on the way down the steps to its place. */
 typedef struct descent {
-    uint64_t offset; /* from the struct's start, with each unknown index at its least */
-    uint64_t play;   /* how much further the unknown indices can take it */
+    uint64_t offset;    /* from the struct's start, with each unknown index at its least */
+    uint64_t play;      /* how much further the unknown indices can take it */
+    uint64_t open_play; /* the part of that which stands for no bound */
     uint64_t choice;
     bool sweeps;  /* a loop moves an index */
     bool is_last; /* nothing of the struct comes after it, so an array may go on past the end */
@@ -99,6 +100,7 @@ static void enter_element(surveyor *surveyor, const lw_type *array, lw_term *ind
     most = LW_MIN(most, last);
     descent->offset += least * stride;
     descent->play += (most - least) * stride;
+    descent->open_play += is_open && most == last ? (most - least) * stride : 0;
     if (most > least)
         descent->choice = lw_hash_mix(descent->choice, index->hash);
     descent->sweeps |= !is_open && lw_has_loop_symbol(&surveyor->walk, index);
@@ -148,6 +150,7 @@ static uint32_t field_number(surveyor *surveyor, lw_used_field field)
     uint64_t end = LW_MAX(known->offset + known->size, more.offset + more.size);
     known->offset = LW_MIN(known->offset, more.offset);
     known->size = end - known->offset;
+    survey->fields.items[*number - 1].is_open_ended |= field.is_open_ended;
     return (uint32_t)*number - 1;
 }
 
@@ -160,8 +163,10 @@ static uint32_t spot_of(surveyor *surveyor, const lw_piece *piece, unsigned dept
     lw_spot spot = {.unit = surveyor->units[place->steps[depth].member - members],
                     .extent = {descent.offset, descent.play + piece->size}};
     lw_arena scratch = {0};
-    spot.field = field_number(surveyor, (lw_used_field){name_of(piece, depth, &scratch), spot.unit,
-                                                        spot.extent, .first_use = instruction});
+    lw_extent known = {spot.extent.offset, spot.extent.size - descent.open_play};
+    spot.field =
+        field_number(surveyor, (lw_used_field){name_of(piece, depth, &scratch), spot.unit, known,
+                                               descent.open_play != 0, .first_use = instruction});
     lw_arena_free(&scratch);
     spot.extent.offset -= LW_MIN(spot.extent.offset, surveyor->original.extents[spot.unit].offset);
     if (descent.play && !descent.sweeps)

@@ -12,6 +12,7 @@ typedef struct lw_used_field {
     const char *name;
     uint32_t unit;
     lw_extent extent;                 /* of all that is touched, in the original struct */
+    bool is_open_ended;               /* it goes on from there as far as an index takes it */
     const lw_instruction *first_use;  /* may be NULL */
     lw_node_list readers, writers;    /* the numbers of the paths */
     double read_weight, write_weight; /* of those */
@@ -68,6 +69,12 @@ typedef struct lw_ruler {
 /* The most lines that a footprint covers. */
 size_t lw_measure(lw_ruler *ruler, const lw_arrangement *arrangement,
                   const lw_footprint *footprint);
+
+/* A bit for each line of a spot, which is quicker to count with. 0 if it has a choice, or is beyond
+ * the 64th line. */
+uint64_t lw_line_bits(const lw_ruler *ruler, const lw_arrangement *arrangement,
+                      const lw_spot *spot);
+
 void lw_ruler_free(lw_ruler *ruler);
 
 /* order.c: the order with the fewest lines that a search finds, in a struct that is no larger. */

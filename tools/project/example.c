@@ -41,14 +41,42 @@ bool lw_playback_is_valid(lw_playback *playback, lw_event event)
                              playback->distillate->preconditions.items[event.index].condition);
 }
 
+/* Whether the running repeat is sure to go on for that many events: nothing that it tests ever
+ * changes, or it is counted and has that far to go. */
+static bool will_outlast(lw_playback *playback, uint64_t events)
+{
+    const lw_repeat *repeat = playback->repeat;
+    if (!repeat)
+        return false;
+    if (repeat->bound && lw_is_value(repeat->exhausted, 1) && repeat->lap_count == 1) {
+        uint64_t each = lw_trace_count(repeat->laps->trace, LW_EVENT_INSTRUCTION) +
+                        lw_trace_count(repeat->laps->trace, LW_EVENT_ACCESS);
+        if (each && lw_playback_value(playback, repeat->bound) > playback->trip + 1 + events / each)
+            return true;
+    }
+    lw_walk walk = {0};
+    bool moves =
+        lw_repeat_moves(repeat, &walk, lw_repeat_goes_on(playback->distillate->terms, repeat));
+    lw_walk_free(&walk);
+    return !moves;
+}
+
+/* `left` is how many more events the call may have. */
+static bool is_too_long(lw_playback *playback, uint64_t left)
+{
+    const uint64_t interval = 1 << 16;
+    return left % interval == 0 && (!left || will_outlast(playback, left));
+}
+
 bool lw_call_ends(lw_playback *playback)
 {
-    uint64_t left = LW_MOST_CALL_EVENTS;
+    bool ends = true;
+    lw_event event;
     lw_playback_restart(playback);
-    for (lw_event event; left && lw_playback_next(playback, &event);)
-        left--;
+    for (uint64_t left = LW_MOST_CALL_EVENTS; ends && lw_playback_next(playback, &event);)
+        ends = !is_too_long(playback, --left);
     lw_playback_restart(playback);
-    return left;
+    return ends;
 }
 
 static bool takes_path(lw_examples *examples, lw_witness witness, uint32_t leaf)
@@ -58,7 +86,7 @@ static bool takes_path(lw_examples *examples, lw_witness witness, uint32_t leaf)
     lw_playback_restart(playback);
     lw_event event;
     for (uint64_t left = LW_MOST_CALL_EVENTS; lw_playback_next(playback, &event);)
-        if (!left-- || !lw_playback_is_valid(playback, event))
+        if (is_too_long(playback, --left) || !lw_playback_is_valid(playback, event))
             return false;
     return playback->node == leaf;
 }

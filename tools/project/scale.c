@@ -257,6 +257,20 @@ static void scale_paths(projector *projector, lw_scaling *scaling)
     free(leaves.items);
 }
 
+static bool is_length(const lw_quantity *quantity, const lw_scaling *scaling)
+{
+    lw_walk walk = {.stop_at_reads = true};
+    bool is_found = false;
+    LW_EACH (growth, scaling->growths) {
+        lw_walk_from(&walk, growth->trips);
+        LW_EACH (term, walk.order)
+            is_found |= lw_is_unknown(*term) && !lw_is_loop_symbol(*term) &&
+                        lw_dependence_of(quantity, *term) == LW_ITSELF;
+    }
+    lw_walk_free(&walk);
+    return is_found;
+}
+
 lw_scaling lw_scale(const lw_distillate *distillate, const lw_quantity *quantity,
                     lw_time_limits limits)
 {
@@ -271,6 +285,7 @@ lw_scaling lw_scale(const lw_distillate *distillate, const lw_quantity *quantity
     scale_paths(&projector, &scaling);
     list_moving(&projector, &scaling);
     scaling.ceiling = ceiling_of(&scaling);
+    scaling.is_length = is_length(&projector.quantity, &scaling);
     LW_EACH (node, distillate->nodes)
         scaling.decides_path |=
             node->condition && lw_dependence_of(&projector.quantity, node->condition);

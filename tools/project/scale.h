@@ -22,6 +22,7 @@ typedef struct lw_scaling {
     LW_VECTOR(lw_touch) moving; /* those that change on some path, sorted */
     uint64_t ceiling;  /* the lines of the globals that hold all of those; else UINT64_MAX */
     bool decides_path; /* some branch depends on the quantity */
+    bool is_length;    /* the trips of a long repeat are computed from it */
     lw_arena arena;
 } lw_scaling;
 
@@ -39,8 +40,14 @@ const lw_growth *lw_scaling_steepest(const lw_scaling *scaling);
 /* How many of its trips fill the cache. */
 uint64_t lw_trips_that_fit(const lw_growth *growth, uint64_t cache_size);
 
-/* How many values fit in `cache_size` bytes if each has the most lines, which is not 0, and no two
- * share one. */
+/* Whether values have lines of their own to count. A length's lines are its loop's. */
+static inline bool lw_scaling_has_capacity(const lw_scaling *scaling)
+{
+    return scaling->lines.most && !scaling->is_length;
+}
+
+/* For such a scaling: how many values fit in `cache_size` bytes if each has the most lines, and no
+ * two share one. */
 uint64_t lw_scaling_values_that_fit(const lw_scaling *scaling, uint64_t cache_size);
 
 /* scale_map.c */

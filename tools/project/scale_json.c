@@ -14,7 +14,7 @@ static void write_count(FILE *file, lw_line_count lines)
 static void write_capacity(const lw_scaling *scaling, uint64_t cache_size, FILE *file)
 {
     fprintf(file, ",\n \"line_size\": %d, \"cache_size\": %" PRIu64, LW_LINE_SIZE, cache_size);
-    if (scaling->lines.most) {
+    if (lw_scaling_has_capacity(scaling)) {
         uint64_t fitting = lw_scaling_values_that_fit(scaling, cache_size);
         fprintf(file, ", \"values_that_fit\": %" PRIu64 ", \"outgrows_at\": %" PRIu64, fitting,
                 fitting + 1);

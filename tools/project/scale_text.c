@@ -47,7 +47,7 @@ static void write_capacity(const lw_scaling *scaling, lw_printout *report, uint6
 {
     const char *cache = size_text(report, cache_size);
     uint64_t most = scaling->lines.most;
-    if (most == 0)
+    if (!lw_scaling_has_capacity(scaling))
         return;
     uint64_t fitting = lw_scaling_values_that_fit(scaling, cache_size);
     lw_say(report,

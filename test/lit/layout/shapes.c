@@ -99,7 +99,7 @@ long total(const struct ring *ring)
 // Only at the end may an array of one element stand for a longer one.
 // RUN: %linewise layout %s -f inner --type single | FileCheck %s --check-prefix=SINGLE
 // SINGLE: 0 4 first[] 1
-// SINGLE: 4 65540 rest[] 1
+// SINGLE: 4 4+ rest[] 1
 struct single {
     int first[1], rest[1];
 };
@@ -107,4 +107,19 @@ struct single {
 int inner(const struct single *single, size_t i, size_t j)
 {
     return single->first[i] + single->rest[j];
+}
+
+struct message {
+    long id;
+    long words[];
+};
+
+// A flexible array has no size of ours. Its index finds a line of its own.
+// RUN: %linewise layout %s -f one_word --type message | FileCheck %s --check-prefix=OPEN
+// OPEN:     a call touches 2.
+// OPEN:     8 8+ words[]
+// OPEN-NOT: line {{[0-9][0-9]}}
+long one_word(const struct message *message, size_t i)
+{
+    return message->id + message->words[i];
 }

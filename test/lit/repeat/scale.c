@@ -21,11 +21,16 @@ struct item {
 // SHORT: "grows": false
 //
 // RUN: %{scale} sum --symbol n --cache-size 1M | FileCheck %s --check-prefix=SUM
+// SUM: "values_that_fit": null
 // SUM: "grows": true, "lines_per_trip": 0.125, "trips_that_fit": 131072
 // SUM: "repeats": [{"lines_per_trip": 0.125, "table_lines": 0, "trips": "n - 1"}]
 // RUN: %linewise scale %t.o --function sum --symbol a --cache-size 1M | FileCheck %s --check-prefix=TEXT
+// TEXT: holds {{[0-9]+}} values of a
 // TEXT: Each trip of a loop adds up to 0.125 lines, so a 1M cache holds 131072 trips.
 // TEXT: loops add up to 0.125*(n - 1)
+// RUN: %linewise scale %t.o --function sum --symbol n | FileCheck %s --check-prefix=LENGTH
+// LENGTH:      change with n outside its loops
+// LENGTH-NEXT: Each trip
 long sum(const long *a, unsigned long n)
 {
     long total = 0;

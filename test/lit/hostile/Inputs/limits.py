@@ -117,6 +117,8 @@ def test_a_loop_without_end():
             repeat[6 + 2 * repeat[3]] = len(sections["TERM"])  # the first lap's first condition
     name = distillate(endless, "loops.distillate")
     run("diff", "loops.distillate", name, "--mix=1", preexec_fn=lambda: set_caps(300 << 20))
+    result = run("hitmiss", name, statuses=[3], preexec_fn=lambda: set_caps(300 << 20))
+    assert "2 paths are left out" in result.stdout
 
 
 def test_symbols_that_expand():
