@@ -79,8 +79,14 @@ def take_repeat(cursor):
 def take_node(cursor):
     if cursor.numbers(2)[1]:
         cursor.numbers(2)
-    elif cursor.numbers(4 + (KINDS["LW_END_"][cursor.number()] == "unknown-target"))[-1]:
-        cursor.numbers(2 * cursor.number())
+    else:
+        cursor.numbers(4 + (KINDS["LW_END_"][cursor.number()] == "unknown-target"))
+
+
+def take_witness(cursor):
+    if cursor.number():
+        cursor.number()
+    cursor.numbers(2 * cursor.number())
 
 
 RECORDS = {
@@ -99,6 +105,7 @@ RECORDS = {
     "ALIA": lambda c: c.numbers(2),
     "GAPS": Cursor.number,
     "REPT": take_repeat,
+    "WITN": take_witness,
     "NODE": take_node,
     "FUNC": lambda c: c.numbers(c.numbers(5)[-1] + 3),
 }

@@ -43,12 +43,14 @@ static lw_node *first_leaf(lw_distillate *distillate)
 /* An address that is right for the stored witness alone: what a concrete trace would say. */
 static void pin_stack(lw_distillate *distillate)
 {
-    const lw_witness *witness = &first_leaf(distillate)->witness;
-    for (size_t i = 0; i < witness->count; i++)
+    lw_binding_list room = {0};
+    lw_witness witness = lw_witness_expand(first_leaf(distillate)->witness, &room);
+    for (size_t i = 0; i < witness.count; i++)
         LW_EACH (access, distillate->accesses)
             if (access->part == distillate->stack_pointer &&
-                access->part == witness->bindings[i].unknown)
-                access->part = lw_const(distillate->terms, witness->bindings[i].value, 64);
+                access->part == witness.bindings[i].unknown)
+                access->part = lw_const(distillate->terms, witness.bindings[i].value, 64);
+    free(room.items);
 }
 
 /* As if the explorer had taken the false side of the only fork for infeasible. */

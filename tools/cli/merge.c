@@ -8,9 +8,12 @@
 
 #include <dirent.h>
 
+/* A small distillate takes many times the room of its file, so only one function's are decoded at a
+ * time. */
 typedef struct part {
-    const char *path;
-    lw_distillate *distillate;
+    const char *path, *function;
+    lw_trace file;
+    bool is_exhaustive;
 } part;
 
 typedef struct {
@@ -106,9 +109,21 @@ static bool add_file(merger *job, const char *path, lw_error *error)
     if (lw_is_run_log(path))
         return LW_FAIL(error, "%s is a run log: merge either logs or distillates", path);
     lw_distillate *distillate = lw_distillate_load(path, error);
-    if (distillate)
-        LW_PUSH(job->parts, {path, distillate});
-    return distillate;
+    if (!distillate)
+        return false;
+    lw_bytes file = distillate->file;
+    LW_PUSH(job->parts, {path,
+                         lw_arena_string(&job->arena, distillate->function),
+                         {lw_arena_copy(&job->arena, file.items, file.count), file.count},
+                         distillate->coverage == LW_COVERAGE_EXHAUSTIVE});
+    lw_distillate_free(distillate);
+    return true;
+}
+
+/* It has been loaded once, so this cannot fail. */
+static lw_distillate *decoded(const part *part)
+{
+    return lw_distillate_decode(part->file, part->path, &(lw_error){0});
 }
 
 static int is_distillate(const struct dirent *entry)
@@ -136,7 +151,7 @@ static bool add_folder(merger *job, const char *path, lw_error *error)
 static int by_function(const void *left, const void *right)
 {
     const part *a = left, *b = right;
-    int order = strcmp(a->distillate->function, b->distillate->function);
+    int order = strcmp(a->function, b->function);
     return order ? order : strcmp(a->path, b->path);
 }
 
@@ -144,17 +159,34 @@ static int by_function(const void *left, const void *right)
 static part *group_end(const merger *job, part *first)
 {
     part *end = first;
-    while (end <= &LW_LAST(job->parts) &&
-           strcmp(end->distillate->function, first->distillate->function) == 0)
+    while (end <= &LW_LAST(job->parts) && strcmp(end->function, first->function) == 0)
         end++;
     return end;
 }
 
 /* Exploring gives the same bytes every time, so a function that two shards had is no conflict. */
-static bool is_repeated(const lw_distillate *first, const lw_distillate *other)
+static bool is_repeated(const part *first, const part *other)
 {
-    return first->coverage == LW_COVERAGE_EXHAUSTIVE && first->file.count == other->file.count &&
-           memcmp(first->file.items, other->file.items, first->file.count) == 0;
+    return first->is_exhaustive && first->file.size == other->file.size &&
+           memcmp(first->file.bytes, other->file.bytes, first->file.size) == 0;
+}
+
+static bool check_group(const part *first, const part *end, lw_error *error)
+{
+    lw_distillate *model = NULL;
+    bool fits = true;
+    for (const part *other = first + 1; fits && other < end; other++) {
+        if (is_repeated(first, other))
+            continue;
+        model = model ? model : decoded(first);
+        lw_distillate *next = decoded(other);
+        const char *obstacle = lw_unite_obstacle(model, next);
+        fits = !obstacle ||
+               LW_FAIL(error, "cannot merge %s with %s: %s", first->path, other->path, obstacle);
+        lw_distillate_free(next);
+    }
+    lw_distillate_free(model);
+    return fits;
 }
 
 static bool read_parts(merger *job, lw_error *error)
@@ -167,12 +199,8 @@ static bool read_parts(merger *job, lw_error *error)
     LW_SORT(job->parts, by_function);
     for (part *first = job->parts.items, *end; first <= &LW_LAST(job->parts); first = end) {
         end = group_end(job, first);
-        for (const part *other = first + 1; other < end; other++) {
-            const char *obstacle = lw_unite_obstacle(first->distillate, other->distillate);
-            if (obstacle && !is_repeated(first->distillate, other->distillate))
-                return LW_FAIL(error, "cannot merge %s with %s: %s", first->path, other->path,
-                               obstacle);
-        }
+        if (!check_group(first, end, error))
+            return false;
     }
     return true;
 }
@@ -184,13 +212,15 @@ static lw_status write_group(const merger *job, const part *first, const part *e
     if (!lw_check_distillate_path(output, &error))
         return lw_cli_fail(&error);
     LW_VECTOR(lw_distillate *) group = {0};
-    for (const part *next = first; next < end; next++)
-        LW_PUSH(group, next->distillate);
-    bool is_joined = group.count > 1 && first->distillate->coverage != LW_COVERAGE_EXHAUSTIVE;
-    lw_distillate *united = is_joined ? lw_unite(group.items, group.count) : NULL;
-    lw_status status = lw_cli_save(united ? united : first->distillate, output, job->format,
+    LW_PUSH(group, decoded(first));
+    for (const part *next = first + 1; next < end && !first->is_exhaustive; next++)
+        LW_PUSH(group, decoded(next));
+    lw_distillate *united = group.count > 1 ? lw_unite(group.items, group.count) : NULL;
+    lw_status status = lw_cli_save(united ? united : group.items[0], output, job->format,
                                    first == job->parts.items);
     lw_distillate_free(united);
+    LW_EACH (distillate, group)
+        lw_distillate_free(*distillate);
     free((void *)group.items);
     return status;
 }
@@ -205,7 +235,7 @@ static lw_status merge_distillates(merger *job)
     lw_functions functions = {0};
     for (part *first = job->parts.items; first <= &LW_LAST(job->parts);
          first = group_end(job, first))
-        LW_PUSH(functions.names, first->distillate->function);
+        LW_PUSH(functions.names, first->function);
     bool has_room = !are_many || lw_functions_make_room(&functions, output, &error);
     lw_functions_free(&functions);
     if (!has_room)
@@ -217,7 +247,7 @@ static lw_status merge_distillates(merger *job)
     for (part *first = job->parts.items;
          first <= &LW_LAST(job->parts) && worst != LW_STATUS_BAD_INPUT;
          first = group_end(job, first)) {
-        char *path = lw_distillate_path(output, are_many, first->distillate->function);
+        char *path = lw_distillate_path(output, are_many, first->function);
         lw_status status = write_group(job, first, group_end(job, first), path);
         worst = status ? status : worst;
         free(path);
@@ -249,8 +279,6 @@ int lw_command_merge(int argc, char **argv)
     LW_CLI_PARSE(&parser, argc, argv, &job, LW_FORMAT_PART(&job.format, LW_FORMAT_JSON));
     lw_status status =
         lw_is_run_log(job.inputs.items[0]) ? merge_logs(&job) : merge_distillates(&job);
-    LW_EACH (next, job.parts)
-        lw_distillate_free(next->distillate);
     free(job.parts.items);
     free((void *)job.inputs.items);
     lw_arena_free(&job.arena);

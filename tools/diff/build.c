@@ -19,6 +19,21 @@ static uint64_t hash_of(uint64_t hash, const char *name)
     return name ? lw_hash_mix(hash, lw_hash_bytes(name, strlen(name))) : hash;
 }
 
+/* Each unknown's value in the first witness that has one. */
+static void note_usual_values(lw_build *build, const lw_mix *mix)
+{
+    lw_binding_list room = {0};
+    LW_EACH (share, mix->paths) {
+        lw_witness witness =
+            lw_witness_expand(mix->distillate->nodes.items[share->leaf].witness, &room);
+        for (const lw_binding *next = witness.bindings; witness.count--; next++)
+            if (!lw_map_get(&build->usual, next->unknown->id))
+                lw_map_put_pointer(&build->usual, next->unknown->id,
+                                   lw_arena_copy(&build->arena, next, sizeof *next));
+    }
+    free(room.items);
+}
+
 lw_build lw_build_new(const lw_mix *mix, lw_names *names, uint64_t trips)
 {
     const lw_distillate *distillate = mix->distillate;
@@ -30,13 +45,7 @@ lw_build lw_build_new(const lw_mix *mix, lw_names *names, uint64_t trips)
         build.leads_to_path[i] |= lw_node_is_path(node);
         build.leads_to_path[node->parent] |= build.leads_to_path[i];
     }
-    LW_EACH (share, mix->paths) {
-        lw_witness witness = distillate->nodes.items[share->leaf].witness;
-        for (size_t i = 0; i < witness.count; i++)
-            if (!lw_map_get(&build.usual, witness.bindings[i].unknown->id))
-                lw_map_put_pointer(&build.usual, witness.bindings[i].unknown->id,
-                                   &witness.bindings[i]);
-    }
+    note_usual_values(&build, mix);
     LW_EACH (global, distillate->globals)
         lw_map_put_pointer(&build.globals, hash_of(0, global->name), global);
     return build;

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 const char *const lw_section_tags[LW_SECTION_COUNT] = {
-    "STRS", "TYPE", "TABL", "REGN", "TERM", "ORIG", "NOTE", "INPT", "GLOB",
-    "INST", "ACCS", "PREC", "ALIA", "GAPS", "REPT", "NODE", "FUNC", "TRAC",
+    "STRS", "TYPE", "TABL", "REGN", "TERM", "ORIG", "NOTE", "INPT", "GLOB", "INST",
+    "ACCS", "PREC", "ALIA", "GAPS", "REPT", "WITN", "NODE", "FUNC", "TRAC",
 };
 
 typedef struct output {

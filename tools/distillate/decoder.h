@@ -21,6 +21,7 @@ typedef struct lw_decoder {
     LW_VECTOR(lw_type) types; /* in the distillate's arena */
     LW_VECTOR(const lw_table *) tables;
     lw_term_list terms;
+    lw_stored_witnesses witnesses;
 } lw_decoder;
 
 static inline bool lw_require(lw_decoder *decoder, bool condition)

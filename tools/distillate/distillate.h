@@ -10,6 +10,7 @@
 #define LINEWISE_DISTILLATE_DISTILLATE_H
 
 #include "distillate/repeat.h"
+#include "distillate/witness.h"
 #include "program/program.h"
 #include "support/arena.h"
 #include "support/error.h"
@@ -50,19 +51,6 @@ static inline bool lw_is_stub(lw_assumption reason)
     return reason == LW_ASSUME_STUB || reason == LW_ASSUME_NO_RETURN;
 }
 
-typedef struct lw_binding {
-    lw_term *unknown;
-    uint64_t value;
-} lw_binding;
-
-/* Inputs that take a path. A read is listed after the unknowns in its address. What is not listed
- * has no bearing on the path, and a region that is not is where lw_program_layout() puts it. */
-typedef struct lw_witness {
-    const lw_binding *bindings;
-    size_t count;
-    unsigned placement; /* 0 in a distillate */
-} lw_witness;
-
 /* A stretch of straight execution, and the fork or the end that follows it. */
 typedef struct lw_node {
     lw_trace trace;
@@ -75,8 +63,8 @@ typedef struct lw_node {
     const char *detail; /* such as the missing function's name; may be NULL */
     lw_term *target;    /* for LW_END_UNKNOWN_TARGET, the pointer; may be NULL */
     unsigned effects;   /* lw_effect, over the whole path */
-    bool has_witness;   /* complete paths do; one without may turn out to be infeasible */
-    lw_witness witness;
+    /* Complete paths have one. A path without may turn out to be infeasible. */
+    const lw_stored_witness *witness;
     uint64_t count; /* the recorded calls that took it */
 } lw_node;
 
@@ -173,5 +161,8 @@ void lw_distillate_conditions(const lw_distillate *distillate, uint32_t leaf,
 /* The file is written whole or not at all. */
 bool lw_distillate_save(const lw_distillate *distillate, const char *path, lw_error *error);
 lw_distillate *lw_distillate_load(const char *path, lw_error *error);
+
+/* The same from a copy of the bytes that were at `path`. */
+lw_distillate *lw_distillate_decode(lw_trace file, const char *path, lw_error *error);
 
 #endif

@@ -59,6 +59,7 @@ typedef enum lw_section {
     LW_SECTION_ALIASES,
     LW_SECTION_GAPS,
     LW_SECTION_REPEATS,
+    LW_SECTION_WITNESSES,
     LW_SECTION_NODES,
     LW_SECTION_FUNCTION,
     LW_SECTION_TRACES,
@@ -83,9 +84,6 @@ bool lw_container_open(lw_trace file, const char *path, lw_trace sections[LW_SEC
 
 /* Reads a file, unless its header is wrong. The caller frees `file` either way. */
 bool lw_container_read(const char *path, lw_bytes *file, lw_error *error);
-
-/* Fills a new distillate from its `file`. */
-bool lw_distillate_decode(lw_distillate *distillate, const char *path, lw_error *error);
 
 /* Why a file is refused. Both return false. */
 bool lw_fail_damaged(lw_error *error, const char *path, const char *what);

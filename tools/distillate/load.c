@@ -153,17 +153,33 @@ static void take_gap(lw_decoder *decoder)
     LW_PUSH(decoder->distillate->gaps, lw_take_name(decoder));
 }
 
-static lw_witness take_witness(lw_decoder *decoder)
+/* A base has some of the shared bindings as its own. */
+static const lw_stored_witness *take_base(lw_decoder *decoder, uint64_t shared)
 {
+    size_t back = lw_take_up_to(decoder, decoder->witnesses.count);
+    if (!lw_require(decoder, back))
+        return NULL;
+    const lw_stored_witness *base = decoder->witnesses.items[decoder->witnesses.count - back];
+    lw_require(decoder, base->shared < shared && shared - base->shared <= base->count);
+    return base;
+}
+
+static void take_witness(lw_decoder *decoder)
+{
+    uint64_t shared = lw_take_up_to(decoder, UINT32_MAX);
+    const lw_stored_witness *base = shared ? take_base(decoder, shared) : NULL;
     size_t count = lw_take_count(decoder);
-    lw_binding *bindings = LW_ARENA_NEW(&decoder->distillate->arena, lw_binding, count);
+    if (!lw_require(decoder, count <= UINT32_MAX - shared))
+        return;
+    lw_stored_witness *witness = lw_witness_new(&decoder->distillate->arena, base, shared, count);
     for (size_t i = 0; i < count; i++) {
         lw_term *unknown = lw_take_term(decoder);
         if (!lw_require(decoder, unknown && lw_is_unknown(unknown)) || !unknown)
             break;
-        bindings[i] = (lw_binding){unknown, lw_take_up_to(decoder, lw_mask(unknown->width))};
+        witness->bindings[i] =
+            (lw_binding){unknown, lw_take_up_to(decoder, lw_mask(unknown->width))};
     }
-    return (lw_witness){.bindings = bindings, .count = count};
+    LW_PUSH(decoder->witnesses, witness);
 }
 
 static void take_leaf(lw_decoder *decoder, lw_node *leaf)
@@ -174,9 +190,8 @@ static void take_leaf(lw_decoder *decoder, lw_node *leaf)
         leaf->target = take_address(decoder);
     leaf->effects = lw_take_kind(decoder, LW_EFFECT_SYSTEM_CALL | LW_EFFECT_PRIVILEGED);
     leaf->count = lw_take(decoder);
-    leaf->has_witness = lw_take_up_to(decoder, true);
-    if (leaf->has_witness)
-        leaf->witness = take_witness(decoder);
+    size_t witness = lw_take_up_to(decoder, decoder->witnesses.count);
+    leaf->witness = witness ? decoder->witnesses.items[witness - 1] : NULL;
 }
 
 static void take_node(lw_decoder *decoder)
@@ -329,6 +344,7 @@ static const struct section_reader {
     [LW_SECTION_ALIASES] = {"bad aliases", take_alias, NULL},
     [LW_SECTION_GAPS] = {"bad gaps", take_gap, NULL},
     [LW_SECTION_REPEATS] = {"bad loops", take_repeat, NULL},
+    [LW_SECTION_WITNESSES] = {"bad witnesses", take_witness, NULL},
     [LW_SECTION_NODES] = {"bad paths", take_node, check_tree},
     [LW_SECTION_FUNCTION] = {"bad function", take_function, NULL},
 };
@@ -344,7 +360,7 @@ static bool take_section(lw_decoder *decoder, lw_section section, lw_trace conte
     return !decoder->fault;
 }
 
-bool lw_distillate_decode(lw_distillate *distillate, const char *path, lw_error *error)
+static bool take_file(lw_distillate *distillate, const char *path, lw_error *error)
 {
     lw_trace file = {distillate->file.items, distillate->file.count}, sections[LW_SECTION_COUNT];
     if (!lw_container_open(file, path, sections, error))
@@ -357,6 +373,7 @@ bool lw_distillate_decode(lw_distillate *distillate, const char *path, lw_error 
     free((void *)decoder.strings.items);
     free((void *)decoder.tables.items);
     free((void *)decoder.terms.items);
+    free((void *)decoder.witnesses.items);
 
     if (decoder.newer)
         return lw_fail_newer(error, path);
@@ -368,8 +385,17 @@ bool lw_distillate_decode(lw_distillate *distillate, const char *path, lw_error 
 lw_distillate *lw_distillate_load(const char *path, lw_error *error)
 {
     lw_distillate *distillate = lw_distillate_new();
-    if (lw_container_read(path, &distillate->file, error) &&
-        lw_distillate_decode(distillate, path, error))
+    if (lw_container_read(path, &distillate->file, error) && take_file(distillate, path, error))
+        return distillate;
+    lw_distillate_free(distillate);
+    return NULL;
+}
+
+lw_distillate *lw_distillate_decode(lw_trace file, const char *path, lw_error *error)
+{
+    lw_distillate *distillate = lw_distillate_new();
+    lw_bytes_append(&distillate->file, file);
+    if (take_file(distillate, path, error))
         return distillate;
     lw_distillate_free(distillate);
     return NULL;

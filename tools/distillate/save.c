@@ -1,5 +1,5 @@
-/* Encodes a distillate. Strings, types, tables and terms are numbered from 1 in order of first use,
- * with 0 for none, so that the bytes depend on the content alone. */
+/* Encodes a distillate. Strings, types, tables, terms and witnesses are numbered from 1 in order
+ * of first use, with 0 for none, so that the bytes depend on the content alone. */
 #include "distillate/format.h"
 
 #include "host/host.h"
@@ -11,11 +11,12 @@ typedef struct encoder {
     lw_encoded encoded;
     lw_map string_numbers; /* by hash; a collision takes the next key */
     LW_VECTOR(const char *) strings;
-    lw_map numbers; /* of types and tables, by address */
+    lw_map numbers; /* of types, tables and witnesses, by address */
     LW_VECTOR(const lw_type *) types;
     LW_VECTOR(const lw_table *) tables;
     uint32_t *term_numbers; /* by id */
     lw_walk walk;
+    lw_stored_witnesses pending;
 } encoder;
 
 /* Starts a record. */
@@ -270,6 +271,29 @@ static void put_repeat(encoder *encoder, const lw_repeat *repeat)
         put_lap(encoder, out, &repeat->laps[i], repeat->variable_count);
 }
 
+static void define_witness(encoder *encoder, const lw_stored_witness *witness)
+{
+    lw_bytes *out = record(encoder, LW_SECTION_WITNESSES);
+    uint64_t number = encoder->encoded.counts[LW_SECTION_WITNESSES];
+    *lw_map_at(&encoder->numbers, (uintptr_t)witness) = number;
+    lw_varint_put(out, witness->shared);
+    if (witness->shared)
+        lw_varint_put(out, number - lw_map_get(&encoder->numbers, (uintptr_t)witness->base));
+    lw_varint_put(out, witness->count);
+    for (size_t i = 0; i < witness->count; i++) {
+        put_term(encoder, out, witness->bindings[i].unknown);
+        lw_varint_put(out, witness->bindings[i].value);
+    }
+}
+
+static void put_witness(encoder *encoder, lw_bytes *out, const lw_stored_witness *witness)
+{
+    lw_witness_push_lineage(witness, &encoder->numbers, &encoder->pending);
+    while (encoder->pending.count)
+        define_witness(encoder, LW_POP(encoder->pending));
+    lw_varint_put(out, lw_map_get(&encoder->numbers, (uintptr_t)witness));
+}
+
 static void put_leaf(encoder *encoder, lw_bytes *out, const lw_node *leaf)
 {
     lw_varint_put(out, leaf->end);
@@ -278,14 +302,7 @@ static void put_leaf(encoder *encoder, lw_bytes *out, const lw_node *leaf)
         put_term(encoder, out, leaf->target);
     lw_varint_put(out, leaf->effects);
     lw_varint_put(out, leaf->count);
-    lw_varint_put(out, leaf->has_witness);
-    if (!leaf->has_witness)
-        return;
-    lw_varint_put(out, leaf->witness.count);
-    for (size_t i = 0; i < leaf->witness.count; i++) {
-        put_term(encoder, out, leaf->witness.bindings[i].unknown);
-        lw_varint_put(out, leaf->witness.bindings[i].value);
-    }
+    put_witness(encoder, out, leaf->witness);
 }
 
 static void put_nodes(encoder *encoder, const lw_distillate *distillate)
@@ -315,6 +332,7 @@ static void encoder_free(encoder *encoder)
     free((void *)encoder->tables.items);
     free(encoder->term_numbers);
     lw_walk_free(&encoder->walk);
+    free((void *)encoder->pending.items);
 }
 
 bool lw_distillate_save(const lw_distillate *distillate, const char *path, lw_error *error)

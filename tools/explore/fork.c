@@ -107,7 +107,6 @@ bool lw_end_path(lw_run *run, lw_end end, const char *detail)
     leaf->end = end;
     leaf->detail = detail;
     leaf->effects = run->at.effects;
-    leaf->has_witness = true;
     leaf->witness = lw_space_witness(&run->space, &run->outcome->arena);
     count_path(run, end);
     return false;

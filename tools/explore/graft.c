@@ -3,16 +3,6 @@
 #include "explore/tree.h"
 #include "support/hash.h"
 
-typedef LW_VECTOR(uint32_t) renumbering;
-
-typedef struct {
-    lw_tree *tree;
-    const lw_outcome *outcome;
-    lw_copier copier;
-    renumbering numbers[LW_EVENT_KIND_COUNT]; /* by kind of event: 1 + the tree's index, or 0 */
-    lw_bytes spare;                           /* for rewriting a trace */
-} graft;
-
 /* The index of `item` in `vector`, which gains it if need be. The item has no padding. */
 #define INTERN(map, vector, item, index)                                                           \
     do {                                                                                           \
@@ -67,14 +57,14 @@ static uint32_t gap_index(lw_distillate *distillate, const char *name)
     return (uint32_t)distillate->gaps.count - 1;
 }
 
-static lw_term *adopt(graft *work, lw_term *term)
+static lw_term *adopt(lw_graft *work, lw_term *term)
 {
     return term ? lw_copy(&work->copier, term) : NULL;
 }
 
-static lw_trace adopt_trace(graft *work, lw_trace trace);
+static lw_trace adopt_trace(lw_graft *work, lw_trace trace);
 
-static lw_term **adopt_all(graft *work, lw_term *const *terms, size_t count)
+static lw_term **adopt_all(lw_graft *work, lw_term *const *terms, size_t count)
 {
     lw_term **copies = LW_ARENA_NEW(&work->tree->distillate->arena, lw_term *, count);
     for (size_t i = 0; i < count; i++)
@@ -112,7 +102,7 @@ static uint32_t repeat_index(lw_tree *tree, lw_repeat repeat)
     return (uint32_t)distillate->repeats.count - 1;
 }
 
-static uint32_t adopt_repeat(graft *work, lw_repeat repeat)
+static uint32_t adopt_repeat(lw_graft *work, lw_repeat repeat)
 {
     lw_distillate *distillate = work->tree->distillate;
     repeat.counter = adopt(work, repeat.counter);
@@ -133,7 +123,7 @@ static uint32_t adopt_repeat(graft *work, lw_repeat repeat)
     return repeat_index(work->tree, repeat);
 }
 
-static uint32_t adopt_access(graft *work, lw_access access)
+static uint32_t adopt_access(lw_graft *work, lw_access access)
 {
     uint32_t index;
     access.part = adopt(work, access.part);
@@ -143,7 +133,7 @@ static uint32_t adopt_access(graft *work, lw_access access)
     return index;
 }
 
-static uint32_t adopt_alias(graft *work, lw_alias alias)
+static uint32_t adopt_alias(lw_graft *work, lw_alias alias)
 {
     uint32_t index;
     for (size_t i = 0; i < LW_COUNT(alias.bases); i++)
@@ -152,7 +142,7 @@ static uint32_t adopt_alias(graft *work, lw_alias alias)
     return index;
 }
 
-static uint32_t adopt_event(graft *work, lw_event event)
+static uint32_t adopt_event(lw_graft *work, lw_event event)
 {
     const lw_outcome *outcome = work->outcome;
     switch (event.kind) {
@@ -177,7 +167,7 @@ static uint32_t adopt_event(graft *work, lw_event event)
     }
 }
 
-static __attribute__((noinline)) uint32_t number_anew(graft *work, lw_event event)
+static __attribute__((noinline)) uint32_t number_anew(lw_graft *work, lw_event event)
 {
     uint32_t index = adopt_event(work, event);
     LW_EXTEND(work->numbers[event.kind], event.index + 1);
@@ -186,16 +176,16 @@ static __attribute__((noinline)) uint32_t number_anew(graft *work, lw_event even
     return index;
 }
 
-static uint32_t renumber(graft *work, lw_event event)
+static uint32_t renumber(lw_graft *work, lw_event event)
 {
-    const renumbering *numbers = &work->numbers[event.kind];
+    const lw_renumbering *numbers = &work->numbers[event.kind];
     uint32_t known = event.index < numbers->count ? numbers->items[event.index] : 0;
     return known ? known - 1 : number_anew(work, event);
 }
 
 /* The buffer is a local while it is in use, so that it stays in registers, and so that the laps of
  * a repeat get one of their own. */
-static lw_trace adopt_trace(graft *work, lw_trace trace)
+static lw_trace adopt_trace(lw_graft *work, lw_trace trace)
 {
     lw_bytes buffer = work->spare;
     work->spare = (lw_bytes){0};
@@ -211,32 +201,45 @@ static lw_trace adopt_trace(graft *work, lw_trace trace)
                       buffer.count};
 }
 
-static lw_witness adopt_witness(graft *work, lw_witness witness)
+static const lw_stored_witness *adopt_witness(lw_graft *work, const lw_stored_witness *witness)
 {
-    lw_binding *bindings = LW_ARENA_NEW(&work->tree->distillate->arena, lw_binding, witness.count);
-    for (size_t i = 0; i < witness.count; i++)
-        bindings[i] =
-            (lw_binding){adopt(work, witness.bindings[i].unknown), witness.bindings[i].value};
-    witness.bindings = bindings;
-    return witness;
+    lw_witness_push_lineage(witness, &work->witnesses, &work->pending);
+    while (work->pending.count) {
+        const lw_stored_witness *next = LW_POP(work->pending);
+        lw_stored_witness *copy = lw_witness_new(
+            &work->tree->distillate->arena,
+            lw_map_get_pointer(&work->witnesses, (uintptr_t)next->base), next->shared, next->count);
+        for (size_t i = 0; i < next->count; i++)
+            copy->bindings[i] =
+                (lw_binding){adopt(work, next->bindings[i].unknown), next->bindings[i].value};
+        lw_map_put_pointer(&work->witnesses, (uintptr_t)next, copy);
+    }
+    return lw_map_get_pointer(&work->witnesses, (uintptr_t)witness);
 }
 
-void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
+lw_graft lw_graft_new(lw_tree *tree, lw_outcome *outcome)
 {
-    graft work = {.tree = tree, .outcome = outcome, .copier.to = tree->distillate->terms};
+    return (lw_graft){.tree = tree, .outcome = outcome, .copier.to = tree->distillate->terms};
+}
+
+void lw_graft_twigs(lw_graft *work)
+{
+    lw_tree *tree = work->tree;
+    lw_outcome *outcome = work->outcome;
     uint32_t first = (uint32_t)tree->twigs.count;
     size_t start = 0;
     LW_EACH (twig, outcome->twigs) {
         lw_node *node = &twig->node;
         size_t size = node->trace.size;
         if (size)
-            node->trace = adopt_trace(&work, (lw_trace){outcome->trace.items + start, size});
+            node->trace = adopt_trace(work, (lw_trace){outcome->trace.items + start, size});
         start += size;
-        node->condition = adopt(&work, node->condition);
-        node->target = adopt(&work, node->target);
+        node->condition = adopt(work, node->condition);
+        node->target = adopt(work, node->target);
         if (node->detail)
             node->detail = lw_arena_string(&tree->distillate->arena, node->detail);
-        node->witness = adopt_witness(&work, node->witness);
+        if (node->witness)
+            node->witness = adopt_witness(work, node->witness);
         node->parent += twig->has_inherited_parent ? 0 : first;
         if (twig->has_inherited_parent || twig != outcome->twigs.items)
             tree->twigs.items[node->parent].node.children[twig->side] = (uint32_t)tree->twigs.count;
@@ -247,9 +250,21 @@ void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
         fork->is_inherited = true;
     }
     tree->paths += outcome->paths;
+}
 
-    lw_copier_free(&work.copier);
-    for (size_t i = 0; i < LW_COUNT(work.numbers); i++)
-        free(work.numbers[i].items);
-    free(work.spare.items);
+void lw_graft_free(lw_graft *work)
+{
+    lw_copier_free(&work->copier);
+    for (size_t i = 0; i < LW_COUNT(work->numbers); i++)
+        free(work->numbers[i].items);
+    lw_map_free(&work->witnesses);
+    free((void *)work->pending.items);
+    free(work->spare.items);
+}
+
+void lw_tree_graft(lw_tree *tree, lw_outcome *outcome)
+{
+    lw_graft work = lw_graft_new(tree, outcome);
+    lw_graft_twigs(&work);
+    lw_graft_free(&work);
 }

@@ -18,6 +18,24 @@ lw_tree lw_tree_new(lw_library *library);
 /* Also points the outcome's open forks at the tree's twigs. */
 void lw_tree_graft(lw_tree *tree, lw_outcome *outcome);
 
+typedef LW_VECTOR(uint32_t) lw_renumbering;
+
+/* The same for an outcome whose twigs and trace are filled again and again, while all that they
+ * refer to stays: each of those things is moved once. */
+typedef struct lw_graft {
+    lw_tree *tree;
+    lw_outcome *outcome;
+    lw_copier copier;
+    lw_renumbering numbers[LW_EVENT_KIND_COUNT]; /* by kind of event: 1 + the tree's index, or 0 */
+    lw_map witnesses;                            /* the tree's, by the address of the outcome's */
+    lw_stored_witnesses pending;
+    lw_bytes spare; /* for rewriting a trace */
+} lw_graft;
+
+lw_graft lw_graft_new(lw_tree *tree, lw_outcome *outcome);
+void lw_graft_twigs(lw_graft *work);
+void lw_graft_free(lw_graft *work);
+
 /* How hard to try to confirm paths. */
 typedef struct lw_diligence {
     lw_ration ration;     /* for each path */

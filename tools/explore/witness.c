@@ -10,7 +10,7 @@
 /* A witness as a state. It does not move. */
 typedef struct reading {
     lw_evaluator evaluator;
-    LW_VECTOR(lw_binding) bindings;
+    lw_binding_list bindings;
     lw_map places;         /* by id: 1 + the index of its binding */
     const lw_state *state; /* optional: where to find what the witness lacks */
     lw_proviso proviso;
@@ -36,13 +36,16 @@ static uint64_t value_of_unknown(void *context, lw_term *unknown, uint64_t addre
     return value;
 }
 
-static void open_reading(reading *reading, lw_witness witness, const lw_state *state)
+static void open_reading(reading *reading, const lw_stored_witness *stored, const lw_state *state)
 {
     *reading = (struct reading){.evaluator = {.unknown = value_of_unknown, .context = reading},
                                 .state = state,
                                 .is_whole = true};
+    lw_binding_list room = {0};
+    lw_witness witness = lw_witness_expand(stored, &room);
     for (size_t i = 0; i < witness.count; i++)
         bind(reading, witness.bindings[i]);
+    free(room.items);
 }
 
 static void close_reading(reading *reading)
@@ -88,14 +91,12 @@ static bool takes_path(reading *reading, const lw_distillate *distillate, uint32
 void lw_witness_complete(lw_distillate *distillate, uint32_t leaf, const lw_state *state,
                          uint64_t *trips)
 {
-    lw_witness *witness = &distillate->nodes.items[leaf].witness;
+    lw_node *node = &distillate->nodes.items[leaf];
     reading reading;
-    open_reading(&reading, *witness, state);
-    if (takes_path(&reading, distillate, leaf, trips)) {
-        witness->count = reading.bindings.count;
-        witness->bindings = lw_arena_copy(&distillate->arena, reading.bindings.items,
-                                          witness->count * sizeof(lw_binding));
-    }
+    open_reading(&reading, node->witness, state);
+    if (takes_path(&reading, distillate, leaf, trips))
+        node->witness =
+            lw_witness_store(&distillate->arena, reading.bindings.items, reading.bindings.count);
     close_reading(&reading);
 }
 
@@ -130,12 +131,12 @@ static void place_event(lw_unroller *unroller, lw_event event)
 }
 
 /* What the witness says in the symbols of loops, it also says without them. */
-static void add_unknowns(lw_placer *placer, const lw_distillate *distillate, lw_witness witness)
+static void add_unknowns(lw_placer *placer, const lw_distillate *distillate, const reading *first)
 {
     lw_walk walk = {0};
-    for (size_t i = 0; i < witness.count; i++)
-        if (!distillate->repeats.count || !lw_has_loop_symbol(&walk, witness.bindings[i].unknown))
-            lw_path_value(placer->space.path, witness.bindings[i].unknown);
+    LW_EACH (binding, first->bindings)
+        if (!distillate->repeats.count || !lw_has_loop_symbol(&walk, binding->unknown))
+            lw_path_value(placer->space.path, binding->unknown);
     lw_walk_free(&walk);
 }
 
@@ -144,6 +145,7 @@ static void place_path(lw_placer *placer, const lw_distillate *distillate, uint3
 {
     reading first;
     open_reading(&first, distillate->nodes.items[leaf].witness, NULL);
+    add_unknowns(placer, distillate, &first);
     lw_unroller conditions = {distillate, &first.evaluator, LW_MOST_INSTANCE_TRIPS,
                               .context = placer};
     lw_unroller events = conditions;
@@ -158,12 +160,11 @@ static void place_path(lw_placer *placer, const lw_distillate *distillate, uint3
 bool lw_witness_move(lw_distillate *distillate, lw_program *program, uint32_t leaf,
                      unsigned placement, lw_arena *arena, lw_witness *moved)
 {
-    lw_witness first = distillate->nodes.items[leaf].witness;
     lw_placer placer;
     lw_library library;
     lw_library_open(&library, program);
-    lw_placer_open(&placer, &library, distillate->terms, placement, first);
-    add_unknowns(&placer, distillate, first);
+    lw_placer_open(&placer, &library, distillate->terms, placement,
+                   distillate->nodes.items[leaf].witness);
     place_path(&placer, distillate, leaf);
     bool found = lw_placer_finish(&placer, arena, moved);
     lw_placer_close(&placer);

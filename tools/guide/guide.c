@@ -27,6 +27,7 @@ void lw_guide_free(lw_guide *guide)
     for (size_t i = 0; i < LW_COUNT(vectors); i++)
         free(vectors[i]);
     lw_map_free(&guide->meanings);
+    lw_map_free(&guide->members);
     lw_arena_free(&guide->source.arena);
     free(guide);
 }

@@ -3,6 +3,7 @@
 
 #include "program/names.h"
 #include "support/bits.h"
+#include "support/hash.h"
 #include "term/linear.h"
 
 #include <inttypes.h>
@@ -292,10 +293,29 @@ void lw_c_cast_for_member(lw_guide *guide, const lw_token *name, lw_guide_value 
         pointer->type = cast;
 }
 
+static uint64_t member_key(const lw_type *record, const char *name)
+{
+    return lw_hash_mix((uintptr_t)record, lw_hash_bytes(name, strlen(name)));
+}
+
+/* A guide may have a line for each of thousands. NULL may still be an anonymous member's. */
+static const lw_member *own_member(lw_guide *guide, const lw_type *record, const char *name)
+{
+    if (!(*lw_map_at(&guide->members, (uintptr_t)record))++)
+        for (const lw_member *next = record->members + record->member_count;
+             next > record->members;)
+            if ((--next)->name)
+                lw_map_put_pointer(&guide->members, member_key(record, next->name), next);
+    return lw_map_get_pointer(&guide->members, member_key(record, name));
+}
+
 static bool member_named(lw_guide *guide, const lw_token *name, const lw_type *record,
                          lw_member *member)
 {
-    if (find_member(record, name->text, member))
+    const lw_member *own = own_member(guide, record, name->text);
+    if (own)
+        *member = *own;
+    if (own || find_member(record, name->text, member))
         return true;
     lw_near_names near = {.wanted = name->text};
     offer_members(record, &near);

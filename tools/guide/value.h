@@ -40,6 +40,7 @@ struct lw_guide {
     })
     names;
     lw_map meanings; /* lw_meaning, by the id of the pointer */
+    lw_map members;  /* lw_member, by its record and its name */
 
     lw_guidance guidance;
     lw_quote quote;             /* of the line or the option that is being read */

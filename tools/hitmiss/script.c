@@ -313,7 +313,7 @@ uint64_t lw_fit_index(lw_scribe *scribe, lw_term *rule, lw_term *unknown, uint64
 static bool shake_indices(lw_scribe *scribe, uint32_t leaf, uint64_t seed, uint64_t mask)
 {
     lw_entry_state *state = scribe->examples->state;
-    lw_witness witness = state->distillate->nodes.items[leaf].witness;
+    lw_witness witness = scribe->examples->own;
     bool has_any = false;
     for (size_t i = 0; i < witness.count; i++) {
         const lw_binding *binding = &witness.bindings[i];

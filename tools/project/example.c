@@ -29,6 +29,7 @@ void lw_examples_free(lw_examples *examples)
     lw_entry_state_free(examples->state);
     lw_playback_free(&examples->playback);
     free(examples->progress);
+    free(examples->room.items);
     if (examples->query)
         lw_query_free(examples->query);
     lw_arena_free(&examples->arena);
@@ -103,9 +104,9 @@ static const lw_global *global_at(lw_program *program, lw_location location)
                                 lw_location_offset(location));
 }
 
-static void take_trips_of_run(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips)
+static void take_trips_of_run(const lw_distillate *distillate, uint32_t leaf, lw_witness witness,
+                              uint64_t *trips)
 {
-    lw_witness witness = distillate->nodes.items[leaf].witness;
     lw_passage_list passages = {0};
     lw_distillate_passages(distillate, leaf, &passages);
     for (size_t i = 0; i < passages.count; i++)
@@ -123,7 +124,7 @@ static bool instantiate(lw_examples *examples, uint32_t leaf, uint64_t wish)
     for (size_t i = 0; i < count; i++)
         trips[i] = wish;
     if (count && wish && examples->keeps_trips)
-        take_trips_of_run(distillate, leaf, trips);
+        take_trips_of_run(distillate, leaf, examples->own, trips);
     static const lw_program_methods methods = {.global_at = global_at};
     stand_in stand_in = {
         {&methods, .regions = {distillate->regions.items, distillate->regions.count, 0}},
@@ -156,7 +157,7 @@ static lw_term_list conditions_with_pins(const lw_entry_state *state, uint32_t l
 static lw_verdict solve(lw_examples *examples, uint32_t leaf)
 {
     const lw_distillate *distillate = examples->state->distillate;
-    lw_witness witness = distillate->nodes.items[leaf].witness;
+    lw_witness witness = examples->own;
     if (!examples->query)
         examples->query = lw_query_new(distillate->terms, LW_INSTANCE_SECONDS);
     lw_binding *bindings =
@@ -196,14 +197,15 @@ lw_verdict lw_find_example(lw_examples *examples, uint32_t leaf)
     const lw_node *node = &examples->state->distillate->nodes.items[leaf];
     bool has_pins = examples->state->pinned.count;
     lw_arena_free(&examples->arena);
-    if (node->has_witness && !has_pins && !examples->progress[leaf].repeats) {
-        lw_entry_state_load(examples->state, examples->latest = node->witness);
+    examples->own = lw_witness_expand(node->witness, &examples->room);
+    if (node->witness && !has_pins && !examples->progress[leaf].repeats) {
+        lw_entry_state_load(examples->state, examples->latest = examples->own);
         return LW_SATISFIABLE;
     }
     if (has_pins && pins_turn_away(examples, leaf))
         return LW_UNSATISFIABLE;
     if ((examples->plans_trips && instantiate(examples, leaf, examples->trips)) ||
-        takes_path(examples, node->witness, leaf))
+        takes_path(examples, examples->own, leaf))
         return LW_SATISFIABLE;
     lw_verdict verdict = has_pins ? solve(examples, leaf) : LW_UNDECIDED;
     return verdict == LW_UNDECIDED && instantiate(examples, leaf, 0) ? LW_SATISFIABLE : verdict;

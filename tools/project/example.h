@@ -19,6 +19,8 @@ typedef struct lw_examples {
     lw_entry_state *state;
     lw_playback playback; /* of that state */
     lw_witness latest;    /* what it was loaded with; it lives until the next search */
+    lw_witness own;       /* the leaf's, likewise */
+    lw_binding_list room; /* for that */
 
     uint64_t trips;
     bool plans_trips;

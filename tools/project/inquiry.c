@@ -27,6 +27,7 @@ void lw_inquiry_free(lw_inquiry *inquiry)
     lw_slicer_free(inquiry->slicer);
     lw_query_free(inquiry->query);
     free((void *)inquiry->conditions.items);
+    free(inquiry->room.items);
     lw_facts_free(&inquiry->facts);
     lw_evaluator_free(&inquiry->evaluator);
     lw_walk_free(&inquiry->walk);
@@ -35,7 +36,7 @@ void lw_inquiry_free(lw_inquiry *inquiry)
 
 void lw_inquiry_select(lw_inquiry *inquiry, const lw_node *leaf, const lw_term_list *conditions)
 {
-    inquiry->witness = leaf->has_witness ? leaf->witness : (lw_witness){0};
+    inquiry->witness = lw_witness_expand(leaf->witness, &inquiry->room);
     lw_slicer_select(inquiry->slicer, conditions);
 }
 

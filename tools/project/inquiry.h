@@ -17,6 +17,7 @@ typedef struct lw_inquiry {
     lw_slicer *slicer;
     lw_query *query;
     lw_witness witness;      /* of the path; may be empty */
+    lw_binding_list room;    /* for that */
     lw_term_list conditions; /* of the question at hand */
 
     double seconds_left;

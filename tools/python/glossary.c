@@ -48,6 +48,7 @@ static void write_witness(lw_witness witness, lw_bytes *bytes, FILE *file)
 static void write_paths(writer *writer, const lw_mix *mix)
 {
     lw_bytes bytes = {0};
+    lw_binding_list room = {0};
     lw_passage_list passages = {0};
     fputs(",\n \"paths\": [", writer->file);
     LW_EACH (share, mix->paths) {
@@ -55,7 +56,7 @@ static void write_paths(writer *writer, const lw_mix *mix)
         fprintf(writer->file, "%s[%" PRIu32 ",%" PRIu32 ",%.17g,%" PRIu64 ",",
                 lw_json_joint((size_t)(share - mix->paths.items)), share->leaf, share->number,
                 share->weight, leaf->count);
-        write_witness(leaf->witness, &bytes, writer->file);
+        write_witness(lw_witness_expand(leaf->witness, &room), &bytes, writer->file);
         if (writer->distillate->repeats.count)
             lw_distillate_passages(writer->distillate, share->leaf, &passages);
         LW_EACH (passage, passages)
@@ -64,6 +65,7 @@ static void write_paths(writer *writer, const lw_mix *mix)
     }
     fputc(']', writer->file);
     free(passages.items);
+    free(room.items);
     free(bytes.items);
 }
 

@@ -171,8 +171,11 @@ static void write_path(json *json, size_t number, uint32_t leaf)
     const lw_node *node = &json->distillate->nodes.items[leaf];
     if (json->distillate->coverage == LW_COVERAGE_COUNTED)
         fprintf(json->file, ", \"count\": %" PRIu64, node->count);
-    if (json->distillate->coverage != LW_COVERAGE_EXHAUSTIVE && node->has_witness)
-        write_witness(json, node->witness);
+    if (json->distillate->coverage != LW_COVERAGE_EXHAUSTIVE && node->witness) {
+        lw_binding_list room = {0};
+        write_witness(json, lw_witness_expand(node->witness, &room));
+        free(room.items);
+    }
     lw_distillate_route(json->distillate, leaf, &json->route);
     json->pieces.count = 0;
     if (lw_names_progress(json->names, leaf).repeats)

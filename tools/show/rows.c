@@ -153,14 +153,11 @@ void lw_list_stretch(lw_lister *lister, uint32_t node)
 }
 
 /* The places of globals and of the stack are left out. */
-const char *lw_name_example(lw_names *names, uint32_t leaf)
+static const char *name_bindings(lw_names *names, lw_witness witness)
 {
-    const lw_node *node = &names->distillate->nodes.items[leaf];
-    if (names->distillate->coverage == LW_COVERAGE_EXHAUSTIVE || node->count)
-        return NULL;
     const char *text = NULL;
-    for (size_t i = 0, shown = 0; i < node->witness.count; i++) {
-        lw_binding binding = node->witness.bindings[i];
+    for (size_t i = 0, shown = 0; i < witness.count; i++) {
+        lw_binding binding = witness.bindings[i];
         const lw_symbol *symbol =
             binding.unknown->op == LW_OP_SYMBOL ? binding.unknown->symbol : NULL;
         if (symbol && (symbol->kind == LW_SYMBOL_REGION || symbol->kind == LW_SYMBOL_STACK))
@@ -172,5 +169,16 @@ const char *lw_name_example(lw_names *names, uint32_t leaf)
                             text ? text : "", text ? ", " : "",
                             lw_name_term(names, binding.unknown), binding.value);
     }
+    return text;
+}
+
+const char *lw_name_example(lw_names *names, uint32_t leaf)
+{
+    const lw_node *node = &names->distillate->nodes.items[leaf];
+    if (names->distillate->coverage == LW_COVERAGE_EXHAUSTIVE || node->count)
+        return NULL;
+    lw_binding_list room = {0};
+    const char *text = name_bindings(names, lw_witness_expand(node->witness, &room));
+    free(room.items);
     return text;
 }

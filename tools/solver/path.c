@@ -1,4 +1,5 @@
-/* Solves, rebuilds memory from the solution, adds the rules that it breaks, and solves again. */
+/* Solves, rebuilds memory from the solution, adds the rules that it breaks, and solves again.
+ * Values and memory are rebuilt only from the first term that has changed. */
 #include "solver/path.h"
 
 #include "solver/work.h"
@@ -20,6 +21,12 @@ typedef struct {
     uint64_t value;
 } binding;
 
+/* What a word was before the read at a place among the terms. */
+typedef struct {
+    uint32_t place, word;
+    word before;
+} old_word;
+
 struct lw_path {
     lw_terms *table;
     lw_query *query;
@@ -32,22 +39,42 @@ struct lw_path {
     lw_walk walk;
     lw_term_list terms;
     LW_VECTOR(uint64_t) values; /* by term id */
+    LW_VECTOR(uint32_t) places; /* likewise, in `terms` */
+    size_t fresh;               /* the first terms, which are as refresh() left them */
+    size_t unchanged;           /* see lw_path_take_unchanged() */
     LW_VECTOR(binding) replaced;
 
     lw_map word_at; /* address / 8 → 1 + its index in `words` */
     LW_VECTOR(word) words;
+    LW_VECTOR(old_word) old_words;
 };
+
+static void doubt_from(lw_path *path, size_t place)
+{
+    path->fresh = LW_MIN(path->fresh, place);
+    path->unchanged = LW_MIN(path->unchanged, place);
+}
+
+static void note_change(void *context, lw_term *unknown)
+{
+    lw_path *path = context;
+    if (lw_walk_visited(&path->walk, unknown))
+        doubt_from(path, path->places.items[unknown->id]);
+}
 
 lw_path *lw_path_new(lw_terms *terms, lw_query *query, lw_path_hooks hooks)
 {
     lw_path *path = LW_NEW(lw_path, 1);
     *path = (lw_path){.table = terms, .query = query, .hooks = hooks};
+    lw_query_watch(query, note_change, path);
     return path;
 }
 
 void lw_path_free(lw_path *path)
 {
     free((void *)path->conditions.items);
+    free(path->places.items);
+    free(path->old_words.items);
     free(path->restrictions.items);
     lw_walk_free(&path->walk);
     free((void *)path->terms.items);
@@ -66,6 +93,8 @@ lw_path_mark lw_path_now(const lw_path *path)
 void lw_path_undo(lw_path *path, lw_path_mark mark)
 {
     path->conditions.count = mark.conditions;
+    lw_query_retract(path->query, mark.conditions);
+    doubt_from(path, mark.terms);
     while (path->restrictions.count && LW_LAST(path->restrictions) >= mark.conditions)
         path->restrictions.count--;
     while (path->terms.count > mark.terms)
@@ -77,13 +106,20 @@ const lw_term_list *lw_path_terms(const lw_path *path)
     return &path->terms;
 }
 
+size_t lw_path_take_unchanged(lw_path *path)
+{
+    size_t unchanged = path->unchanged;
+    path->unchanged = path->terms.count;
+    return unchanged;
+}
+
 static uint64_t value_of(const lw_path *path, lw_term *term)
 {
     return path->values.items[term->id];
 }
 
 /* Fills the bytes of one word that are still open, and returns what it holds under the mask. */
-static uint64_t settle_word(lw_path *path, uint64_t number, word offered)
+static uint64_t settle_word(lw_path *path, uint32_t place, uint64_t number, word offered)
 {
     uint64_t *index = lw_map_at(&path->word_at, number);
     if (!*index) {
@@ -91,6 +127,8 @@ static uint64_t settle_word(lw_path *path, uint64_t number, word offered)
         *index = path->words.count;
     }
     word *held = &path->words.items[*index - 1];
+    if (offered.known & ~held->known)
+        LW_PUSH(path->old_words, {place, (uint32_t)*index - 1, *held});
     held->bits |= offered.bits & offered.known & ~held->known;
     held->known |= offered.known;
     return held->bits & offered.known;
@@ -101,9 +139,12 @@ static uint64_t settle(lw_path *path, lw_term *read, uint64_t value)
 {
     uint64_t address = value_of(path, read->operands[0]), mask = lw_mask(read->width);
     unsigned shift = address % 8 * 8, rest = 64 - shift;
-    uint64_t held = settle_word(path, address / 8, (word){value << shift, mask << shift}) >> shift;
+    uint32_t place = path->places.items[read->id];
+    uint64_t held =
+        settle_word(path, place, address / 8, (word){value << shift, mask << shift}) >> shift;
     if (read->width > rest)
-        held |= settle_word(path, (address + 8) / 8, (word){value >> rest, mask >> rest}) << rest;
+        held |= settle_word(path, place, (address + 8) / 8, (word){value >> rest, mask >> rest})
+                << rest;
     return held;
 }
 
@@ -130,9 +171,11 @@ uint64_t lw_path_value(lw_path *path, lw_term *term)
     if (lw_walk_visited(&path->walk, term))
         return value_of(path, term);
     LW_EXTEND(path->values, term->id + 1);
+    LW_EXTEND(path->places, term->id + 1);
     lw_walk_from(&path->walk, term);
     lw_work += 6 * path->walk.order.count;
     LW_EACH (next, path->walk.order) {
+        path->places.items[(*next)->id] = (uint32_t)path->terms.count;
         path->values.items[(*next)->id] = first_value(path, *next);
         LW_PUSH(path->terms, *next);
     }
@@ -181,15 +224,30 @@ static lw_term *broken_agreement(const lw_path *path, lw_term *read)
     return rule;
 }
 
+/* Takes memory back to what the fresh terms make it, and returns their number. Starting anew is
+ * quicker if they are few, and gets rid of the words that no read is at any more. */
+static size_t rewind_memory(lw_path *path)
+{
+    if (path->fresh < path->terms.count / 2 || path->words.count > 4 * path->terms.count) {
+        lw_map_clear(&path->word_at);
+        path->words.count = path->old_words.count = 0;
+        return 0;
+    }
+    while (path->old_words.count && LW_LAST(path->old_words).place >= path->fresh) {
+        old_word old = LW_POP(path->old_words);
+        path->words.items[old.word] = old.before;
+    }
+    return path->fresh;
+}
+
 /* Takes the query's values, and adds the rules that they break. */
 static void refresh(lw_path *path)
 {
     lw_term_list broken = {0};
-    lw_map_clear(&path->word_at);
-    path->words.count = 0;
-    lw_work += 3 * path->terms.count;
-    LW_EACH (next, path->terms) {
-        lw_term *term = *next;
+    size_t first = rewind_memory(path), end = path->fresh = path->terms.count;
+    lw_work += 3 * (end - first);
+    for (size_t place = first; place < end; place++) {
+        lw_term *term = path->terms.items[place];
         uint64_t *value = &path->values.items[term->id];
         if (lw_is_const(term))
             continue;
@@ -201,8 +259,10 @@ static void refresh(lw_path *path)
         if (now != *value)
             LW_PUSH(path->replaced, {term, *value});
         *value = now;
-        if (term->op == LW_OP_READ && settle(path, term, now) != now)
+        if (term->op == LW_OP_READ && settle(path, term, now) != now) {
             LW_PUSH(broken, broken_agreement(path, term));
+            path->fresh = LW_MIN(path->fresh, place);
+        }
     }
     LW_EACH (rule, broken)
         lw_path_add(path, *rule);

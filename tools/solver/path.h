@@ -22,6 +22,7 @@ typedef struct lw_path_mark {
     size_t conditions, terms;
 } lw_path_mark;
 
+/* Only the path may ask the query to solve. */
 lw_path *lw_path_new(lw_terms *terms, lw_query *query, lw_path_hooks hooks);
 void lw_path_free(lw_path *path);
 
@@ -34,6 +35,9 @@ uint64_t lw_path_value(lw_path *path, lw_term *term);
 
 /* The terms that have joined, each after its operands. */
 const lw_term_list *lw_path_terms(const lw_path *path);
+
+/* How many of those, from the first, have stayed and kept their values since the last such call. */
+size_t lw_path_take_unchanged(lw_path *path);
 
 /* These add a condition without solving. A restriction is one that the caller chooses to impose. */
 void lw_path_add(lw_path *path, lw_term *condition);

@@ -40,7 +40,11 @@ struct lw_query {
     LW_VECTOR(binding) replaced;
     lw_evaluator evaluator;
 
+    void (*changed)(void *context, lw_term *unknown); /* optional */
+    void *context;
+
     lw_groups groups;
+    size_t standing;  /* the conditions at the bottom of `groups` that the next list starts with */
     size_t satisfied; /* the conditions at the bottom of `groups` that are known to be true */
     lw_term_list group;
     lw_problem problem;
@@ -103,6 +107,18 @@ void lw_query_cut_off(lw_query *query, double wall_seconds)
     query->wall_seconds = wall_seconds;
 }
 
+void lw_query_watch(lw_query *query, void (*changed)(void *context, lw_term *unknown),
+                    void *context)
+{
+    query->changed = changed;
+    query->context = context;
+}
+
+void lw_query_retract(lw_query *query, size_t count)
+{
+    query->standing = LW_MIN(query->standing, count);
+}
+
 uint64_t lw_query_get(lw_query *query, lw_term *unknown)
 {
     if (unknown->id < query->values.count && query->values.items[unknown->id].unknown)
@@ -115,6 +131,8 @@ static void bind(lw_query *query, binding given)
     LW_EXTEND(query->values, given.unknown->id + 1);
     query->values.items[given.unknown->id] = given;
     lw_evaluator_restart(&query->evaluator);
+    if (query->changed)
+        query->changed(query->context, given.unknown);
 }
 
 void lw_query_set(lw_query *query, lw_term *unknown, uint64_t value)
@@ -286,7 +304,10 @@ static void adopt_solution(lw_query *query)
 {
     LW_EACH (unknown, query->problem.unknowns) {
         const lw_vertex *vertex = &query->problem.vertices.items[*unknown];
-        LW_PUSH(query->replaced, {vertex->term, lw_query_get(query, vertex->term)});
+        uint64_t old = lw_query_get(query, vertex->term);
+        if (old == vertex->value)
+            continue;
+        LW_PUSH(query->replaced, {vertex->term, old});
         bind(query, (binding){vertex->term, vertex->value});
     }
 }
@@ -294,7 +315,8 @@ static void adopt_solution(lw_query *query)
 static lw_verdict solve(lw_query *query, lw_term *const *conditions, size_t count,
                         last_resort *persist)
 {
-    size_t kept = lw_groups_update(&query->groups, conditions, count);
+    size_t kept = lw_groups_update(&query->groups, conditions, count, query->standing);
+    query->standing = query->changed ? count : 0;
     query->satisfied = LW_MIN(query->satisfied, kept);
     query->replaced.count = 0;
     for (size_t i = query->satisfied; i < count; i++) {

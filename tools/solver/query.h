@@ -32,6 +32,13 @@ lw_verdict lw_query_try(lw_query *query, lw_term *const *conditions, size_t coun
 /* After LW_UNSATISFIABLE: whether the refutation may have needed `condition`. */
 bool lw_query_blames(const lw_query *query, lw_term *condition);
 
+/* For one caller that asks all the questions, and so can spare each a look at what is as it was.
+ * It is told of each unknown whose value changes. It says with lw_query_retract() when its list of
+ * conditions keeps only the first `count`; otherwise that may only grow. */
+void lw_query_watch(lw_query *query, void (*changed)(void *context, lw_term *unknown),
+                    void *context);
+void lw_query_retract(lw_query *query, size_t count);
+
 /* Where a region or the stack is, which is the last thing that a search changes. */
 static inline bool lw_is_load_address(lw_term *term)
 {

@@ -25,6 +25,8 @@ typedef struct verifier {
 
     /* Of the path at hand. */
     lw_arena arena;
+    lw_binding_list room;
+    lw_witness stored;
     lw_witness origin; /* that samples are near */
     bool has_passed;   /* at some trip count */
 } verifier;
@@ -38,7 +40,7 @@ static const char *obstacle_of(const lw_distillate *distillate, const lw_node *l
         return "it makes a system call";
     if (leaf->effects & LW_EFFECT_PRIVILEGED)
         return "it is privileged";
-    return leaf->has_witness ? NULL : "it has no witness";
+    return leaf->witness ? NULL : "it has no witness";
 }
 
 static lw_check_verdict give_up(lw_check *check, const char *reason)
@@ -59,7 +61,7 @@ static lw_check_verdict replay_placed(verifier *verifier, lw_check *check, const
 {
     lw_distillate *distillate = verifier->distillate;
     lw_arena *arena = &verifier->arena;
-    lw_witness witness = distillate->nodes.items[check->leaf].witness;
+    lw_witness witness = verifier->stored;
     lw_instance_request request = {check->leaf, trips, placement, ration_for(verifier)};
     bool found = trips ? lw_instantiate(distillate, verifier->program, &request, arena, &witness)
                        : !placement || lw_witness_move(distillate, verifier->program, check->leaf,
@@ -183,12 +185,15 @@ static void run_task(void *context, void *result)
 {
     verifier *verifier = context;
     lw_check *check = result;
-    verifier->origin = verifier->distillate->nodes.items[check->leaf].witness;
+    verifier->origin = verifier->stored =
+        lw_witness_expand(verifier->distillate->nodes.items[check->leaf].witness, &verifier->room);
     check->verdict = judge(verifier, check);
     if (check->verdict == LW_VERDICT_VERIFIED)
         check->verdict = lw_replay_samples(&verifier->replayer, &verifier->origin, check,
                                            verifier->options->samples);
     lw_arena_free(&verifier->arena);
+    free(verifier->room.items);
+    verifier->room = (lw_binding_list){0};
 }
 
 static void lose_task(void *context, void *result, bool hung)

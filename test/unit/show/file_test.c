@@ -28,13 +28,7 @@ static lw_bytes sample_file(sample_shape shape)
 
 static lw_distillate *decoded(lw_bytes file, lw_error *error)
 {
-    lw_distillate *distillate = lw_distillate_new();
-    distillate->file = (lw_bytes){LW_NEW(uint8_t, file.count), file.count, file.count};
-    memcpy(distillate->file.items, file.items, file.count);
-    if (lw_distillate_decode(distillate, "f", error))
-        return distillate;
-    lw_distillate_free(distillate);
-    return NULL;
+    return lw_distillate_decode((lw_trace){file.items, file.count}, "f", error);
 }
 
 static void assert_same_files(lw_bytes a, lw_bytes b)

@@ -91,8 +91,7 @@ static void fill_node(maker *maker, lw_node *node, unsigned accesses, unsigned i
     node->end = below(maker, 2) ? LW_END_RETURN : below(maker, LW_END_NOT_TAKEN);
     node->detail = node->end == LW_END_RETURN ? NULL : awkward_name(maker);
     lw_binding binding = {distillate->inputs.items[0].symbol, below(maker, 2)};
-    node->has_witness = true;
-    node->witness = (lw_witness){lw_arena_copy(&distillate->arena, &binding, sizeof binding), 1, 0};
+    node->witness = lw_witness_store(&distillate->arena, &binding, 1);
 }
 
 static void add_program(maker *maker)

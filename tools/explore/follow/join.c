@@ -102,7 +102,7 @@ static void find_route(lw_joiner *joiner, uint32_t root, uint32_t leaf)
     joiner->route.count = 0;
     for (uint32_t twig = leaf; twig != root; twig = node_at(joiner, twig)->parent)
         LW_PUSH(joiner->route, twig);
-    joiner->witness = node_at(joiner, leaf)->witness;
+    joiner->witness = lw_witness_expand(node_at(joiner, leaf)->witness, &joiner->room);
     lw_map_clear(&joiner->values);
 }
 
@@ -153,22 +153,22 @@ void lw_joiner_start(lw_joiner *joiner, lw_tree *tree)
 }
 
 /* A witness takes its path only with the variants on the way to it. */
-static void bind_variants(lw_distillate *distillate, uint32_t leaf, lw_node_list *route)
+static void bind_variants(lw_joiner *joiner, uint32_t leaf, lw_node_list *route)
 {
-    lw_witness *witness = &distillate->nodes.items[leaf].witness;
-    LW_VECTOR(lw_binding) bindings = {0};
-    for (size_t i = 0; i < witness->count; i++)
-        if (!lw_is_variant(witness->bindings[i].unknown))
-            LW_PUSH(bindings, witness->bindings[i]);
+    lw_distillate *distillate = joiner->tree->distillate;
+    lw_witness witness = lw_witness_expand(distillate->nodes.items[leaf].witness, &joiner->room);
+    lw_binding_list bindings = {0};
+    for (size_t i = 0; i < witness.count; i++)
+        if (!lw_is_variant(witness.bindings[i].unknown))
+            LW_PUSH(bindings, witness.bindings[i]);
     lw_distillate_route(distillate, leaf, route);
     for (size_t i = 0; i + 1 < route->count; i++) {
         const lw_node *node = &distillate->nodes.items[route->items[i]];
         if (lw_is_variant(node->condition))
             LW_PUSH(bindings, {node->condition, node->children[1] == route->items[i + 1]});
     }
-    witness->bindings =
-        lw_arena_copy(&distillate->arena, bindings.items, bindings.count * sizeof(lw_binding));
-    witness->count = bindings.count;
+    distillate->nodes.items[leaf].witness =
+        lw_witness_store(&distillate->arena, bindings.items, bindings.count);
     free(bindings.items);
 }
 
@@ -181,10 +181,11 @@ void lw_joiner_finish(lw_joiner *joiner)
     lw_distillate *distillate = tree->distillate;
     lw_node_list route = {0};
     for (uint32_t i = 0; joiner->variants.count && i < distillate->nodes.count; i++)
-        if (distillate->nodes.items[i].has_witness)
-            bind_variants(distillate, i, &route);
+        if (distillate->nodes.items[i].witness)
+            bind_variants(joiner, i, &route);
     free(route.items);
     free(joiner->route.items);
+    free(joiner->room.items);
     free((void *)joiner->variants.items);
     lw_map_free(&joiner->values);
     lw_evaluator_free(&joiner->evaluator);

@@ -18,6 +18,7 @@ typedef struct lw_joiner {
     lw_term_list variants;
     lw_map values; /* the id of an unknown → 1 + its place in the path's witness */
     lw_witness witness;
+    lw_binding_list room; /* for that */
     bool lacks_value, tests_equality;
     lw_evaluator evaluator;
 } lw_joiner;

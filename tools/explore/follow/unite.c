@@ -92,13 +92,15 @@ static void add_paths(lw_joiner *joiner, const lw_distillate *part)
 
     lw_node_list leaves = {0}, route = {0};
     lw_distillate_paths(part, &leaves);
+    lw_graft graft = lw_graft_new(joiner->tree, &outcome);
     LW_EACH (leaf, leaves) {
         lw_distillate_route(part, *leaf, &route);
         make_chain(&outcome, part, &route);
         uint32_t root = (uint32_t)joiner->tree->twigs.count;
-        lw_tree_graft(joiner->tree, &outcome);
+        lw_graft_twigs(&graft);
         lw_join(joiner, root, (uint32_t)joiner->tree->twigs.count - 1);
     }
+    lw_graft_free(&graft);
     free(leaves.items);
     free(route.items);
     free(outcome.instructions.items);

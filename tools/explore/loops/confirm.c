@@ -132,7 +132,7 @@ const lw_loop *lw_tree_confirm(lw_tree *tree, uint32_t first, const lw_campaign 
     const lw_loop *unfit = NULL;
     for (uint32_t i = first; i < tree->twigs.count && !unfit; i++) {
         lw_twig *twig = &tree->twigs.items[i];
-        if (!twig->node.has_witness || ends_at_budget(twig->node.end))
+        if (!twig->node.witness || ends_at_budget(twig->node.end))
             continue;
         cut_out(tree, i, &path);
         if (!path.passages.count)

@@ -66,15 +66,19 @@ static void drop_bindings(lw_distillate *distillate, lw_walk *needed)
 {
     LW_EACH (repeat, distillate->repeats)
         visit(needed, repeat->counter);
+    lw_binding_list room = {0}, kept = {0};
     LW_EACH (node, distillate->nodes) {
-        lw_binding *bindings = (lw_binding *)node->witness.bindings;
-        size_t kept = 0;
-        for (size_t i = 0; i < node->witness.count; i++)
-            if (!lw_is_loop_symbol(bindings[i].unknown) ||
-                lw_walk_visited(needed, bindings[i].unknown))
-                bindings[kept++] = bindings[i];
-        node->witness.count = kept;
+        lw_witness witness = lw_witness_expand(node->witness, &room);
+        kept.count = 0;
+        for (size_t i = 0; i < witness.count; i++)
+            if (!lw_is_loop_symbol(witness.bindings[i].unknown) ||
+                lw_walk_visited(needed, witness.bindings[i].unknown))
+                LW_PUSH(kept, witness.bindings[i]);
+        if (kept.count < witness.count)
+            node->witness = lw_witness_store(&distillate->arena, kept.items, kept.count);
     }
+    free(room.items);
+    free(kept.items);
 }
 
 void lw_drop_dead_variables(lw_distillate *distillate)

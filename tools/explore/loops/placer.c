@@ -7,13 +7,16 @@
 #define OWN_MEMORY UINT64_C(0x550000000000)
 
 void lw_placer_open(lw_placer *placer, lw_library *library, lw_terms *terms, unsigned placement,
-                    lw_witness hint)
+                    const lw_stored_witness *first)
 {
     *placer = (lw_placer){.is_possible = true};
     lw_work += lw_terms_count(terms); /* for the arrays that are indexed by term */
     lw_space_open(&placer->space, library, terms, &placer->trail, placement);
+    lw_binding_list room = {0};
+    lw_witness hint = lw_witness_expand(first, &room);
     for (size_t i = 0; i < hint.count; i++)
         *lw_map_at(&placer->space.seeds, hint.bindings[i].unknown->hash) = hint.bindings[i].value;
+    free(room.items);
 }
 
 void lw_placer_close(lw_placer *placer)
@@ -94,7 +97,9 @@ void lw_placer_lower(lw_placer *placer)
 bool lw_placer_finish(lw_placer *placer, lw_arena *arena, lw_witness *witness)
 {
     lw_placer_lower(placer);
-    if (placer->is_possible)
-        *witness = lw_space_witness(&placer->space, arena);
-    return placer->is_possible;
+    if (!placer->is_possible)
+        return false;
+    const lw_stored_witness *only = lw_space_witness(&placer->space, arena);
+    *witness = (lw_witness){only->bindings, only->count, placer->space.placement};
+    return true;
 }

@@ -12,9 +12,9 @@ typedef struct lw_placer {
     bool is_possible;
 } lw_placer;
 
-/* Unknowns start from their values in `hint`. */
+/* Unknowns start from their values in `first`. */
 void lw_placer_open(lw_placer *placer, lw_library *library, lw_terms *terms, unsigned placement,
-                    lw_witness hint);
+                    const lw_stored_witness *first);
 void lw_placer_close(lw_placer *placer);
 
 /* Finds values for the conditions so far. */

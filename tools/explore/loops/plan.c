@@ -71,11 +71,13 @@ static planner *planner_new(const lw_distillate *distillate, uint32_t leaf, lw_r
     planner->patience = lw_patience_of(planner->query, ration);
     planner->path =
         lw_path_new(planner->terms, planner->query, (lw_path_hooks){meet, spend, planner});
-    lw_witness hint = distillate->nodes.items[leaf].witness;
+    lw_binding_list room = {0};
+    lw_witness hint = lw_witness_expand(distillate->nodes.items[leaf].witness, &room);
     for (size_t i = 0; i < hint.count; i++) {
         lw_query_set(planner->query, hint.bindings[i].unknown, hint.bindings[i].value);
         *lw_map_at(&planner->placed, hint.bindings[i].unknown->id) = true;
     }
+    free(room.items);
     const lw_program program = {
         .regions = {distillate->regions.items, distillate->regions.count, 0}};
     planner->layout = lw_program_layout(&program, 0);

@@ -100,7 +100,7 @@ void lw_note_trips(lw_distillate *distillate, const lw_state *state, uint64_t *t
     bool has_repeat = false;
     for (lw_event event; playback.trip <= *trips && lw_playback_next(&playback, &event);)
         has_repeat |= event.kind == LW_EVENT_REPEAT;
-    if (has_repeat && playback.trip <= *trips && distillate->nodes.items[playback.node].has_witness)
+    if (has_repeat && playback.trip <= *trips && distillate->nodes.items[playback.node].witness)
         lw_witness_complete(distillate, playback.node, state, trips);
     lw_playback_free(&playback);
 }

@@ -104,6 +104,7 @@ void lw_space_close(lw_space *space)
     free((void *)space->spans.items);
     free((void *)space->strays.items);
     free((void *)space->reached.items);
+    free(space->bound.items);
 }
 
 bool lw_space_reseed(lw_space *space)
@@ -190,24 +191,28 @@ void lw_space_move_home(lw_space *space, lw_area *area, lw_term *address)
             return;
 }
 
-static bool is_implied(const lw_space *space, lw_term *unknown, uint64_t value)
+static bool is_implied(const lw_space *space, lw_term *unknown)
 {
     return unknown->op == LW_OP_SYMBOL && unknown->symbol->kind == LW_SYMBOL_REGION &&
-           value == space->layout[unknown->symbol->index];
+           lw_query_get(space->query, unknown) == space->layout[unknown->symbol->index];
 }
 
-lw_witness lw_space_witness(lw_space *space, lw_arena *arena)
+const lw_stored_witness *lw_space_witness(lw_space *space, lw_arena *arena)
 {
     const lw_term_list *terms = lw_path_terms(space->path);
-    size_t most = 0, count = 0;
-    LW_EACH (term, *terms)
-        most += lw_is_unknown(*term);
-    lw_binding *bindings = LW_ARENA_NEW(arena, lw_binding, most);
-    LW_EACH (term, *terms) {
-        if (!lw_is_unknown(*term))
-            continue;
-        bindings[count] = (lw_binding){*term, lw_query_get(space->query, *term)};
-        count += !is_implied(space, *term, bindings[count].value);
+    size_t unchanged = lw_path_take_unchanged(space->path);
+    while (space->bound.count && LW_LAST(space->bound) >= unchanged)
+        space->bound.count--;
+    size_t shared = space->bound.count;
+    for (size_t place = unchanged; place < terms->count; place++)
+        if (lw_is_unknown(terms->items[place]) && !is_implied(space, terms->items[place]))
+            LW_PUSH(space->bound, (uint32_t)place);
+
+    lw_stored_witness *witness =
+        lw_witness_new(arena, space->latest, shared, space->bound.count - shared);
+    for (size_t i = 0; i < witness->count; i++) {
+        lw_term *unknown = terms->items[space->bound.items[shared + i]];
+        witness->bindings[i] = (lw_binding){unknown, lw_query_get(space->query, unknown)};
     }
-    return (lw_witness){bindings, count, space->placement};
+    return space->latest = witness;
 }

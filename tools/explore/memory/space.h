@@ -109,6 +109,9 @@ typedef struct lw_space {
     LW_VECTOR(lw_span *) strays;
     bool is_fixed; /* the witness is a recording's, and does not move */
     LW_VECTOR(lw_area *) reached;
+
+    const lw_stored_witness *latest; /* that was stored */
+    LW_VECTOR(uint32_t) bound;       /* the places of its unknowns among the path's terms */
 } lw_space;
 
 /* Why the witness does not suit a span. */
@@ -153,7 +156,8 @@ lw_trouble lw_space_cover(lw_space *space, lw_span *span, lw_interval bytes, boo
 /* Lets two areas overlap from now on. What they have touched so far stays apart. */
 void lw_space_alias(lw_space *space, lw_area *a, lw_area *b);
 
-/* The values of the path's unknowns. The bindings go in `arena`. */
-lw_witness lw_space_witness(lw_space *space, lw_arena *arena);
+/* The values of the path's unknowns. It shares what it can with the one before, so `arena` is the
+ * same each time. */
+const lw_stored_witness *lw_space_witness(lw_space *space, lw_arena *arena);
 
 #endif

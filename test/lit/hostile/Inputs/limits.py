@@ -57,11 +57,13 @@ def test_counts_and_fields():
         start = data.index(tag.encode()) + 12
         data[start:start + 5] = formats.encode(0xffffffff)
         return write(bytes(data[:-8]) + formats.hash_of(data[:-8]))
-    for tag in "STRS", "TYPE", "TERM", "INST", "NODE":
+    for tag in "STRS", "TYPE", "TERM", "INST", "WITN", "NODE":
         refuses("is damaged", "show", with_count(tag))
     for tag, field, value in [("INST", 4, 16), ("ACCS", 1, (1 << 26) + 1), ("ACCS", 3, 0),
                               ("ACCS", 4, 0)]:
         refuses("is damaged", "hitmiss", distillate(lambda s: s[tag][0].__setitem__(field, value)))
+    for witness in [1, 0, 0], [1, 1000, 0], [1000, 1, 0]:  # its base, or what it shares with that
+        refuses("bad witnesses", "show", distillate(lambda s: s["WITN"].append(witness)))
     refuses("over 64 KB", "show", distillate(lambda s: s["STRS"].append([b"x" * 65537 + b"\0"])))
 
 
