@@ -8,6 +8,7 @@
 #include "verify/workers.h"
 
 enum {
+    MOST_TRIPS = 1 << 16,  /* as many as a length of 16 bits asks for */
     SAMPLED_INSTANCE = 4,  /* the last of the short ones, from 1 */
     PATIENCE = 120 * 1000, /* milliseconds; finding a witness can take several solver budgets */
 };
@@ -15,6 +16,7 @@ enum {
 #define EFFORT 0.2 /* seconds of work, after which a path is tried at no further trip count */
 
 static const char no_instance[] = "no input was found that takes it at a given trip count";
+static const char too_long[] = "a loop on it makes too many trips to replay";
 
 typedef struct verifier {
     lw_distillate *distillate;
@@ -96,10 +98,10 @@ static bool plan_more(const verifier *verifier, lw_check *check, uint64_t *trips
         before[i] = trips[i];
         trips[i] += step;
     }
-    lw_prospect prospect =
-        lw_plan_trips_within(verifier->distillate, check->leaf, trips, ration_for(verifier));
+    lw_prospect prospect = lw_plan_trips_within(verifier->distillate, check->leaf, trips,
+                                                LW_MOST_INSTANCE_TRIPS, ration_for(verifier));
     if (prospect == LW_PROSPECT_LONGER)
-        check->reason = "a loop on it makes too many trips to replay";
+        check->reason = too_long;
     return prospect == LW_PROSPECT_PLANNED &&
            (!step || memcmp(before, trips, count * sizeof *trips) != 0);
 }
@@ -111,6 +113,21 @@ static void note_trips(lw_check *check, const uint64_t *trips, size_t repeats)
         total += trips[i];
     if (!check->trip_count || check->trips[check->trip_count - 1] != total)
         check->trips[check->trip_count++] = total;
+}
+
+/* A path that only a long run takes is replayed at its least trip counts alone. */
+static lw_check_verdict replay_long(verifier *verifier, lw_check *check, uint64_t *trips,
+                                    size_t repeats)
+{
+    if (lw_plan_trips_within(verifier->distillate, check->leaf, trips, MOST_TRIPS,
+                             ration_for(verifier)) != LW_PROSPECT_PLANNED)
+        return LW_VERDICT_NOT_VERIFIABLE;
+    lw_check_verdict verdict = replay_all(verifier, check, trips);
+    if (verdict != LW_VERDICT_NOT_VERIFIABLE)
+        note_trips(check, trips, repeats);
+    else if (check->reason == no_instance)
+        check->reason = too_long;
+    return verdict;
 }
 
 /* At the least trip counts, the next few, and larger ones. */
@@ -137,6 +154,8 @@ static lw_check_verdict replay_instances(verifier *verifier, lw_check *check, si
         if (verifier->has_passed && lw_work - start > lw_work_in(EFFORT))
             break;
     }
+    if (!verifier->has_passed && check->reason == too_long)
+        verdict = replay_long(verifier, check, trips, repeats);
     free(trips);
     if (verdict != LW_VERDICT_NOT_VERIFIABLE)
         check->reason = NULL;

@@ -8,6 +8,7 @@
 
 enum {
     MOST_PARTINGS = 32,
+    MOST_DEEDS = 1 << 22,
     ELBOW_ROOM = 1 << 20,
 };
 
@@ -83,7 +84,8 @@ static void follow_repeat(instance *instance, const lw_repeat *repeat)
             lw_binary_const(terms, LW_OP_EQ, lw_substitute(substitution, repeat->bound), trips));
     lw_substitution_advance(substitution, repeat, NULL);
     for (uint64_t trip = 0; trip < trips && instance->placer.is_possible; trip++) {
-        instance->placer.is_possible = lw_work < instance->placer.space.patience.limit;
+        instance->placer.is_possible =
+            lw_work < instance->placer.space.patience.limit && instance->deeds.count < MOST_DEEDS;
         const lw_lap *lap = choose_lap(instance, repeat, trip + instance->placer.space.placement);
         if (!lap)
             return;

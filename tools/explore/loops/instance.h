@@ -30,9 +30,9 @@ typedef enum lw_prospect {
     LW_PROSPECT_NONE,
 } lw_prospect;
 
-/* lw_plan_trips() with a given amount of work. */
+/* lw_plan_trips() with counts up to `most`, and a given amount of work. */
 lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
-                                 lw_ration ration);
+                                 uint64_t most, lw_ration ration);
 
 /* Any counts up to LW_EXACT_TRIPS, which is quicker. Only this one tries to refute the path. */
 lw_prospect lw_plan_any_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,

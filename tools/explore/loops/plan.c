@@ -189,21 +189,21 @@ static void approach(planner *planner, lw_term *counter, int64_t wish)
 }
 
 lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips,
-                                 lw_ration ration)
+                                 uint64_t most, lw_ration ration)
 {
     planner *planner = planner_new(distillate, leaf, ration);
     lw_path_mark start = lw_path_now(planner->path);
     solve_within(planner, LW_EXACT_TRIPS); /* which leaves good values to start from */
     lw_path_undo(planner->path, start);
-    lw_verdict verdict = solve_within(planner, LW_MOST_INSTANCE_TRIPS);
+    lw_verdict verdict = solve_within(planner, most);
     /* The rest only makes the counts nicer. */
     ration.seconds /= 4;
     planner->patience = lw_patience_of(planner->query, ration);
     for (size_t i = 0; verdict == LW_SATISFIABLE && i < planner->repeats.count; i++) {
         lw_term *counter = planner->repeats.items[i].counter;
-        int64_t wish = (int64_t)LW_MIN(trips[i], LW_MOST_INSTANCE_TRIPS);
+        int64_t wish = (int64_t)LW_MIN(trips[i], most);
         if (!move_between(planner, counter, wish, wish))
-            move_between(planner, counter, wish, LW_MOST_INSTANCE_TRIPS);
+            move_between(planner, counter, wish, (int64_t)most);
         approach(planner, counter, wish);
         trips[i] = lw_path_value(planner->path, counter);
         lw_path_add(planner->path, lw_binary_const(planner->terms, LW_OP_EQ, counter, trips[i]));
@@ -216,7 +216,7 @@ lw_prospect lw_plan_trips_within(const lw_distillate *distillate, uint32_t leaf,
 
 bool lw_plan_trips(const lw_distillate *distillate, uint32_t leaf, uint64_t *trips)
 {
-    return lw_plan_trips_within(distillate, leaf, trips,
+    return lw_plan_trips_within(distillate, leaf, trips, LW_MOST_INSTANCE_TRIPS,
                                 (lw_ration){.seconds = LW_INSTANCE_SECONDS}) == LW_PROSPECT_PLANNED;
 }
 
