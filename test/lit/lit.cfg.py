@@ -67,6 +67,7 @@ substitutions = {
     "%exits": f"{here}/exits",
 }
 config.substitutions += [(name, shlex.quote(path)) for name, path in substitutions.items()]
+config.substitutions.append(("%{on-one-core}", f"taskset -c {min(os.sched_getaffinity(0))}"))
 
 # lit puts its own paths into commands unquoted, so `rm -rf %t` would remove something else.
 if " " in root + build:

@@ -12,6 +12,7 @@ enum {
     SETTLED = 4,     /* samples for each address, with which a habit has shown all of them */
     IMBALANCE = 4,   /* a thread cannot lose a line much more often than the others come for it */
     LONGEST_RUN = 8, /* accesses that a sweep makes in a contended line before it loses it */
+    LONGEST_BEAT = 250000000, /* nanoseconds for which the timers may all keep missing the waits */
 };
 
 /* The touches of one sample in the line. */
@@ -123,12 +124,15 @@ static bool leaves_after(const user *one, const visit *at)
 }
 
 /* Whether the visit's thread went without waiting from `before` to the visit after that. In a brief
- * stretch, the samples may just have missed the waits. */
+ * stretch, the samples may just have missed the waits. A timer that beats in time with a thread's
+ * turns misses them for longer, but the other timers then show that thread to be restless. */
 static bool spans(const visit *at, const visit *before)
 {
     const lw_stretch *stretch = at->sighting->stretch;
     return stretch->samples >= LW_BRIEF_TURN && stretch->start <= time_of(before) &&
-           stretch->end >= time_of(before + 1);
+           stretch->end >= time_of(before + 1) &&
+           (stretch->end - stretch->start > LONGEST_BEAT ||
+            !lw_thread_is_restless(at->sighting->thread));
 }
 
 static void meet(const lw_sample_survey *survey, user *one, const user *other)

@@ -11,9 +11,7 @@
 #include <unistd.h>
 
 enum {
-    SLOW_NANOSECONDS = 6521000, /* both out of step with the scheduler's tick */
-    FAST_NANOSECONDS = 1009000,
-    RING_PAGES = 64,
+    RING_PAGES = 64
 };
 
 static struct perf_event_attr software_event(uint64_t which, uint64_t period, uint64_t registers)
@@ -52,7 +50,7 @@ static void add_to_ring(lw_event_files *files, struct perf_event_attr attributes
 
 static bool open_cpu(lw_sampling_events *events, int cpu, lw_error *error)
 {
-    struct perf_event_attr slow = timer(SLOW_NANOSECONDS);
+    struct perf_event_attr slow = timer(LW_SLOW_NANOSECONDS);
     slow.mmap = slow.comm = slow.task = slow.context_switch = 1;
     int file = lw_event_open("cpu-clock", &slow, cpu, error);
     if (file < 0)
@@ -61,7 +59,8 @@ static bool open_cpu(lw_sampling_events *events, int cpu, lw_error *error)
     if (!lw_ring_open(&ring, file, RING_PAGES, error))
         return false;
     LW_PUSH(events->rings, ring);
-    add_to_ring(&events->fast_timers, timer(FAST_NANOSECONDS), cpu, file);
+    add_to_ring(&events->slower_timers, timer(LW_SLOWER_NANOSECONDS), cpu, file);
+    add_to_ring(&events->fast_timers, timer(LW_FAST_NANOSECONDS), cpu, file);
     /* Only the registers at a context switch tell a yield from a preemption. That is an event in
      * the kernel, which not every user may sample. */
     add_to_ring(&events->switches,
@@ -90,6 +89,7 @@ static void close_all(lw_event_files *files)
 void lw_sampling_close(lw_sampling_events *events)
 {
     close_all(&events->fast_timers);
+    close_all(&events->slower_timers);
     close_all(&events->switches);
     LW_EACH (ring, events->rings)
         lw_ring_close(ring);

@@ -1,5 +1,5 @@
 /* The perf events that sample the programs which this thread starts. A sample costs 17 microseconds
- * in some virtual machines, so a slow timer runs all the time, and a fast one only when asked. */
+ * in some virtual machines, so two slow timers run all the time, and a fast one only when asked. */
 #ifndef LINEWISE_SAMPLER_EVENTS_H
 #define LINEWISE_SAMPLER_EVENTS_H
 
@@ -7,6 +7,15 @@
 #include "support/vector.h"
 
 #include <stdint.h>
+
+/* Out of step with each other and with the scheduler's tick, so that no rhythm of a program fools
+ * them all. */
+enum {
+    LW_FAST_NANOSECONDS = 1009000,
+    LW_SLOW_NANOSECONDS = 9467000,
+    LW_SLOWER_NANOSECONDS = 22549000,
+    LW_TIMERS = 3,
+};
 
 /* A sample starts with this, and every other record ends with it. */
 typedef struct lw_stamp {
@@ -26,7 +35,7 @@ typedef LW_VECTOR(int) lw_event_files;
 /* Each has one for each CPU, as an inherited event needs. All write to the rings. */
 typedef struct lw_sampling_events {
     LW_VECTOR(lw_ring) rings; /* of the slow timer */
-    lw_event_files fast_timers, switches;
+    lw_event_files slower_timers, fast_timers, switches;
 } lw_sampling_events;
 
 /* Either way, they are to be closed. The fast timer starts with each program. */

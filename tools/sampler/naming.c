@@ -39,7 +39,7 @@ static lw_run_object pointed_object(lw_sample_survey *survey, const lw_sampled_t
     lw_run_object object = {storage_at(survey->process, touch->address),
                             lw_arena_format(&run->arena, "memory used in %s", function),
                             .size = UINT64_MAX, .alignment = ALIGNMENT};
-    uint64_t in_file, base = lw_value_at(access->base, touch->sighting->sample);
+    uint64_t in_file, base = touch->base;
     lw_program *module = lw_watched_module_at(run, access->instruction, &in_file);
     lw_pointer_variable pointer;
     if (!module || base > touch->address || access->base_register == LW_NO_REGISTER ||

@@ -2,65 +2,13 @@
 #include "sampler/survey.h"
 
 #include "sampler/sampler.h"
-#include "support/bits.h"
-#include "support/hash.h"
-#include "support/search.h"
 
 enum {
     FEWEST_SAMPLES = 40,   /* of threads that have company, for a verdict on them */
     UNREADABLE_SHARE = 10, /* more than this part of the samples leaves the verdict open */
+    UNPLACED_SHARE = 4,    /* likewise, of the time */
     HABIT_SAMPLES = 16,    /* that show a stride */
 };
-
-static const lw_habit *note_habit(lw_sample_survey *survey, lw_map *known,
-                                  const lw_sampled_touch *touch)
-{
-    const lw_sampled_thread *thread = touch->sighting->thread;
-    uint64_t key =
-        lw_hash_mix(2 * touch->access->instruction + touch->access->writes, thread->number);
-    uint64_t address = touch->address;
-    lw_habit *habit = lw_map_get_pointer(known, key);
-    if (!habit) {
-        habit = LW_ARENA_NEW(&survey->run.arena, lw_habit, 1);
-        *habit = (lw_habit){thread, touch->access, .lowest = address, .highest = address};
-        lw_map_put_pointer(known, key, habit);
-        LW_PUSH(survey->habits, habit);
-    }
-    habit->stride = lw_common_divisor(habit->stride, LW_MAX(address, habit->lowest) -
-                                                         LW_MIN(address, habit->lowest));
-    habit->lowest = LW_MIN(habit->lowest, address);
-    habit->highest = LW_MAX(habit->highest, address);
-    habit->samples++;
-    habit->addresses += !(*lw_map_at(known, lw_hash_mix(key, address)))++;
-    return habit;
-}
-
-static int compare_touches(const void *left, const void *right)
-{
-    const lw_sampled_touch *a = left, *b = right;
-    if (a->address / LW_LINE_SIZE != b->address / LW_LINE_SIZE)
-        return LW_COMPARE(a->address, b->address);
-    if (a->sighting->thread != b->sighting->thread)
-        return LW_COMPARE(a->sighting->thread->number, b->sighting->thread->number);
-    return a->sighting != b->sighting ? LW_COMPARE(a->sighting, b->sighting)
-                                      : LW_COMPARE(a->access, b->access);
-}
-
-static void find_touches(lw_sample_survey *survey)
-{
-    lw_map known = {0};
-    LW_EACH (sighting, survey->process->sightings) {
-        for (size_t i = 0; i < sighting->vicinity->count; i++) {
-            const lw_near_access *access = &sighting->vicinity->accesses[i];
-            lw_sampled_touch touch = {sighting, access,
-                                      .address = lw_address_at(access, sighting->sample)};
-            touch.habit = note_habit(survey, &known, &touch);
-            LW_PUSH(survey->touches, touch);
-        }
-    }
-    lw_map_free(&known);
-    LW_SORT(survey->touches, compare_touches);
-}
 
 static void survey_lines(lw_sample_survey *survey)
 {
@@ -108,7 +56,7 @@ static uint64_t interleaved_samples(const lw_sample_survey *survey)
 }
 
 typedef struct totals {
-    uint64_t samples, nanoseconds, in_company, fleeting, unreadable, interleaved;
+    uint64_t samples, nanoseconds, in_company, fleeting, unreadable, unplaced, interleaved;
     double doubtful;
     bool has_threads;
 } totals;
@@ -118,7 +66,7 @@ static void add_process(lw_sharing *sharing, const lw_timeline *timeline,
 {
     lw_sample_survey survey = {.timeline = timeline, .process = process};
     lw_watched_open(&survey.run, &process->modules);
-    find_touches(&survey);
+    lw_survey_touches(&survey);
     survey_lines(&survey);
     lw_sharing_add_parties(sharing, &survey.run, survey.parties.items, survey.parties.count);
     LW_EACH (warning, survey.run.warnings)
@@ -130,6 +78,7 @@ static void add_process(lw_sharing *sharing, const lw_timeline *timeline,
     LW_EACH (sighting, process->sightings)
         all->fleeting += sighting->thread->samples < LW_BRIEF_TURN;
     all->unreadable += process->unreadable;
+    all->unplaced += survey.unplaced;
     all->interleaved += interleaved_samples(&survey);
     all->doubtful += survey.doubtful;
     all->has_threads |= process->threads.count > 1;
@@ -151,6 +100,9 @@ static const char *find_doubt(const lw_timeline *timeline, const totals *all)
     if (all->unreadable * UNREADABLE_SHARE > all->samples)
         return "many samples are in code that no file has: it was generated, or has been rebuilt "
                "or removed since the run";
+    if (all->unplaced * UNPLACED_SHARE > all->nanoseconds)
+        return "many samples follow a load that has overwritten its own address; optimise the "
+               "program, or give it more work";
     if (all->doubtful * LW_SAMPLED_SHARE > (double)all->nanoseconds)
         return "threads use different bytes of a line, but wait too often for samples to tell "
                "whether they do so at the same time";

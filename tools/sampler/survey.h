@@ -18,6 +18,7 @@ typedef struct lw_habit {
     uint64_t lowest, highest;
     uint64_t stride; /* that divides the distance between any two */
     uint64_t samples, addresses;
+    const lw_sighting *first, *last;
 } lw_habit;
 
 /* One access of a sample. */
@@ -25,7 +26,7 @@ typedef struct lw_sampled_touch {
     const lw_sighting *sighting;
     const lw_near_access *access;
     const lw_habit *habit;
-    uint64_t address;
+    uint64_t address, base;
 } lw_sampled_touch;
 
 typedef struct lw_sample_survey {
@@ -35,8 +36,12 @@ typedef struct lw_sample_survey {
     LW_VECTOR(lw_sampled_touch) touches; /* by line, thread and time */
     LW_VECTOR(lw_habit *) habits;
     LW_VECTOR(lw_party) parties;
-    double doubtful; /* nanoseconds that may have met others in other bytes of their line */
+    double doubtful;   /* nanoseconds that may have met others in other bytes of their line */
+    uint64_t unplaced; /* nanoseconds at frequent loads whose addresses no sample gives */
 } lw_sample_survey;
+
+/* touches.c: sets the touches and the habits. */
+void lw_survey_touches(lw_sample_survey *survey);
 
 /* clash.c: adds the parties of a line, from all of its touches. */
 void lw_survey_line(lw_sample_survey *survey, const lw_sampled_touch *first,

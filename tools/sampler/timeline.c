@@ -5,7 +5,8 @@
 #include "support/search.h"
 
 enum {
-    MOST_INHERITED = 1 << 22 /* modules, over all the processes that were forked */
+    MOST_INHERITED = 1 << 22, /* modules, over all the processes that were forked */
+    RESTLESS_SHARE = 4,       /* of a timer's ticks at work, that are followed by a wait */
 };
 
 static lw_sampled_process *new_process(lw_timeline *timeline, uint32_t id)
@@ -69,11 +70,51 @@ static const lw_vicinity *vicinity_of(lw_timeline *timeline, lw_sampled_process 
     return NULL;
 }
 
+static lw_timer_view *timer_of(lw_sampled_thread *thread, uint64_t period)
+{
+    lw_timer_view *timer = thread->timers;
+    while (timer->period && timer->period != period && timer < thread->timers + LW_TIMERS - 1)
+        timer++;
+    timer->period = period;
+    return timer;
+}
+
+static void note_tick(lw_sampled_thread *thread, lw_timer_view *timer, bool is_working)
+{
+    timer->busy += is_working;
+    timer->stops += timer->is_working && !is_working;
+    timer->is_working = is_working;
+    if (!is_working)
+        thread->stretch = NULL;
+}
+
+/* A sample that is overdue was dropped, as the thread was in the kernel. Its timer is not waited
+ * for again until it has been heard from, since it may have been switched off. */
+static void note_dropped_ticks(lw_sampled_thread *thread, const lw_log_moment *moment)
+{
+    for (lw_timer_view *timer = thread->timers; timer < thread->timers + LW_TIMERS; timer++) {
+        if (moment->kind == LW_MOMENT_RESUME)
+            timer->since = moment->time;
+        if (timer->is_working && moment->time - timer->since > timer->period * 3 / 2)
+            note_tick(thread, timer, false);
+    }
+}
+
+bool lw_thread_is_restless(const lw_sampled_thread *thread)
+{
+    for (const lw_timer_view *timer = thread->timers; timer < thread->timers + LW_TIMERS; timer++)
+        if (timer->stops > 1 && timer->stops * RESTLESS_SHARE > timer->busy)
+            return true;
+    return false;
+}
+
 static void add_sample(lw_timeline *timeline, lw_sampled_thread *thread,
                        const lw_log_sample *sample)
 {
     lw_sampled_process *process = process_of(timeline, sample->moment.process);
-    uint64_t nanoseconds = LW_MIN(thread->unsampled, thread->period); /* the timers overlap */
+    lw_timer_view *timer = timer_of(thread, sample->moment.detail);
+    uint64_t nanoseconds = LW_MIN(thread->unsampled, timer->period); /* the timers overlap */
+    timer->since = sample->moment.time;
     thread->unsampled = 0;
     process->nanoseconds += nanoseconds;
     process->samples++;
@@ -83,14 +124,12 @@ static void add_sample(lw_timeline *timeline, lw_sampled_thread *thread,
     if (process->threads.count < 2)
         return; /* there is nobody to share with yet */
     const lw_vicinity *vicinity = vicinity_of(timeline, process, sample->next);
-    if (!vicinity) {
+    if (vicinity)
+        LW_PUSH(process->sightings,
+                {sample, vicinity, thread, thread->stretch, thread->samples, nanoseconds});
+    else
         process->unreadable++;
-        return;
-    }
-    LW_PUSH(process->sightings,
-            {sample, vicinity, thread, thread->stretch, thread->samples, nanoseconds});
-    if (vicinity->is_waiting)
-        thread->stretch = NULL;
+    note_tick(thread, timer, !vicinity || !vicinity->is_waiting);
 }
 
 static bool is_wait(lw_timeline *timeline, const lw_log_moment *moment)
@@ -106,11 +145,7 @@ static void advance(lw_timeline *timeline, const lw_log_moment *moment)
     uint64_t ran = moment->kind == LW_MOMENT_RESUME || !thread->last_seen
                        ? 0
                        : moment->time - thread->last_seen;
-    if (moment->kind == LW_MOMENT_SAMPLE)
-        thread->period = moment->detail;
-    /* A sample that is overdue was dropped, as the thread was in the kernel. */
-    if (thread->period && ran > thread->period * 3 / 2)
-        thread->stretch = NULL;
+    note_dropped_ticks(thread, moment);
     thread->unsampled += ran;
     thread->last_seen = moment->time;
     if (!thread->stretch && (moment->kind == LW_MOMENT_RESUME || moment->kind == LW_MOMENT_SAMPLE))

@@ -270,7 +270,7 @@ static bool stays_put(const numbering *values)
 }
 
 static const lw_vicinity *conclude(numbering *values, const value *at_sample, bool is_waiting,
-                                   lw_arena *arena)
+                                   uint64_t previous, lw_arena *arena)
 {
     lw_near_access *known = LW_ARENA_NEW(arena, lw_near_access, values->count + 1);
     lw_vicinity vicinity = {known, .is_waiting = is_waiting};
@@ -278,6 +278,8 @@ static const lw_vicinity *conclude(numbering *values, const value *at_sample, bo
         if (express(found->base, at_sample, &found->access.base) &&
             express(found->index, at_sample, &found->access.index))
             known[vicinity.count++] = found->access;
+        else if (found->access.instruction == previous && found->access.base_slot)
+            vicinity.lost_load = previous;
     return lw_arena_copy(arena, &vicinity, sizeof vicinity);
 }
 
@@ -287,7 +289,7 @@ const lw_vicinity *lw_decode_vicinity(lw_code_span code, uint64_t next, lw_arena
     if (!decode_at(code, next, &instruction))
         return NULL;
     bool is_waiting, is_idle = true;
-    uint64_t first = find_first(code, next, &is_waiting), at = first;
+    uint64_t first = find_first(code, next, &is_waiting), at = first, previous = 0;
     numbering values = {0};
     value at_sample[LW_SAMPLED_REGISTERS] = {{0}};
     for (int i = 0; i < LW_SAMPLED_REGISTERS; i++)
@@ -295,6 +297,7 @@ const lw_vicinity *lw_decode_vicinity(lw_code_span code, uint64_t next, lw_arena
     for (int left = REACH; left && decode_at(code, at, &instruction); left -= at > next) {
         for (int i = 0; at == next && i < LW_SAMPLED_REGISTERS; i++)
             at_sample[i] = values.registers[i];
+        previous = at < next ? at : previous;
         add_accesses(&values, &instruction, at);
         execute(&values, &instruction, at + instruction.info.length);
         is_idle &= only_looks(&instruction);
@@ -305,5 +308,5 @@ const lw_vicinity *lw_decode_vicinity(lw_code_span code, uint64_t next, lw_arena
             break;
         at += instruction.info.length;
     }
-    return conclude(&values, at_sample, is_waiting, arena);
+    return conclude(&values, at_sample, is_waiting, previous, arena);
 }

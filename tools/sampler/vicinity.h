@@ -32,6 +32,9 @@ typedef struct lw_vicinity {
     const lw_near_access *accesses; /* those whose addresses follow from the registers */
     size_t count;
     bool is_waiting; /* it spins, or makes a system call */
+    /* The instruction just before the sample, if it loaded through a pointer from the frame and
+     * overwrote that pointer, as unoptimised code does; or 0. */
+    uint64_t lost_load;
 } lw_vicinity;
 
 /* Code as a process had it. */

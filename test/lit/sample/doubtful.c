@@ -3,7 +3,8 @@
 //
 // REQUIRES: sampling
 // RUN: %clang -O2 -g -I%cases/sharing %s -o %t
-// RUN: %python %S/Inputs/play.py %linewise %t | FileCheck %s --implicit-check-not=bad-fs
+// RUN: %python %S/Inputs/play.py %linewise %t --doubtful \
+// RUN:   | FileCheck %s --implicit-check-not=bad-fs
 //
 // CHECK: yielding: good
 // CHECK: posting: good, incomplete
@@ -25,9 +26,10 @@ static atomic_long baton;
 static sem_t turns[2];
 static volatile int cells[CELLS];
 
+/* Turns vary, so that no speed of a machine puts them in time with the timers. */
 static void take_turn(long number)
 {
-    for (long i = 0; i < TURN; i++)
+    for (long i = TURN / 2 + random() % TURN; i > 0; i--)
         counts[number]++;
 }
 

@@ -34,20 +34,23 @@
 #include <time.h>
 
 static _Alignas(64) volatile long counts[2];
+static _Alignas(128) long milliseconds;
 
 static void *count(void *number)
 {
-    for (;;)
+    while (milliseconds)
         counts[(long)number]++;
+    return NULL;
 }
 
 /* PROGRAM MILLISECONDS SIGNAL */
 int main(int argc, char **argv)
 {
+    milliseconds = strtol(argv[1], NULL, 10);
     pthread_t thread;
     for (long i = 0; i < 2; i++)
         pthread_create(&thread, NULL, count, (void *)i);
-    while (argc > 2 && clock() < strtol(argv[1], NULL, 10) * (CLOCKS_PER_SEC / 1000))
+    while (clock() < milliseconds * (CLOCKS_PER_SEC / 1000))
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     puts("done");
     raise((int)strtol(argv[argc - 1], NULL, 10));
