@@ -15,7 +15,8 @@ CASES = Path(__file__).resolve().parent.parent / "cases"
 LIBC = "/lib/x86_64-linux-gnu/libc.so.6"  # for memcpy and the like
 LEVELS = ["-O0", "-O2", "-Os"]
 BUILDS = [(compiler, level) for compiler in ("clang", "gcc") for level in LEVELS]
-BUDGETS = ("--max-paths=48", "--max-trips=8", "--max-steps=200000", "--timeout=2")
+# All count work and not time, so that every machine checks the same paths.
+BUDGETS = ("--max-paths=48", "--max-trips=8", "--max-steps=200000", "--solver-timeout=0.05")
 
 SAMPLED_PROGRAMS = 30
 TANGLES = 60
