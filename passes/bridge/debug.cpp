@@ -1,3 +1,4 @@
+/* Reads the types and the variables of debug info, which llvm-c can only build. */
 #include "bridge/debug.h"
 
 #include "support/source_name.h"

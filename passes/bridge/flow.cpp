@@ -1,3 +1,4 @@
+/* The order of a function's blocks and their dominators, from LLVM's analyses. */
 #include "bridge/flow.h"
 
 #include <llvm/ADT/PostOrderIterator.h>

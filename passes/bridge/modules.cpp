@@ -1,3 +1,4 @@
+/* Reads and verifies modules, and turns LLVM's errors and crashes into messages. */
 #include "bridge/modules.h"
 
 #include "bridge/debug.h"

@@ -1,3 +1,4 @@
+/* Copies functions, splits blocks and repairs SSA form, with LLVM's transform utilities. */
 #include "bridge/rewrite.h"
 
 #include <llvm/Analysis/BranchProbabilityInfo.h>

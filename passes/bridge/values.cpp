@@ -1,3 +1,4 @@
+/* Reads the parts of constants and instructions that llvm-c hides, in each version of LLVM. */
 #include "bridge/values.h"
 
 #include <llvm/IR/Constants.h>

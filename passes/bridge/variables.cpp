@@ -1,3 +1,4 @@
+/* Finds the variables of the source that debug records tie to values. */
 #include "bridge/variables.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>

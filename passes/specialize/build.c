@@ -1,3 +1,5 @@
+/* Builds the evaluator's values, the places of its objects and the exits of guards in LLVM's IR,
+ * for the residual code and for the guard on entry. */
 #include "specialize/build.h"
 
 #include "ir/recorded.h"

@@ -1,3 +1,5 @@
+/* What the evaluator, pruning and unfolding all need: the declared configuration, the ABI's
+ * variadic arguments, additions to a module, and losses for the report. */
 #include "specialize/shared.h"
 
 #include "ir/recorded.h"
