@@ -1,4 +1,7 @@
-/* The operations that have no effects. */
+/* The operations that have no effects.
+ *
+ * A number from which an address may be got back, such as its distance from another, *hides* it: it
+ * keeps the address's targets, at any offset. */
 #include "prune/job.h"
 
 static pr_value numbers_of(pr_value value)
@@ -76,14 +79,30 @@ static pr_value negated(pr_value number)
     return sum_of((pr_value){number.ones, number.zeros, NULL}, pr_number(1, 64));
 }
 
+/* Few bits can hold no address, and a flag must not spread those of the word that it is cut from.
+ */
+static bool has_room_for_address(const pr_op *op, pr_value numbers)
+{
+    const int fewest_bits = 17;
+    uint64_t unknown = numbers.zeros & numbers.ones & lw_mask(op->width ? op->width : 64);
+    return __builtin_popcountll(unknown) >= fewest_bits;
+}
+
+static pr_value hiding(const pr_machine *machine, pr_value numbers, pr_value address)
+{
+    pr_sets *sets = &machine->job->sets;
+    return address.set && has_room_for_address(machine->op, numbers)
+               ? pr_join(sets, numbers, pr_moved(sets, address, 0, 1))
+               : numbers;
+}
+
 /* Any number, and anywhere in what the operands point into. */
 static pr_value mixture(const pr_machine *machine, uint64_t stride)
 {
     pr_sets *sets = &machine->job->sets;
     pr_value result = pr_any_result(machine->op);
-    for (unsigned i = 0; i < machine->op->count; i++)
-        if (machine->op->width == 64 || !machine->op->width)
-            pr_add(sets, &result, pr_moved(sets, pr_operand(machine, i), 0, stride));
+    for (unsigned i = 0; i < machine->op->count && has_room_for_address(machine->op, result); i++)
+        pr_add(sets, &result, pr_moved(sets, pr_operand(machine, i), 0, stride));
     return result;
 }
 
@@ -103,6 +122,30 @@ static pr_value difference_of(pr_value a, pr_value b)
     return sum_of(a, negated(b));
 }
 
+static bool share_an_object(const pr_set *a, const pr_set *b)
+{
+    const pr_target *other = b->items, *end = b->items + b->count;
+    PR_EACH_TARGET (target, a) {
+        while (other < end && other->object < target->object)
+            other++;
+        if (other < end && other->object == target->object)
+            return true;
+    }
+    return false;
+}
+
+/* A distance within one object hides nothing, since it leads only to where its start does. */
+static pr_value ends_of_distance(const pr_machine *machine, pr_value a, pr_value b)
+{
+    pr_sets *sets = &machine->job->sets;
+    pr_value ends = pr_moved(sets, pr_join(sets, a, b), 0, 1);
+    if (ends.set->count == 1 && !pr_has_number(a))
+        return (pr_value){0};
+    bool is_far = (machine->state || machine->job->is_settled) && a.set &&
+                  ends.set->items->object != PR_OUTSIDE && !share_an_object(a.set, b.set);
+    return is_far ? pr_join(sets, ends, pr_pointer(sets, PR_FAR, 0)) : ends;
+}
+
 static pr_value subtract(const pr_machine *machine, pr_value a, pr_value b)
 {
     pr_job *job = machine->job;
@@ -110,19 +153,11 @@ static pr_value subtract(const pr_machine *machine, pr_value a, pr_value b)
     if (pr_find_distance(machine, a, b, &distance))
         return pr_number(distance, 64);
     pr_value result = difference_of(numbers_of(a), numbers_of(b));
-    if (!LLVMIsAPtrToIntInst(LLVMGetOperand(machine->op->origin, 1)))
-        pr_add(&job->sets, &result, advanced(machine, a, negated(b), 1));
-    if (b.set)
-        pr_add(&job->sets, &result, difference_of(pr_bits_of(job, a, 64), pr_bits_of(job, b, 64)));
-    return result;
-}
-
-/* An address is aligned by dividing it, and multiplying it again. */
-static pr_value scaled(const pr_machine *machine, pr_value numbers, pr_value address)
-{
-    pr_sets *sets = &machine->job->sets;
-    return machine->op->width == 64 ? pr_join(sets, numbers, pr_moved(sets, address, 0, 1))
-                                    : numbers;
+    pr_add(&job->sets, &result, advanced(machine, a, negated(b), 1));
+    if (!b.set)
+        return result;
+    pr_add(&job->sets, &result, difference_of(pr_bits_of(job, a, 64), pr_bits_of(job, b, 64)));
+    return hiding(machine, result, ends_of_distance(machine, a, b));
 }
 
 static pr_value multiply(const pr_machine *machine, pr_value a, pr_value b)
@@ -130,7 +165,7 @@ static pr_value multiply(const pr_machine *machine, pr_value a, pr_value b)
     unsigned width = machine->op->width;
     pr_value product =
         product_of(pr_bits_of(machine->job, a, width), pr_bits_of(machine->job, b, width));
-    return scaled(machine, product, pr_join(&machine->job->sets, a, b));
+    return hiding(machine, product, pr_join(&machine->job->sets, a, b));
 }
 
 static pr_value bitwise(pr_opcode code, pr_value a, pr_value b)
@@ -151,11 +186,8 @@ static pr_value masked_target(const pr_machine *machine, pr_target target, pr_va
     pr_value pointer = {.set = pr_set_of(&job->sets, &target, 1)};
     pr_value bits = pr_bits_of(job, pointer, 64);
     uint64_t changing = code == PR_AND ? mask.zeros : mask.ones;
-    if (changing >> 32) {
-        bool may_stay = (code == PR_AND ? mask.ones : mask.zeros) >> 32 == UINT32_MAX;
-        return pr_join(&job->sets, bitwise(code, bits, mask),
-                       may_stay ? pr_moved(&job->sets, pointer, 0, 1) : (pr_value){0});
-    }
+    if (changing >> 32)
+        return hiding(machine, bitwise(code, bits, mask), pointer);
     if (changing & bits.zeros & bits.ones)
         return pr_raised(&job->sets, pointer, code == PR_OR ? 0 : -(int64_t)changing, 1);
     pr_value after = bitwise(code, bits, mask);
@@ -167,10 +199,14 @@ static pr_value masked_target(const pr_machine *machine, pr_target target, pr_va
 static pr_value mask(const pr_machine *machine, pr_value a, pr_value b)
 {
     pr_job *job = machine->job;
+    unsigned width = machine->op->width;
     if (b.set && !a.set)
         return mask(machine, b, a);
-    if (a.set && (b.set || machine->op->width != 64))
-        return mixture(machine, 1);
+    if (a.set && (b.set || width != 64))
+        return hiding(
+            machine,
+            bitwise(machine->op->code, pr_bits_of(job, a, width), pr_bits_of(job, b, width)),
+            pr_join(&job->sets, a, b));
     if (!a.set)
         return bitwise(machine->op->code, a, b);
     pr_gathering result = pr_start_gathering(&job->sets);
@@ -184,7 +220,7 @@ static pr_value shift(const pr_machine *machine, pr_value a, pr_value distance)
 {
     unsigned width = machine->op->width, by = distance.ones;
     if (a.set)
-        return mixture(machine, 1);
+        return hiding(machine, shift(machine, pr_bits_of(machine->job, a, width), distance), a);
     if (pr_is_nothing(a) || pr_is_nothing(distance))
         return (pr_value){0};
     if (!pr_is_known(distance, width) || distance.ones >= width)
@@ -212,7 +248,7 @@ static pr_value resize(const pr_machine *machine, pr_value value)
 {
     unsigned from = pr_operand_width(machine, 0), to = machine->op->width;
     if (to < from && (to < 32 || !is_all_streams(machine->job, value.set)))
-        return pr_bits_of(machine->job, value, from);
+        return hiding(machine, pr_bits_of(machine->job, value, from), value);
     if (pr_has_number(value))
         value.zeros |= ~lw_mask(from);
     return value;
@@ -239,9 +275,22 @@ static pr_value indexed_by_choice(const pr_machine *machine, pr_value base, pr_v
     return result;
 }
 
+/* C does not let an index lead out of its object, and most that hide addresses are only lengths.
+ * But programs do move a pointer by its distance from another object. */
+static bool leaves_object(const pr_op *op, pr_value index)
+{
+    if (LLVMIsAConstantPointerNull(LLVMGetOperand(op->origin, 0)))
+        return true;
+    PR_EACH_TARGET (target, index.set)
+        if (target->object >= PR_FAR)
+            return target->object == PR_FAR || op->is_relative;
+    return false;
+}
+
 static pr_value element(const pr_machine *machine)
 {
     const pr_op *op = machine->op;
+    pr_sets *sets = &machine->job->sets;
     pr_value result = indexed(machine, pr_operand(machine, 0), pr_number(op->offset, 64), 1);
     for (unsigned i = 1; i < op->count; i++) {
         unsigned width = pr_operand_width(machine, i);
@@ -251,6 +300,8 @@ static pr_value element(const pr_machine *machine)
             index.ones &= INT64_MAX;
         result = (op->choices && i + 1 == op->count ? indexed_by_choice : indexed)(
             machine, result, index, op->scales[i]);
+        if (leaves_object(op, pr_operand(machine, i)))
+            pr_add(sets, &result, pr_moved(sets, pr_operand(machine, i), 0, 1));
     }
     return result;
 }
@@ -290,9 +341,7 @@ static pr_value other(const pr_machine *machine)
     if (term && lw_is_const(term))
         return pr_number(term->value, op->width);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(op->origin);
-    if (opcode == LLVMUDiv || opcode == LLVMSDiv)
-        return scaled(machine, pr_any_result(op), pr_operand(machine, 0));
-    if (opcode >= LLVMUDiv && opcode <= LLVMFRem)
+    if (opcode > LLVMSDiv && opcode <= LLVMFRem)
         return pr_any_result(op);
     bool only_moves = LLVMIsAExtractValueInst(op->origin) || LLVMIsAInsertValueInst(op->origin) ||
                       LLVMIsASelectInst(op->origin) || LLVMIsAInsertElementInst(op->origin) ||

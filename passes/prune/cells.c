@@ -16,7 +16,15 @@ static uint64_t overlap(int64_t distance, uint32_t size, pr_place read)
     return start < end ? pr_byte_mask(end - start) << 8 * start : 0;
 }
 
-/* A piece of a pointer is only a number. A whole word may hold one that is not aligned. */
+/* A small piece of a pointer is only a number. A word may hold one that is not aligned, or two
+ * distances; and a half of it may be such a distance, unless the word is of another type. */
+static bool passes_pointers(pr_place held, pr_place read)
+{
+    if (LW_MIN(held.size, read.size) < PR_LEAST_ADDRESS)
+        return false;
+    return read.size == 8 || !held.tag || (read.tag && pr_may_alias(held.tag, read.tag));
+}
+
 static void add_part(pr_value *part, const pr_cell *cell, int64_t distance, pr_place read)
 {
     uint64_t mask = overlap(distance, cell->place.size, read);
@@ -27,7 +35,7 @@ static void add_part(pr_value *part, const pr_cell *cell, int64_t distance, pr_p
     uint64_t cut = cell->value.set && !is_whole ? mask : 0;
     part->zeros |= cut | (shifted(cell->value.zeros, is_fill ? 0 : distance) & mask);
     part->ones |= cut | (shifted(cell->value.ones, is_fill ? 0 : distance) & mask);
-    if (is_whole || (read.size == 8 && cell->place.size >= 8))
+    if (is_whole || passes_pointers(cell->place, read))
         part->set = cell->value.set;
 }
 

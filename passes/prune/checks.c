@@ -103,8 +103,8 @@ void pr_add_checks(pr_job *job)
 {
     LLVMBuilderRef builder =
         LLVMCreateBuilderInContext(LLVMGetModuleContext(pr_original_module(job)));
-    job->report->guards = job->guarded.count + !!job->request->configuration.arguments.count;
-    if (job->request->configuration.arguments.count)
+    job->report->guards = job->guarded.count + job->knows_arguments;
+    if (job->knows_arguments)
         check_arguments(job, builder);
     LW_EACH (guarded, job->guarded) {
         LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(guarded->call));

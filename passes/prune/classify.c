@@ -23,6 +23,17 @@ static bool find_choices(LLVMValueRef index, unsigned depth, pr_choices *choices
     return are_few;
 }
 
+/* A self-relative pointer is added to the place that it is kept in. */
+static bool is_relative(const pr_job *job, LLVMValueRef element)
+{
+    LLVMValueRef start = LLVMGetOperand(element, 0), index = LLVMGetOperand(element, 1);
+    while (LLVMIsACastInst(index))
+        index = LLVMGetOperand(index, 0);
+    return LLVMIsALoadInst(index) &&
+           lw_llvm_pointer_base(job->module, LLVMGetOperand(index, 0), &(int64_t){0}) ==
+               lw_llvm_pointer_base(job->module, start, &(int64_t){0});
+}
+
 static void classify_element(pr_job *job, pr_op *op)
 {
     const unsigned deepest = 3;
@@ -31,6 +42,7 @@ static void classify_element(pr_job *job, pr_op *op)
         choices.count > 1)
         op->choices = lw_arena_copy(&job->arena, &choices, sizeof choices);
     op->code = PR_ELEMENT;
+    op->is_relative = op->count == 2 && is_relative(job, op->origin);
     op->scales = LW_ARENA_NEW(&job->arena, int64_t, op->count);
     LLVMTypeRef type = LLVMGetGEPSourceElementType(op->origin);
     for (unsigned i = 1; i < op->count; i++) {

@@ -66,7 +66,8 @@ typedef struct pr_op {
     pr_opcode code;
     uint8_t width; /* of the result; 0 unless it is a scalar */
     bool is_pointer;
-    bool copies; /* a call that passes a struct by value */
+    bool is_relative; /* an element whose index was read from the struct that it moves from */
+    bool copies;      /* a call that passes a struct by value */
     LLVMIntPredicate predicate;
     uint32_t result;
     uint32_t count, *operands;
@@ -129,7 +130,6 @@ typedef struct pr_function {
 
 /* decode.c */
 pr_function *pr_function_of(pr_job *job, LLVMValueRef origin);
-bool pr_is_defined(LLVMValueRef global);
 void pr_decode(pr_job *job, pr_function *function);
 void pr_function_free(pr_function *function);
 

@@ -71,6 +71,7 @@ static pr_value pointer_equals_number(const pr_job *job, pr_value pointer, pr_va
 
 typedef struct traits {
     bool is_outside, is_carved, is_arena, is_stream;
+    bool is_mergeable; /* with an equal constant, as string literals are */
 } traits;
 
 static traits traits_of(const pr_job *job, const pr_set *set)
@@ -82,6 +83,8 @@ static traits traits_of(const pr_job *job, const pr_set *set)
         found.is_carved |= object->is_carved;
         found.is_arena |= object->is_arena;
         found.is_stream |= object->kind == PR_STREAM;
+        found.is_mergeable |= object->kind == PR_CONSTANT &&
+                              LLVMGetUnnamedAddress(object->origin) == LLVMGlobalUnnamedAddr;
     }
     return found;
 }
@@ -99,7 +102,8 @@ static bool may_meet(const pr_job *job, const pr_set *a, const pr_set *b)
     }
     traits left = traits_of(job, a), right = traits_of(job, b);
     return left.is_outside || right.is_outside || (left.is_carved && right.is_arena) ||
-           (left.is_arena && right.is_carved) || (left.is_stream && right.is_stream);
+           (left.is_arena && right.is_carved) || (left.is_stream && right.is_stream) ||
+           (left.is_mergeable && right.is_mergeable);
 }
 
 static pr_value equals(const pr_machine *machine, pr_value a, pr_value b, unsigned width)

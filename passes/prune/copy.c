@@ -227,24 +227,31 @@ static void copy_text(pr_machine *machine, pr_value to, pr_value from, uint32_t 
 {
     if (from.set)
         pr_fill(machine, to, pr_any_number(8), size);
-    if (size >= 8)
+    if (size >= PR_LEAST_ADDRESS)
         note_copies(machine, to, from);
+}
+
+/* What is outside may be anywhere already, so it needs no following. */
+static bool is_piece_of_pointer(pr_machine *machine, pr_value place)
+{
+    pr_sets *sets = &machine->job->sets;
+    PR_EACH_TARGET (target, place.set) {
+        pr_target around = *target;
+        around.offset -= pr_residue(around.offset, 8);
+        pr_value start = {.set = pr_set_of(sets, &around, 1)};
+        PR_EACH_TARGET (held, pr_load(machine, start, 8, NULL).set)
+            if (held->object != PR_OUTSIDE)
+                return true;
+    }
+    return false;
 }
 
 void pr_copy_piece(pr_machine *machine, pr_value to, pr_value from)
 {
-    if (!machine->state) {
+    if (!machine->state)
         note_copies(machine, to, from);
-        return;
-    }
-    const pr_target *source = pr_only_target(from);
-    const pr_contents *contents = source ? pr_contents_in(machine->state, source->object) : NULL;
-    for (size_t i = contents ? pr_first_cell(contents, source->offset) : 0;
-         contents && i < contents->exact.count &&
-         contents->exact.items[i].place.offset <= source->offset;
-         i++)
-        if (contents->exact.items[i].value.set)
-            machine->obstacle = "a pointer is copied in pieces";
+    else if (is_piece_of_pointer(machine, from))
+        machine->obstacle = "a pointer is copied in pieces";
 }
 
 void pr_copy(pr_machine *machine, pr_value to, pr_value from, uint32_t size)
@@ -255,7 +262,7 @@ void pr_copy(pr_machine *machine, pr_value to, pr_value from, uint32_t size)
     } else if (machine->state) {
         copy_cells(machine, to, from, size);
         pr_value copied = pr_copied_pointers(machine, from, NULL);
-        if (size >= 8)
+        if (size >= PR_LEAST_ADDRESS)
             pr_may_store(machine, to, (pr_cell){{.size = size}, copied});
     } else {
         pr_value at_words = those_that(job, to, is_at_word);

@@ -83,7 +83,7 @@ void pr_cut(pr_job *job)
     LLVMValueRef stop = add_stop(job, builder);
     for (LLVMValueRef next = LLVMGetFirstFunction(pr_original_module(job)); next;
          next = LLVMGetNextFunction(next))
-        if (next != stop && pr_is_defined(next))
+        if (next != stop && lw_is_defined(next))
             cut_function(job, builder, next, stop);
     LLVMDisposeBuilder(builder);
 }

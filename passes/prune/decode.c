@@ -13,11 +13,6 @@ typedef struct decoder {
     LW_VECTOR(LLVMBasicBlockRef) blocks;
 } decoder;
 
-bool pr_is_defined(LLVMValueRef global)
-{
-    return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
-}
-
 pr_function *pr_function_of(pr_job *job, LLVMValueRef origin)
 {
     pr_function *function = lw_map_get_pointer(&job->function_of, (uintptr_t)origin);
@@ -26,7 +21,7 @@ pr_function *pr_function_of(pr_job *job, LLVMValueRef origin)
     function = LW_ARENA_NEW(&job->arena, pr_function, 1);
     function->origin = origin;
     function->is_variadic = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(origin));
-    function->model = pr_is_defined(origin) ? NULL : pr_find_model(origin);
+    function->model = lw_is_defined(origin) ? NULL : pr_find_model(origin);
     lw_map_put_pointer(&job->function_of, (uintptr_t)origin, function);
     LW_PUSH(job->functions, function);
     return function;
@@ -141,7 +136,8 @@ static void find_sources(pr_function *function)
 {
     const pr_op **loads = LW_NEW(const pr_op *, function->widths.count);
     for (pr_op *op = function->ops; op < function->ops + function->op_count; op++) {
-        if (op->code == PR_LOAD && op->size == 1 && !op->tag && has_one_use(op->origin))
+        if (op->code == PR_LOAD && op->size < PR_LEAST_ADDRESS && !op->tag &&
+            has_one_use(op->origin))
             loads[op->result] = op;
         if (op->code == PR_STORE && !op->tag)
             op->source = loads[op->operands[1]];

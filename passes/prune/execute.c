@@ -36,7 +36,7 @@ static pr_value update(pr_machine *machine, const pr_op *op)
     after.set = pr_operand(machine, op->count - 1).set;
     if (LLVMIsAAtomicRMWInst(op->origin) &&
         LLVMGetAtomicRMWBinOp(op->origin) != LLVMAtomicRMWBinOpXchg)
-        pr_add(sets, &after, pr_moved(sets, before, 0, 1));
+        pr_add(sets, &after, pr_moved(sets, pr_join(sets, before, after), 0, 1));
     pr_may_store(machine, pr_operand(machine, 0), (pr_cell){{.size = op->size}, after});
     return before;
 }

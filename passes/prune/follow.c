@@ -316,7 +316,7 @@ static void call_one(frame *running, pr_function *callee, outcome_list *outcomes
 {
     pr_machine *machine = &running->machine;
     machine->obstacle = obstacle_to_calling(running, callee);
-    if (!machine->obstacle && callee && pr_is_defined(callee->origin))
+    if (!machine->obstacle && callee && lw_is_defined(callee->origin))
         call_defined(running, callee, outcomes);
     else if (!machine->obstacle)
         call_outside(machine, callee, outcomes);

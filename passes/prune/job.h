@@ -14,6 +14,7 @@
 #include "prune/code.h"
 #include "prune/prune.h"
 #include "specialize/shared.h"
+#include "specialize/surroundings.h"
 #include "support/hash.h"
 
 typedef enum pr_object_kind {
@@ -31,6 +32,7 @@ enum {
     PR_OUTSIDE, /* all that is not the program's, and all that has escaped to there */
     PR_SENT,    /* what has been written to a descriptor, which may be a pipe to ourselves */
     PR_WATCHED, /* what the kernel keeps to give back with an event */
+    PR_FAR,     /* no memory: it marks a distance whose ends cannot be in one object */
 };
 
 enum {
@@ -132,8 +134,10 @@ struct pr_job {
     lw_map function_of, object_of, tags, narrowed;
 
     bool is_first_run; /* globals are only in states, as the summary has nothing yet */
+    bool knows_arguments;
     bool has_given_up;
-    bool is_rerun; /* set-up is being followed for a call from the summary */
+    bool is_settled; /* the summary is at a fixed point */
+    bool is_rerun;   /* set-up is being followed for a call from the summary */
     uint64_t steps, last_step, forks, escapes, most_effort, most_memory;
     uint64_t now, last_news, last_upheaval; /* of the summary's memory, and of anything at all */
     LW_VECTOR(pr_instance *) instances;

@@ -12,7 +12,8 @@
  *              k is kept with an event             e receives events
  *              p has a pointer into the first argument written to it
  *
- * A letter may be followed by the size, or by `#` and the argument that gives it. */
+ * A letter may be followed by the size, by `#` and the argument that gives it, or by `*` and the
+ * first of two whose product does. */
 #include "prune/model.h"
 
 #include "bridge/calls.h"
@@ -80,7 +81,8 @@ static void overwrite(pr_machine *machine, pr_value start, uint32_t size, pr_set
     if (size)
         pr_may_store(
             machine, start,
-            (pr_cell){{.size = size}, {UINT64_MAX, UINT64_MAX, size < 8 ? NULL : pointers}});
+            (pr_cell){{.size = size},
+                      {UINT64_MAX, UINT64_MAX, size < PR_LEAST_ADDRESS ? NULL : pointers}});
 }
 
 /* A program that sends itself pointers knows their size. Anything else is taken for text. */
@@ -154,16 +156,22 @@ static void lose_streams(pr_machine *machine, pr_value value)
             pr_escape(machine, pr_pointer(&machine->job->sets, target->object, 0));
 }
 
+static uint32_t size_after(const pr_machine *machine, const char *letter)
+{
+    if (letter[1] != '#' && letter[1] != '*')
+        return isdigit(letter[1]) ? strtoul(letter + 1, NULL, 10) : PR_ENDLESS;
+    unsigned operand = letter[2] - '0';
+    uint64_t count = letter[1] == '*' ? pr_size_operand(machine, operand + 1) : 1;
+    return LW_MIN(count * pr_size_operand(machine, operand), PR_ENDLESS);
+}
+
 static pr_value apply_effects(pr_machine *machine, const char *effects)
 {
     const char *word = effects;
     for (unsigned i = 0; i + 1 < machine->op->count; i++) {
         word = strchr(word, ' ') ? strchr(word, ' ') + 1 : word;
-        uint32_t size = word[1] == '#'              ? pr_size_operand(machine, word[2] - '0')
-                        : word[1] && word[1] != ' ' ? strtoul(word + 1, NULL, 10)
-                                                    : PR_ENDLESS;
         lose_streams(machine, pr_operand(machine, i));
-        affect(machine, *word, pr_operand(machine, i), size);
+        affect(machine, *word, pr_operand(machine, i), size_after(machine, word));
     }
     if (isdigit(*effects)) {
         pr_value given = pr_operand(machine, *effects - '0');

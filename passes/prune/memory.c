@@ -80,7 +80,7 @@ pr_value pr_load(pr_machine *machine, pr_value pointer, uint32_t size, const pr_
             pr_read_in(job, machine->state, target->object, read, &found);
     }
     pr_value value = pr_gathered(&found);
-    if (size == 8)
+    if (size >= PR_LEAST_ADDRESS)
         pr_add(&job->sets, &value, pr_copied_pointers(machine, pointer, tag));
     if (is_outside)
         pr_add(&job->sets, &value, size == 8 ? pr_outside(job) : pr_any_number(8 * size));
@@ -196,7 +196,7 @@ static void push_pointers(const pr_cells *cells, pr_indices *pending)
 
 static void escape_function(pr_machine *machine, LLVMValueRef origin)
 {
-    if (!pr_is_defined(origin))
+    if (!lw_is_defined(origin))
         return;
     if (machine->state && machine->job->is_first_run)
         machine->obstacle = "code outside the inputs may call the program back from here on";

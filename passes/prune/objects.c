@@ -18,7 +18,7 @@ uint32_t pr_global_object(pr_job *job, LLVMValueRef global)
 {
     pr_object model = {PR_FUNCTION, .alignment = 1, .origin = global};
     if (!LLVMIsAFunction(global)) {
-        if (!LLVMIsAGlobalVariable(global) || !pr_is_defined(global))
+        if (!LLVMIsAGlobalVariable(global) || !lw_is_defined(global))
             return PR_OUTSIDE;
         model.kind = LLVMIsGlobalConstant(global) ? PR_CONSTANT : PR_GLOBAL;
         model.size =
@@ -80,8 +80,11 @@ pr_value pr_constant(pr_job *job, LLVMValueRef constant)
     LLVMValueRef base = LLVMGetTypeKind(LLVMTypeOf(constant)) == LLVMPointerTypeKind
                             ? lw_llvm_pointer_base(job->module, constant, &offset)
                             : constant;
-    return LLVMIsAGlobalValue(base) && !LLVMIsAGlobalAlias(base) ? address_of(job, base, offset)
-                                                                 : mixture_of(job, base, width);
+    if (LLVMIsAGlobalValue(base) && !LLVMIsAGlobalAlias(base))
+        return address_of(job, base, offset);
+    pr_value mixture = mixture_of(job, base, width);
+    mixture.set = pr_moved(&job->sets, mixture, offset, 0).set;
+    return mixture;
 }
 
 static void write_data(pr_contents *contents, int64_t offset, LLVMValueRef constant)

@@ -13,7 +13,7 @@ static uint64_t origins_of(pr_job *job, LLVMValueRef value, lw_map *seen);
 static uint64_t origins_of_call(pr_job *job, LLVMValueRef call, lw_map *seen)
 {
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-    uint64_t passed = callee && pr_is_defined(callee)
+    uint64_t passed = callee && lw_is_defined(callee)
                           ? pr_passed_on(job, pr_function_of(job, callee))
                           : ELSEWHERE;
     uint64_t origins = passed == ELSEWHERE ? ELSEWHERE : 0;

@@ -57,7 +57,7 @@ static void follow_directive(pr_job *job, const lw_directive *directive)
 
 static void add_first_objects(pr_job *job)
 {
-    for (uint64_t name = PR_OUTSIDE; name <= PR_WATCHED; name++)
+    for (uint64_t name = PR_OUTSIDE; name <= PR_FAR; name++)
         pr_named_object(
             job, name,
             (pr_object){PR_OUTSIDE_MEMORY, PR_ENDLESS,
@@ -76,24 +76,12 @@ static pr_state *initial_state(pr_job *job)
     return state;
 }
 
-/* Constructors are in such a list, as is what is marked as used. */
-static bool is_used_outside(pr_job *job, LLVMValueRef global)
-{
-    const char *section = LLVMIsAGlobalObject(global) ? LLVMGetSection(global) : NULL;
-    LLVMLinkage linkage = LLVMGetLinkage(global);
-    if (global == pr_copy_of(job, job->request->function)->origin || !pr_is_defined(global) ||
-        (section && strcmp(section, "llvm.metadata") == 0 && linkage != LLVMAppendingLinkage) ||
-        strcmp(lw_ir_name_of(global), "llvm.global.annotations") == 0)
-        return false;
-    return (section && *section) || LLVMIsAGlobalIFunc(global) ||
-           (linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage);
-}
-
 /* These may run at any time, and so before `main`. They start the summary. */
 static void start_others(pr_job *job, pr_state **state)
 {
+    LLVMValueRef main = pr_copy_of(job, job->request->function)->origin;
     for (LLVMValueRef next = NULL; (next = lw_ir_global_after(job->module, next));) {
-        if (!is_used_outside(job, next))
+        if (!lw_is_used_outside(next, main))
             continue;
         if (job->is_first_run) {
             job->is_first_run = false;
@@ -132,16 +120,28 @@ static void follow_main(pr_job *job, pr_state *state)
     for (uint32_t i = 0; i <= main->parameter_count; i++)
         parameters[i] =
             main->widths.items[i] == 64 ? pr_outside(job) : pr_any_number(main->widths.items[i]);
-    size_t count = job->request->configuration.arguments.count;
-    if (count) {
-        parameters[0] = pr_number(count, 32);
+    if (job->knows_arguments) {
+        parameters[0] = pr_number(job->request->configuration.arguments.count, 32);
         parameters[1] = make_arguments(&(pr_machine){.job = job, .state = state});
     }
     pr_follow(job, state, main, parameters, (pr_site){0});
 }
 
+/* To check them could race with a thread that has them, and would not hold for long. */
+static void settle_arguments(pr_job *job)
+{
+    bool are_declared = job->request->configuration.arguments.count;
+    job->knows_arguments = are_declared && !lw_shares_arguments(job->module);
+    LLVMValueRef main = pr_copy_of(job, job->request->function)->origin;
+    if (are_declared && !job->knows_arguments)
+        lw_add_loss(job->report, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(main)),
+                    "a constructor takes the command line, so the code for any other is kept",
+                    LW_REMEDY_NONE, "");
+}
+
 static void analyse(pr_job *job)
 {
+    settle_arguments(job);
     add_first_objects(job);
     LW_EACH (directive, job->request->directives)
         follow_directive(job, directive);

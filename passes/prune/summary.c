@@ -146,7 +146,8 @@ static bool has_changed_target(const pr_instance *instance, uint64_t since)
     for (unsigned i = 0; machine->job->last_news > since && i < machine->op->count; i++)
         PR_EACH_TARGET (target, pr_operand(machine, i).set)
             if (pr_object_at(machine->job, target->object)->changed > since ||
-                (machine->op->size == 8 && pr_object_at(machine->job, target->object)->copied.set))
+                (machine->op->size >= PR_LEAST_ADDRESS &&
+                 pr_object_at(machine->job, target->object)->copied.set))
                 return true;
     return false;
 }
@@ -162,7 +163,7 @@ static void call_one(void *context, pr_function *callee)
 {
     calling *call = context;
     pr_machine *machine = &call->machine;
-    if (callee && pr_is_defined(callee->origin)) {
+    if (callee && lw_is_defined(callee->origin)) {
         call_defined(call->caller, machine, callee, call->is_stale, call->since);
     } else if (call->is_stale || has_changed_target(call->caller, call->since) ||
                (pr_reads_far(callee) && machine->job->last_news > call->since)) {
@@ -253,6 +254,20 @@ static void settle(pr_job *job)
     }
 }
 
+/* Until the summary has settled, the ends of a length may seem to be in different objects, only
+ * because one has been heard of first. */
+static void find_far_distances(pr_job *job)
+{
+    job->is_settled = true;
+    LW_EACH (instance, job->instances) {
+        const pr_function *function = (*instance)->machine.function;
+        for (unsigned i = 0; i < function->op_count; i++)
+            if ((*instance)->done[i] && function->ops[i].code == PR_SUBTRACT)
+                run_op(*instance, &function->ops[i], 1);
+    }
+    job->is_settled = false;
+}
+
 /* Following is slow, so it waits until the summary has nothing else to do. */
 void pr_summarise(pr_job *job)
 {
@@ -261,5 +276,7 @@ void pr_summarise(pr_job *job)
         before = job->now;
         for (size_t i = 0; i < job->reruns.count && !pr_is_exhausted(job); i++)
             pr_rerun_setup(job, job->reruns.items[i]);
+        if (before == job->now)
+            find_far_distances(job);
     }
 }

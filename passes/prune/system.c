@@ -7,7 +7,7 @@ static void call_back(pr_machine *machine, unsigned operand, pr_value argument, 
     pr_job *job = machine->job;
     PR_EACH_TARGET (target, pr_operand(machine, operand).set) {
         const pr_object *object = pr_object_at(job, target->object);
-        if (object->kind == PR_FUNCTION && pr_is_defined(object->origin))
+        if (object->kind == PR_FUNCTION && lw_is_defined(object->origin))
             pr_call_back(job, pr_function_of(job, object->origin), argument, is_concurrent);
         else if (target->object == PR_OUTSIDE || is_concurrent)
             pr_escape(machine, argument);
@@ -41,6 +41,19 @@ static bool sort(pr_machine *machine, unsigned variant, pr_value *result)
     call_back(machine, 3, any, machine->is_concurrent);
     pr_copy(machine, any, any, size);
     return true;
+}
+
+/* The requests for terminals and files take only numbers. Others may follow pointers in a struct.
+ */
+static bool control_device(pr_machine *machine, unsigned variant, pr_value *result)
+{
+    (void)variant;
+    (void)result;
+    uint64_t request;
+    if (!pr_is_nothing(pr_operand(machine, 1)) &&
+        (!pr_known_operand(machine, 1, &request) || request >> 8 != 'T'))
+        pr_escape(machine, pr_operand(machine, 2));
+    return false;
 }
 
 /* The variants of give_up(). */
@@ -81,13 +94,15 @@ const pr_model pr_system_models[] = {
      "sigsuspend sigismember symlink system truncate unlink unsetenv utimes utime futimes "
      "closedir freeaddrinfo globfree printf fprintf dprintf vprintf vfprintf puts fputs fputc putc "
      "putchar perror syslog vsyslog fflush __assert_fail __printf_chk __fprintf_chk inet_addr "
-     "atof writev pwritev sendmsg fwrite",
+     "atof writev pwritev sendmsg",
      .effects = "n -"},
     {"sysconf pathconf fpathconf random lrand48 mrand48 clock", .effects = "n -"},
-    {"dlerror dlopen dlsym getgrnam getpwnam gmtime localtime mmap opendir popen readdir setlocale "
+    {"dlerror dlopen dlsym getgrnam getpwnam gmtime localtime opendir popen readdir setlocale "
      "strerror gai_strerror gethostbyname ctime fdopen",
      .effects = "o -"},
     {"write pwrite send sendto", .effects = "n - s#2 -"},
+    {"fwrite", .effects = "n s*1 - - -"},
+    {"mmap", .effects = "o x -"},
     {"recv", .effects = "n - r#2 -"},
     {"recvfrom", .effects = "n - r#2 - - w w4"},
     {"readv preadv", .effects = "n - v -"},
@@ -110,7 +125,8 @@ const pr_model pr_system_models[] = {
     {"inet_pton", .effects = "n - - w16"},
     {"getsockname getpeername", .effects = "n - w w4"},
     {"getsockopt", .effects = "n - - - w w4"},
-    {"ioctl fcntl prctl", .effects = "n - w"},
+    {"ioctl", .effects = "n - - w", control_device},
+    {"fcntl prctl", .effects = "n - w"},
     {"sscanf fscanf", .effects = "n - - o"},
     {"scanf", .effects = "n - o"},
     {"sigemptyset sigfillset sigaddset sigdelset", .effects = "n w128 -"},

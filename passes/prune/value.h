@@ -10,6 +10,10 @@
 #include "support/map.h"
 #include "support/vector.h"
 
+enum {
+    PR_LEAST_ADDRESS = 4 /* bytes, in which an address or a distance between two objects is kept */
+};
+
 /* An offset into an object, plus a stride any number of times. */
 typedef struct pr_target {
     uint32_t object, stride;

@@ -1,19 +1,22 @@
 // What the library and assembly do with a program's pointers keeps the code that it leads to. Each
 // case is tried while start-up is followed, and in the summary.
 
-// DEFINE: %{same} = env FLAGS=-O1 %S/../specialize/Inputs/same %linewise %clang %t %s -f main --prune
+// DEFINE: %{same} = env FLAGS='-O1 -fuse-ld=lld -Wl,-O2' %S/../specialize/Inputs/same %linewise %clang %t %s -f main --prune
 // RUN: %{same} && not grep 'never called' %t.ll
 // RUN: %{same} --opaque all && not grep 'never called' %t.ll
 // RUN: %clang -O2 -S -emit-llvm %s -o %t.optimised.ll
 // RUN: %linewise specialize %t.optimised.ll -f main --prune -o %t.o
-// RUN: %clang %t.o -o %t && %t | diff %t.expected -
+// RUN: %clang -fuse-ld=lld -Wl,-O2 %t.o -o %t && %t | diff %t.expected -
 
 #define _GNU_SOURCE
+#include <net/if.h>
 #include <semaphore.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define APART __attribute__((noinline))
@@ -114,6 +117,42 @@ APART void in_a_struct_by_value(void)
     fclose(stream);
 }
 
+static ssize_t repeat(void *cookie, const char *text, size_t size)
+{
+    return printf("%p %s %zu\n", cookie, text, size);
+}
+
+APART void through_the_kernel(void)
+{
+    static _Alignas(4096) char page[4096] = {1};
+    int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
+    if (mmap(page, sizeof page, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED && !*page)
+        puts("mapped over");
+
+    struct ifreq found = {0};
+    struct ifconf list = {sizeof found, .ifc_req = &found};
+    if (ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCGIFCONF, &list) == 0 && *found.ifr_name)
+        puts("behind a pointer");
+
+    ssize_t (*sent)(void *, const char *, size_t) = repeat,
+                                          (*received)(void *, const char *, size_t);
+    FILE *file = tmpfile();
+    fwrite((void *)&sent, 1, sizeof sent, file);
+    rewind(file);
+    if (fread((void *)&received, sizeof received, 1, file))
+        received(NULL, "from a file", 0);
+    fclose(file);
+}
+
+// The linker keeps one string for both.
+APART void as_literals(void)
+{
+    const char *volatile whole = "a literal", *volatile end = "literal";
+    puts(whole + 2 == end ? "merged" : "apart");
+    if (whole + 2 == end)
+        puts("one address");
+}
+
 APART void all(void)
 {
     as_integers();
@@ -122,6 +161,8 @@ APART void all(void)
     announce(0);
     in_bit_fields();
     in_a_struct_by_value();
+    through_the_kernel();
+    as_literals();
 }
 
 int main(void)
