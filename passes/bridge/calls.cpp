@@ -1,3 +1,4 @@
+/* The effects of calls, and copies of calls and of declarations, by LLVM's own attributes. */
 #include "bridge/calls.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -112,9 +113,9 @@ void lw_llvm_remark_missed(LLVMValueRef instruction, const char *text)
     remark<OptimizationRemarkMissed>(instruction, "KnowledgeLost", text);
 }
 
-void lw_llvm_pin(LLVMValueRef function)
+void lw_llvm_pin(LLVMValueRef global)
 {
-    auto *pinned = unwrap<Function>(function);
+    auto *pinned = unwrap<GlobalValue>(global);
     appendToCompilerUsed(*pinned->getParent(), {pinned});
 }
 

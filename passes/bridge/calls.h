@@ -39,8 +39,8 @@ void lw_llvm_drop_scoped_metadata(LLVMValueRef instruction);
 void lw_llvm_remark(LLVMValueRef instruction, const char *text);
 void lw_llvm_remark_missed(LLVMValueRef instruction, const char *text);
 
-/* Keeps the optimiser from removing a function, or assuming that it sees every caller. */
-void lw_llvm_pin(LLVMValueRef function);
+/* Keeps the optimiser from removing a global, or assuming that it sees every use. */
+void lw_llvm_pin(LLVMValueRef global);
 
 /* Lets the module's code go into a shared library, however it was compiled. */
 void lw_llvm_make_position_independent(LLVMModuleRef module);

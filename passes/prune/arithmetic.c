@@ -79,8 +79,7 @@ static pr_value negated(pr_value number)
     return sum_of((pr_value){number.ones, number.zeros, NULL}, pr_number(1, 64));
 }
 
-/* Few bits can hold no address, and a flag must not spread those of the word that it is cut from.
- */
+/* A few bits hold no address, and a flag must not spread those of the word that it is cut from. */
 static bool has_room_for_address(const pr_op *op, pr_value numbers)
 {
     const int fewest_bits = 17;

@@ -7,6 +7,7 @@
 #include "ir/each.h"
 #include "ir/marks.h"
 #include "ir/recorded.h"
+#include "specialize/surroundings.h"
 
 #include <llvm-c/Comdat.h>
 
@@ -331,6 +332,8 @@ void pe_guard_entry(pe_job *job, pe_job *for_literals, pe_job *for_threads)
     allow_reading_parameters(job->residual);
     checking.otherwise = split_entry(builder);
     pe_build_from(builder, NULL);
+    if (job->argv && lw_shares_arguments(job->module))
+        leave_if_threaded(&checking);
     if (job->request->configuration.is_exclusive)
         checking.otherwise = add_refusal(builder);
     LW_EACH (known, job->request->known)

@@ -72,7 +72,8 @@ struct pe_job {
     lw_specialize_budgets budgets;
     bool takes_literals; /* the known strings are literals, which cannot change */
     bool is_wary;        /* of other threads, so that nothing is read on entry */
-    bool doubts_globals; /* since constructors may have changed them, which is no cause to refuse */
+    bool doubts_globals; /* since code may have changed them before main(), which is no cause to
+                            refuse */
     LLVMValueRef residual;
     const char *refusal;
     LLVMModuleRef module;

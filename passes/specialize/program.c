@@ -3,23 +3,25 @@
 #include "specialize/model.h"
 
 #include "ir/recorded.h"
+#include "specialize/surroundings.h"
 
 #include <ctype.h>
 #include <getopt.h>
 
-static bool runs_before_main(LLVMValueRef variable)
+/* Any code of the program's that can be reached from outside may have run, or still be running. */
+static bool has_other_entries(const pe_job *job)
 {
-    const char *section = LLVMGetSection(variable);
-    if (strcmp(lw_ir_name_of(variable), "llvm.global_ctors") == 0)
-        return LLVMGetArrayLength2(LLVMGlobalGetValueType(variable));
-    return section && strstr(section, "init_array");
+    for (LLVMValueRef next = NULL; (next = lw_ir_global_after(job->module, next));)
+        if (lw_is_used_outside(next, job->root->origin))
+            return true;
+    return false;
 }
 
 void pe_know_globals(pe_job *job)
 {
+    job->doubts_globals = job->request->configuration.is_exclusive && has_other_entries(job);
     for (LLVMValueRef next = LLVMGetFirstGlobal(job->module); next;
          next = LLVMGetNextGlobal(next)) {
-        job->doubts_globals |= job->request->configuration.is_exclusive && runs_before_main(next);
         if (LLVMIsThreadLocal(next) || LLVMGetLinkage(next) == LLVMAppendingLinkage)
             continue;
         uint32_t object = pe_global_object(job, next);

@@ -84,10 +84,12 @@ pe_variant *pe_variant_for_call(pe_job *job, pe_function *callee)
     return variant;
 }
 
+/* The guard of a program that serves one configuration reads no global that others can reach. */
 static bool is_doubted_on_entry(const pe_job *job, const pe_object *object)
 {
-    return (job->is_wary && !object->is_thread_private) ||
-           (job->doubts_globals && object->kind == PE_GLOBAL);
+    if (object->kind == PE_GLOBAL && job->request->configuration.is_exclusive)
+        return job->doubts_globals || LLVMIsDeclaration(object->origin);
+    return job->is_wary && !object->is_thread_private;
 }
 
 void pe_start_variant(pe_job *job, pe_variant *variant)

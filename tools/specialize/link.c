@@ -3,6 +3,7 @@
 
 #include "bridge/modules.h"
 #include "program/names.h"
+#include "specialize/surroundings.h"
 
 #include <llvm-c/Linker.h>
 
@@ -92,10 +93,7 @@ static bool is_from(const unit *candidate, const char *wanted)
 
 static LLVMValueRef is_definition(LLVMValueRef global)
 {
-    return LLVMIsAFunction(global) && !LLVMIsDeclaration(global) &&
-                   LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage
-               ? global
-               : NULL;
+    return lw_is_defined(global) ? LLVMIsAFunction(global) : NULL;
 }
 
 typedef struct search {

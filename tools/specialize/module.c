@@ -6,10 +6,7 @@
 #include "bridge/rewrite.h"
 #include "program/names.h"
 #include "prune/prune.h"
-#include "support/text.h"
 
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Comdat.h>
@@ -49,61 +46,6 @@ static bool know_argument_count(lw_session *session)
     LLVMValueRef argc = LLVMGetParam(function, 0);
     LW_PUSH(session->request.known, {argc, LLVMConstInt(LLVMTypeOf(argc), count, false), false});
     return true;
-}
-
-/* A program may define these for its libraries to use. Each is the start of a name. */
-static bool is_called_by_library(const char *name)
-{
-    static const char *const hooks[] = {
-        "malloc",         "calloc", "realloc", "free", "memalign", "aligned_alloc",
-        "posix_memalign", "argp_",  "__",      "_Zn",  "_Zd"};
-    for (size_t i = 0; i < LW_COUNT(hooks); i++)
-        if (lw_starts_with(name, hooks[i]))
-            return true;
-    return false;
-}
-
-/* A variable of the C library, such as `optind`, is the program's if that defines it too. */
-static bool is_shared_with_library(LLVMValueRef global)
-{
-    void *library = LLVMIsAGlobalVariable(global) ? dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    bool is_shared = library && dlsym(library, lw_ir_name_of(global));
-    if (library)
-        dlclose(library);
-    return is_shared;
-}
-
-static bool is_named_by_assembly(LLVMValueRef global)
-{
-    size_t size;
-    const char *text = LLVMGetModuleInlineAsm(LLVMGetGlobalParent(global), &size);
-    return size && strstr(text, lw_ir_name_of(global));
-}
-
-/* A library may have a copy of an inline function, but shares the variables of one. */
-static bool is_sole_definition(LLVMValueRef global)
-{
-    LLVMLinkage linkage = LLVMGetLinkage(global);
-    return linkage == LLVMExternalLinkage || linkage == LLVMCommonLinkage ||
-           (LLVMIsAFunction(global) &&
-            (linkage == LLVMLinkOnceODRLinkage || linkage == LLVMWeakODRLinkage));
-}
-
-/* Then the optimiser drops whatever the one configuration does not need. */
-static void keep_only_entry(const lw_session *session)
-{
-    for (LLVMValueRef next = NULL; (next = lw_ir_global_after(session->module, next));) {
-        const char *section = LLVMIsAGlobalObject(next) ? LLVMGetSection(next) : NULL;
-        if (next == session->request.function || LLVMIsDeclaration(next) ||
-            !is_sole_definition(next) || (section && *section) ||
-            is_called_by_library(lw_ir_name_of(next)) || is_shared_with_library(next) ||
-            is_named_by_assembly(next))
-            continue;
-        if (LLVMIsAGlobalObject(next))
-            LLVMSetComdat(next, NULL);
-        LLVMSetLinkage(next, LLVMInternalLinkage);
-        LLVMSetVisibility(next, LLVMDefaultVisibility);
-    }
 }
 
 static bool read_request(lw_session *session)
@@ -188,6 +130,8 @@ static void link_inputs(void *context)
 {
     lw_session *session = context;
     session->has_succeeded = lw_session_link(session);
+    if (session->has_succeeded)
+        lw_session_pin_for_assembly(session);
 }
 
 static bool unfold_linked(lw_session *session)
@@ -212,7 +156,7 @@ static bool prune_linked(lw_session *session)
 {
     if (!read_request(session))
         return false;
-    keep_only_entry(session);
+    lw_session_keep_only_entry(session);
     lw_specialize_report *report = &session->result->report;
     lw_prune(&session->request, report);
     describe_result(session);
@@ -232,6 +176,8 @@ static bool specialize_linked(lw_session *session)
     lw_specialize_prepare(session->module);
     if (!read_request(session))
         return false;
+    if (session->wanted->configuration.is_exclusive)
+        lw_session_keep_only_entry(session);
     lw_specialized *result = session->result;
     bool is_unguarded = session->wanted->is_unguarded;
     LLVMValueRef residual = (is_unguarded ? lw_specialize_unguarded
@@ -240,8 +186,6 @@ static bool specialize_linked(lw_session *session)
     if ((is_unguarded || session->wanted->configuration.is_exclusive) && !residual)
         return LW_FAIL(session->error, "%s cannot be specialised: %s", session->wanted->function,
                        result->report.refusal);
-    if (session->wanted->configuration.is_exclusive)
-        keep_only_entry(session);
     if (is_unguarded)
         stand_in(session, residual);
     else
@@ -289,6 +233,7 @@ static bool specialize(const lw_ir_buffer *buffers, size_t count, const lw_speci
     free(session.request.known.items);
     free(session.request.directives.items);
     free(session.bodies.items);
+    lw_map_free(&session.assembly_words);
     lw_arena_free(&session.arena);
     return is_done;
 }

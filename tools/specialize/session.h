@@ -6,6 +6,7 @@
 #include "ir/source.h"
 #include "load/specialize.h"
 #include "specialize/specialize.h"
+#include "support/map.h"
 
 typedef struct lw_saved_body {
     LLVMValueRef function, copy;
@@ -23,6 +24,7 @@ typedef struct lw_session {
     LLVMModuleRef module;
     lw_specialize_request request;
     LW_VECTOR(lw_saved_body) bodies;
+    lw_map assembly_words; /* their hashes */
     lw_arena arena;
 } lw_session;
 
@@ -36,6 +38,12 @@ LLVMValueRef lw_find_global(LLVMModuleRef module, const char *name,
 /* "; did you mean ...?", or "". */
 const char *lw_suggest_global(lw_session *session, const char *name,
                               LLVMValueRef (*is_kind)(LLVMValueRef));
+
+/* symbols.c: what assembly names counts as used, in any way and at any time. */
+void lw_session_pin_for_assembly(lw_session *session);
+
+/* Makes the rest static, so that the optimiser drops what the one configuration does not need. */
+void lw_session_keep_only_entry(const lw_session *session);
 
 /* pristine.c: the second takes the session, and undoes all changes to bodies since the first. */
 void lw_session_save_bodies(lw_session *session);
