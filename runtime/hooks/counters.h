@@ -43,6 +43,8 @@ static inline void lw_counter_grow(lw_alloc_counter *counter, size_t size)
 static inline void lw_count_allocation(lw_alloc_counter *counter, size_t size)
 {
     counter->calls++;
+    /* Joined into a vector, the two sums take several times as long to reach the next call. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     counter->bytes += size;
     lw_counter_grow(counter, size);
 }
