@@ -19,6 +19,10 @@ uint64_t lw_embed_module(LLVMModuleRef source, LLVMModuleRef target);
 /* Has the module's frame go into LW_EMBED_KERNEL_SECTION. */
 void lw_mark_as_kernel(LLVMModuleRef module);
 
+/* Lets the module's frame reach the assembler through the empty `file`, which is faster. Only for a
+ * module that this process will assemble while the file is open, and will not write as IR. */
+void lw_lend_file(LLVMModuleRef module, int file);
+
 bool lw_has_embedded_module(LLVMModuleRef module);
 
 LLVM_C_EXTERN_C_END

@@ -14,6 +14,8 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Path.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 using namespace clang;
 
@@ -32,6 +34,28 @@ bool shows_ir(const CompilerInstance &compiler)
     frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
     return action == frontend::EmitLLVM ||
            (action == frontend::EmitBC && !compiler.getCodeGenOpts().PrepareForLTO);
+}
+
+// Whether the module is assembled in this process, and leaves it in no other form.
+bool only_assembles(const CompilerInstance &compiler)
+{
+    const CodeGenOptions &options = compiler.getCodeGenOpts();
+    return compiler.getFrontendOpts().ProgramAction == frontend::EmitObj &&
+           !options.DisableIntegratedAS && !options.PrepareForLTO &&
+           options.getEmbedBitcode() == CodeGenOptions::Embed_Off;
+}
+
+// The options of the code generator keep the callback, and so the file, until the object is
+// written.
+void lend_file(CodeGenOptions &options)
+{
+    int descriptor = memfd_create("linewise", MFD_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    std::shared_ptr<void> closer(nullptr, [descriptor](void *) { close(descriptor); });
+    options.PassBuilderCallbacks.emplace_back([descriptor, closer](llvm::PassBuilder &builder) {
+        linewise::add_file(builder, descriptor);
+    });
 }
 
 // Under -save-temps another process has seen the macros.
@@ -99,6 +123,8 @@ class LinewiseAction : public PluginASTAction
             [&compiler, mode = options.mode](llvm::PassBuilder &builder) {
                 add_passes(compiler, mode, builder);
             });
+        if (only_assembles(compiler))
+            lend_file(compiler.getCodeGenOpts());
         define_entry_macro(compiler.getPreprocessor(), options.mode == LW_MODE_RECORD);
         compiler.getPreprocessor().setPredefines(compiler.getPreprocessor().getPredefines() +
                                                  LW_SPECIALIZE_MACROS);

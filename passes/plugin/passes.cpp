@@ -101,6 +101,17 @@ struct MarkKernel {
     }
 };
 
+struct LendFile {
+    static constexpr StringLiteral name = "linewise-lend-file";
+    int file;
+
+    bool apply(Module &module) const
+    {
+        lw_lend_file(wrap(&module), file);
+        return false;
+    }
+};
+
 template <lw_mode mode> struct Request {
     static constexpr StringLiteral name = "linewise-request-mode";
 
@@ -126,6 +137,8 @@ template <lw_mode mode> struct Instrument {
 
 // A pass that runs at -O0 too.
 template <typename Step> struct Required : PassInfoMixin<Required<Step>> {
+    Step step;
+
     static StringRef name()
     {
         return Step::name;
@@ -138,14 +151,14 @@ template <typename Step> struct Required : PassInfoMixin<Required<Step>> {
 
     PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/)
     {
-        return Step::apply(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+        return step.apply(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
     }
 };
 
-template <typename Pass> void add_first(PassBuilder &builder)
+template <typename Pass> void add_first(PassBuilder &builder, Pass pass = {})
 {
     builder.registerPipelineStartEPCallback(
-        [](ModulePassManager &passes, auto...) { passes.addPass(Pass()); });
+        [pass](ModulePassManager &passes, auto...) { passes.addPass(Pass(pass)); });
 }
 
 // A compiler that will write its module unoptimised offers no place for a pass, but does announce
@@ -224,6 +237,11 @@ void linewise::add_kernel_mark(PassBuilder &builder)
 {
     add_first<Required<MarkKernel>>(builder);
     before_writing(builder, MarkKernel::apply);
+}
+
+void linewise::add_file(PassBuilder &builder, int file)
+{
+    add_first(builder, Required<LendFile>{{}, {file}});
 }
 
 void linewise::add_metadata(PassBuilder &builder)

@@ -25,6 +25,9 @@ void add_request(llvm::PassBuilder &builder, lw_mode mode);
 // Has the embedding use the section that Linux's linker scripts know.
 void add_kernel_mark(llvm::PassBuilder &builder);
 
+// Has the embedding use lw_lend_file().
+void add_file(llvm::PassBuilder &builder, int file);
+
 // Attaches the sites as metadata, which is of use only where the output is IR.
 void add_metadata(llvm::PassBuilder &builder);
 
