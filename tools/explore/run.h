@@ -133,6 +133,7 @@ typedef struct lw_run {
     lw_map lanes;               /* by part and object */
     lw_map siblings;            /* the id of a part → its latest lane */
     lw_map accesses;            /* lane, size and kind → 1 + an index in the outcome */
+    lw_map provenance;          /* by the id of a part */
     lw_map unfolded;            /* by term id */
     lw_map tables;              /* by global */
     LW_VECTOR(uint32_t) taints; /* by term id */
@@ -254,14 +255,25 @@ lw_term *lw_find_base(lw_run *run, lw_term **address);
 /* The same without forking: it may be a choice. */
 lw_term *lw_guess_base(lw_run *run, lw_term *address);
 
+/* provenance.c */
+typedef struct lw_pointer_link {
+    int64_t offset; /* in its region */
+    const struct lw_pointer_link *next;
+} lw_pointer_link;
+
+void lw_note_sum(lw_run *run, const lw_value summands[2], lw_value sum);
+
+/* The addresses of globals from which this path has made `part`, by adding an index. */
+const lw_pointer_link *lw_pointers_in(const lw_run *run, lw_term *part);
+
 /* bounds.c */
 typedef struct lw_bounds {
     lw_interval bytes; /* from the base */
     const lw_global *global;
 } lw_bounds;
 
-/* The object in a region or the stack that `size` bytes at `offset` from its base are in. */
-bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t size,
+/* The object in a region or the stack that `size` bytes at `address` are in. */
+bool lw_find_bounds(lw_run *run, const lw_area *area, lw_value address, uint64_t size,
                     lw_bounds *bounds);
 
 /* lane.c: finds the lane of an access, and sets the cursor's `lane` and `offset`. */

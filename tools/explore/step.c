@@ -30,9 +30,6 @@ static lw_value apply(lw_run *run, lw_operation operation, const lw_value values
         if (!truth.span)
             return values[truth.low ? 1 : 2];
     }
-    if (operation.op == LW_OP_ADD && (!values[0].part || !values[1].part))
-        return (lw_value){values[0].part ? values[0].part : values[1].part,
-                          (values[0].constant + values[1].constant) & lw_mask(operation.width)};
 
     lw_term *operands[LW_MAX_OPERANDS] = {0};
     for (unsigned i = 0; i < lw_ops[operation.op].arity; i++)
@@ -42,6 +39,18 @@ static lw_value apply(lw_run *run, lw_operation operation, const lw_value values
         lw_trial_ask(run);
     return lw_pin(
         run, lw_value_of(lw_apply(run->terms, operation, operands[0], operands[1], operands[2])));
+}
+
+static lw_value add(lw_run *run, lw_operation operation, const lw_value values[LW_MAX_OPERANDS])
+{
+    lw_value sum =
+        values[0].part && values[1].part
+            ? apply(run, operation, values)
+            : (lw_value){values[0].part ? values[0].part : values[1].part,
+                         (values[0].constant + values[1].constant) & lw_mask(operation.width)};
+    if (operation.width == 64)
+        lw_note_sum(run, values, sum);
+    return sum;
 }
 
 static lw_value look_up(lw_run *run, const lw_uop *uop, lw_value offset)
@@ -218,7 +227,8 @@ static inline lw_value compute(lw_run *run, const lw_uop *uop, banks bank)
     const lw_value *a = operand(bank, uop->a), *b = operand(bank, uop->b),
                    *c = operand(bank, uop->c);
     if ((uintptr_t)a->part | (uintptr_t)b->part | (uintptr_t)c->part)
-        return apply(run, uop->operation, (const lw_value[]){*a, *b, *c});
+        return (uop->operation.op == LW_OP_ADD ? add : apply)(run, uop->operation,
+                                                              (const lw_value[]){*a, *b, *c});
     return (lw_value){NULL, lw_op_compute(uop->operation, a->constant, b->constant, c->constant)};
 }
 

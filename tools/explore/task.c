@@ -55,9 +55,9 @@ static void open_run(lw_run *run, lw_campaign *campaign, const lw_task *task)
 
 static void close_run(lw_run *run)
 {
-    lw_map *maps[] = {&run->codes,    &run->instructions, &run->lanes,
-                      &run->siblings, &run->accesses,     &run->unfolded,
-                      &run->tables,   &run->synonyms,     &run->bounded};
+    lw_map *maps[] = {&run->codes,    &run->instructions, &run->lanes,  &run->siblings,
+                      &run->accesses, &run->unfolded,     &run->tables, &run->synonyms,
+                      &run->bounded,  &run->provenance};
     for (size_t i = 0; i < LW_COUNT(maps); i++)
         lw_map_free(maps[i]);
     void *vectors[] = {run->slots.items,  run->temporaries.items, run->calls.items,

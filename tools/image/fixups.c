@@ -45,7 +45,7 @@ static void put_place(const field *field, uint32_t region, uint64_t offset, bool
     else if (!relative && field->image->program.regions.items[region].fixed)
         put_number(field, offset);
     else
-        LW_PUSH(*field->fixups, {own, (uint8_t)field->size, relative, region, (int64_t)offset});
+        LW_PUSH(*field->fixups, {own, (uint8_t)field->size, relative, region, (int64_t)offset, 0});
 }
 
 static void put_variant(const field *field, lw_location resolver, uint64_t addend, bool relative)
@@ -74,7 +74,11 @@ static void put_address(const field *field, const image_symbol *symbol, uint64_t
     } else if (symbol->type == STT_GNU_IFUNC) {
         put_variant(field, image_symbol_location(symbol), addend, relative);
     } else {
-        put_place(field, section->region, section->offset + symbol->offset + addend, relative);
+        uint64_t start = section->offset + symbol->offset;
+        size_t count = field->fixups->count;
+        put_place(field, section->region, start + addend, relative);
+        if (field->fixups->count > count && symbol->type == STT_OBJECT)
+            LW_LAST(*field->fixups).object = start + 1;
     }
 }
 

@@ -58,7 +58,7 @@ static void patch_branch(patcher *work, const image_site *site, uint64_t room)
     } else if (old.info.length > FIELD) {
         bytes[0] = JUMP;
         LW_PUSH(*work->fixups, {offset + 1, FIELD, true, lw_location_region(site->target),
-                                (int64_t)lw_location_offset(site->target) - FIELD});
+                                (int64_t)lw_location_offset(site->target) - FIELD, 0});
     }
 }
 
@@ -187,7 +187,7 @@ static void relocate_canary(patcher *work)
                 memory->segment == ZYDIS_REGISTER_GS && !memory->base && !memory->index &&
                 instruction.info.raw.disp.size == 8 * FIELD &&
                 (uint64_t)memory->disp.value < area->size && !has_fixup(work, field))
-                LW_PUSH(*work->fixups, {field, FIELD, false, area->region, memory->disp.value});
+                LW_PUSH(*work->fixups, {field, FIELD, false, area->region, memory->disp.value, 0});
         }
     }
 }

@@ -138,6 +138,11 @@ void lw_block_discard(lw_block_builder *block, uint32_t slot)
     lw_block_set(block, slot, NULL);
 }
 
+lw_term *lw_block_pointer(lw_block_builder *block, lw_term *address)
+{
+    return placeholder(block, operand_for(block, address), address->width);
+}
+
 void lw_block_access(lw_block_builder *block, lw_access_kind kind, lw_term *address, uint32_t size)
 {
     lw_block_access_if(block, lw_const(block->terms, 1, 1), kind, address, size);

@@ -27,6 +27,10 @@ void lw_block_set(lw_block_builder *block, uint32_t slot, lw_term *value);
 /* Says that nothing will read the slot's value, so that it need not be computed. */
 void lw_block_discard(lw_block_builder *block, uint32_t slot);
 
+/* The same value, which the constants that are added to it later stay out of. That shows the
+ * explorer which global an index is for. */
+lw_term *lw_block_pointer(lw_block_builder *block, lw_term *address);
+
 /* Records an access of any size, and aims the loads and stores that follow at it. */
 void lw_block_access(lw_block_builder *block, lw_access_kind kind, lw_term *address, uint32_t size);
 

@@ -49,6 +49,7 @@ typedef struct lw_fixup {
     bool relative;
     uint32_t target; /* a region */
     int64_t addend;
+    uint64_t object; /* 1 + where in `target` the variable starts that it names, or 0 */
 } lw_fixup;
 
 /* The objects in a function's stack frame. Offsets are from the frame's top, so negative. */

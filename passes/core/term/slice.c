@@ -81,8 +81,9 @@ lw_term *lw_simplify_zext(lw_terms *terms, lw_term *term)
     lw_term *a = term->operands[0];
     if (a->width == term->width)
         return a;
+    bool is_low_bits = a->op == LW_OP_NARROW || (a->op == LW_OP_EXTRACT && a->immediate == 0);
     if (a->op == LW_OP_ZEXT ||
-        (a->op == LW_OP_EXTRACT && a->immediate == 0 && a->operand_width <= term->width &&
+        (is_low_bits && a->operand_width <= term->width &&
          lw_range_umax(a->operands[0]->range, a->operand_width) <= lw_mask(a->width)))
         return lw_zext(terms, a->operands[0], term->width);
     return a->op == LW_OP_ITE ? convert_choice(terms, term) : extend_sum(terms, term);

@@ -1,6 +1,6 @@
 /* Which global or stack variable an access with an unknown index is in, and the precondition that
- * it stays there. The compiler has folded the object's place into the constant, so that is the
- * evidence. */
+ * it stays there. The evidence is the constant, into which the compiler has folded the object's
+ * place, and the address that the index was added to. */
 #include "explore/run.h"
 
 enum {
@@ -105,9 +105,49 @@ static lw_bounds likely_object(lw_run *run, const lw_area *area, const lw_linear
         if (next.bytes.high - next.bytes.low > stride)
             return next;
     }
-    if (area->kind == LW_AREA_STACK && lw_interval_is_empty(object.bytes))
+    if (!lw_interval_is_empty(object.bytes))
+        return object;
+    if (area->kind == LW_AREA_STACK)
         return rest_of_frame(run, sum, anchor);
-    return object;
+    int64_t last = (int64_t)run->program->regions.items[area->region].size - 1;
+    return object_at(run, area, LW_MAX(LW_MIN(anchor, last), 0));
+}
+
+static bool only_moves_down(const lw_linear *sum)
+{
+    for (unsigned i = 0; i < sum->count; i++)
+        if ((int64_t)sum->summands[i].coefficient > 0)
+            return false;
+    return true;
+}
+
+static uint64_t distance(int64_t a, int64_t b)
+{
+    return (uint64_t)LW_MAX(a, b) - (uint64_t)LW_MIN(a, b);
+}
+
+/* Unless the path has added this index to an address in the object that was guessed, the nearest
+ * object to whose start it has is the better one. A start is also the end of another, from which an
+ * index may count down. */
+static void heed_provenance(lw_run *run, const lw_area *area, const lw_pointer_link *pointers,
+                            const lw_linear *sum, lw_interval reach, lw_bounds *bounds)
+{
+    int64_t constant = (int64_t)sum->constant;
+    if (bounds->global && constant == bounds->bytes.low && !only_moves_down(sum))
+        return;
+    lw_bounds best = {0};
+    for (const lw_pointer_link *link = pointers; link; link = link->next) {
+        lw_bounds object = object_at(run, area, link->offset);
+        if (object.global && object.global == bounds->global)
+            return;
+        if (object.global && object.bytes.low == link->offset &&
+            lw_intervals_overlap(object.bytes, reach) &&
+            !(constant < link->offset && only_moves_down(sum)) &&
+            (!best.global || distance(link->offset, constant) < distance(best.bytes.low, constant)))
+            best = object;
+    }
+    if (best.global)
+        *bounds = best;
 }
 
 static int64_t divide_down(__int128_t a, int64_t b)
@@ -150,16 +190,21 @@ static void keep_to_table(lw_run *run, const lw_linear *sum, uint64_t size, lw_i
         bounds->bytes = lw_bytes_at(sum->constant, bytes);
 }
 
-bool lw_find_bounds(lw_run *run, const lw_area *area, lw_term *offset, uint64_t size,
+bool lw_find_bounds(lw_run *run, const lw_area *area, lw_value address, uint64_t size,
                     lw_bounds *bounds)
 {
+    lw_term *offset =
+        lw_sub(run->terms, lw_unfold(run, lw_value_term(run->terms, address, 64)), area->base);
     lw_range range = lw_facts_range(&run->facts, offset);
     lw_interval reach = {lw_range_smin(range, 64),
                          lw_bytes_at((uint64_t)lw_range_smax(range, 64), size).high};
     *bounds = object_at(run, area, reach.low);
     lw_linear sum = lw_linear_of(offset);
-    if (!lw_interval_holds(bounds->bytes, reach))
+    if (!lw_interval_holds(bounds->bytes, reach)) {
         *bounds = likely_object(run, area, &sum, reach);
+        if (area->kind == LW_AREA_REGION && address.part)
+            heed_provenance(run, area, lw_pointers_in(run, address.part), &sum, reach, bounds);
+    }
     if (area->kind == LW_AREA_STACK && is_realigned(&sum)) /* few enough bytes to track them all */
         bounds->bytes = reach;
     keep_to_table(run, &sum, size, reach, bounds);

@@ -62,10 +62,8 @@ static lw_lane *known_lane(lw_run *run, lw_term *part, lw_interval bytes)
 
 static lw_lane *bounded_lane(lw_run *run, lw_area *area, lw_value address, uint64_t size)
 {
-    lw_term *offset =
-        lw_sub(run->terms, lw_unfold(run, lw_value_term(run->terms, address, 64)), area->base);
     lw_bounds bounds;
-    if (!lw_find_bounds(run, area, offset, size, &bounds))
+    if (!lw_find_bounds(run, area, address, size, &bounds))
         return NULL;
     lw_lane *lane = lw_lane_for(run, area, address.part, bounds.global);
     LW_SAVE(&run->trail, lane->extent);

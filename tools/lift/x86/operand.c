@@ -91,17 +91,39 @@ static lw_term *extended_fixup_value(x86_lifter *x, const lw_fixup *fixup)
 
 static lw_term *address_register(x86_lifter *x, ZydisRegister name)
 {
-    if (name == ZYDIS_REGISTER_RIP || name == ZYDIS_REGISTER_EIP)
-        return x86_location_address(x, x->instruction.next);
     return x86_is_general(name) ? x86_get(x, general_slot(name), 64) : lw_const(x->terms, 0, 64);
+}
+
+/* An address that may yet get an index. The relocation's symbol, if any, says best what it is of.
+ */
+static lw_term *as_pointer(x86_lifter *x, lw_term *address, const lw_fixup *fixup)
+{
+    lw_term *start = fixup && fixup->object ? lw_region_address(x->terms, x->program, fixup->target,
+                                                                (int64_t)fixup->object - 1)
+                                            : address;
+    return lw_add(x->terms, lw_block_pointer(x->block, start), lw_sub(x->terms, address, start));
+}
+
+/* With the instruction pointer, if that is the base. */
+static lw_term *displacement_of(x86_lifter *x, const ZydisDecodedOperandMem *memory)
+{
+    const lw_fixup *fixup = x->instruction.displacement_fixup;
+    lw_term *value =
+        fixup ? extended_fixup_value(x, fixup) : lw_const(x->terms, memory->disp.value, 64);
+    if (memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_EIP) {
+        value = lw_add(x->terms, value, x86_location_address(x, x->instruction.next));
+        return memory->type == ZYDIS_MEMOP_TYPE_AGEN ? as_pointer(x, value, fixup) : value;
+    }
+    bool is_fixed = x->program->regions.items[lw_location_region(x->instruction.location)].fixed;
+    bool is_address = fixup || (is_fixed && memory->disp.value >= (int64_t)LW_ADDRESS_LOW);
+    return is_address && (memory->base || memory->index) ? as_pointer(x, value, fixup) : value;
 }
 
 lw_term *x86_effective_address(x86_lifter *x, unsigned operand, lw_term *extra)
 {
     lw_terms *t = x->terms;
     const ZydisDecodedOperandMem *memory = &x86_operand(x, operand)->mem;
-    const lw_fixup *fixup = x->instruction.displacement_fixup;
-    lw_term *sum = fixup ? extended_fixup_value(x, fixup) : lw_const(t, memory->disp.value, 64);
+    lw_term *sum = displacement_of(x, memory);
     sum = lw_add(t, sum, address_register(x, memory->base));
     sum = lw_add(t, sum,
                  lw_binary_const(t, LW_OP_MUL, address_register(x, memory->index), memory->scale));
@@ -156,8 +178,9 @@ static lw_term *read_immediate(x86_lifter *x, const ZydisDecodedOperand *operand
     if (!fixup)
         return lw_const(x->terms, operand->imm.value.u, width);
     if (width == 64)
-        return extended_fixup_value(x, fixup);
-    return lw_fixup_value(x->terms, x->program, lw_location_region(x->instruction.location), fixup);
+        return as_pointer(x, extended_fixup_value(x, fixup), fixup);
+    uint32_t region = lw_location_region(x->instruction.location);
+    return lw_block_pointer(x->block, lw_fixup_value(x->terms, x->program, region, fixup));
 }
 
 lw_term *x86_read(x86_lifter *x, unsigned operand)
