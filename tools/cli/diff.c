@@ -22,8 +22,8 @@ static void check_subject(struct argp_state *state, const lw_subject *subject)
         argp_error(state, "give two inputs: the old build's and the new one's");
     if (subject->functions.count > LW_DIFF_SIDES)
         argp_error(state, "give one --function, or the old name and then the new one");
-    if (!subject->functions.count && lw_subject_is_to_explore(subject))
-        argp_error(state, "name the function to explore with --function");
+    if (!subject->functions.count)
+        lw_subject_check_unexplored(subject, state);
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -73,6 +73,9 @@ static lw_projector split(lw_projector *old)
                         .output = old->output};
     old->output = (lw_output){0};
     LW_PUSH(new.subject.inputs, LW_POP(both->inputs));
+    memset(&new.subject.load.known, 0, sizeof new.subject.load.known);
+    LW_EACH (known, both->load.known)
+        LW_PUSH(new.subject.load.known, *known);
     LW_EACH (assumption, both->assumptions)
         LW_PUSH(new.subject.assumptions, *assumption);
     LW_EACH (guide, both->guides)

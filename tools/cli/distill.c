@@ -1,6 +1,6 @@
 /* `linewise distill`: explores a function, saves the distillate and sums it up. */
-#include "functions.h"
 #include "host/host.h"
+#include "save.h"
 
 typedef struct {
     lw_subject subject;

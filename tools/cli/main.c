@@ -1,6 +1,7 @@
 /* The linewise executable: finds the command and runs it. */
 #include "cli.h"
 
+#include "program/names.h"
 #include "support/memory.h"
 #include "support/shortage.h"
 
@@ -53,12 +54,28 @@ typedef struct invocation {
     char **argv;
 } invocation;
 
-static const command *find_command(const char *name)
+static const command *find_command(const char *name, struct argp_state *state)
 {
     for (size_t i = 0; i < LW_COUNT(commands); i++)
         if (commands[i].name && strcmp(commands[i].name, name) == 0)
             return &commands[i];
+    lw_near_names near = {.wanted = name};
+    for (size_t i = 0; i < LW_COUNT(commands); i++)
+        if (commands[i].name)
+            lw_near_names_add(&near, commands[i].name);
+    char *suggestion = lw_near_names_finish(&near);
+    argp_error(state, "unknown command '%s'%s", name, suggestion);
+    free(suggestion);
     return NULL;
+}
+
+/* `help COMMAND` becomes `COMMAND --help`. */
+static void ask_for_help(char **words, struct argp_state *state)
+{
+    if (!words[1])
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    words[0] = words[1];
+    words[1] = "--help";
 }
 
 static error_t parse_command(int key, char *value, struct argp_state *state)
@@ -69,10 +86,11 @@ static error_t parse_command(int key, char *value, struct argp_state *state)
         puts("linewise " LW_VERSION);
         exit(LW_STATUS_OK);
     case ARGP_KEY_ARG:
-        *chosen = (invocation){find_command(value), state->argc - state->next + 1,
-                               state->argv + state->next - 1};
-        if (!chosen->command)
-            argp_error(state, "unknown command '%s'", value);
+        chosen->argc = state->argc - state->next + 1;
+        chosen->argv = state->argv + state->next - 1;
+        if (strcmp(value, "help") == 0)
+            ask_for_help(chosen->argv, state);
+        chosen->command = find_command(chosen->argv[0], state);
         state->next = state->argc;
         return 0;
     case ARGP_KEY_NO_ARGS:

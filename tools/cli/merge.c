@@ -1,5 +1,5 @@
 /* `linewise merge`: joins run logs into one, or distillates into one for each function. */
-#include "functions.h"
+#include "save.h"
 
 #include "explore/follow/unite.h"
 #include "host/host.h"

@@ -3,6 +3,8 @@
 
 #include "report/report.h"
 
+#include <unistd.h>
+
 enum {
     OPTION_FAIL_ON = 0x100,
     OPTION_TREE,
@@ -37,7 +39,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     switch (key) {
     case OPTION_FAIL_ON:
         if (!lw_report_is_finding(value))
-            argp_error(state, "--fail-on: there is no finding '%s'", value);
+            argp_error(state, "--fail-on takes bad-fs, bad-ma or leaks, not '%s'", value);
         LW_PUSH(given->findings, value);
         return 0;
     case OPTION_TREE:
@@ -50,6 +52,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         LW_PUSH(given->logs, value);
         return 0;
     case ARGP_KEY_NO_ARGS:
+        if (access("run.lwlog", F_OK) != 0)
+            argp_error(state,
+                       "there is no run.lwlog here: name a log, or make one with `linewise run`");
         LW_PUSH(given->logs, "run.lwlog");
         return 0;
     default:
@@ -117,8 +122,8 @@ int lw_command_report(int argc, char **argv)
         .parser = parse_option,
         .args_doc = "[LOG...]",
         .doc = "Prints cache misses, false sharing, and the allocations, faults, latencies and "
-               "errors of each call site. The "
-               "program may still be running. Several logs are added up; the default is run.lwlog."
+               "errors of each call site. The program may still be running. Several logs are added "
+               "up; the default is run.lwlog."
                "\vExample:\n"
                "  linewise cc --with=alloc -o app app.c\n"
                "  linewise run -- ./app\n"

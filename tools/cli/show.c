@@ -64,8 +64,7 @@ static const struct argp parser = {
     .parser = parse_option,
     .args_doc = "DISTILLATE",
     .doc = "Prints a function's paths and their memory accesses: as a tree, as JSON, as a page, or "
-           "as a "
-           "stand-alone Python program that gives the accesses for any inputs."
+           "as a stand-alone Python program that gives the accesses for any inputs."
            "\vExample:\n"
            "  linewise show lookup.distillate\n"
            "  linewise show lookup.distillate --format python > lookup.py",

@@ -24,6 +24,7 @@ typedef struct lw_subject {
     LW_VECTOR(const char *) freed;
     bool takes_many; /* set by a command that takes any number of functions */
     lw_explore_options explore;
+    const char *shaping_option; /* one that was given, and could not change a finished distillate */
 
     lw_run_log log; /* those inputs, joined, once it has been read */
     lw_recording recording;
@@ -50,8 +51,8 @@ bool lw_subject_read_logs(lw_subject *subject, lw_error *error);
 /* The first Ctrl-C then sets the flag, and a second one ends the process. Restore `old` after. */
 const atomic_bool *lw_subject_catch_interrupt(struct sigaction *old);
 
-/* Whether its inputs or options make no sense without a function. */
-bool lw_subject_is_to_explore(const lw_subject *subject);
+/* For a subject with no function: objects to the inputs and options that need one. */
+void lw_subject_check_unexplored(const lw_subject *subject, struct argp_state *state);
 
 bool lw_subject_was_interrupted(void);
 void lw_subject_close(lw_subject *subject);

@@ -25,6 +25,9 @@ static const struct {
     {.magic = "MZ\x90", .refusal = "is a Windows program; only ELF files can be distilled"},
     {.magic = "\x64\x86", .refusal = "is a COFF object; only ELF files can be distilled"},
     {.magic = "#!", .refusal = "is a script; give the program that it runs"},
+    {.magic = "\x89LWDIST",
+     .refusal = "is a distillate, which has been explored already; give it without --function, or "
+                "give the code"},
 };
 
 static bool has_extension(const char *path, const char *const *extensions)

@@ -77,6 +77,7 @@ function unpack(packed) {
   return numbers;
 }
 
+const itself = (value) => value;
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const greatest = (items, value) => items.reduce((most, item) => Math.max(most, value(item)), 0);
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));

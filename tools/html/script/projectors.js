@@ -2,7 +2,6 @@
 
 const range = (least, most) =>
   number(least) === number(most) ? number(most) : `${number(least)}–${number(most)}`;
-const itself = (row) => row;
 
 function scalePage({result, maps, tree}) {
   const lines = answerColumn('lines', (answer) => answer.max_lines, {

@@ -190,7 +190,7 @@ class Source {
 
 const source = new Source(takeJson('sources'));
 
-const placeColumn = (title, place = (row) => row) => ({
+const placeColumn = (title, place = itself) => ({
   title,
   text: true,
   value: (row) => place(row)?.source,
