@@ -1,42 +1,16 @@
 #include "keep.h"
 
+#include "support/source_name.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
-#include <llvm/ADT/StringExtras.h>
 
 using namespace clang;
 
 namespace
 {
-
-// `file.c:name` tells static functions apart, and a compiler sees one file only.
-StringRef without_file(StringRef name)
-{
-    auto [file, rest] = name.split(':');
-    return rest.empty() || rest.starts_with(":") || file.ends_with("[abi") ? name : rest;
-}
-
-// `ns::Box<int>::get(int) const` as "::ns::Box::get". All operators are "operator".
-std::string scoped_name(StringRef name)
-{
-    std::string bare = "::";
-    int depth = 0;
-    for (name = name.ltrim(':'); !name.empty(); name = name.drop_front()) {
-        if (name.consume_front("(anonymous namespace)::") && name.empty())
-            break;
-        char next = name.front();
-        bool in_word = llvm::isAlnum(next) || next == '_';
-        if (!depth && (next == '(' || (!in_word && StringRef(bare).ends_with("::operator"))))
-            break;
-        depth += next == '<' || next == '[';
-        if (!depth && next != ' ')
-            bare += next;
-        depth -= next == '>' || next == ']';
-    }
-    return bare;
-}
 
 void keep(FunctionDecl *function)
 {
@@ -84,12 +58,13 @@ class Marker : public ASTConsumer
 
     bool is_wanted(const FunctionDecl *function)
     {
-        std::string qualified = scoped_name(function->getQualifiedNameAsString());
-        return llvm::any_of(names, [&](StringRef given) {
-            StringRef name = without_file(given);
-            if (StringRef(qualified).ends_with(scoped_name(name)))
+        std::string qualified = function->getQualifiedNameAsString();
+        return llvm::any_of(names, [&](const std::string &given) {
+            const char *name = lw_name_after_file(given.c_str()); // a compiler sees one file only
+            if (lw_may_name_function(qualified.c_str(), name))
                 return true;
-            bool may_be_symbol = name.starts_with("_Z") || function->hasAttr<AsmLabelAttr>();
+            bool may_be_symbol =
+                StringRef(name).starts_with("_Z") || function->hasAttr<AsmLabelAttr>();
             return may_be_symbol && (symbols.getName(function) == name ||
                                      llvm::is_contained(symbols.getAllManglings(function), name));
         });

@@ -1,4 +1,4 @@
-// The option keep=FUNCTION.
+// Marks the functions that the options keep= and entry= name.
 #ifndef LINEWISE_PLUGIN_KEEP_H
 #define LINEWISE_PLUGIN_KEEP_H
 

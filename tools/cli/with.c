@@ -78,7 +78,7 @@ static char *rule_for(const struct application *application, const char *functio
     if (is_named(application, "errors") && remove_suffix(name, "=nonzero"))
         variant = "_nonzero";
     if (strpbrk(name, "<(")) /* the plugin takes a name for all its overloads and instances */
-        *strchrnul(lw_drop_brackets(name), '(') = '\0';
+        lw_drop_signature(name);
     if (is_named(application, "fault") && (strcmp(name, "new") == 0 || strcmp(name, "new[]") == 0))
         variant = "_new";
     return is_function_name(name)

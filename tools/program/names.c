@@ -89,12 +89,6 @@ char *lw_demangle_text(const char *text)
     return copy;
 }
 
-const char *lw_name_after_file(const char *wanted)
-{
-    const char *colon = strchr(wanted, ':'), *tag = strstr(wanted, "[abi:");
-    return colon && colon[1] != ':' && (!tag || colon < tag) ? colon + 1 : wanted;
-}
-
 bool lw_is_wanted_file(const char *path, const char *wanted)
 {
     const char *name = lw_name_after_file(wanted);

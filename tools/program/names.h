@@ -13,9 +13,6 @@ char *lw_demangle_name(const char *symbol);
 /* A copy in which every C++ symbol is demangled. The caller frees it. */
 char *lw_demangle_text(const char *text);
 
-/* The name in `file.c:name`, or all of `wanted` if it starts with no file. */
-const char *lw_name_after_file(const char *wanted);
-
 /* Whether `path` ends in the file of `file.c:name`. True if `wanted` starts with no file. */
 bool lw_is_wanted_file(const char *path, const char *wanted);
 

@@ -6,8 +6,18 @@
 #include "support/memory.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define OPERATOR "operator"
+#define UNNAMED "(anonymous namespace)::"
+
+const char *lw_name_after_file(const char *wanted)
+{
+    const char *colon = strchr(wanted, ':'), *tag = strstr(wanted, "[abi:");
+    return colon && colon[1] != ':' && (!tag || colon < tag) ? colon + 1 : wanted;
+}
 
 /* From an opening bracket through its closing one, or 0 if it is not closed. */
 static size_t bracketed_length(const char *text, char closing)
@@ -34,11 +44,22 @@ static size_t scope_parameters_length(const char *text)
     return lw_starts_with(text + length, "::") ? length : 0;
 }
 
+static bool is_in_word(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+static bool is_operator_at(const char *name, const char *at)
+{
+    return lw_starts_with(at, OPERATOR) && !is_in_word(at[strlen(OPERATOR)]) &&
+           (at == name || !is_in_word(at[-1]));
+}
+
 char *lw_drop_brackets(char *name)
 {
     char *end = name;
     const char *at = name;
-    while (*at && !lw_starts_with(at, "operator")) {
+    while (*at && !is_operator_at(name, at)) {
         bool are_parameters = *at == '(' && !lw_starts_with(at, "(anonymous");
         size_t dropped = are_parameters ? scope_parameters_length(at)
                          : *at == '['   ? bracketed_length(at, ']')
@@ -50,6 +71,15 @@ char *lw_drop_brackets(char *name)
             *end++ = *at++;
     }
     memmove(end, at, strlen(at) + 1);
+    return name;
+}
+
+char *lw_drop_signature(char *name)
+{
+    lw_drop_brackets(name);
+    for (char *at; (at = strstr(name, UNNAMED));)
+        memmove(at, at + strlen(UNNAMED), strlen(at) - strlen(UNNAMED) + 1);
+    *strchrnul(name, '(') = '\0';
     return name;
 }
 
@@ -86,6 +116,25 @@ lw_name_match lw_match_source_name(const char *name, const char *wanted)
     free(whole);
     free(given);
     return match;
+}
+
+/* The type that an operator converts to has many spellings, so all operators have one name. */
+static char *family_of(const char *function)
+{
+    char *name = lw_drop_signature(lw_format("%s", function));
+    for (char *at = name; *at; at++)
+        if (is_operator_at(name, at))
+            at[strlen(OPERATOR)] = '\0';
+    return name;
+}
+
+bool lw_may_name_function(const char *name, const char *wanted)
+{
+    char *family = family_of(name), *given = family_of(wanted);
+    bool may_name = lw_match_source_name(family, given) != LW_MATCH_NONE;
+    free(family);
+    free(given);
+    return may_name;
 }
 
 bool lw_offer_match(lw_name_choice *choice, lw_name_match match, uint64_t meaning)

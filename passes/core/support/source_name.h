@@ -23,9 +23,19 @@ typedef enum lw_name_match {
  */
 lw_name_match lw_match_source_name(const char *name, const char *wanted);
 
+/* Whether `wanted` may mean the function `name`, whatever its overload, its instance or, if it is
+ * an operator, its symbol. */
+bool lw_may_name_function(const char *name, const char *wanted);
+
+/* The name in `file.c:name`, or all of `wanted` if it starts with no file. */
+const char *lw_name_after_file(const char *wanted);
+
 /* Drops template arguments, ABI tags and the parameters of a function that is only a scope. The
  * parameters at the end stay. Returns `name`. */
 char *lw_drop_brackets(char *name);
+
+/* Drops those parameters too, and unnamed namespaces. */
+char *lw_drop_signature(char *name);
 
 /* The length of the `<...>` that `text` starts with, or 0 if there is none. */
 size_t lw_template_length(const char *text);
