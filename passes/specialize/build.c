@@ -2,6 +2,7 @@
  * for the residual code and for the guard on entry. */
 #include "specialize/build.h"
 
+#include "bridge/rewrite.h"
 #include "ir/recorded.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -96,12 +97,16 @@ static LLVMValueRef start_of(pe_builder *builder, uint32_t object)
     }
 }
 
-static LLVMValueRef build_address(pe_builder *builder, pe_value address)
+static LLVMValueRef build_offset(pe_builder *builder, LLVMValueRef start, pe_value address)
 {
-    LLVMValueRef start = start_of(builder, address.object);
     address.bits -= pe_is_handle(builder->job, address) ? PE_HANDLE : 0;
     LLVMValueRef offset = LLVMConstInt(builder->word, address.bits, false);
     return address.bits ? LLVMBuildGEP2(builder->at, builder->byte, start, &offset, 1, "") : start;
+}
+
+static LLVMValueRef build_address(pe_builder *builder, pe_value address)
+{
+    return build_offset(builder, start_of(builder, address.object), address);
 }
 
 /* A number or a pointer from its limbs. */
@@ -171,15 +176,22 @@ unsigned pe_alignment_of(const pe_job *job, pe_value pointer)
 }
 
 /* The original need not have branched on these bytes, so they may be undefined. */
-LLVMValueRef pe_build_differs(pe_builder *builder, pe_value address, unsigned size,
-                              pe_value expected)
+LLVMValueRef pe_build_differs_from(pe_builder *builder, LLVMValueRef start, pe_value address,
+                                   unsigned size, pe_value expected)
 {
     LLVMValueRef wanted = pe_build_scalar(builder, expected, size);
     LLVMValueRef found =
-        LLVMBuildLoad2(builder->at, LLVMTypeOf(wanted), build_address(builder, address), "");
+        LLVMBuildLoad2(builder->at, LLVMTypeOf(wanted), build_offset(builder, start, address), "");
     LLVMSetAlignment(found, pe_alignment_of(builder->job, address));
     return LLVMBuildICmp(builder->at, LLVMIntNE, LLVMBuildFreeze(builder->at, found, ""), wanted,
                          "");
+}
+
+LLVMValueRef pe_build_differs(pe_builder *builder, pe_value address, unsigned size,
+                              pe_value expected)
+{
+    return pe_build_differs_from(builder, start_of(builder, address.object), address, size,
+                                 expected);
 }
 
 void pe_build_binding(pe_builder *builder, pe_value address, LLVMValueRef pointer)
@@ -221,6 +233,11 @@ LLVMValueRef pe_build_exit(pe_builder *builder, LLVMValueRef condition, LLVMBasi
     LLVMValueRef branch = LLVMBuildCondBr(builder->at, condition, exit, next);
     LLVMPositionBuilderAtEnd(builder->at, next);
     return branch;
+}
+
+void pe_build_guard(pe_builder *builder, LLVMValueRef fails, const pe_step *step)
+{
+    lw_llvm_mark_unlikely(pe_build_exit(builder, fails, step->exit->built));
 }
 
 /* Every instruction appears to have been inlined straight into the residual function. */

@@ -35,6 +35,16 @@ unsigned pe_alignment_of(const pe_job *job, pe_value pointer);
 LLVMValueRef pe_build_differs(pe_builder *builder, pe_value address, unsigned size,
                               pe_value expected);
 
+/* The same, given where the address's object starts. */
+LLVMValueRef pe_build_differs_from(pe_builder *builder, LLVMValueRef start, pe_value address,
+                                   unsigned size, pe_value expected);
+
+/* Goes to the exit of a step if it `fails`, which is unlikely. */
+void pe_build_guard(pe_builder *builder, LLVMValueRef fails, const pe_step *step);
+
+/* batch.c: if a long run of guards starts with this one, builds them all and marks them. */
+void pe_build_batches(pe_builder *builder, pe_step *first);
+
 /* Goes to `exit` if the condition holds, and otherwise on in a new block. Returns the branch. */
 LLVMValueRef pe_build_exit(pe_builder *builder, LLVMValueRef condition, LLVMBasicBlockRef exit);
 LLVMBasicBlockRef pe_add_block(pe_builder *builder);

@@ -181,6 +181,7 @@ bool pe_is_plain_access(LLVMValueRef instruction);
 /* obstacle.c */
 void pe_find_obstacles(pe_function *function);
 bool pe_is_compiled_alike(LLVMValueRef a, LLVMValueRef b);
+void pe_copy_flags(LLVMValueRef to, LLVMValueRef from); /* such as for sanitizers */
 bool pe_is_fixed_alloca(LLVMValueRef instruction);
 uint64_t pe_alloca_size(LLVMValueRef instruction);
 unsigned pe_parameter_alignment(LLVMValueRef function, unsigned index);

@@ -149,7 +149,7 @@ static LLVMValueRef build_failure(pe_builder *builder, const pe_step *step)
                          LLVMConstInt(builder->word, step->size, false), "");
 }
 
-static void build_step(pe_builder *builder, const pe_step *step)
+static void build_step(pe_builder *builder, pe_step *step)
 {
     pe_build_from(builder, step->op->origin);
     LLVMValueRef result = NULL;
@@ -180,8 +180,10 @@ static void build_step(pe_builder *builder, const pe_step *step)
     case PE_STEP_IS_NOT:
     case PE_STEP_IS_TEXT:
     case PE_STEP_IS_FILE:
-        lw_llvm_mark_unlikely(
-            pe_build_exit(builder, build_failure(builder, step), step->exit->built));
+        if (step->kind == PE_STEP_HOLDS && !step->is_batched)
+            pe_build_batches(builder, step);
+        if (!step->is_batched)
+            pe_build_guard(builder, build_failure(builder, step), step);
         break;
     }
     if (step->result)
@@ -318,7 +320,7 @@ static void build_trace(pe_builder *builder, const pe_trace *trace)
     builder->function = trace->variant->built;
     LLVMPositionBuilderAtEnd(builder->at, trace->built);
     pe_build_from(builder, NULL);
-    for (const pe_step *step = trace->first; step; step = step->next)
+    for (pe_step *step = trace->first; step; step = step->next)
         build_step(builder, step);
     if (trace->ending == PE_ENDS_IN_JUMP)
         build_jump(builder, trace);

@@ -205,7 +205,7 @@ static void forget_array(pe_job *job, pe_value pointer, uint64_t size)
         pe_doubt(job, pointer.object);
         return;
     }
-    pe_trace *exit = pe_add_exit(job, (pe_start){0});
+    pe_trace *exit = pe_add_exit(job, (pe_start){.redoes_op = true});
     pe_step *guard = pe_add_step(job, PE_STEP_WITHIN, (pe_value[]){pointer, start}, 2);
     guard->size = length - size;
     guard->exit = exit;

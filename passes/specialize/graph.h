@@ -62,6 +62,7 @@ typedef struct pe_step {
     unsigned operand_count;
     const pe_op *op;
     pe_value *operands;
+    bool is_batched; /* a guard that has been built with earlier ones */
     pe_unknown *result;
     uint64_t size, offset;
     const uint8_t *data;
@@ -107,6 +108,7 @@ typedef struct pe_start {
     pe_register *assigned; /* gets `value`, if not NULL */
     pe_value value;
     bool skips_op;
+    bool redoes_op; /* after a guard in the middle of it has failed */
     const pe_edge *edge;
     bool unwinds;
     const char *refusal; /* the program ends here, saying that this differs */
@@ -175,6 +177,9 @@ pe_note *pe_add_note(pe_job *job, pe_note_kind kind);
 
 /* merge.c: false if the trace ends at the join that it has come to. */
 bool pe_arrive(pe_job *job);
+
+/* Ends an exit where it starts, at a merge of all those that redo the same operation. */
+void pe_share_exit(pe_job *job);
 
 /* Ends the trace by making its loop's header a merge. */
 void pe_roll_loop(pe_job *job);

@@ -38,7 +38,7 @@ static bool confirm(pe_job *job, pe_value address, unsigned size, pe_value expec
     if (job->machine.is_generic)
         return false;
     pe_before_read(job, address, size);
-    pe_trace *exit = pe_add_exit(job, (pe_start){0});
+    pe_trace *exit = pe_add_exit(job, (pe_start){.redoes_op = true});
     if (job->request->configuration.is_exclusive && pe_object_at(job, address.object)->is_locale)
         exit->start.refusal = "the locale";
     pe_step *guard = pe_add_step(job, PE_STEP_HOLDS, (pe_value[]){address, expected}, 2);

@@ -132,6 +132,11 @@ static void jump(pe_job *job, point *place)
     }
 }
 
+void pe_share_exit(pe_job *job)
+{
+    jump(job, point_at(job, pe_top(job), job->machine.block, (uintptr_t)job->machine.op));
+}
+
 /* With keys a loop of the source stands for many, and we cannot tell when one is entered. */
 static bool has_grown_too_much(pe_job *job, point *place)
 {

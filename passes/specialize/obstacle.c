@@ -8,30 +8,30 @@
 #include "ir/marks.h"
 #include "ir/value.h"
 
-static bool has_attribute(LLVMValueRef function, const char *name)
-{
-    unsigned kind = lw_ir_attribute_kind(name);
-    return kind && LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
-}
-
 static LLVMAttributeRef setting(LLVMValueRef function, const char *name)
 {
     return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
 }
 
+static const char *const flags[] = {
+    "sanitize_address", "sanitize_thread",       "sanitize_memory", "sanitize_hwaddress",
+    "noimplicitfloat",  "null_pointer_is_valid", "safestack",       "speculative_load_hardening",
+};
+
+void pe_copy_flags(LLVMValueRef to, LLVMValueRef from)
+{
+    for (size_t i = 0; i < LW_COUNT(flags); i++)
+        if (lw_ir_has_enum_attribute(from, flags[i]))
+            lw_ir_add_attribute(to, flags[i]);
+}
+
 bool pe_is_compiled_alike(LLVMValueRef a, LLVMValueRef b)
 {
-    static const char *const flags[] = {
-        "sanitize_address", "sanitize_thread",
-        "sanitize_memory",  "sanitize_hwaddress",
-        "noimplicitfloat",  "null_pointer_is_valid",
-        "safestack",        "speculative_load_hardening",
-    };
     static const char *const settings[] = {"target-features",         "unsafe-fp-math",
                                            "no-nans-fp-math",         "no-infs-fp-math",
                                            "no-signed-zeros-fp-math", "no-builtins"};
     for (size_t i = 0; i < LW_COUNT(flags); i++)
-        if (has_attribute(a, flags[i]) != has_attribute(b, flags[i]))
+        if (lw_ir_has_enum_attribute(a, flags[i]) != lw_ir_has_enum_attribute(b, flags[i]))
             return false;
     for (size_t i = 0; i < LW_COUNT(settings); i++)
         if (setting(a, settings[i]) != setting(b, settings[i]))
@@ -151,10 +151,10 @@ void pe_find_obstacles(pe_function *function)
     LLVMValueRef origin = function->origin;
     if (LLVMIsDeclaration(origin))
         function->obstacle = "it is not among the inputs";
-    if (has_attribute(origin, "naked") || has_attribute(origin, "presplitcoroutine") ||
-        LLVMGetGC(origin))
+    if (lw_ir_has_enum_attribute(origin, "naked") ||
+        lw_ir_has_enum_attribute(origin, "presplitcoroutine") || LLVMGetGC(origin))
         function->obstacle = "it has no ordinary frame";
-    if (has_attribute(origin, "strictfp") || setting(origin, "denormal-fp-math"))
+    if (lw_ir_has_enum_attribute(origin, "strictfp") || setting(origin, "denormal-fp-math"))
         function->obstacle = "it does not use the default floating-point environment";
     function->is_variadic = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(origin));
     for (LLVMValueRef next = LLVMGetFirstParam(origin); next; next = LLVMGetNextParam(next))

@@ -323,6 +323,10 @@ void pe_run(pe_job *job, pe_trace *trace)
         trace->ending = PE_ENDS_IN_REFUSAL;
         return;
     }
+    if (start->redoes_op) {
+        pe_share_exit(job);
+        return;
+    }
     if (start->assigned)
         start->assigned->value = start->value;
     uint64_t steps_before = job->attempt.steps;

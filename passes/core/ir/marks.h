@@ -19,10 +19,15 @@ static inline void lw_ir_add_attribute(LLVMValueRef function, const char *name)
                             LLVMCreateEnumAttribute(context, lw_ir_attribute_kind(name), 0));
 }
 
+static inline bool lw_ir_has_enum_attribute(LLVMValueRef function, const char *name)
+{
+    unsigned kind = lw_ir_attribute_kind(name);
+    return kind && LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
+}
+
 static inline bool lw_ir_is_naked(LLVMValueRef function)
 {
-    return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                       lw_ir_attribute_kind("naked"));
+    return lw_ir_has_enum_attribute(function, "naked");
 }
 
 static inline bool lw_ir_is_must_tail(LLVMValueRef instruction)
