@@ -303,7 +303,7 @@ static void leave_if_threaded(guard *checking)
 
 /* To read data before the original would, or where it would not, could race with another thread.
  * So then we go to a copy that checks at each read. */
-static void avoid_races(guard *checking, pe_job *for_literals, pe_job *for_threads)
+static void avoid_races(guard *checking, pe_job *for_threads)
 {
     pe_builder *builder = &checking->builder;
     guard threaded = {*builder, for_threads ? pe_add_block(builder) : checking->otherwise};
@@ -312,8 +312,6 @@ static void avoid_races(guard *checking, pe_job *for_literals, pe_job *for_threa
         return;
     LLVMBasicBlockRef alone = LLVMGetInsertBlock(builder->at);
     LLVMPositionBuilderAtEnd(builder->at, threaded.otherwise);
-    if (for_literals && !pe_relies_on_shared_data(for_literals))
-        try_literals(builder, for_literals);
     threaded = (guard){*builder, checking->otherwise};
     threaded.builder.job = for_threads;
     check_data(&threaded);
@@ -339,10 +337,13 @@ void pe_guard_entry(pe_job *job, pe_job *for_literals, pe_job *for_threads)
     LW_EACH (known, job->request->known)
         if (LLVMIsAArgument(known->subject))
             check_parameter(&checking, known);
+    bool literals_may_race = for_literals && pe_relies_on_shared_data(for_literals);
+    if (for_literals && !literals_may_race)
+        try_literals(builder, for_literals);
     if (pe_relies_on_shared_data(job) && !job->request->configuration.is_exclusive)
-        avoid_races(&checking, for_literals, for_threads);
+        avoid_races(&checking, for_threads);
     check_data(&checking);
-    if (for_literals)
+    if (literals_may_race)
         try_literals(builder, for_literals);
     call_residual(builder);
     pe_builder_free(builder);

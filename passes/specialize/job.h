@@ -253,6 +253,9 @@ bool pe_review(pe_job *job);
 /* emit.c: builds the variants, and returns the first. */
 LLVMValueRef pe_emit(pe_job *job);
 
+/* peel.c: after that, for code that is to be compiled and not explored. */
+void pe_peel_small_loops(const pe_job *job);
+
 /* guard.c. The others are NULL, or jobs to prefer for string literals and among threads. */
 void pe_guard_entry(pe_job *job, pe_job *for_literals, pe_job *for_threads);
 

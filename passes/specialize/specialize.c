@@ -148,9 +148,12 @@ LLVMValueRef lw_specialize(const lw_specialize_request *request, lw_specialize_r
         pe_guard_entry(&job, for_literals.residual ? &for_literals : NULL,
                        for_threads.residual ? &for_threads : NULL);
     pe_job *jobs[] = {&for_threads, &for_literals, &job};
-    for (size_t i = 0; i < LW_COUNT(jobs); i++)
+    for (size_t i = 0; i < LW_COUNT(jobs); i++) {
+        if (jobs[i]->residual)
+            pe_peel_small_loops(jobs[i]);
         if (jobs[i]->request)
             end_job(jobs[i]);
+    }
     return job.residual;
 }
 
