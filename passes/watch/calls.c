@@ -147,19 +147,26 @@ static void touch(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef after,
     if (!address || LLVMTypeOf(address) != watcher->unit->pointer ||
         (row->length >= 0 && !length) || (row->length == STRING && !after))
         return;
-    LLVMValueRef site = lw_access_site(watcher, call, row->kind, address, 0);
+    unsigned size = row->length == FIRST_BYTE;
+    LLVMValueRef site = lw_access_site(watcher, call, row->kind, address, size);
+    if (size) {
+        lw_probe_access(watcher, call, &(lw_probed_access){address, site, .size = size});
+        return;
+    }
     LLVMPositionBuilderBefore(watcher->builder, row->length == STRING ? after : call);
     if (row->length == STRING)
         length = lw_emit_runtime_call(watcher->unit, "lw_watch_string_size", watcher->unit->word,
                                       &address, 1);
-    else if (!length)
-        length = lw_emit_word(watcher->unit, row->length == LOCK_WORD ? sizeof(int) : 1);
+    else if (row->length == LOCK_WORD)
+        length = lw_emit_word(watcher->unit, sizeof(int));
     lw_probe_range(watcher, address, length, site);
 }
 
 /* Matching every pattern at every call would be slow, so each callee is tried once. */
-static bool is_known(lw_watcher *watcher, LLVMValueRef call)
+bool lw_is_known_call(const lw_watcher *watcher, LLVMValueRef call)
 {
+    if (!*lw_callee_name(call))
+        return false;
     uint64_t *answer = lw_map_at(watcher->callees, (uintptr_t)LLVMGetCalledValue(call));
     if (!*answer) {
         bool matches = calls(call, FREES);
@@ -176,7 +183,7 @@ bool lw_takes_lock(lw_watcher *watcher, LLVMValueRef instruction)
 {
     if (calls(instruction, "_ZNSt?(3__1)11unique_lockI*@(C[12]|4lock)*"))
         return true;
-    if (!*lw_callee_name(instruction) || !is_known(watcher, instruction))
+    if (!lw_is_known_call(watcher, instruction))
         return false;
     for (const struct waiting *row = waitings; row < waitings + LW_COUNT(waitings); row++)
         if (row->after == LW_EVENT_LOCKED && calls(instruction, row->pattern))
@@ -186,13 +193,11 @@ bool lw_takes_lock(lw_watcher *watcher, LLVMValueRef instruction)
 
 void lw_watch_call(lw_watcher *watcher, LLVMValueRef call)
 {
-    if (!*lw_callee_name(call) || !is_known(watcher, call))
+    if (!lw_is_known_call(watcher, call))
         return;
     LLVMValueRef after = lw_after_call(call);
-    if (calls(call, FREES) && operand(call, 0)) {
-        LLVMPositionBuilderBefore(watcher->builder, call);
-        lw_watch_allocator(watcher, call, lw_as_word(watcher, operand(call, 0)));
-    }
+    if (calls(call, FREES) && operand(call, 0))
+        lw_watch_free(watcher, call, operand(call, 0));
     for (const struct touching *row = touchings; row < touchings + LW_COUNT(touchings); row++)
         if (calls(call, row->pattern))
             touch(watcher, call, after, row);

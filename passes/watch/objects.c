@@ -112,7 +112,7 @@ static bool find_allocator(LLVMValueRef call, allocator *found)
 }
 
 /* An allocator keeps its books in the words around a block's ends, and those miss as any others. */
-void lw_watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef address)
+static void watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef address)
 {
     if (watcher->mode != LW_MODE_CACHE)
         return;
@@ -121,6 +121,23 @@ void lw_watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef add
         LLVMBuildSub(watcher->builder, address, lw_emit_word(watcher->unit, word), "");
     lw_probe_range(watcher, before, lw_emit_word(watcher->unit, 3 * word),
                    lw_access_site(watcher, call, LW_WATCH_WRITE, address, 0));
+}
+
+/* Only a block that is a mapping of its own is announced. It starts a page, or follows a header. */
+void lw_watch_free(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef block)
+{
+    const uint64_t page = 4096, header = 16;
+    const lw_unit_writer *unit = watcher->unit;
+    LLVMPositionBuilderBefore(watcher->builder, call);
+    LLVMValueRef address = lw_as_word(watcher, block);
+    watch_allocator(watcher, call, address);
+    if (watcher->mode != LW_MODE_SHARING)
+        return;
+    LLVMValueRef rest =
+        LLVMBuildAnd(watcher->builder, address, lw_emit_word(unit, page - 1 - header), "");
+    lw_detour detour = lw_emit_detour(unit, LLVMBuildIsNull(watcher->builder, rest, ""), call);
+    lw_emit_runtime_call(unit, "lw_sharing_release", NULL, &address, 1);
+    lw_emit_rejoin(unit, detour, NULL, NULL);
 }
 
 static void announce_block(lw_watcher *watcher, LLVMValueRef call, const allocator *kind)
@@ -144,8 +161,8 @@ static void announce_block(lw_watcher *watcher, LLVMValueRef call, const allocat
     if (lw_starts_with(lw_callee_name(call), "mmap"))
         return;
     LLVMValueRef start = lw_as_word(watcher, block);
-    lw_watch_allocator(watcher, call, start);
-    lw_watch_allocator(watcher, call, LLVMBuildAdd(builder, start, size, ""));
+    watch_allocator(watcher, call, start);
+    watch_allocator(watcher, call, LLVMBuildAdd(builder, start, size, ""));
 }
 
 void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRef body)

@@ -101,7 +101,8 @@ static bool has_accesses(const lw_watcher *watcher, const body *code)
 {
     lw_ir_access accesses[LW_MAX_ACCESSES];
     LW_EACH (instruction, code->instructions)
-        if (lw_ir_accesses(watcher->unit->layout, *instruction, accesses))
+        if (lw_ir_accesses(watcher->unit->layout, *instruction, accesses) ||
+            lw_is_known_call(watcher, *instruction))
             return true;
     return false;
 }

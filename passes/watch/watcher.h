@@ -97,8 +97,7 @@ void lw_watch_accesses(lw_watcher *watcher, LLVMValueRef instruction);
 /* Whether another function can come to have an alloca's address. */
 bool lw_escapes(lw_watcher *watcher, LLVMValueRef alloca);
 
-/* Builds, at the builder's position, what an allocator does near a block's start or end. */
-void lw_watch_allocator(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef address);
+void lw_watch_free(lw_watcher *watcher, LLVMValueRef call, LLVMValueRef block);
 
 /* `body` is the first instruction after the function's allocas. */
 void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRef body);
@@ -107,6 +106,9 @@ void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRe
 
 /* The callee's name; empty if it has none, or this is no call. */
 const char *lw_callee_name(LLVMValueRef instruction);
+
+/* Whether it calls a function of a library's whose accesses or waits are known. */
+bool lw_is_known_call(const lw_watcher *watcher, LLVMValueRef call);
 
 bool lw_is_parallel_region(LLVMValueRef function);
 bool lw_takes_lock(lw_watcher *watcher, LLVMValueRef instruction);

@@ -20,6 +20,9 @@ enum {
     HOT_LINES_A_STEP = 16,
     LINES_OF_A_PAGE = LW_PAGE_SIZE / LW_LINE_SIZE,
     REGION_SIZE = 1 << LW_SHADOW_REGION_BITS,
+    MOST_PASSED = 64 * LINES_OF_A_PAGE,
+    NOBODY = 0,
+    SEVERAL = LW_SEATS + 1,
 };
 
 typedef struct __attribute__((packed, aligned(4))) short_use {
@@ -35,10 +38,11 @@ typedef union cell {
 } cell;
 
 typedef struct page {
-    uint64_t hot;  /* a bit for each line that has a list */
-    uint32_t born; /* lw_memory_clock, when it got its owner */
+    uint64_t hot;    /* a bit for each line that has a list */
+    uint32_t born;   /* lw_memory_clock, when it got its owner */
+    uint16_t user;   /* NOBODY, SEVERAL, or user_of() the one thread that has uses in it */
+    uint16_t passed; /* visits that were not kept */
     lw_spin lock;
-    bool is_used;
 } page;
 
 static lw_shadow shadows[2];
@@ -51,6 +55,11 @@ static uint32_t hot_lines;
 static uint64_t bit_of(uint64_t address)
 {
     return UINT64_C(1) << (address / LW_LINE_SIZE % LINES_OF_A_PAGE);
+}
+
+static uint16_t user_of(const lw_thread *thread)
+{
+    return (uint16_t)(thread->seat + 1);
 }
 
 static lw_user short_user(const short_use *use, uint64_t address)
@@ -89,7 +98,8 @@ static void pair_with_neighbour(const lw_thread *thread, page *home, lw_use *use
 {
     uint64_t address = use->user.address + (side == LW_CLASH_ABOVE ? LW_LINE_SIZE : -LW_LINE_SIZE);
     page *other = lw_shadow_find(pages, address);
-    if (!other || !(other->hot & bit_of(address)) || (other != home && !lw_spin_try(&other->lock)))
+    if (!other || other->user == user_of(thread) || !(other->hot & bit_of(address)) ||
+        (other != home && !lw_spin_try(&other->lock)))
         return;
     const cell *line = lw_shadow_find(cells, address);
     if (line && other->hot & bit_of(address))
@@ -170,27 +180,31 @@ static inline bool is_continued(const lw_thread *thread, const lw_batch *batch,
            (use->writes == batch->writes) & (use->bytes != 0);
 }
 
-/* Returns the use's count. */
-static inline uint32_t keep_cold(const lw_thread *thread, cell *line, const lw_batch *batch,
+/* Adds to the use if the batch continues it, or else replaces it. Returns its count. Which of the
+ * two it is cannot be predicted, so this does not branch. */
+static inline uint32_t keep_cold(const lw_thread *thread, short_use *kept, const lw_batch *batch,
                                  uint64_t count)
 {
-    uint64_t bytes = batch->bytes;
-    short_use *kept = &line->uses[is_continued(thread, batch, &line->uses[1])];
-    if (is_continued(thread, batch, kept)) {
-        bytes |= kept->bytes;
-        count += kept->unpaired;
-    } else {
-        kept = &line->uses[worth(thread, &line->uses[1]) < worth(thread, &line->uses[0])];
-    }
-    *kept = (short_use){.bytes = bytes,
+    uint64_t old = -(uint64_t)is_continued(thread, batch, kept);
+    count += kept->unpaired & old;
+    count = count < MOST_COUNTED ? count : MOST_COUNTED;
+    *kept = (short_use){.bytes = batch->bytes | (kept->bytes & old),
                         .epoch = thread->clock[thread->seat],
                         .site = batch->site,
                         .sample = batch->address % LW_LINE_SIZE,
                         .seat = thread->seat,
-                        .unpaired = count < MOST_COUNTED ? count : MOST_COUNTED,
+                        .unpaired = count,
                         .writes = batch->writes,
                         .is_locked = batch->lock != 0};
-    return kept->unpaired;
+    return (uint32_t)count;
+}
+
+static short_use *choose_use(const lw_thread *thread, cell *line, const lw_batch *batch)
+{
+    short_use *own = &line->uses[is_continued(thread, batch, &line->uses[1])];
+    if (is_continued(thread, batch, own))
+        return own;
+    return &line->uses[worth(thread, &line->uses[1]) < worth(thread, &line->uses[0])];
 }
 
 static inline bool is_hot(uint32_t count)
@@ -199,7 +213,8 @@ static inline bool is_hot(uint32_t count)
            (count >= HOT_VISITS && count / HOT_VISITS > hot_lines / HOT_LINES_A_STEP);
 }
 
-static inline uint64_t merge(lw_thread *thread, page *home, cell *line, const lw_batch *batch)
+__attribute__((noinline)) static uint64_t merge(lw_thread *thread, page *home, cell *line,
+                                                const lw_batch *batch)
 {
     if (home->hot & bit_of(batch->address))
         return merge_hot(thread, home, line, batch);
@@ -210,38 +225,87 @@ static inline uint64_t merge(lw_thread *thread, page *home, cell *line, const lw
         return merge_hot(thread, home, line, batch);
     }
     uint32_t paired = has_rival ? pair_cold(thread, line, batch) : 0;
-    if (is_hot(keep_cold(thread, line, batch, batch->visits - paired)))
+    if (is_hot(keep_cold(thread, choose_use(thread, line, batch), batch, batch->visits - paired)))
         make_hot(home, line, batch->address);
     return paired;
 }
 
-uint64_t lw_merge_batch(lw_thread *thread, const lw_batch *batch)
+/* Visits to all of a line's bytes share none falsely, and it takes a thousand to make the line hot.
+ * So a page that has no uses passes over its first few, and a streamed buffer needs no cells. */
+static inline bool passes_over(page *home, const lw_batch *batch)
 {
-    page *home = lw_shadow_make(pages, batch->address);
-    cell *line = lw_shadow_make(cells, batch->address);
-    if (!home || !line) {
-        lw_count_loss();
-        return 0;
-    }
-    uint64_t paired = 0;
-    lw_spin_lock(&home->lock);
-    /* A thread can still have accesses to report when the memory is freed and used again. */
-    if ((int32_t)(batch->began - home->born) >= 0 || !home->born) {
-        home->is_used = true;
-        paired = merge(thread, home, line, batch);
-    }
-    lw_spin_unlock(&home->lock);
-    return paired;
+    bool passes = home->user == NOBODY && batch->bytes == UINT64_MAX && !batch->sample_size &&
+                  home->passed + batch->visits <= MOST_PASSED;
+    home->passed += passes ? batch->visits : 0;
+    return passes;
 }
 
-void lw_expect_batch(uint64_t address)
+/* In a page that one thread has to itself, a cell has its reads and then its writes. */
+static inline uint64_t merge_in_page(lw_thread *thread, page *home, cell *line,
+                                     const lw_batch *batch)
 {
-    const char *line = lw_shadow_find(cells, address);
-    if (line) {
-        __builtin_prefetch(line, 1);
-        __builtin_prefetch(line + sizeof(cell) - 1, 1);
-        __builtin_prefetch(lw_shadow_find(pages, address), 1);
+    if (home->user != user_of(thread))
+        home->user = home->user == NOBODY ? user_of(thread) : SEVERAL;
+    if (home->user == SEVERAL || home->hot & bit_of(batch->address) ||
+        batch->visits >= MOST_COUNTED)
+        return merge(thread, home, line, batch);
+    if (is_hot(keep_cold(thread, &line->uses[batch->writes], batch, batch->visits)))
+        make_hot(home, line, batch->address);
+    return 0;
+}
+
+typedef struct place {
+    page *home;
+    cell *line;
+} place;
+
+static inline place fetch_place(const lw_batch *batch)
+{
+    place at = {lw_shadow_make(pages, batch->address), lw_shadow_make(cells, batch->address)};
+    __builtin_prefetch(at.home, 1);
+    if (at.line) {
+        __builtin_prefetch(at.line, 1);
+        __builtin_prefetch((const char *)(at.line + 1) - 1, 1);
     }
+    return at;
+}
+
+/* Batches often come page by page, so the lock of `*held` is kept until another is needed. */
+static inline void hold(page **held, page *home)
+{
+    if (*held == home)
+        return;
+    if (*held)
+        lw_spin_unlock(&(*held)->lock);
+    if (home)
+        lw_spin_lock(&home->lock);
+    *held = home;
+}
+
+/* A thread can still have accesses to report when the memory is freed and used again. */
+static inline bool is_stale(const page *home, const lw_batch *batch)
+{
+    return home->born && (int32_t)(batch->began - home->born) < 0;
+}
+
+uint64_t lw_merge_batches(lw_thread *thread, const lw_batch *batches, size_t count)
+{
+    place places[LW_MOST_BATCHES];
+    for (size_t i = 0; i < count; i++)
+        places[i] = fetch_place(&batches[i]);
+    uint64_t paired = 0;
+    page *held = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!places[i].home || !places[i].line) {
+            lw_count_loss();
+            continue;
+        }
+        hold(&held, places[i].home);
+        if (!is_stale(held, &batches[i]) && !passes_over(held, &batches[i]))
+            paired += merge_in_page(thread, held, places[i].line, &batches[i]);
+    }
+    hold(&held, NULL);
+    return paired;
 }
 
 static void forget_bytes(const lw_thread *owner, page *home, uint64_t address, uint64_t bytes)
@@ -264,7 +328,8 @@ static void forget_bytes(const lw_thread *owner, page *home, uint64_t address, u
 static void forget_in_page(const lw_thread *owner, page *home, uint64_t address, uint64_t end)
 {
     lw_spin_lock(&home->lock);
-    home->is_used = end - address < LW_PAGE_SIZE;
+    if (end - address == LW_PAGE_SIZE)
+        home->user = NOBODY;
     for (; address < end; address += lw_size_in_line(address, end - address))
         forget_bytes(owner, home, address, lw_bytes_at(address, end - address));
     lw_spin_unlock(&home->lock);
@@ -282,6 +347,8 @@ void lw_forget_lines(const lw_thread *owner, uint64_t address, uint64_t size)
 {
     uint32_t now =
         size >= LW_PAGE_SIZE ? __atomic_add_fetch(&lw_memory_clock, 1, __ATOMIC_RELAXED) : 0;
+    uint64_t start = address;
+    bool has_cells = false;
     for (uint64_t end = address + size, next; address < end; address = next) {
         if (starts_unused_region(address, end)) {
             next = address + REGION_SIZE;
@@ -291,11 +358,16 @@ void lw_forget_lines(const lw_thread *owner, uint64_t address, uint64_t size)
         next = next < end ? next : end;
         bool is_whole = next - address == LW_PAGE_SIZE;
         page *home = is_whole ? lw_shadow_make(pages, address) : lw_shadow_find(pages, address);
-        if (home && is_whole)
+        if (home && is_whole) {
             home->born = now;
-        if (home && home->is_used)
+            home->passed = 0;
+        }
+        has_cells |= home && is_whole && home->user != NOBODY;
+        if (home && home->user != NOBODY && (is_whole || !owner || home->user != user_of(owner)))
             forget_in_page(is_whole ? NULL : owner, home, address, next);
     }
+    if (!owner && has_cells && size >= LW_LARGE_BLOCK)
+        lw_shadow_release(cells, start, size);
 }
 
 void lw_lines_after_fork(void)

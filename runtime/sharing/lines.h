@@ -26,11 +26,19 @@ typedef struct lw_batch {
 /* Ticks whenever whole pages get a new owner. */
 extern LW_HIDDEN uint32_t lw_memory_clock;
 
-/* Returns how many of the batch's visits were paired in its own line. */
-uint64_t lw_merge_batch(lw_thread *thread, const lw_batch *batch);
+enum {
+    LW_MOST_BATCHES = 64,
+    LW_LARGE_BLOCK = 1 << 18 /* forgetting one frees memory */
+};
 
-/* Starts fetching what a merge will need. */
-void lw_expect_batch(uint64_t address);
+/* Takes up to LW_MOST_BATCHES, whose cells are fetched together. Returns how many of their visits
+ * were paired in their own lines. */
+uint64_t lw_merge_batches(lw_thread *thread, const lw_batch *batches, size_t count);
+
+static inline uint64_t lw_merge_batch(lw_thread *thread, const lw_batch *batch)
+{
+    return lw_merge_batches(thread, batch, 1);
+}
 
 /* The memory is `owner`'s now, or nobody's: what others did to it cannot collide with what comes.
  */

@@ -1,49 +1,85 @@
 /* A thread's table, in which the inline code gathers accesses. An entry becomes a batch when
  * another line needs its place, when its budget is spent, and when the thread's clock is about to
- * change. So a process that is killed loses no more than a budget for each line. */
+ * change. So a process that is killed loses little more than a budget for each line. */
 #include "lines.h"
 
 #include "support/pages.h"
+#include "watch/objects.h"
 #include "watch/order.h"
 #include "watch/sites.h"
 
 #include <sys/resource.h>
 
 enum {
-    FIRST_BUDGET = 128, /* more than one pass over a line takes */
+    FIRST_BUDGET = 256, /* more than one pass over a line takes */
     LATER_BUDGET = 1024,
-    ALL_ENTRIES = 2 * LW_ENTRIES,
-    DELAY = 64, /* batches whose cells are fetched together */
+    FEWEST_ENTRIES = 1 << LW_FEWEST_ENTRY_BITS,
+    SMALL_TABLE = 1 << 13,
+    ALL_ENTRIES = 2 * LW_MOST_ENTRIES,
     ACCESSES_A_REPORT = 1 << 22,
+    CLOCK_BITS = 28,
 };
 
-/* What the inline code does not need of an entry. */
+/* What the inline code does not need of an entry: the access with which it began. */
 typedef struct note {
-    uint32_t site : LW_SITE_BITS, sample : LW_LINE_BITS;
-    uint32_t lock, began;
-    uint16_t sections;
-    uint16_t budget : 13, size_bits : 3; /* an element is as large as the sample */
+    uint32_t site : LW_SITE_BITS, offset : LW_LINE_BITS;
+    uint32_t began : CLOCK_BITS; /* the low bits of lw_memory_clock */
+    uint32_t size_bits : 3;      /* an element is taken to be as large */
+    uint32_t has_locking : 1;
 } note;
+
+/* Most entries begin outside any lock and are never sampled, and so take no memory for this. */
+typedef struct locking {
+    uint32_t lock, sections;
+} locking;
+
+/* An entry has begun anew. Its note is seldom in the processor's cache, and the program would have
+ * to wait for it, so the notes are brought up to date when the batches are made. */
+typedef struct change {
+    lw_sharing_entry old;
+    note next;
+    locking held;
+    uint32_t index;
+    uint32_t sample_size; /* if the old entry's budget was spent, by the access that `next` is of */
+} change;
 
 typedef struct table {
     lw_sharing_view view;
-    note notes[ALL_ENTRIES];
-    uint16_t taken[ALL_ENTRIES];
-    uint32_t taken_count;
-    lw_batch waiting[DELAY];
-    uint32_t waiting_count;
+    uint32_t change_count;
     uint64_t accesses_logged, spins;
     uint64_t last_sample, accesses_then;
+    uint64_t evictions, accesses_before; /* since growing was last considered */
+    change changes[LW_MOST_BATCHES];
+    uint64_t taken[ALL_ENTRIES / 64]; /* a bit for each entry that has a tag */
+    note notes[ALL_ENTRIES];
+    locking lockings[ALL_ENTRIES];
 } table;
+
+/* Bytes of one line. */
+typedef struct part {
+    uint64_t address;
+    uint32_t size, site;
+    bool writes;
+} part;
 
 LW_EXPORT _Thread_local lw_sharing_view *lw_sharing_self;
 
 /* For the code of threads that are not watched. No tag ever matches in it. */
 static lw_sharing_view idle_view;
 
+static uint32_t size_of(const table *own)
+{
+    return own->view.last_word / 2 + 1;
+}
+
+static void resize(table *own, uint32_t size)
+{
+    own->view.last_word = 2 * (size - 1);
+}
+
 static lw_sharing_entry *entry_at(table *own, uint32_t index)
 {
-    return (lw_sharing_entry *)&own->view + index;
+    return (lw_sharing_entry *)own->view.entries + index;
 }
 
 static uint32_t tag_of(uint64_t address)
@@ -51,56 +87,87 @@ static uint32_t tag_of(uint64_t address)
     return (uint32_t)(address >> LW_TAG_SHIFT);
 }
 
-static uint32_t index_of(uint64_t address, const lw_watch_site *site)
+static uint32_t index_of(const table *own, part access)
 {
-    uint64_t skewed = address / LW_LINE_SIZE + LW_TAG_SKEW * tag_of(address);
-    return (site->kind != LW_WATCH_READ) * LW_ENTRIES + skewed % LW_ENTRIES;
+    uint32_t line = (uint32_t)(access.address / LW_LINE_SIZE);
+    return access.writes * LW_MOST_ENTRIES +
+           ((line + LW_TAG_SKEW * tag_of(access.address)) & (size_of(own) - 1));
 }
 
-static inline uint32_t count_at(table *own, uint32_t index)
+static uint64_t line_of(const change *made)
 {
-    return (uint32_t)(own->notes[index].budget - entry_at(own, index)->budget);
+    uint32_t tag = made->old.tag;
+    return (uint64_t)tag * FEWEST_ENTRIES + (made->index - LW_TAG_SKEW * tag) % FEWEST_ENTRIES;
 }
 
-static inline lw_batch batch_of(const lw_thread *thread, table *own, uint32_t index)
+static uint32_t count_of(const lw_sharing_entry *entry)
 {
-    const lw_sharing_entry *entry = entry_at(own, index);
-    note kept = own->notes[index];
-    uint64_t line =
-        (uint64_t)entry->tag << LW_ENTRY_BITS | (index - LW_TAG_SKEW * entry->tag) % LW_ENTRIES;
-    uint32_t count = count_at(own, index), turns = (uint16_t)(thread->sections - kept.sections);
-    uint32_t elements = (uint32_t)__builtin_popcountll(entry->bytes) >> kept.size_bits;
-    uint32_t visits = count > elements ? count / (elements + !elements) : count > 0;
-    return (lw_batch){.address = line * LW_LINE_SIZE + kept.sample,
-                      .bytes = entry->bytes,
-                      .count = count,
+    return (uint16_t)(entry->granted - entry->budget);
+}
+
+static inline uint32_t visits_of(const lw_sharing_entry *entry, note first)
+{
+    uint32_t count = count_of(entry);
+    if (count == 1)
+        return 1;
+    uint32_t elements = (uint32_t)__builtin_popcountll(entry->bytes) >> first.size_bits;
+    return count < 2 * elements ? 1 : count / (elements + !elements);
+}
+
+static inline lw_batch batch_of(const table *own, const change *made)
+{
+    note first = own->notes[made->index], chosen = made->sample_size ? made->next : first;
+    locking then =
+        first.has_locking ? own->lockings[made->index] : (locking){.sections = made->held.sections};
+    uint32_t visits = visits_of(&made->old, first), turns = made->held.sections - then.sections;
+    uint32_t now = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED);
+    return (lw_batch){.address = line_of(made) * LW_LINE_SIZE + chosen.offset,
+                      .bytes = made->old.bytes,
+                      .count = count_of(&made->old),
                       .visits = visits,
-                      .site = kept.site,
-                      .lock = kept.lock,
+                      .site = chosen.site,
+                      .lock = made->sample_size ? made->held.lock : then.lock,
                       .turns = turns < visits ? turns : visits,
-                      .began = kept.began,
-                      .writes = index >= LW_ENTRIES};
+                      .began = now - (now - first.began) % (1U << CLOCK_BITS),
+                      .sample_size = (uint8_t)made->sample_size,
+                      .writes = made->index >= LW_MOST_ENTRIES};
 }
 
 /* A lock waits for the program's stores to finish, so several are taken in a row. */
-__attribute__((noinline)) static void merge_waiting(lw_thread *thread, table *own)
+static void settle(lw_thread *thread, table *own)
 {
-    for (uint32_t i = 0; i < own->waiting_count; i++)
-        lw_expect_batch(own->waiting[i].address);
-    for (uint32_t i = 0; i < own->waiting_count; i++)
-        lw_merge_batch(thread, &own->waiting[i]);
-    own->waiting_count = 0;
+    lw_batch batches[LW_MOST_BATCHES];
+    uint32_t count = 0;
+    bool is_alone = lw_is_alone();
+    for (const change *made = own->changes; made < own->changes + own->change_count; made++) {
+        if (!made->old.tag)
+            own->taken[made->index / 64] |= UINT64_C(1) << made->index % 64;
+        else if (!is_alone && count_of(&made->old))
+            batches[count++] = batch_of(own, made);
+        own->notes[made->index] = made->next;
+        if (made->next.has_locking)
+            own->lockings[made->index] = made->held;
+    }
+    own->change_count = 0;
+    lw_merge_batches(thread, batches, count);
 }
 
-__attribute__((always_inline)) static inline void send_later(lw_thread *thread, table *own,
-                                                             uint32_t index)
+/* There is always room for one. */
+static inline change *add_change(const lw_thread *thread, table *own, uint32_t index, note next,
+                                 lw_sharing_entry fresh)
 {
-    thread->accesses += count_at(own, index);
-    if (lw_is_alone() || !count_at(own, index))
-        return;
-    own->waiting[own->waiting_count++] = batch_of(thread, own, index);
-    if (own->waiting_count == DELAY)
-        merge_waiting(thread, own);
+    change *made = &own->changes[own->change_count++];
+    __builtin_prefetch(&own->notes[index], 1);
+    *made = (change){*entry_at(own, index), next, {thread->lock, thread->sections}, .index = index};
+    *entry_at(own, index) = fresh;
+    return made;
+}
+
+/* An entry's first access is counted when it begins, so that work which a large table holds does
+ * not pass for idleness. */
+static uint32_t uncounted(const lw_sharing_entry *entry)
+{
+    return count_of(entry) - (entry->tag && entry->granted < LATER_BUDGET);
 }
 
 static void log_accesses(const lw_thread *thread, table *own)
@@ -120,98 +187,150 @@ static void log_time(void)
         (uint64_t)usage.ru_utime.tv_sec * 1000000 + (uint64_t)usage.ru_utime.tv_usec;
 }
 
+/* Ends the entries that one word of `taken` stands for, and returns how many they were. */
+static uint32_t end_entries(lw_thread *thread, table *own, uint32_t word)
+{
+    uint32_t count = 0;
+    for (uint64_t *bits = &own->taken[word]; *bits; *bits &= *bits - 1, count++) {
+        uint32_t index = 64 * word + (uint32_t)__builtin_ctzll(*bits);
+        thread->accesses += uncounted(entry_at(own, index));
+        add_change(thread, own, index, (note){0}, (lw_sharing_entry){0});
+        if (own->change_count == LW_MOST_BATCHES)
+            settle(thread, own);
+    }
+    return count;
+}
+
+static uint32_t empty(lw_thread *thread, table *own)
+{
+    settle(thread, own);
+    uint32_t count = 0;
+    for (uint32_t word = 0; word < size_of(own) / 64; word++)
+        count +=
+            end_entries(thread, own, word) + end_entries(thread, own, word + LW_MOST_ENTRIES / 64);
+    settle(thread, own);
+    return count;
+}
+
+/* Emptying takes time by the table's size, so one that has had little use shrinks. */
 static void flush(lw_thread *thread)
 {
     table *own = thread->view;
-    if (!own->taken_count)
+    if (empty(thread, own) < size_of(own) / 256 && size_of(own) > FEWEST_ENTRIES)
+        resize(own, size_of(own) / 2);
+    if (thread->accesses + own->spins != own->accesses_logged)
+        log_accesses(thread, own);
+}
+
+/* An eviction costs as much as some tens of accesses. A small table's memory hardly counts. */
+static bool is_too_small(const table *own, uint64_t accesses)
+{
+    uint64_t fewest_an_eviction = size_of(own) < SMALL_TABLE ? 1000 : 100;
+    return accesses < fewest_an_eviction * own->evictions && size_of(own) < LW_MOST_ENTRIES;
+}
+
+/* No size would help a sweep over an array, so lines that were used whole are not counted. */
+__attribute__((noinline)) static void make_room(lw_thread *thread, table *own)
+{
+    for (const change *made = own->changes; made < own->changes + own->change_count; made++)
+        own->evictions += made->old.tag && !made->sample_size && made->old.bytes != UINT64_MAX;
+    settle(thread, own);
+    if (own->evictions < 2 * (uint64_t)size_of(own))
         return;
-    for (uint32_t i = 0; i < own->taken_count; i++) {
-        send_later(thread, own, own->taken[i]);
-        entry_at(own, own->taken[i])->tag = 0;
+    if (is_too_small(own, thread->accesses - own->accesses_before)) {
+        empty(thread, own);
+        resize(own, 2 * size_of(own));
     }
-    own->taken_count = 0;
-    merge_waiting(thread, own);
-    log_accesses(thread, own);
+    own->evictions = 0;
+    own->accesses_before = thread->accesses;
 }
 
-static inline void renew(lw_thread *thread, table *own, uint32_t index, uint64_t address,
-                         uint64_t size, const lw_watch_site *site, uint32_t budget)
+static inline note note_of(part access, bool has_locking)
 {
-    own->notes[index] = (note){.site = lw_watch_site_id(site),
-                               .sample = address % LW_LINE_SIZE,
-                               .lock = thread->lock,
-                               .began = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED),
-                               .sections = (uint16_t)thread->sections,
-                               .budget = budget,
-                               .size_bits = 63 - __builtin_clzll(size)};
-    *entry_at(own, index) = (lw_sharing_entry){0, tag_of(address), (int32_t)budget};
+    return (note){.site = access.site,
+                  .offset = access.address % LW_LINE_SIZE,
+                  .began = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED),
+                  .size_bits = 31 - __builtin_clz(access.size),
+                  .has_locking = has_locking};
 }
 
-/* The access that spends a budget is a random sample of the batch. */
-__attribute__((noinline)) static void send_sample(lw_thread *thread, uint64_t address,
-                                                  uint64_t size, const lw_watch_site *site)
+/* Gives the access its entry, which another line may have. */
+static inline void take_entry(lw_thread *thread, table *own, uint32_t index, part access)
 {
-    table *own = thread->view;
-    uint32_t index = index_of(address, site);
-    lw_batch batch = batch_of(thread, own, index);
-    batch.address = address;
-    batch.site = lw_watch_site_id(site);
-    batch.lock = thread->lock;
-    batch.sample_size = (uint8_t)size;
-    if (!lw_is_alone())
-        lw_merge_batch(thread, &batch);
+    int16_t budget = (int16_t)lw_jitter(thread, FIRST_BUDGET);
+    thread->accesses += uncounted(entry_at(own, index)) + 1;
+    add_change(thread, own, index, note_of(access, thread->lock),
+               (lw_sharing_entry){lw_bytes_at(access.address, access.size), tag_of(access.address),
+                                  (int16_t)(budget - 1), budget});
+}
+
+static void count_sample(lw_thread *thread, table *own, part access, uint32_t count)
+{
     /* How long a thread spins is up to the scheduler. */
-    bool spins =
-        !batch.writes && address == own->last_sample && thread->accesses == own->accesses_then;
-    *(spins ? &own->spins : &thread->accesses) += batch.count;
-    own->last_sample = address;
+    bool spins = !access.writes && access.address == own->last_sample &&
+                 thread->accesses == own->accesses_then;
+    *(spins ? &own->spins : &thread->accesses) += count;
+    own->last_sample = access.address;
     own->accesses_then = thread->accesses;
     if (thread->accesses + own->spins - own->accesses_logged >= ACCESSES_A_REPORT) {
         log_accesses(thread, own);
         log_time();
     }
-    renew(thread, own, index, address, size, site, lw_jitter(thread, LATER_BUDGET));
 }
 
-/* As the inline code does, for bytes of one line. */
-__attribute__((always_inline)) static inline void
-add_access(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_site *site)
+/* The access that spends a budget is a random sample of the batch. */
+__attribute__((noinline)) static void send_sample(lw_thread *thread, table *own, uint32_t index,
+                                                  part access)
 {
-    table *own = thread->view;
-    uint32_t index = index_of(address, site);
+    int16_t budget = (int16_t)lw_jitter(thread, LATER_BUDGET);
+    count_sample(thread, own, access, uncounted(entry_at(own, index)));
+    add_change(thread, own, index, note_of(access, true),
+               (lw_sharing_entry){0, tag_of(access.address), budget, budget})
+        ->sample_size = access.size;
+    make_room(thread, own);
+}
+
+/* As the inline code does. If the budget is overspent, that has counted the access already. */
+__attribute__((always_inline)) static inline void add_part(lw_thread *thread, table *own,
+                                                           part access)
+{
+    uint32_t index = index_of(own, access);
     lw_sharing_entry *entry = entry_at(own, index);
-    if (entry->tag != tag_of(address)) {
-        if (entry->tag)
-            send_later(thread, own, index);
-        else
-            own->taken[own->taken_count++] = (uint16_t)index;
-        renew(thread, own, index, address, size, site, lw_jitter(thread, FIRST_BUDGET));
+    if (entry->tag != tag_of(access.address)) {
+        take_entry(thread, own, index, access);
+        if (own->change_count == LW_MOST_BATCHES)
+            make_room(thread, own);
+        return;
     }
-    entry->bytes |= lw_bytes_at(address, size);
-    if (--entry->budget < 0)
-        send_sample(thread, address, size, site);
-}
-
-/* The lowest addresses have the tag of an empty entry, and are about to fault. */
-static void add_range(lw_thread *thread, uint64_t address, uint64_t size, const lw_watch_site *site)
-{
-    for (uint64_t end = address + size, part; address < end && tag_of(address); address += part) {
-        part = lw_size_in_line(address, end - address);
-        add_access(thread, address, part, site);
-    }
+    entry->bytes |= lw_bytes_at(access.address, access.size);
+    if (entry->budget >= 0)
+        entry->budget--;
+    if (entry->budget < 0)
+        send_sample(thread, own, index, access);
 }
 
 static bool begin(lw_thread *thread)
 {
     if (!thread->view)
         thread->view = lw_reserve_pages(sizeof(table));
+    if (thread->view)
+        resize(thread->view, FEWEST_ENTRIES);
     lw_sharing_self = thread->view;
     return thread->view;
 }
 
+static void clear(lw_thread *thread)
+{
+    table *own = thread->view;
+    lw_clear_pages(own, sizeof *own);
+    resize(own, FEWEST_ENTRIES);
+    own->accesses_logged = own->accesses_before = thread->accesses;
+}
+
 static void end(lw_thread *thread)
 {
-    (void)thread;
+    if (size_of(thread->view) > FEWEST_ENTRIES)
+        clear(thread);
     log_time();
     lw_sharing_self = NULL;
 }
@@ -221,10 +340,10 @@ static void after_fork(void)
     lw_lines_after_fork();
     for (uint32_t seat = 0; seat < lw_seat_count(); seat++) {
         lw_thread *thread = lw_thread_in(seat);
-        if (thread->view)
-            lw_clear_pages(thread->view, sizeof(table));
         thread->accesses = thread->accesses_at_poll = thread->accesses_at_release = 0;
         thread->accesses_at_signal = thread->accesses_at_offer = 0;
+        if (thread->view)
+            clear(thread);
     }
 }
 
@@ -242,26 +361,80 @@ LW_EXPORT lw_sharing_view *lw_sharing_enter(void)
     return lw_sharing_self ? lw_sharing_self : &idle_view;
 }
 
-LW_EXPORT void lw_sharing_access(uint64_t address, const lw_watch_site *site)
+/* The lowest addresses have the tag of an empty entry, and are about to fault. */
+__attribute__((noinline)) static void add_range(uint64_t address, uint64_t size,
+                                                const lw_watch_site *site)
 {
-    lw_thread *thread = lw_sharing_self && tag_of(address) ? lw_enter_runtime() : NULL;
+    lw_thread *thread = size && lw_watch_mode_in_use() == &mode ? lw_enter_runtime() : NULL;
     if (!thread)
         return;
-    const lw_sharing_entry *entry = entry_at(thread->view, index_of(address, site));
-    if (address % LW_LINE_SIZE + site->size > LW_LINE_SIZE)
-        add_range(thread, address, site->size, site);
-    else if (entry->tag == tag_of(address) && entry->budget < 0)
-        send_sample(thread, address, site->size, site);
-    else
-        add_access(thread, address, site->size, site);
+    part next = {address, .site = lw_watch_site_id(site), .writes = site->kind != LW_WATCH_READ};
+    for (uint64_t end = address + size; next.address < end && tag_of(next.address);
+         next.address += next.size) {
+        next.size = (uint32_t)lw_size_in_line(next.address, end - next.address);
+        add_part(thread, thread->view, next);
+    }
     lw_leave_runtime(thread);
 }
 
+/* Most ranges are short, and find their entry. */
 LW_EXPORT void lw_sharing_range(uint64_t address, uint64_t size, const lw_watch_site *site)
 {
-    lw_thread *thread = size && lw_watch_mode_in_use() == &mode ? lw_enter_runtime() : NULL;
-    if (thread) {
-        add_range(thread, address, size, site);
-        lw_leave_runtime(thread);
+    table *own = (table *)lw_sharing_self;
+    if (own && size - 1 < LW_LINE_SIZE - address % LW_LINE_SIZE) {
+        lw_sharing_entry *entry =
+            entry_at(own, index_of(own, (part){address, .writes = site->kind != LW_WATCH_READ}));
+        if (entry->tag == tag_of(address) && entry->budget > 0) {
+            entry->bytes |= lw_bytes_at(address, size);
+            entry->budget--;
+            return;
+        }
     }
+    add_range(address, size, site);
+}
+
+LW_EXPORT void lw_sharing_unaligned(uint64_t address, const lw_watch_site *site)
+{
+    if (lw_sharing_self)
+        add_range(address, site->size, site);
+}
+
+/* Most calls only need an entry, and that is done without calling anything. */
+__attribute__((always_inline)) static inline void
+add_aligned(uint64_t address, const lw_watch_site *site, bool writes)
+{
+    table *own = (table *)lw_sharing_self;
+    lw_thread *thread = own && lw_current_thread && tag_of(address) ? lw_enter_runtime() : NULL;
+    if (!thread)
+        return;
+    part access = {address, site->size, lw_known_site_id(site), writes};
+    uint32_t index = index_of(own, access);
+    bool is_simple = access.site && own->change_count < LW_MOST_BATCHES - 1 &&
+                     entry_at(own, index)->tag != tag_of(address);
+    if (is_simple)
+        take_entry(thread, own, index, access);
+    lw_leave_runtime(thread);
+    if (!is_simple)
+        add_range(address, lw_size_in_line(address, site->size), site);
+}
+
+LW_EXPORT void lw_sharing_read(uint64_t address, const lw_watch_site *site)
+{
+    add_aligned(address, site, false);
+}
+
+LW_EXPORT void lw_sharing_write(uint64_t address, const lw_watch_site *site)
+{
+    add_aligned(address, site, true);
+}
+
+LW_EXPORT void lw_sharing_release(uint64_t address)
+{
+    lw_thread *thread = address && lw_sharing_self ? lw_enter_runtime() : NULL;
+    if (!thread)
+        return;
+    lw_log_object block = lw_object_at(address);
+    if (block.start == address && block.size >= LW_LARGE_BLOCK)
+        lw_forget_lines(NULL, address, block.size);
+    lw_leave_runtime(thread);
 }

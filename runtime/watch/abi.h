@@ -60,24 +60,27 @@ uint64_t lw_watch_string_size(const char *text);
 void lw_watch_object(uint64_t address, uint64_t size, const lw_watch_site *site);
 void lw_watch_unload(const void *module);
 
-/* --mode=sharing. A thread gathers its accesses to each line in a direct-mapped table. */
+/* --mode=sharing. A thread gathers its accesses to each line in a direct-mapped table, which grows
+ * if too many of them miss. */
 
 enum {
-    LW_ENTRY_BITS = 13,
-    LW_ENTRIES = 1 << LW_ENTRY_BITS,
-    LW_TAG_SHIFT = LW_LINE_BITS + LW_ENTRY_BITS,
+    LW_FEWEST_ENTRY_BITS = 11,
+    LW_MOST_ENTRIES = 1 << 18,
+    LW_TAG_SHIFT = LW_LINE_BITS + LW_FEWEST_ENTRY_BITS,
     LW_TAG_SKEW = 4 /* keeps arrays that are a power of two apart out of each other's entries */
 };
 
-/* A line's entry is number (line + LW_TAG_SKEW * tag) % LW_ENTRIES. */
+/* A line's entry is number line + LW_TAG_SKEW * tag, modulo how many are in use. */
 typedef struct lw_sharing_entry {
     uint64_t bytes;
-    uint32_t tag;   /* address >> LW_TAG_SHIFT */
-    int32_t budget; /* each access takes one */
+    uint32_t tag;    /* address >> LW_TAG_SHIFT */
+    int16_t budget;  /* each access takes one */
+    int16_t granted; /* what the budget was at first */
 } lw_sharing_entry;
 
 typedef struct lw_sharing_view {
-    lw_sharing_entry entries[2][LW_ENTRIES]; /* for reads, and for writes */
+    uint32_t last_word; /* twice the number of the last entry in use, and so a mask */
+    _Alignas(LW_LINE_SIZE) lw_sharing_entry entries[2][LW_MOST_ENTRIES]; /* for reads and writes */
 } lw_sharing_view;
 
 void lw_sharing_start(const void *module);
@@ -85,11 +88,18 @@ void lw_sharing_start(const void *module);
 /* For a thread whose lw_sharing_self is still NULL. */
 lw_sharing_view *lw_sharing_enter(void);
 
-/* For an access that found another tag, that crosses a line, or that spent its entry's budget. */
-void lw_sharing_access(uint64_t address, const lw_watch_site *site);
+/* For an aligned access that found another tag, or that spent its entry's budget. */
+void lw_sharing_read(uint64_t address, const lw_watch_site *site);
+void lw_sharing_write(uint64_t address, const lw_watch_site *site);
+
+/* The same for any other, which may also have crossed into the next line. */
+void lw_sharing_unaligned(uint64_t address, const lw_watch_site *site);
 
 /* For an access of any size. */
 void lw_sharing_range(uint64_t address, uint64_t size, const lw_watch_site *site);
+
+/* Before a block is freed, so that what is kept about it can go too. It need not be called. */
+void lw_sharing_release(uint64_t address);
 
 /* --mode=cache. A thread skips the accesses that would change nothing in the model, and queues the
  * others. */

@@ -53,6 +53,17 @@ static inline void *lw_shadow_make(lw_shadow_shape shape, uint64_t address)
     return lw_shadow_find(shape, address);
 }
 
+/* Frees the pages that hold nothing but cells of granules within a range. */
+static inline void lw_shadow_release(lw_shadow_shape shape, uint64_t address, uint64_t size)
+{
+    const uint64_t granule = UINT64_C(1) << shape.granule_bits, step = granule * LW_PAGE_SIZE;
+    for (uint64_t at = address + -address % step; at + step <= address + size; at += step) {
+        void *cells = lw_shadow_find(shape, at);
+        if (cells)
+            lw_clear_pages(cells, shape.cell_size * LW_PAGE_SIZE);
+    }
+}
+
 static inline void lw_shadow_clear(lw_shadow_shape shape)
 {
     for (size_t i = 0; i < LW_SHADOW_REGIONS; i++)

@@ -27,11 +27,22 @@ static inline uint32_t lw_function_id(const lw_watch_function *function)
     return __builtin_expect(id != 0, 1) ? id : lw_log_function(function);
 }
 
+static inline uint32_t lw_site_id_in(uint32_t function, const lw_watch_site *site)
+{
+    return function <= LW_NO_ROOM ? 0 : function + site->place / LW_SITE_ID_UNIT;
+}
+
 /* It has LW_SITE_BITS, and is 0 if the site is not in the log. */
 static inline uint32_t lw_watch_site_id(const lw_watch_site *site)
 {
-    uint32_t function = lw_function_id(lw_function_of(site));
-    return function == LW_NO_ROOM ? 0 : function + site->place / LW_SITE_ID_UNIT;
+    return lw_site_id_in(lw_function_id(lw_function_of(site)), site);
+}
+
+/* The same, but it does not put the site there. */
+static inline uint32_t lw_known_site_id(const lw_watch_site *site)
+{
+    const lw_watch_state *state = lw_state_of(lw_function_of(site));
+    return lw_site_id_in(__atomic_load_n(&state->id, __ATOMIC_RELAXED), site);
 }
 
 #endif

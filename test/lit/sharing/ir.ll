@@ -12,13 +12,13 @@ target triple = "x86_64-unknown-linux-gnu"
 ; CHECK:       call preserve_mostcc ptr @lw_sharing_enter.thunk()
 ; CHECK:       %old = load i64, ptr %counter
 ; CHECK:       [[ADDRESS:%.*]] = ptrtoint ptr %counter to i64
-; CHECK-NEXT:  [[TAG:%.*]] = lshr i64 [[ADDRESS]], 19
+; CHECK-NEXT:  [[TAG:%.*]] = lshr i64 [[ADDRESS]], 17
 ; CHECK:       icmp ne i32
 ; CHECK:       [[BYTES:%.*]] = shl i64 255,
 ; CHECK:       or i64 {{.*}}, [[BYTES]]
-; CHECK:       [[LEFT:%.*]] = sub i32 {{.*}}, 1
-; CHECK:       icmp slt i32 [[LEFT]], 0
-; CHECK:       call preserve_mostcc void @lw_sharing_access.thunk(i64 [[ADDRESS]], ptr {{.*}}@linewise.function
+; CHECK:       [[LEFT:%.*]] = sub i16 {{.*}}, 1
+; CHECK:       icmp slt i16 [[LEFT]], 0
+; CHECK:       call preserve_mostcc void @lw_sharing_write.thunk(i64 [[ADDRESS]], ptr {{.*}}@linewise.function
 ; CHECK:       store i64 %new, ptr %counter
 define void @bump(ptr %counter, i64 %index) {
   %own = alloca i64
