@@ -146,6 +146,9 @@ static void advance(lw_timeline *timeline, const lw_log_moment *moment)
                        ? 0
                        : moment->time - thread->last_seen;
     note_dropped_ticks(thread, moment);
+    /* This one's timer may not have been waited for. */
+    if (moment->kind == LW_MOMENT_SAMPLE && ran > (uint64_t)moment->detail * 3 / 2)
+        thread->stretch = NULL;
     thread->unsampled += ran;
     thread->last_seen = moment->time;
     if (!thread->stretch && (moment->kind == LW_MOMENT_RESUME || moment->kind == LW_MOMENT_SAMPLE))

@@ -17,7 +17,7 @@ lw_term *x86_less_for_overflow(x86_lifter *x, lw_term *overflow)
 }
 
 /* After a floating-point comparison the source is a single bit, and the count folds away. */
-lw_term *x86_parity_even(x86_lifter *x)
+static lw_term *parity_even(x86_lifter *x)
 {
     lw_terms *t = x->terms;
     lw_term *source = x86_flag(x, LW_X86_PARITY);
@@ -52,7 +52,7 @@ static lw_term *positive_condition(x86_lifter *x, unsigned pair)
     case 4:
         return x86_flag(x, LW_X86_SIGN);
     case 5:
-        return x86_parity_even(x);
+        return parity_even(x);
     case 6:
         return x86_flag(x, LW_X86_LESS);
     default:
@@ -152,7 +152,7 @@ lw_term *x86_flag_byte(x86_lifter *x)
     lw_terms *t = x->terms;
     lw_term *byte = lw_concat(t, x86_flag(x, LW_X86_SIGN), x86_flag(x, LW_X86_ZERO));
     byte = lw_concat(t, byte, lw_zext(t, x86_flag(x, LW_X86_ADJUST), 2));
-    byte = lw_concat(t, byte, lw_zext(t, x86_parity_even(x), 2));
+    byte = lw_concat(t, byte, lw_zext(t, parity_even(x), 2));
     return lw_concat(t, byte, lw_concat(t, lw_const(t, 1, 1), x86_flag(x, LW_X86_CARRY)));
 }
 

@@ -11,7 +11,6 @@ typedef struct x86_flags {
 
 lw_term *x86_flag(x86_lifter *x, lw_x86_slot slot);
 lw_term *x86_overflow(x86_lifter *x);
-lw_term *x86_parity_even(x86_lifter *x);
 
 /* The condition that the low four bits of a jcc, setcc or cmovcc opcode name. */
 lw_term *x86_condition(x86_lifter *x, unsigned code);
