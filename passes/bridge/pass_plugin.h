@@ -1,4 +1,4 @@
-// LLVM's interface for pass plugins, wherever this version keeps it. C++ only.
+/* LLVM's interface for pass plugins, wherever this version keeps it. C++ only. */
 #ifndef LINEWISE_BRIDGE_PASS_PLUGIN_H
 #define LINEWISE_BRIDGE_PASS_PLUGIN_H
 

@@ -3,7 +3,8 @@
 
 #include "bridge/rewrite.h"
 
-pr_value pr_allocate_block(pr_machine *machine, pr_value filling)
+/* A block from malloc(). */
+static pr_value allocate_block(pr_machine *machine, pr_value filling)
 {
     pr_object model = {PR_HEAP, PR_ENDLESS, 8, .origin = machine->op->origin};
     return pr_allocate(machine, machine->context, model, filling);
@@ -19,14 +20,14 @@ static pr_value or_null(const pr_machine *machine, pr_value block)
 static bool allocate(pr_machine *machine, unsigned is_zeroed, pr_value *result)
 {
     *result =
-        or_null(machine, pr_allocate_block(machine, is_zeroed ? pr_number(0, 64) : (pr_value){0}));
+        or_null(machine, allocate_block(machine, is_zeroed ? pr_number(0, 64) : (pr_value){0}));
     return true;
 }
 
 static bool allocate_aligned(pr_machine *machine, unsigned variant, pr_value *result)
 {
     (void)variant;
-    pr_store(machine, pr_operand(machine, 0), 8, NULL, pr_allocate_block(machine, (pr_value){0}));
+    pr_store(machine, pr_operand(machine, 0), 8, NULL, allocate_block(machine, (pr_value){0}));
     *result = machine->state ? pr_number(0, 32) : pr_any_number(32);
     return true;
 }
@@ -49,7 +50,7 @@ static bool duplicate(pr_machine *machine, unsigned is_limited, pr_value *result
     pr_text text = {0};
     uint32_t limit = is_limited ? pr_size_operand(machine, 1) : PR_ENDLESS - 1;
     bool is_known = limit != PR_ENDLESS && pr_read_string(machine, pr_operand(machine, 0), &text);
-    *result = pr_allocate_block(machine, is_known ? (pr_value){0} : pr_any_number(64));
+    *result = allocate_block(machine, is_known ? (pr_value){0} : pr_any_number(64));
     if (is_known) {
         text.items[LW_MIN(text.count, limit)] = '\0';
         pr_write_bytes(machine, *result, text.items, strlen(text.items) + 1);

@@ -4,6 +4,7 @@
 #include "bridge/flow.h"
 #include "bridge/values.h"
 #include "ir/each.h"
+#include "ir/instruction.h"
 #include "ir/recorded.h"
 
 typedef struct decoder {
@@ -42,11 +43,6 @@ static uint32_t operand_for(decoder *decoding, LLVMValueRef value)
     return lw_map_get(&decoding->numbers, (uintptr_t)value) - 1;
 }
 
-static bool has_result(LLVMValueRef instruction)
-{
-    return LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMVoidTypeKind;
-}
-
 static bool is_call_with_edges(LLVMValueRef instruction)
 {
     return LLVMIsAInvokeInst(instruction) || LLVMIsACallBrInst(instruction);
@@ -59,7 +55,7 @@ static void number_block(void *context, LLVMBasicBlockRef block)
     *lw_map_at(&decoding->numbers, (uintptr_t)block) = decoding->blocks.count;
     LW_EACH_IN_BLOCK (next, block) {
         decoding->function->op_count += !LLVMIsAPHINode(next) + is_call_with_edges(next);
-        if (has_result(next))
+        if (lw_ir_has_result(next))
             add_operand(decoding, next);
     }
 }
@@ -89,7 +85,8 @@ static LLVMValueRef operand_at(LLVMValueRef instruction, unsigned index, unsigne
 static void decode_op(decoder *decoding, pr_op *op, pr_block *block, LLVMValueRef instruction)
 {
     *op = (pr_op){.block = block, .origin = instruction, .count = operand_count(instruction)};
-    op->result = has_result(instruction) ? operand_for(decoding, instruction) : PR_NO_REGISTER;
+    op->result =
+        lw_ir_has_result(instruction) ? operand_for(decoding, instruction) : PR_NO_REGISTER;
     op->width = pr_width_of(decoding->job, instruction);
     op->is_pointer = LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMPointerTypeKind;
     op->operands = LW_ARENA_NEW(&decoding->job->arena, uint32_t, op->count);
@@ -104,12 +101,8 @@ static void decode_edge(decoder *decoding, pr_edge *edge, LLVMBasicBlockRef from
     edge->to = &decoding->function->blocks[lw_map_get(&decoding->numbers, (uintptr_t)to) - 1];
     edge->sources = LW_ARENA_NEW(&decoding->job->arena, uint32_t, edge->to->phi_count);
     LLVMValueRef phi = LLVMGetFirstInstruction(to);
-    for (unsigned i = 0; i < edge->to->phi_count; i++, phi = LLVMGetNextInstruction(phi)) {
-        unsigned incoming = 0;
-        while (LLVMGetIncomingBlock(phi, incoming) != from)
-            incoming++;
-        edge->sources[i] = operand_for(decoding, LLVMGetIncomingValue(phi, incoming));
-    }
+    for (unsigned i = 0; i < edge->to->phi_count; i++, phi = LLVMGetNextInstruction(phi))
+        edge->sources[i] = operand_for(decoding, lw_ir_incoming(phi, from));
 }
 
 static pr_op *decode_block(decoder *decoding, pr_block *block, pr_op *op)

@@ -101,11 +101,6 @@ static bool find_stream(pr_machine *machine, unsigned operand, stream *found)
     return object->is_fresh && object->file && pr_is_known(offset, 64);
 }
 
-static uint64_t bytes_left(const stream *from)
-{
-    return from->file->size - LW_MIN(from->offset, from->file->size);
-}
-
 static void move_to(pr_machine *machine, const stream *moved, uint64_t offset)
 {
     pr_store(machine, moved->position, 8, NULL, pr_number(offset, 64));
@@ -113,7 +108,7 @@ static void move_to(pr_machine *machine, const stream *moved, uint64_t offset)
 
 static uint64_t transfer(pr_machine *machine, const stream *from, pr_value to, uint64_t most)
 {
-    uint64_t size = LW_MIN(most, bytes_left(from));
+    uint64_t size = LW_MIN(most, lw_bytes_left(from->file, from->offset));
     if (size)
         pr_write_bytes(machine, to, from->file->bytes + from->offset, size);
     return size;
@@ -148,10 +143,7 @@ static bool read_items(pr_machine *machine, unsigned variant, pr_value *result)
 
 static uint64_t transfer_line(pr_machine *machine, const stream *from, pr_value to, uint64_t most)
 {
-    const uint8_t *start = from->file->bytes + from->file->size - bytes_left(from);
-    const uint8_t *newline = memchr(start, '\n', bytes_left(from));
-    uint64_t length =
-        transfer(machine, from, to, newline ? LW_MIN(most, (uint64_t)(newline + 1 - start)) : most);
+    uint64_t length = transfer(machine, from, to, lw_line_length(from->file, from->offset, most));
     if (length)
         pr_write_bytes(machine, pr_moved(&machine->job->sets, to, (int64_t)length, 0), "", 1);
     move_to(machine, from, from->offset + length);
@@ -195,8 +187,9 @@ static bool read_character(pr_machine *machine, unsigned variant, pr_value *resu
     stream from;
     if (!find_stream(machine, 0, &from))
         return false;
-    *result = pr_number(bytes_left(&from) ? from.file->bytes[from.offset] : EOF, 32);
-    move_to(machine, &from, from.offset + !!bytes_left(&from));
+    *result =
+        pr_number(lw_bytes_left(from.file, from.offset) ? from.file->bytes[from.offset] : EOF, 32);
+    move_to(machine, &from, from.offset + !!lw_bytes_left(from.file, from.offset));
     return true;
 }
 
@@ -205,14 +198,12 @@ static bool seek(pr_machine *machine, unsigned variant, pr_value *result)
     stream moved;
     uint64_t distance, whence;
     if (!find_stream(machine, 0, &moved) || !pr_known_operand(machine, 1, &distance) ||
-        !pr_known_operand(machine, 2, &whence) || whence > SEEK_END)
+        !pr_known_operand(machine, 2, &whence) ||
+        !lw_seek(moved.file, &moved.offset, distance, whence))
         return false;
-    const uint64_t starts[] = {
-        [SEEK_SET] = 0, [SEEK_CUR] = moved.offset, [SEEK_END] = moved.file->size};
-    uint64_t offset = starts[whence] + distance;
-    *result = pr_number(variant & BUFFERED ? 0 : offset, 64);
-    move_to(machine, &moved, offset);
-    return offset <= moved.file->size;
+    *result = pr_number(variant & BUFFERED ? 0 : moved.offset, 64);
+    move_to(machine, &moved, moved.offset);
+    return true;
 }
 
 /* The variants of ask(). */
@@ -224,13 +215,14 @@ enum {
 
 static bool ask(pr_machine *machine, unsigned variant, pr_value *result)
 {
-    const uint32_t status_size = 144, size_offset = 48;
+    const uint32_t status_size = 144;
     stream asked;
     if (!find_stream(machine, 0, &asked))
         return false;
     if (variant == STATUS) {
         pr_fill(machine, pr_operand(machine, 1), pr_any_number(8), status_size);
-        pr_store(machine, pr_moved(&machine->job->sets, pr_operand(machine, 1), size_offset, 0), 8,
+        pr_store(machine,
+                 pr_moved(&machine->job->sets, pr_operand(machine, 1), LW_STAT_SIZE_OFFSET, 0), 8,
                  NULL, pr_number(asked.file->size, 64));
     }
     *result = pr_number(variant == POSITION ? asked.offset : 0, 64);

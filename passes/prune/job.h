@@ -13,6 +13,8 @@
 #include "ir/ir.h"
 #include "prune/code.h"
 #include "prune/prune.h"
+#include "specialize/abi.h"
+#include "specialize/declared.h"
 #include "specialize/shared.h"
 #include "specialize/surroundings.h"
 #include "support/hash.h"

@@ -48,7 +48,9 @@ const pr_model *pr_find_model(LLVMValueRef function)
     const char *name = lw_ir_name_of(function);
     if (lw_starts_with(name, "__isoc") && strchr(name + 2, '_'))
         name = strchr(name + 2, '_') + 1;
-    size_t length = length_without(name, length_without(name, strlen(name), "64"), "_unlocked");
+    size_t length = strlen(name);
+    if (lw_is_in_c_library(name)) /* another library's write64() is no write() */
+        length = length_without(name, length_without(name, length, "64"), "_unlocked");
     for (size_t i = 0; i < LW_COUNT(families); i++)
         for (const pr_model *model = families[i]; model->names; model++)
             if (is_among(name, length, model->names))

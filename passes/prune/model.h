@@ -22,9 +22,6 @@ pr_value pr_run_foreign(pr_machine *machine, unsigned count);
 /* An operand that is a size, or PR_ENDLESS. */
 uint32_t pr_size_operand(const pr_machine *machine, unsigned index);
 
-/* A block from malloc(). */
-pr_value pr_allocate_block(pr_machine *machine, pr_value filling);
-
 typedef LW_VECTOR(char) pr_text;
 
 /* Appends a known string and a zero byte that `count` leaves out. This is only for following. */

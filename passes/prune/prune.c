@@ -189,7 +189,7 @@ void lw_prune(const lw_specialize_request *request, lw_specialize_report *report
         report->refusal = "only programs for x86-64 can be pruned";
         return;
     }
-    double started = pe_processor_seconds();
+    double started = lw_processor_seconds();
     pr_job job = {request,  report,        .terms = lw_terms_new(), .is_first_run = true,
                   .now = 2, .last_news = 2};
     job.last_step = request->budgets.steps ? request->budgets.steps : DEFAULT_STEPS;
@@ -202,6 +202,6 @@ void lw_prune(const lw_specialize_request *request, lw_specialize_report *report
     pr_add_checks(&job);
     pr_cut(&job);
     report->steps = job.steps;
-    report->seconds = pe_processor_seconds() - started;
+    report->seconds = lw_processor_seconds() - started;
     end_job(&job);
 }

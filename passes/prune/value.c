@@ -10,7 +10,8 @@ enum {
     MOST_BYTES = 2, /* of a word, as with a tag in a pointer */
 };
 
-pr_target pr_raised_target(pr_target target, int64_t distance, uint64_t stride)
+/* By a distance, and by a stride any number of times upward. */
+static pr_target raised_target(pr_target target, int64_t distance, uint64_t stride)
 {
     stride = lw_common_divisor(stride, target.stride);
     target.stride = stride > INT32_MAX ? lw_common_divisor(stride, 1 << 30) : stride;
@@ -23,7 +24,7 @@ pr_target pr_raised_target(pr_target target, int64_t distance, uint64_t stride)
 /* One that has a stride and goes back is likely to go on doing so. */
 pr_target pr_moved_target(pr_target target, int64_t distance, uint64_t stride)
 {
-    target = pr_raised_target(target, distance, stride);
+    target = raised_target(target, distance, stride);
     if (stride || (target.stride && distance < 0))
         target.offset = pr_residue(target.offset, target.stride);
     return target;
@@ -74,7 +75,7 @@ static size_t shorten_object(pr_target *kept, const pr_target *targets, size_t c
     }
     if (length <= MOST_FIELDS && __builtin_popcount(bytes) <= MOST_BYTES)
         return length;
-    *kept = pr_raised_target((pr_target){kept->object, 0, lowest}, 0, stride);
+    *kept = raised_target((pr_target){kept->object, 0, lowest}, 0, stride);
     return 1;
 }
 
@@ -143,7 +144,7 @@ pr_value pr_moved(pr_sets *sets, pr_value pointer, int64_t distance, uint64_t st
 
 pr_value pr_raised(pr_sets *sets, pr_value pointer, int64_t distance, uint64_t stride)
 {
-    return move_each(sets, pointer, distance, stride, pr_raised_target);
+    return move_each(sets, pointer, distance, stride, raised_target);
 }
 
 static void merge(pr_targets *merged, const pr_target *first, size_t count, const pr_set *second)

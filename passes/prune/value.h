@@ -93,15 +93,14 @@ static inline int64_t pr_residue(int64_t offset, uint64_t stride)
     return rest < 0 ? rest + (int64_t)stride : rest;
 }
 
-/* By a distance, and by a stride any number of times: in either direction, or only upward. */
+/* By a distance, and by a stride any number of times in either direction. */
 pr_target pr_moved_target(pr_target target, int64_t distance, uint64_t stride);
-pr_target pr_raised_target(pr_target target, int64_t distance, uint64_t stride);
 
 /* Sorts the targets in place. */
 pr_set *pr_set_of(pr_sets *sets, pr_target *targets, size_t count);
 pr_value pr_pointer(pr_sets *sets, uint32_t object, int64_t offset);
 
-/* The same for each of its pointers. */
+/* The same for each of its pointers; or only upward. */
 pr_value pr_moved(pr_sets *sets, pr_value pointer, int64_t distance, uint64_t stride);
 pr_value pr_raised(pr_sets *sets, pr_value pointer, int64_t distance, uint64_t stride);
 

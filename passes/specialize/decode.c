@@ -5,6 +5,7 @@
 #include "bridge/flow.h"
 #include "bridge/values.h"
 #include "ir/each.h"
+#include "ir/instruction.h"
 #include "ir/recorded.h"
 #include "support/search.h"
 
@@ -36,11 +37,6 @@ static bool splits_block(LLVMValueRef instruction)
            (LLVMIsACallInst(instruction) && !lw_ir_intrinsic(instruction));
 }
 
-static bool has_result(LLVMValueRef instruction)
-{
-    return LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMVoidTypeKind;
-}
-
 static void add_to_order(void *context, LLVMBasicBlockRef block)
 {
     decoder *decoding = context;
@@ -57,7 +53,7 @@ static void number_values(decoder *decoding)
     LW_EACH (block, decoding->order) {
         *lw_map_at(&decoding->block_of, (uintptr_t)*block) = ++function->block_count;
         LW_EACH_IN_BLOCK (next, *block) {
-            if (has_result(next))
+            if (lw_ir_has_result(next))
                 *lw_map_at(&decoding->register_of, (uintptr_t)next) = ++function->register_count;
             function->block_count += splits_block(next);
         }
@@ -87,14 +83,6 @@ static pe_registers phis_of(decoder *decoding, LLVMBasicBlockRef block)
     return phis;
 }
 
-static LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef from)
-{
-    unsigned i = 0;
-    while (LLVMGetIncomingBlock(phi, i) != from)
-        i++;
-    return LLVMGetIncomingValue(phi, i);
-}
-
 static pe_block *block_for(decoder *decoding, LLVMBasicBlockRef block)
 {
     return &decoding->function->blocks[lw_map_get(&decoding->block_of, (uintptr_t)block) - 1];
@@ -107,7 +95,7 @@ static pe_edge edge_between(decoder *decoding, LLVMBasicBlockRef from, LLVMBasic
     edge.moves = LW_ARENA_NEW(&decoding->job->arena, pe_move, phis.count);
     LLVMValueRef phi = LLVMGetFirstInstruction(to);
     for (unsigned i = 0; i < phis.count; i++, phi = LLVMGetNextInstruction(phi)) {
-        pe_register *source = register_for(decoding, incoming_from(phi, from));
+        pe_register *source = register_for(decoding, lw_ir_incoming(phi, from));
         for (unsigned earlier = 0; earlier < i; earlier++)
             edge.moves_overlap |= source == phis.items[earlier];
         edge.moves[edge.move_count++] = (pe_move){phis.items[i], source};
@@ -159,7 +147,7 @@ static pe_op decode_instruction(decoder *decoding, LLVMValueRef instruction)
         op.operands.items[i] = register_for(decoding, LLVMGetOperand(instruction, i));
     if (LLVMIsABranchInst(instruction) && op.operands.count)
         op.operands.items[0] = register_for(decoding, LLVMGetCondition(instruction));
-    if (has_result(instruction))
+    if (lw_ir_has_result(instruction))
         op.result = register_for(decoding, instruction);
     if (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction))
         op.a = register_for(decoding, LLVMGetCalledValue(instruction));

@@ -4,6 +4,7 @@
 
 #include "bridge/calls.h"
 #include "bridge/rewrite.h"
+#include "ir/instruction.h"
 #include "ir/recorded.h"
 #include "ir/source.h"
 
@@ -226,7 +227,7 @@ static void build_switch(pe_builder *builder, const pe_trace *trace, LLVMValueRe
 static void build_comparisons(pe_builder *builder, const pe_trace *trace, LLVMValueRef value)
 {
     if (trace->chooser->code == PE_INDIRECT)
-        lw_llvm_pin(LLVMGetBasicBlockParent(LLVMGetInstructionParent(trace->chooser->origin)));
+        lw_llvm_pin(lw_ir_function_of(trace->chooser->origin));
     for (const pe_case *next = trace->cases + 1; next < trace->cases + trace->case_count; next++)
         pe_build_exit(
             builder,

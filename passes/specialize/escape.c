@@ -98,7 +98,7 @@ static bool may_overlap(const pe_object *object, uint32_t alias_class)
     return has_pages(object) && object->alias_class && object->alias_class != alias_class;
 }
 
-void pe_flush_aliases(pe_job *job, uint32_t object)
+static void flush_aliases(pe_job *job, uint32_t object)
 {
     uint32_t alias_class = pe_object_at(job, object)->alias_class;
     if (!alias_class || alias_class == job->machine.writer)
@@ -119,7 +119,7 @@ void pe_forget_aliases(pe_job *job, uint32_t object)
     uint32_t alias_class = pe_object_at(job, object)->alias_class;
     if (!alias_class || alias_class == job->machine.writer)
         return;
-    pe_flush_aliases(job, object);
+    flush_aliases(job, object);
     for (uint32_t other = 1; other < job->objects.count; other++)
         if (may_overlap(pe_object_at(job, other), alias_class) && pe_doubt(job, other))
             note_loss(job, PE_NOTE_UNKNOWN_WRITE, other);
@@ -186,7 +186,7 @@ void pe_before_read(pe_job *job, pe_value pointer, uint64_t size)
     } else if (!is_followed(job, pointer)) {
         pe_flush_shared(job, PE_BY_POINTER);
     } else {
-        pe_flush_aliases(job, pointer.object);
+        flush_aliases(job, pointer.object);
         if (pe_is_inside(job, pointer, size))
             pe_flush(job, pointer, size);
         else

@@ -119,11 +119,6 @@ static bool find_stream(pe_job *job, unsigned operand, unsigned variant, stream 
     return true;
 }
 
-static uint64_t bytes_left(const stream *from)
-{
-    return from->file->size - LW_MIN(from->offset, from->file->size);
-}
-
 static void update(pe_job *job, const stream *moved)
 {
     pe_write(job, pe_address(moved->object, 0), 8,
@@ -149,7 +144,7 @@ static bool read_descriptor(pe_job *job, unsigned variant)
             return false;
         from.offset = pe_operand(job, 3).bits;
     }
-    size.bits = LW_MIN(size.bits, bytes_left(&from));
+    size.bits = LW_MIN(size.bits, lw_bytes_left(from.file, from.offset));
     transfer(job, &from, pe_operand(job, 1), size.bits);
     if (!(variant & POSITIONED))
         update(job, &from);
@@ -162,14 +157,9 @@ static bool seek(pe_job *job, unsigned variant)
     pe_value distance = variant & REWINDS ? pe_number(0) : pe_operand(job, 1);
     pe_value whence = variant & REWINDS ? pe_number(SEEK_SET) : pe_operand(job, 2);
     if (!find_stream(job, 0, variant, &moved) || !pe_is_number(distance) || !pe_is_number(whence) ||
-        whence.bits > SEEK_END)
+        !lw_seek(moved.file, &moved.offset, distance.bits, whence.bits))
         return false;
-    const uint64_t starts[] = {
-        [SEEK_SET] = 0, [SEEK_CUR] = moved.offset, [SEEK_END] = moved.file->size};
-    moved.offset = starts[whence.bits] + distance.bits;
     moved.is_at_end = false;
-    if (moved.offset > moved.file->size)
-        return false;
     update(job, &moved);
     return pe_give(job, pe_number(variant & BUFFERED ? 0 : moved.offset));
 }
@@ -181,21 +171,21 @@ static bool read_items(pe_job *job, unsigned variant)
     if (!find_stream(job, 3, variant, &from) || !pe_is_number(size) || !pe_is_number(count) ||
         !size.bits || size.bits > INT32_MAX || count.bits > INT32_MAX)
         return false;
-    uint64_t wanted = size.bits * count.bits, taken = LW_MIN(wanted, bytes_left(&from));
+    uint64_t wanted = size.bits * count.bits,
+             taken = LW_MIN(wanted, lw_bytes_left(from.file, from.offset));
     transfer(job, &from, pe_operand(job, 0), taken);
     from.is_at_end |= taken < wanted;
     update(job, &from);
     return pe_give(job, pe_number(taken / size.bits));
 }
 
-/* Up to a newline and with it, or else as far as the limit or the end. */
+/* The indicator is set if the line had to be looked for beyond the end. */
 static uint64_t line_length(stream *from, uint64_t limit)
 {
-    const uint8_t *start = from->file->bytes + from->offset;
-    uint64_t most = LW_MIN(limit, bytes_left(from));
-    const uint8_t *newline = memchr(start, '\n', most);
-    from->is_at_end |= !newline && most < limit;
-    return newline ? (uint64_t)(newline + 1 - start) : most;
+    uint64_t length = lw_line_length(from->file, from->offset, limit);
+    from->is_at_end |=
+        length < limit && (!length || from->file->bytes[from->offset + length - 1] != '\n');
+    return length;
 }
 
 static bool read_line(pe_job *job, unsigned variant)
@@ -217,7 +207,7 @@ static bool read_character(pe_job *job, unsigned variant)
     stream from;
     if (!find_stream(job, 0, variant, &from))
         return false;
-    from.is_at_end = !bytes_left(&from);
+    from.is_at_end = !lw_bytes_left(from.file, from.offset);
     int character = from.is_at_end ? EOF : from.file->bytes[from.offset++];
     update(job, &from);
     return pe_give(job, pe_number((uint64_t)character));
@@ -285,12 +275,14 @@ static bool scan(pe_job *job, unsigned variant)
         return false;
     const uint8_t *start = from.file->bytes + from.offset;
     uint64_t size = 0, length;
-    for (;
-         size < LW_MIN(bytes_left(&from), sizeof window - 1) && start[size] && isascii(start[size]);
+    for (; size < LW_MIN(lw_bytes_left(from.file, from.offset), sizeof window - 1) && start[size] &&
+           isascii(start[size]);
          size++)
         window[size] = (char)start[size];
     window[size] = '\0';
-    if (!pe_scan(job, window, size == bytes_left(&from) ? PE_SCAN_FILE_END : PE_SCAN_FILE_PART,
+    if (!pe_scan(job, window,
+                 size == lw_bytes_left(from.file, from.offset) ? PE_SCAN_FILE_END
+                                                               : PE_SCAN_FILE_PART,
                  &length))
         return false;
     from.is_at_end |= length == size;
@@ -347,14 +339,13 @@ static bool get_delimited(pe_job *job, unsigned variant)
 
 static bool describe(pe_job *job, unsigned variant)
 {
-    const uint64_t size_offset = 48; /* in x86-64's struct stat */
     stream asked;
     if (job->machine.is_generic || !find_stream(job, 0, variant, &asked))
         return false;
     keep_sparing(job, &asked, PE_STEP_IS, pe_number(0));
     if (pe_is_address(pe_operand(job, 1)))
-        pe_expect(job, pe_moved(pe_operand(job, 1), size_offset), 8, pe_number(asked.file->size),
-                  asked.file->path);
+        pe_expect(job, pe_moved(pe_operand(job, 1), LW_STAT_SIZE_OFFSET), 8,
+                  pe_number(asked.file->size), asked.file->path);
     return pe_give(job, pe_number(0));
 }
 

@@ -7,9 +7,9 @@
 #ifndef LINEWISE_SPECIALIZE_GRAPH_H
 #define LINEWISE_SPECIALIZE_GRAPH_H
 
+#include "specialize/abi.h"
 #include "specialize/memory.h"
 #include "specialize/report.h"
-#include "specialize/shared.h"
 
 typedef struct pe_frame {
     pe_function *function;

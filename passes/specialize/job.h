@@ -4,6 +4,7 @@
 #define LINEWISE_SPECIALIZE_JOB_H
 
 #include "ir/ir.h"
+#include "specialize/declared.h"
 #include "specialize/graph.h"
 #include "specialize/shared.h"
 #include "specialize/specialize.h"

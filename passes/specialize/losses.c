@@ -1,6 +1,7 @@
 /* Writes the report: what was removed, and where knowledge was lost and what would help. */
 #include "specialize/job.h"
 
+#include "ir/instruction.h"
 #include "ir/recorded.h"
 #include "support/hash.h"
 
@@ -10,16 +11,11 @@ typedef struct reporter {
     lw_map seen, undecided;
 } reporter;
 
-static LLVMValueRef function_of(LLVMValueRef instruction)
-{
-    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-}
-
 static void add_loss(reporter *writing, LLVMValueRef instruction, const char *reason,
                      lw_remedy remedy, const char *subject)
 {
-    uint64_t name =
-        lw_hash_mix(lw_hash_bytes(reason, strlen(reason)), (uintptr_t)function_of(instruction));
+    uint64_t name = lw_hash_mix(lw_hash_bytes(reason, strlen(reason)),
+                                (uintptr_t)lw_ir_function_of(instruction));
     if (!(*lw_map_at(&writing->seen, lw_hash_mix(name, LLVMGetDebugLocLine(instruction))))++)
         lw_add_loss(writing->report, instruction, reason, remedy, subject);
 }
@@ -87,7 +83,7 @@ static void report_note(reporter *writing, const pe_note *note)
         break;
     case PE_NOTE_ROLLED:
         add_loss(writing, origin, "peeling this loop made too much code, so it stays a loop",
-                 LW_REMEDY_BOUND, lw_ir_name_of(function_of(origin)));
+                 LW_REMEDY_BOUND, lw_ir_name_of(lw_ir_function_of(origin)));
         break;
     case PE_NOTE_EXHAUSTED:
         add_loss(writing, origin,
@@ -149,7 +145,7 @@ void pe_write_report(pe_job *job, lw_specialize_report *report)
     *report = (lw_specialize_report){.refusal = job->refusal,
                                      .attempts = job->attempts,
                                      .steps = job->spent_steps,
-                                     .seconds = pe_processor_seconds() - job->started};
+                                     .seconds = lw_processor_seconds() - job->started};
     if (job->refusal)
         return;
     reporter writing = {.job = job, .report = report};
@@ -160,7 +156,7 @@ void pe_write_report(pe_job *job, lw_specialize_report *report)
             (*lw_map_at(&writing.undecided, (uintptr_t)(*key)->culprit))++ == 1)
             add_loss(&writing, (*key)->culprit,
                      "this branch depends on a known variable that takes too many values",
-                     LW_REMEDY_BOUND, lw_ir_name_of(function_of((*key)->culprit)));
+                     LW_REMEDY_BOUND, lw_ir_name_of(lw_ir_function_of((*key)->culprit)));
     LW_EACH (object, job->presumed)
         add_checked_data(&writing, *object);
     lw_map_free(&writing.seen);

@@ -238,8 +238,7 @@ bool pe_doubt(pe_job *job, uint32_t object);
 /* Before the bytes are overwritten. */
 void pe_discard(pe_job *job, pe_value address, uint64_t size);
 
-/* Before an object is used that others may overlap. */
-void pe_flush_aliases(pe_job *job, uint32_t object);
+/* Before an object is written that others may overlap. */
 void pe_forget_aliases(pe_job *job, uint32_t object);
 
 #define PE_ANY_SIZE UINT64_MAX

@@ -3,7 +3,9 @@
 
 #include "bridge/rewrite.h"
 #include "bridge/values.h"
+#include "ir/instruction.h"
 #include "ir/recorded.h"
+#include "specialize/surroundings.h"
 
 static char letter_of(LLVMTypeRef type)
 {
@@ -31,19 +33,12 @@ static bool has_signature(LLVMValueRef call, const char *signature)
     return !*signature || *signature == '.';
 }
 
-static bool has_setting(LLVMValueRef function, const char *name)
-{
-    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
-}
-
 /* Under -fno-builtin, or if the inputs define it, a name need not mean what the standard says. A
  * header's copy for inlining does. */
 static bool is_the_librarys(LLVMValueRef call, LLVMValueRef callee)
 {
-    LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
-    return (LLVMIsDeclaration(callee) ||
-            LLVMGetLinkage(callee) == LLVMAvailableExternallyLinkage) &&
-           !has_setting(caller, "no-builtins") &&
+    LLVMValueRef caller = lw_ir_function_of(call);
+    return !lw_is_defined(callee) && !lw_ir_has_attribute(caller, "no-builtins") &&
            (!lw_llvm_has_call_attribute(call, "nobuiltin") ||
             lw_llvm_has_call_attribute(call, "builtin"));
 }

@@ -5,6 +5,7 @@
 #include "bridge/rewrite.h"
 #include "bridge/values.h"
 #include "ir/each.h"
+#include "ir/instruction.h"
 #include "ir/marks.h"
 #include "ir/value.h"
 
@@ -41,7 +42,7 @@ bool pe_is_compiled_alike(LLVMValueRef a, LLVMValueRef b)
 
 uint64_t pe_alloca_size(LLVMValueRef instruction)
 {
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+    LLVMValueRef function = lw_ir_function_of(instruction);
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
     return lw_llvm_constant_limb(LLVMGetOperand(instruction, 0), 0) *
            LLVMABISizeOfType(layout, LLVMGetAllocatedType(instruction));
@@ -75,8 +76,7 @@ static bool is_among(const char *name, const char *const *names, size_t count)
  */
 static bool passes_wide_vector(LLVMValueRef call)
 {
-    LLVMModuleRef module =
-        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+    LLVMModuleRef module = LLVMGetGlobalParent(lw_ir_function_of(call));
     for (int i = -1; i < (int)LLVMGetNumArgOperands(call); i++) {
         LLVMTypeRef type = LLVMTypeOf(i < 0 ? call : LLVMGetOperand(call, i));
         if (LLVMGetTypeKind(type) == LLVMVectorTypeKind &&

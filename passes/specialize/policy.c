@@ -7,6 +7,8 @@
  * correctness: any choice of keys gives a residual program that behaves as the original does. */
 #include "specialize/job.h"
 
+#include "ir/instruction.h"
+
 enum {
     STEPS_BETWEEN_CHECKS = 1 << 14,
     MOST_ATTEMPTS = 100,
@@ -121,7 +123,7 @@ static const char *spent_budget(const pe_job *job)
         return "steps";
     if (job->attempt.arena.size + job->objects.count * sizeof(pe_object) >= job->budgets.memory)
         return "memory";
-    if (job->budgets.seconds > 0 && pe_processor_seconds() - job->started >= job->budgets.seconds)
+    if (job->budgets.seconds > 0 && lw_processor_seconds() - job->started >= job->budgets.seconds)
         return "time";
     return NULL;
 }
@@ -257,8 +259,7 @@ static void review_indirect_branches(pe_job *job)
         if (trace->ending != PE_ENDS_IN_CHOICE || trace->chooser->code != PE_INDIRECT ||
             trace->state.is_generic || trace->arm_count <= 2 || job->attempt.exhausted)
             continue;
-        LLVMBasicBlockRef block = LLVMGetInstructionParent(trace->chooser->origin);
-        pe_function *function = pe_function_of(job, LLVMGetBasicBlockParent(block));
+        pe_function *function = pe_function_of(job, lw_ir_function_of(trace->chooser->origin));
         if (function == job->root)
             job->refusal = "it has a computed goto that does not follow from what is known";
         job->attempt.is_stale |= function->treatment != PE_KEEP && !job->refusal;

@@ -52,7 +52,7 @@ static void start_job(pe_job *job, const lw_specialize_request *request)
         asked->seconds,
     };
     job->size_limit = job->budgets.growth;
-    job->started = pe_processor_seconds();
+    job->started = lw_processor_seconds();
     job->module = LLVMGetGlobalParent(request->function);
     job->context = LLVMGetModuleContext(job->module);
     job->layout = LLVMGetModuleDataLayout(job->module);

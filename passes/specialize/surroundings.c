@@ -4,6 +4,8 @@
 #include "ir/recorded.h"
 #include "support/text.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <llvm-c/Core.h>
 
 static const char *section_of(LLVMValueRef global)
@@ -15,6 +17,15 @@ static const char *section_of(LLVMValueRef global)
 bool lw_is_defined(LLVMValueRef global)
 {
     return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
+}
+
+bool lw_is_in_c_library(const char *name)
+{
+    void *library = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    bool is_there = library && dlsym(library, name);
+    if (library)
+        dlclose(library);
+    return is_there;
 }
 
 bool lw_is_used_outside(LLVMValueRef global, LLVMValueRef main)

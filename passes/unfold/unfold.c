@@ -118,7 +118,7 @@ static void end_job(uf_job *job)
 bool lw_unfold_interpreter(const lw_unfold_request *request, lw_specialize_report *report,
                            lw_error *error)
 {
-    double started = pe_processor_seconds();
+    double started = lw_processor_seconds();
     uf_job job = {request, report, request->interpreter,
                   .module = LLVMGetGlobalParent(request->interpreter)};
     job.context = LLVMGetModuleContext(job.module);
@@ -133,6 +133,6 @@ bool lw_unfold_interpreter(const lw_unfold_request *request, lw_specialize_repor
         uf_thin_exits(&job);
     }
     end_job(&job);
-    report->seconds = pe_processor_seconds() - started;
+    report->seconds = lw_processor_seconds() - started;
     return is_done;
 }

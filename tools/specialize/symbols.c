@@ -9,8 +9,6 @@
 #include "support/text.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
 #include <llvm-c/Comdat.h>
 
 /* Moves past the next run of letters, digits and underscores, and gives its hash. */
@@ -92,11 +90,7 @@ static bool is_called_by_library(const char *name)
 /* A variable of the C library, such as `optind`, is the program's if that defines it too. */
 static bool is_shared_with_library(LLVMValueRef global)
 {
-    void *library = LLVMIsAGlobalVariable(global) ? dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    bool is_shared = library && dlsym(library, lw_ir_name_of(global));
-    if (library)
-        dlclose(library);
-    return is_shared;
+    return LLVMIsAGlobalVariable(global) && lw_is_in_c_library(lw_ir_name_of(global));
 }
 
 /* A library may have a copy of an inline function, but shares the variables of one. */

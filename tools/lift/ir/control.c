@@ -2,6 +2,7 @@
 #include "lift/ir/lower.h"
 
 #include "bridge/values.h"
+#include "ir/instruction.h"
 #include "ir/wide.h"
 
 lw_location lw_ir_successor(const lw_ir_lowering *lowering, unsigned successor)
@@ -13,14 +14,6 @@ lw_location lw_ir_successor(const lw_ir_lowering *lowering, unsigned successor)
                       successor + (lw_ir_is_call(lowering->instruction) ? LW_IR_CALL_EDGES : 0));
 }
 
-static LLVMValueRef incoming(LLVMValueRef phi, LLVMBasicBlockRef from)
-{
-    unsigned i = 0;
-    while (LLVMGetIncomingBlock(phi, i) != from)
-        i++;
-    return LLVMGetIncomingValue(phi, i);
-}
-
 /* All are read before any is set, since one may be another's operand. */
 lw_ir_outcome lw_ir_set_phis(lw_ir_lowering *lowering, unsigned successor)
 {
@@ -30,7 +23,7 @@ lw_ir_outcome lw_ir_set_phis(lw_ir_lowering *lowering, unsigned successor)
     LW_VECTOR(lw_ir_value) values = {0};
     for (LLVMValueRef phi = LLVMGetFirstInstruction(target); LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi))
-        LW_PUSH(values, lw_ir_operand(&lowering->reader, incoming(phi, from)));
+        LW_PUSH(values, lw_ir_operand(&lowering->reader, lw_ir_incoming(phi, from)));
 
     lw_ir_outcome outcome = values.count ? LW_IR_GOES_ON : LW_IR_NOT_KNOWN;
     for (uint32_t i = 0; i < values.count && outcome == LW_IR_GOES_ON; i++) {
