@@ -81,7 +81,7 @@ static const char *made_up_name(lw_symbols *symbols, LLVMValueRef value)
         return "local";
     bool is_call = LLVMIsACallInst(value) || LLVMIsAInvokeInst(value);
     LLVMValueRef callee = is_call ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
-    return callee && own_name(callee) ? lw_arena_format(&symbols->arena, "%s()", own_name(callee))
+    return callee && own_name(callee) ? LW_ARENA_JOIN(&symbols->arena, own_name(callee), "()")
                                       : lw_llvm_operation(value);
 }
 
@@ -96,7 +96,7 @@ static const char *name_value(lw_symbols *symbols, LLVMValueRef value)
     else if (!name)
         name = made_up_name(symbols, value);
     if (variable ? variable->in_memory : LLVMIsAAllocaInst(value) != NULL)
-        name = lw_arena_format(&symbols->arena, "&%s", name);
+        name = LW_ARENA_JOIN(&symbols->arena, "&", name);
     return unique(symbols, name);
 }
 

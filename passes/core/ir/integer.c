@@ -64,6 +64,8 @@ static lw_ir_value element_address(const lw_ir_operation *lane)
             continue;
         }
         type = i > 1 ? LLVMGetElementType(type) : type;
+        if (lw_is_value(index, 0))
+            continue;
         uint64_t stride = LLVMABISizeOfType(layout, type);
         address = lw_add(terms, address, lw_binary_const(terms, LW_OP_MUL, index, stride));
     }

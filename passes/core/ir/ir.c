@@ -114,7 +114,12 @@ lw_ir_value lw_ir_result(const lw_ir_reader *reader, LLVMValueRef instruction)
 
 static lw_ir_value number(const lw_ir_reader *reader, LLVMValueRef constant)
 {
-    lw_ir_value value = lw_ir_zero(reader, LLVMTypeOf(constant));
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    unsigned width = lw_ir_scalar_width(reader->layout, type);
+    if (width)
+        return lw_ir_single(reader,
+                            lw_const(reader->terms, lw_llvm_constant_limb(constant, 0), width));
+    lw_ir_value value = lw_ir_zero(reader, type);
     for (unsigned i = 0; i < value.count; i++)
         value.parts[i] =
             lw_const(reader->terms, lw_llvm_constant_limb(constant, i), value.parts[i]->width);
@@ -171,7 +176,8 @@ static lw_ir_value scalar_leaf(void *context, LLVMValueRef operand)
 lw_term *lw_ir_scalar(lw_terms *terms, LLVMTargetDataRef layout, LLVMValueRef value,
                       lw_term *(*leaf)(void *context, LLVMValueRef operand), void *context)
 {
-    lw_arena arena = {0};
+    uint64_t room[32] = {0}; /* enough for most instructions */
+    lw_arena arena = LW_ARENA_IN(room);
     scalar_leaves leaves = {{terms, &arena, layout, scalar_leaf, &leaves}, leaf, context};
     lw_ir_value result = LLVMIsAInstruction(value) ? lw_ir_result(&leaves.reader, value)
                                                    : lw_ir_operand(&leaves.reader, value);

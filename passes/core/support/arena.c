@@ -31,7 +31,7 @@ static void add_chunk(lw_arena *arena, size_t needed)
 void *lw_arena_allocate(lw_arena *arena, size_t size)
 {
     size = (size + alignof(uint64_t) - 1) & -alignof(uint64_t);
-    if (!arena->chunks || size > arena->left)
+    if (!arena->next || size > arena->left)
         add_chunk(arena, size);
     void *block = arena->next;
     arena->next += size;
@@ -64,6 +64,17 @@ char *lw_arena_format(lw_arena *arena, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
+    return text;
+}
+
+char *lw_arena_join(lw_arena *arena, const char *const *parts)
+{
+    size_t length = 0;
+    for (const char *const *part = parts; *part; part++)
+        length += strlen(*part);
+    char *text = lw_arena_allocate(arena, length + 1);
+    for (char *end = text; *parts; parts++)
+        end = stpcpy(end, *parts);
     return text;
 }
 

@@ -67,8 +67,8 @@ lw_phrase lw_phrase_cast(lw_printer *printer, lw_phrase operand, unsigned width,
         (!strncmp(operand.text, "(i", 2) || !strncmp(operand.text, "(u", 2)) &&
         !strncmp(operand.text + 2, cast + 2, length - 2))
         operand.text += length;
-    return LW_PHRASE(printer, LW_BINDS_PREFIX, reading, "%s%s", cast,
-                     lw_phrase_within(printer, operand, LW_BINDS_PREFIX));
+    const char *inside = lw_phrase_within(printer, operand, LW_BINDS_PREFIX);
+    return (lw_phrase){LW_ARENA_JOIN(&printer->scratch, cast, inside), LW_BINDS_PREFIX, reading};
 }
 
 lw_phrase lw_phrase_integer(lw_printer *printer, lw_term *term)
@@ -146,7 +146,8 @@ lw_phrase lw_phrase_infix(lw_printer *printer, lw_phrase left, const char *symbo
     const char *second =
         lw_phrase_within(printer, right, associative && right.power == power ? power : inside);
     lw_reading reading = power == LW_BINDS_COMPARISON ? LW_READS_UNSIGNED : left.reading;
-    return LW_PHRASE(printer, power, reading, "%s %s %s", first, symbol, second);
+    return (lw_phrase){LW_ARENA_JOIN(&printer->scratch, first, " ", symbol, " ", second), power,
+                       reading};
 }
 
 lw_phrase lw_print_load(lw_printer *printer, lw_phrase address, unsigned width)
@@ -201,9 +202,9 @@ static lw_phrase product(lw_printer *printer, addend addend)
         return addend.phrase;
     /* `4**p` would read as a power. */
     lw_binding_power inside = addend.phrase.text[0] == '*' ? LW_BINDS_POSTFIX : LW_BINDS_PREFIX;
-    return LW_PHRASE(printer, LW_BINDS_PRODUCT, addend.phrase.reading, "%s*%s",
-                     magnitude(printer, addend.size),
-                     lw_phrase_within(printer, addend.phrase, inside));
+    const char *text = LW_ARENA_JOIN(&printer->scratch, magnitude(printer, addend.size), "*",
+                                     lw_phrase_within(printer, addend.phrase, inside));
+    return (lw_phrase){text, LW_BINDS_PRODUCT, addend.phrase.reading};
 }
 
 static lw_phrase append(lw_printer *printer, lw_phrase sum, addend addend)
@@ -250,8 +251,8 @@ lw_phrase lw_print_sum(lw_printer *printer, const char *base, const lw_linear *s
         move_base_to_front(addends, sum->count);
 
     addend constant = {.size = 1, .negative = lw_looks_negative(sum->constant, sum->width)};
-    constant.phrase.text = magnitude(
-        printer, constant.negative ? -sum->constant & lw_mask(sum->width) : sum->constant);
+    uint64_t size = constant.negative ? -sum->constant & lw_mask(sum->width) : sum->constant;
+    constant.phrase.text = size ? magnitude(printer, size) : "0";
     bool constant_first = !base && addends[0].negative && sum->constant && !constant.negative;
 
     lw_phrase phrase = {.text = constant_first ? constant.phrase.text : base}; /* `16 - n` */

@@ -88,7 +88,7 @@ lw_phrase lw_print_operand(lw_printer *printer, lw_term *term)
 const char *lw_phrase_within(lw_printer *printer, lw_phrase phrase, lw_binding_power power)
 {
     return phrase.power <= power ? phrase.text
-                                 : lw_arena_format(&printer->scratch, "(%s)", phrase.text);
+                                 : LW_ARENA_JOIN(&printer->scratch, "(", phrase.text, ")");
 }
 
 void lw_printer_tidy(lw_printer *printer)
