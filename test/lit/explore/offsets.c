@@ -17,13 +17,18 @@
 // RUN: %{check} && %linewise verify %t.d
 // REDEFINE: %{build} = %gcc -fno-pic -no-pie -nostdlib -e all
 // RUN: %{check} && %linewise verify %t.d
+//
+// On the stack, only the constant itself tells.
+// RUN: %clang -O2 -g -c %s -o %t.o && %linewise distill %t.o --function local -o %t.d > /dev/null
+// RUN: %linewise show %t.d | FileCheck %s --check-prefix=LOCAL && %linewise verify %t.d
+//
 // REDEFINE: %{build} = %clang -c -emit-llvm
 // REDEFINE: %{level} = ir
 // RUN: %{check}
 
 int before[200] = {1}, counts[26] = {2}, after[200] = {3};
 
-__attribute__((noinline)) void bump(int *count)
+__attribute__((noinline)) void bump(volatile int *count)
 {
     ++*count;
 }
@@ -47,4 +52,12 @@ void all(char letter, char capital, char digit, long i)
     // CHECK: assume -195 <= i && i <= 4
     // CHECK-NEXT: before[i + 195]
     bump(&before[i + 195]);
+}
+
+void local(char letter)
+{
+    int first[100], seen[26], last[100];
+    bump(first), bump(seen), bump(last);
+    // LOCAL: assume 97 <= letter && letter <= 122
+    bump(&seen[letter - 'a']);
 }

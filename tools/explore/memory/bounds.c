@@ -1,16 +1,23 @@
 /* Which global or stack variable an access with an unknown index is in, and the precondition that
  * it stays there. The evidence is the constant, into which the compiler has folded the object's
  * place, and the address that the index was added to. */
-#include "explore/run.h"
+#include "explore/loops/summary.h"
 
 enum {
     ARGUMENT_BYTES = 1 << 20, /* above the stack pointer on entry */
     STACK_ALIGNMENT = 16,
+    MOST_CHOICES = 4,
 };
 
-/* The innermost frame that `offset` is below the top of, or NULL. */
+/* The innermost frame that `offset` is below the top of, or NULL. Those of calls that have returned
+ * are passed over. */
 static const lw_stack_frame *frame_around(const lw_run *run, int64_t offset)
 {
+    if (run->program->level == LW_LEVEL_MACHINE) {
+        lw_value now = run->slots.items[run->program->convention->stack];
+        if (now.part == run->stack_pointer)
+            offset = LW_MAX(offset, (int64_t)now.constant);
+    }
     for (size_t i = run->frames.count; i-- > 0;)
         if (offset < run->frames.items[i].top)
             return &run->frames.items[i];
@@ -87,6 +94,31 @@ static bool may_be_array(lw_bounds object)
     return !object.global || !object.global->type || object.global->type->kind == LW_TYPE_ARRAY;
 }
 
+/* The array that starts `first` steps of each index past the constant, if any does. */
+static lw_bounds array_indexed_from(lw_run *run, const lw_area *area, const lw_linear *sum,
+                                    uint64_t first)
+{
+    uint64_t start = sum->constant;
+    for (unsigned i = 0; i < sum->count; i++)
+        start += first * sum->summands[i].coefficient;
+    lw_bounds object = object_at(run, area, (int64_t)start);
+    bool fits = object.bytes.low == (int64_t)start && may_be_array(object) &&
+                object.bytes.high - object.bytes.low > upward_stride(sum);
+    return fits ? object : (lw_bounds){0};
+}
+
+/* The array of counts[c - 'a'] or grid[i - 1][j - 1], if the constant is that of one. */
+static lw_bounds array_by_idiom(lw_run *run, const lw_area *area, const lw_linear *sum)
+{
+    if (sum->count > 1)
+        return array_indexed_from(run, area, sum, 1);
+    lw_bounds found = {0};
+    for (const char *first = sum->summands[0].atom->range.span == UINT8_MAX ? "0Aa" : "";
+         *first && lw_interval_is_empty(found.bytes); first++)
+        found = array_indexed_from(run, area, sum, (uint64_t)*first);
+    return found;
+}
+
 static lw_bounds likely_object(lw_run *run, const lw_area *area, const lw_linear *sum,
                                lw_interval reach)
 {
@@ -105,12 +137,23 @@ static lw_bounds likely_object(lw_run *run, const lw_area *area, const lw_linear
         if (next.bytes.high - next.bytes.low > stride)
             return next;
     }
+    if (stride && sum->count && (int64_t)sum->constant != object.bytes.low) {
+        lw_bounds array = array_by_idiom(run, area, sum);
+        if (!lw_interval_is_empty(array.bytes))
+            return array;
+    }
     if (!lw_interval_is_empty(object.bytes))
         return object;
     if (area->kind == LW_AREA_STACK)
         return rest_of_frame(run, sum, anchor);
     int64_t last = (int64_t)run->program->regions.items[area->region].size - 1;
     return object_at(run, area, LW_MAX(LW_MIN(anchor, last), 0));
+}
+
+/* The bytes between two symbols, where any literal may start. */
+static bool is_nameless(const lw_global *global)
+{
+    return global && global->kind == LW_GLOBAL_CONSTANT && global->name[0] == '.';
 }
 
 static bool only_moves_down(const lw_linear *sum)
@@ -140,14 +183,66 @@ static void heed_provenance(lw_run *run, const lw_area *area, const lw_pointer_l
         lw_bounds object = object_at(run, area, link->offset);
         if (object.global && object.global == bounds->global)
             return;
-        if (object.global && object.bytes.low == link->offset &&
-            lw_intervals_overlap(object.bytes, reach) &&
+        bool is_start = object.bytes.low == link->offset ||
+                        (is_nameless(object.global) && constant < link->offset);
+        if (object.global && is_start && lw_intervals_overlap(object.bytes, reach) &&
             !(constant < link->offset && only_moves_down(sum)) &&
             (!best.global || distance(link->offset, constant) < distance(best.bytes.low, constant)))
             best = object;
     }
     if (best.global)
         *bounds = best;
+}
+
+static lw_interval reach_of(lw_run *run, lw_term *offset, uint64_t size)
+{
+    lw_range range = lw_facts_range(&run->facts, offset);
+    return (lw_interval){lw_range_smin(range, 64),
+                         lw_bytes_at((uint64_t)lw_range_smax(range, 64), size).high};
+}
+
+/* The summand that selects between two places, as `c ? first : second` does; or NULL. */
+static const lw_summand *choice_in(const lw_linear *sum)
+{
+    for (const lw_summand *next = sum->summands; next < sum->summands + sum->count; next++)
+        if (next->atom->op == LW_OP_ITE || next->atom->range.span == 1)
+            return next;
+    return NULL;
+}
+
+/* `choices` is how many may still be looked into. */
+static lw_bounds object_of(lw_run *run, const lw_area *area, lw_term *offset, uint64_t size,
+                           unsigned choices)
+{
+    lw_terms *terms = run->terms;
+    lw_interval reach = reach_of(run, offset, size);
+    lw_bounds object = object_at(run, area, reach.low);
+    if (lw_interval_holds(object.bytes, reach))
+        return object;
+
+    lw_linear sum = lw_linear_of(offset);
+    if (run->trial && sum.count > 1 && !upward_stride(&sum)) { /* as in a walk down from a[n] */
+        lw_term *first = lw_on_trip(run, run->trial->summary, offset, lw_const(terms, 0, 64));
+        lw_interval start = reach_of(run, first, size);
+        object = object_at(run, area, start.low);
+        if (lw_interval_holds(object.bytes, start))
+            return object;
+    }
+
+    const lw_summand *choice = area->kind == LW_AREA_STACK && choices ? choice_in(&sum) : NULL;
+    if (!choice)
+        return likely_object(run, area, &sum, reach);
+    lw_interval both = {0};
+    for (unsigned side = 0; side < 2; side++) {
+        lw_term *atom = choice->atom;
+        lw_term *chosen = atom->op == LW_OP_ITE ? atom->operands[1 + side]
+                                                : lw_const(terms, atom->range.low + side, 64);
+        lw_term *change =
+            lw_binary_const(terms, LW_OP_MUL, lw_sub(terms, chosen, atom), choice->coefficient);
+        both = lw_interval_hull(
+            both, object_of(run, area, lw_add(terms, offset, change), size, choices - 1).bytes);
+    }
+    return (lw_bounds){both, NULL};
 }
 
 static int64_t divide_down(__int128_t a, int64_t b)
@@ -179,8 +274,8 @@ static void keep_to_table(lw_run *run, const lw_linear *sum, uint64_t size, lw_i
                           lw_bounds *bounds)
 {
     const lw_global *data = bounds->global;
-    if (!data || data->kind != LW_GLOBAL_CONSTANT || data->name[0] != '.' || !run->at.code ||
-        (size != 4 && size != 8) || sum->count != 1 || sum->summands[0].coefficient != size ||
+    if (!is_nameless(data) || !run->at.code || (size != 4 && size != 8) || sum->count != 1 ||
+        sum->summands[0].coefficient != size ||
         (uint64_t)reach.high - (uint64_t)reach.low <= UINT8_MAX * size ||
         !lw_interval_holds(bounds->bytes, lw_bytes_at(sum->constant, size)))
         return;
@@ -195,16 +290,11 @@ bool lw_find_bounds(lw_run *run, const lw_area *area, lw_value address, uint64_t
 {
     lw_term *offset =
         lw_sub(run->terms, lw_unfold(run, lw_value_term(run->terms, address, 64)), area->base);
-    lw_range range = lw_facts_range(&run->facts, offset);
-    lw_interval reach = {lw_range_smin(range, 64),
-                         lw_bytes_at((uint64_t)lw_range_smax(range, 64), size).high};
-    *bounds = object_at(run, area, reach.low);
+    lw_interval reach = reach_of(run, offset, size);
     lw_linear sum = lw_linear_of(offset);
-    if (!lw_interval_holds(bounds->bytes, reach)) {
-        *bounds = likely_object(run, area, &sum, reach);
-        if (area->kind == LW_AREA_REGION && address.part)
-            heed_provenance(run, area, lw_pointers_in(run, address.part), &sum, reach, bounds);
-    }
+    *bounds = object_of(run, area, offset, size, MOST_CHOICES);
+    if (area->kind == LW_AREA_REGION && address.part && !lw_interval_holds(bounds->bytes, reach))
+        heed_provenance(run, area, lw_pointers_in(run, address.part), &sum, reach, bounds);
     if (area->kind == LW_AREA_STACK && is_realigned(&sum)) /* few enough bytes to track them all */
         bounds->bytes = reach;
     keep_to_table(run, &sum, size, reach, bounds);

@@ -77,11 +77,37 @@ static lw_term *unfold_atom(lw_run *run, lw_term *atom, unsigned depth)
     return plain;
 }
 
+static bool has_load_address(lw_term *term)
+{
+    lw_linear sum = lw_linear_of(term);
+    for (unsigned i = 0; i < sum.count; i++)
+        if (sum.summands[i].coefficient == 1 && lw_is_load_address(sum.summands[i].atom))
+            return true;
+    return false;
+}
+
+/* 4*(p >> 2) is p & -4, which is how GCC aligns an array of variable length. NULL for other
+ * summands. */
+static lw_term *as_mask(lw_terms *terms, lw_summand summand)
+{
+    lw_term *const *operands = summand.atom->operands;
+    if (summand.atom->op != LW_OP_LSHR || !lw_is_const(operands[1]) || operands[1]->value >= 64 ||
+        summand.coefficient != UINT64_C(1) << operands[1]->value || !has_load_address(operands[0]))
+        return NULL;
+    return lw_binary_const(terms, LW_OP_AND, operands[0], -summand.coefficient);
+}
+
 static lw_term *unfold_to(lw_run *run, lw_term *term, unsigned depth)
 {
     lw_linear sum = lw_linear_of(term);
     for (unsigned i = 0; i < sum.count; i++) {
-        lw_term *atom = sum.summands[i].atom;
+        lw_term *atom = sum.summands[i].atom, *masked = as_mask(run->terms, sum.summands[i]);
+        if (masked) {
+            lw_term *shifted =
+                lw_binary_const(run->terms, LW_OP_MUL, atom, sum.summands[i].coefficient);
+            term = lw_add(run->terms, lw_sub(run->terms, term, shifted),
+                          unfold_atom(run, masked, depth));
+        }
         lw_term *plain = sum.summands[i].coefficient == 1 ? unfold_atom(run, atom, depth) : atom;
         if (plain != atom)
             term = lw_add(run->terms, lw_sub(run->terms, term, atom), plain);
