@@ -298,7 +298,8 @@ static uint64_t member_key(const lw_type *record, const char *name)
     return lw_hash_mix((uintptr_t)record, lw_hash_bytes(name, strlen(name)));
 }
 
-/* A guide may have a line for each of thousands. NULL may still be an anonymous member's. */
+/* By an index that is made on first use, since a guide may have a line for each of thousands of
+ * members. It does not look into anonymous ones. */
 static const lw_member *own_member(lw_guide *guide, const lw_type *record, const char *name)
 {
     if (!(*lw_map_at(&guide->members, (uintptr_t)record))++)
