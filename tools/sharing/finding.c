@@ -11,7 +11,7 @@ enum {
 
     /* A finding is negligible with fewer transfers than this, or than this part of all accesses. */
     FEWEST_TRANSFERS = 10000,
-    ACCESSES_A_TRANSFER = 2000,
+    ACCESSES_A_TRANSFER = 1500,
     FEWEST_NANOSECONDS = 8000000, /* if it comes from samples */
 };
 
@@ -218,15 +218,18 @@ void lw_add_contention(lw_sharing *sharing, lw_watched_run *run, lw_contention *
     free(contention->touches.items);
 }
 
-static bool is_significant(const lw_sharing *sharing, const lw_finding *finding)
+static uint64_t threshold_of(const lw_sharing *sharing)
 {
     if (sharing->source == LW_FROM_SAMPLES)
-        return finding->transfers >=
-               LW_MAX(FEWEST_NANOSECONDS, sharing->accesses / LW_SAMPLED_SHARE);
-    return finding->transfers >=
-               LW_MAX(FEWEST_TRANSFERS, sharing->accesses / ACCESSES_A_TRANSFER) &&
-           SECONDS_A_TRANSFER * (double)finding->transfers >=
-               LEAST_SHARE_OF_TIME * sharing->seconds;
+        return LW_MAX(FEWEST_NANOSECONDS, sharing->accesses / LW_SAMPLED_SHARE);
+    uint64_t by_counts = LW_MAX(FEWEST_TRANSFERS, sharing->accesses / ACCESSES_A_TRANSFER);
+    return LW_MAX(by_counts,
+                  (uint64_t)(LEAST_SHARE_OF_TIME * sharing->seconds / SECONDS_A_TRANSFER));
+}
+
+static bool is_significant(const lw_sharing *sharing, const lw_finding *finding)
+{
+    return finding->transfers >= threshold_of(sharing);
 }
 
 /* What is only predicted costs nothing yet. */
@@ -254,6 +257,20 @@ static void name_shown_fields(lw_finding *finding, lw_arena *arena)
             lw_add_name(&finding->fields, *place, arena);
 }
 
+/* Counts and times differ a little between runs, so another might put this one over the threshold.
+ */
+static void doubt_if_close(lw_sharing *sharing, const lw_finding *finding)
+{
+    if (finding->kind != LW_SHARING_FALSE || finding->transfers < threshold_of(sharing) / 2)
+        return;
+    sharing->doubt = "false sharing is just under the threshold";
+    lw_sharing_warn(sharing, lw_arena_format(&sharing->arena,
+                                             "the verdict is incomplete: false sharing in %s is "
+                                             "just under the threshold. Time the program with the "
+                                             "fix that --format json gives",
+                                             finding->object));
+}
+
 /* False sharing that has been found stands, whatever else is in doubt. */
 static void find_completeness(lw_sharing *sharing)
 {
@@ -264,6 +281,9 @@ static void find_completeness(lw_sharing *sharing)
             sharing->doubt = "a few samples suggest false sharing; give the program more work";
     if (lw_has_false_sharing(sharing))
         sharing->doubt = NULL;
+    else if (sharing->source == LW_FROM_ACCESSES)
+        LW_EACH (finding, sharing->findings)
+            doubt_if_close(sharing, *finding);
     /* What an exact run has lost has a warning already. */
     if (sharing->doubt && sharing->source == LW_FROM_SAMPLES)
         lw_sharing_warn(sharing, lw_arena_format(&sharing->arena,
