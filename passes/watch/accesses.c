@@ -222,5 +222,9 @@ void lw_watch_accesses(lw_watcher *watcher, LLVMValueRef instruction)
         watch_access(watcher, instruction, access);
         if (!lw_ir_is_call(instruction) && !LLVMIsAVAArgInst(instruction))
             watch_ordering(watcher, instruction, access->address);
+        if (lw_map_get(watcher->polls, (uintptr_t)instruction)) {
+            LLVMPositionBuilderBefore(watcher->builder, instruction);
+            lw_call_notice(watcher, LW_EVENT_LOOK, access->address);
+        }
     }
 }

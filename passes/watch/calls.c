@@ -96,7 +96,7 @@ const char *lw_callee_name(LLVMValueRef instruction)
     return callee && LLVMIsAGlobalValue(callee) ? lw_ir_name_of(callee) : "";
 }
 
-static bool calls(LLVMValueRef call, const char *pattern)
+bool lw_calls(LLVMValueRef call, const char *pattern)
 {
     return fnmatch(pattern, lw_callee_name(call), FNM_EXTMATCH) == 0;
 }
@@ -114,7 +114,7 @@ static LLVMValueRef operand(LLVMValueRef call, int index)
 bool lw_is_parallel_region(LLVMValueRef function)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
-        if (calls(LLVMGetUser(use), "__kmpc_fork_call"))
+        if (lw_calls(LLVMGetUser(use), "__kmpc_fork_call"))
             return true;
     return false;
 }
@@ -129,7 +129,7 @@ static void notice(const lw_watcher *watcher, LLVMValueRef call, LLVMValueRef be
     LLVMPositionBuilderBefore(watcher->builder, before);
     if (source == BEHIND_FIRST && LLVMTypeOf(object) == watcher->unit->pointer)
         object = LLVMBuildLoad2(watcher->builder, watcher->unit->word, object, "");
-    if (before == call || !calls(call, MAY_GIVE_UP) ||
+    if (before == call || !lw_calls(call, MAY_GIVE_UP) ||
         LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind) {
         lw_call_notice(watcher, event, object);
         return;
@@ -169,24 +169,22 @@ bool lw_is_known_call(const lw_watcher *watcher, LLVMValueRef call)
         return false;
     uint64_t *answer = lw_map_at(watcher->callees, (uintptr_t)LLVMGetCalledValue(call));
     if (!*answer) {
-        bool matches = calls(call, FREES);
+        bool matches = lw_calls(call, FREES);
         for (size_t i = 0; i < LW_COUNT(waitings) && !matches; i++)
-            matches = calls(call, waitings[i].pattern);
+            matches = lw_calls(call, waitings[i].pattern);
         for (size_t i = 0; i < LW_COUNT(touchings) && !matches; i++)
-            matches = calls(call, touchings[i].pattern);
+            matches = lw_calls(call, touchings[i].pattern);
         *answer = 1 + matches;
     }
     return *answer - 1;
 }
 
-bool lw_takes_lock(lw_watcher *watcher, LLVMValueRef instruction)
+bool lw_causes(const lw_watcher *watcher, LLVMValueRef instruction, lw_watch_event event)
 {
-    if (calls(instruction, "_ZNSt?(3__1)11unique_lockI*@(C[12]|4lock)*"))
-        return true;
     if (!lw_is_known_call(watcher, instruction))
         return false;
     for (const struct waiting *row = waitings; row < waitings + LW_COUNT(waitings); row++)
-        if (row->after == LW_EVENT_LOCKED && calls(instruction, row->pattern))
+        if ((row->before == event || row->after == event) && lw_calls(instruction, row->pattern))
             return true;
     return false;
 }
@@ -196,13 +194,13 @@ void lw_watch_call(lw_watcher *watcher, LLVMValueRef call)
     if (!lw_is_known_call(watcher, call))
         return;
     LLVMValueRef after = lw_after_call(call);
-    if (calls(call, FREES) && operand(call, 0))
+    if (lw_calls(call, FREES) && operand(call, 0))
         lw_watch_free(watcher, call, operand(call, 0));
     for (const struct touching *row = touchings; row < touchings + LW_COUNT(touchings); row++)
-        if (calls(call, row->pattern))
+        if (lw_calls(call, row->pattern))
             touch(watcher, call, after, row);
     for (const struct waiting *row = waitings; row < waitings + LW_COUNT(waitings); row++) {
-        if (calls(call, row->pattern)) {
+        if (lw_calls(call, row->pattern)) {
             notice(watcher, call, call, row->before, row->object);
             notice(watcher, call, after, row->after, row->object);
             if (row->before == LW_EVENT_WAIT && operand(call, row->object))

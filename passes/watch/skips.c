@@ -61,11 +61,17 @@ static void add_predecessors(search *back, LLVMBasicBlockRef block)
     }
 }
 
+static bool takes_lock(const lw_watcher *watcher, LLVMValueRef instruction)
+{
+    return lw_calls(instruction, "_ZNSt?(3__1)11unique_lockI*@(C[12]|4lock)*") ||
+           lw_causes(watcher, instruction, LW_EVENT_LOCKED);
+}
+
 /* The root dominates the wait, so it also dominates each lock that is met before it. */
 static void search_from(search *back, LLVMValueRef end)
 {
     for (LLVMValueRef at = end; at; at = LLVMGetPreviousInstruction(at)) {
-        if (at == back->root || lw_takes_lock(back->watcher, at)) {
+        if (at == back->root || takes_lock(back->watcher, at)) {
             LW_PUSH(back->places, at);
             return;
         }

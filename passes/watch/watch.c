@@ -125,10 +125,10 @@ static void watch_body(lw_watcher *watcher, const body *code, LLVMValueRef first
     }
 }
 
-static void watch_function(const lw_unit_writer *unit, lw_mode mode, lw_map *callees,
-                           LLVMValueRef function)
+/* `watcher` has only what is the module's. */
+static void watch_function(lw_watcher watcher, LLVMValueRef function)
 {
-    lw_watcher watcher = {unit, unit->builder, mode, callees, .function = function};
+    watcher.function = function;
     LLVMValueRef first = gather_allocas(&watcher);
     body code = {0};
     lw_llvm_each_block(function, add_block, &code);
@@ -162,13 +162,16 @@ static bool can_be_watched(LLVMValueRef function)
            LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage && !lw_ir_is_naked(function);
 }
 
-static void announce(const lw_unit_writer *unit, lw_mode mode)
+static void announce(const lw_watcher *watcher)
 {
+    const lw_unit_writer *unit = watcher->unit;
     LLVMTypeRef pointer = unit->pointer;
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context), &pointer, 1, false);
     LLVMValueRef anchor = lw_emit_global(unit, lw_emit_word(unit, unit->hash), "linewise.unit");
     LLVMSetGlobalConstant(anchor, true);
-    const char *start = mode == LW_MODE_CACHE ? "lw_cache_start" : "lw_sharing_start";
+    const char *start = watcher->mode == LW_MODE_CACHE ? "lw_cache_start"
+                        : watcher->polls->count        ? "lw_sharing_start_polling"
+                                                       : "lw_sharing_start";
     lw_llvm_call_on_load(lw_runtime_function(unit, start, type),
                          lw_runtime_function(unit, "lw_watch_unload", type), anchor);
 }
@@ -180,11 +183,15 @@ void lw_watch_instrument(LLVMModuleRef module, lw_mode mode)
         if (can_be_watched(next))
             LW_PUSH(functions, next);
     lw_unit_writer unit = lw_begin_unit(module);
-    lw_map callees = {0};
+    lw_map callees = {0}, polls = {0};
+    lw_watcher watcher = {&unit, unit.builder, mode, &callees, .polls = &polls};
+    if (mode == LW_MODE_SHARING)
+        lw_find_polls(&watcher, &functions);
     LW_EACH (function, functions)
-        watch_function(&unit, mode, &callees, *function);
-    announce(&unit, mode);
+        watch_function(watcher, *function);
+    announce(&watcher);
     lw_end_unit(&unit);
     lw_map_free(&callees);
+    lw_map_free(&polls);
     free((void *)functions.items);
 }

@@ -17,6 +17,7 @@ typedef struct lw_watcher {
     LLVMBuilderRef builder;
     lw_mode mode;
     lw_map *callees; /* of the module: one more than whether calls.c knows each */
+    lw_map *polls;   /* of the module: the loads by which a thread polls under a lock */
     LLVMValueRef function;
     lw_map variables; /* lw_llvm_variable, by value: the most telling one */
     lw_map escapes;   /* by alloca: one more than whether it does */
@@ -107,12 +108,18 @@ void lw_watch_objects(lw_watcher *watcher, LLVMValueRef instruction, LLVMValueRe
 /* The callee's name; empty if it has none, or this is no call. */
 const char *lw_callee_name(LLVMValueRef instruction);
 
+/* The pattern is an extended one of fnmatch(). */
+bool lw_calls(LLVMValueRef call, const char *pattern);
+
 /* Whether it calls a function of a library's whose accesses or waits are known. */
 bool lw_is_known_call(const lw_watcher *watcher, LLVMValueRef call);
 
 bool lw_is_parallel_region(LLVMValueRef function);
-bool lw_takes_lock(lw_watcher *watcher, LLVMValueRef instruction);
+bool lw_causes(const lw_watcher *watcher, LLVMValueRef instruction, lw_watch_event event);
 void lw_watch_call(lw_watcher *watcher, LLVMValueRef call);
+
+/* polls.c: fills `polls`, before any of the functions is instrumented. */
+void lw_find_polls(lw_watcher *watcher, const lw_value_list *functions);
 
 /* skips.c */
 void lw_announce_wait(lw_watcher *watcher, LLVMValueRef wait, LLVMValueRef condition);

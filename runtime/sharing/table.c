@@ -94,10 +94,10 @@ static uint32_t index_of(const table *own, part access)
            ((line + LW_TAG_SKEW * tag_of(access.address)) & (size_of(own) - 1));
 }
 
-static uint64_t line_of(const change *made)
+static uint64_t address_of(const lw_sharing_entry *entry, uint32_t index)
 {
-    uint32_t tag = made->old.tag;
-    return (uint64_t)tag * FEWEST_ENTRIES + (made->index - LW_TAG_SKEW * tag) % FEWEST_ENTRIES;
+    uint64_t line = (index - LW_TAG_SKEW * entry->tag) % FEWEST_ENTRIES;
+    return ((uint64_t)entry->tag << LW_TAG_SHIFT) + line * LW_LINE_SIZE;
 }
 
 static uint32_t count_of(const lw_sharing_entry *entry)
@@ -121,7 +121,7 @@ static inline lw_batch batch_of(const table *own, const change *made)
         first.has_locking ? own->lockings[made->index] : (locking){.sections = made->held.sections};
     uint32_t visits = visits_of(&made->old, first), turns = made->held.sections - then.sections;
     uint32_t now = __atomic_load_n(&lw_memory_clock, __ATOMIC_RELAXED);
-    return (lw_batch){.address = line_of(made) * LW_LINE_SIZE + chosen.offset,
+    return (lw_batch){.address = address_of(&made->old, made->index) + chosen.offset,
                       .bytes = made->old.bytes,
                       .count = count_of(&made->old),
                       .visits = visits,
@@ -352,6 +352,29 @@ static const lw_watch_mode mode = {true, begin, end, flush, lw_forget_lines, aft
 LW_EXPORT void lw_sharing_start(const void *module)
 {
     lw_watch_start(&mode, module);
+}
+
+static size_t list_written(lw_thread *thread, uint64_t *flags, size_t most)
+{
+    table *own = thread->view;
+    settle(thread, own);
+    size_t count = 0;
+    for (uint32_t first = LW_MOST_ENTRIES; first < LW_MOST_ENTRIES + size_of(own); first += 64) {
+        for (uint64_t bits = own->taken[first / 64]; bits && count < most; bits &= bits - 1) {
+            uint32_t index = first + (uint32_t)__builtin_ctzll(bits);
+            const lw_sharing_entry *entry = entry_at(own, index);
+            for (unsigned at = 0; at < LW_LINE_SIZE && count < most; at += LW_FLAG_SIZE)
+                if (entry->bytes & lw_bytes_at(at, LW_FLAG_SIZE))
+                    flags[count++] = address_of(entry, index) + at;
+        }
+    }
+    return count;
+}
+
+LW_EXPORT void lw_sharing_start_polling(const void *module)
+{
+    if (lw_watch_start(&mode, module))
+        lw_expect_polls(list_written);
 }
 
 LW_EXPORT lw_sharing_view *lw_sharing_enter(void)

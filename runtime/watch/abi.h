@@ -53,6 +53,7 @@ typedef enum lw_watch_event {
     LW_EVENT_MAY_WAIT,  /* on a condition variable, unless what it is for has happened */
     LW_EVENT_EXCHANGED, /* a compare-and-swap */
     LW_EVENT_READ_LOCKED,
+    LW_EVENT_LOOK, /* at a variable, in a loop that polls it under a lock */
 } lw_watch_event;
 
 void lw_watch_notice(lw_watch_event event, uint64_t object);
@@ -84,6 +85,9 @@ typedef struct lw_sharing_view {
 } lw_sharing_view;
 
 void lw_sharing_start(const void *module);
+
+/* The same, for a module that has LW_EVENT_LOOK. */
+void lw_sharing_start_polling(const void *module);
 
 /* For a thread whose lw_sharing_self is still NULL. */
 lw_sharing_view *lw_sharing_enter(void);

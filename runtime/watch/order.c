@@ -16,6 +16,7 @@ enum {
     /* A thread that does more between two atomics is not waiting, but looking now and then. */
     MOST_BETWEEN_POLLS = 1 << 12,
     MOST_RELAYS = 16,
+    MOST_FLAGS = 16, /* that one critical section can hand a turn over by */
 };
 
 /* One object can be the place of several meetings. */
@@ -32,6 +33,7 @@ typedef enum purpose {
 int32_t lw_companions;
 static int32_t spawning; /* calls that have not yet said which thread they made */
 static uint32_t handoffs[LW_FLAG_CLASSES];
+static lw_flag_lister *flag_lister; /* NULL while no code polls under a lock */
 
 static uint64_t key_of(purpose kind, uint64_t object)
 {
@@ -125,6 +127,8 @@ void lw_order_begin(lw_thread *thread, lw_thread_origin origin)
     thread->number = origin.number;
     thread->accesses_at_release = thread->accesses_at_poll = thread->accesses;
     thread->accesses_at_signal = thread->accesses_at_offer = thread->accesses;
+    for (size_t i = 0; i < LW_LOCK_CLASSES; i++)
+        thread->accesses_at_unlock[i] = thread->accesses;
     if (origin.clock)
         lw_join_clocks(thread->clock, origin.clock);
 }
@@ -264,6 +268,12 @@ static size_t flag_class(uint64_t flag)
     return lw_bucket(flag, LW_FLAG_CLASSES);
 }
 
+static void hand_over(lw_thread *thread, uint64_t flag)
+{
+    release(thread, SIGNAL, flag);
+    __atomic_fetch_add(&handoffs[flag_class(flag)], 1, __ATOMIC_RELEASE);
+}
+
 /* Cache mode learns of accesses in lumps, and a whole turn can pass between two of those. So there
  * it is enough that the thread's atomic stores have been rare so far. */
 static bool ends_turn(lw_thread *thread)
@@ -282,8 +292,7 @@ static void store_atomically(lw_thread *thread, uint64_t flag)
         thread->relays = 0;
     if (thread->relays && !lw_is_alone()) {
         thread->relays--;
-        release(thread, SIGNAL, flag);
-        __atomic_fetch_add(&handoffs[flag_class(flag)], 1, __ATOMIC_RELEASE);
+        hand_over(thread, flag);
     }
     thread->accesses_at_release = thread->accesses_at_poll = thread->accesses;
 }
@@ -324,25 +333,85 @@ static void exchange_atomically(lw_thread *thread, uint64_t flag)
         thread->relays = MOST_RELAYS;
 }
 
+void lw_expect_polls(lw_flag_lister *list_written)
+{
+    __atomic_store_n(&flag_lister, list_written, __ATOMIC_RELAXED);
+}
+
+static bool watches_section(const lw_thread *thread)
+{
+    return !thread->depth && __atomic_load_n(&flag_lister, __ATOMIC_RELAXED);
+}
+
+static uint64_t *accesses_at_unlock(lw_thread *thread, uint64_t lock)
+{
+    return &thread->accesses_at_unlock[lw_bucket(lock, LW_LOCK_CLASSES)];
+}
+
+/* A section that ends a stretch of work may hand over a turn. The flush sets its stores apart. */
+static void begin_section(lw_thread *thread, uint64_t lock)
+{
+    thread->has_worked = !is_idle_since(thread, accesses_at_unlock(thread, lock)) && !lw_is_alone();
+    if (thread->has_worked)
+        flush(thread);
+}
+
+static void take_news(lw_thread *thread, uint64_t flag)
+{
+    if (has_news(thread, flag))
+        acquire(thread, SIGNAL, flag);
+}
+
+static void look(lw_thread *thread, uint64_t variable)
+{
+    uint64_t flag = variable - variable % LW_FLAG_SIZE;
+    if (thread->has_worked)
+        thread->looked_at = flag;
+    else
+        take_news(thread, flag);
+}
+
+/* A busy thread that changes what it looked at is taking a job from a queue, and no turn. */
+static void end_section(lw_thread *thread, uint64_t lock)
+{
+    uint64_t flags[MOST_FLAGS];
+    size_t count = thread->has_worked ? flag_lister(thread, flags, MOST_FLAGS) : 0;
+    for (const uint64_t *flag = flags; flag < flags + count; flag++) {
+        if (*flag == thread->looked_at)
+            thread->looked_at = 0;
+        if (*flag != lock)
+            hand_over(thread, *flag);
+    }
+    if (thread->looked_at)
+        take_news(thread, thread->looked_at);
+    thread->has_worked = false;
+    thread->looked_at = 0;
+    *accesses_at_unlock(thread, lock) = thread->accesses;
+}
+
 static void take_lock(lw_thread *thread, uint64_t lock)
 {
+    if (watches_section(thread))
+        begin_section(thread, lock);
     if (thread->depth++ == 0) {
         thread->lock = (uint32_t)(lock ^ lock >> 32) | 1;
         thread->sections++;
     }
 }
 
-/* Readers run side by side, so this begins no section. But its unlock must end none. */
-static void take_shared_lock(lw_thread *thread, uint64_t unused)
+/* Readers run side by side, so this excludes nobody. But its unlock must end no other's section. */
+static void take_shared_lock(lw_thread *thread, uint64_t lock)
 {
-    (void)unused;
+    if (watches_section(thread))
+        begin_section(thread, lock);
     thread->depth += thread->depth > 0;
 }
 
-static void drop_lock(lw_thread *thread, uint64_t unused)
+static void drop_lock(lw_thread *thread, uint64_t lock)
 {
-    (void)unused;
     thread->depth -= thread->depth > 0;
+    if (watches_section(thread))
+        end_section(thread, lock);
     if (!thread->depth)
         thread->lock = 0;
 }
@@ -450,6 +519,7 @@ void lw_order_notice(lw_thread *thread, lw_watch_event event, uint64_t object)
         [LW_EVENT_ENTERED] = enter_team,
         [LW_EVENT_LEAVE] = leave_team,
         [LW_EVENT_MAY_WAIT] = take_turn,
+        [LW_EVENT_LOOK] = look,
     };
     handlers[event](thread, object);
 }

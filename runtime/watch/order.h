@@ -1,7 +1,7 @@
 /* Which threads could run at the same time, whatever the scheduler happened to do. A thread's life
  * is a series of epochs, and vector clocks order those by the waits that a program cannot do
- * without: for a thread's start and end, at barriers, and for a signal. A mutex orders nothing,
- * since threads may take it in any order. */
+ * without: for a thread's start and end, at barriers, and for a signal. A mutex itself orders
+ * nothing, since threads may take it in any order. */
 #ifndef LINEWISE_RUNTIME_WATCH_ORDER_H
 #define LINEWISE_RUNTIME_WATCH_ORDER_H
 
@@ -19,6 +19,13 @@ void lw_order_end(lw_thread *thread);
 void lw_order_after_fork(void);
 
 void lw_order_notice(lw_thread *thread, lw_watch_event event, uint64_t object);
+
+/* Lists up to `most` of the flags that a thread has written since its last flush. */
+typedef size_t lw_flag_lister(lw_thread *thread, uint64_t *flags, size_t most);
+
+/* From now on, what is stored under a lock can hand over a turn. That costs flushes, so it is only
+ * for a program that has a loop to poll with. */
+void lw_expect_polls(lw_flag_lister *list_written);
 
 /* Whether what another seat did in an epoch could be happening while `thread` does what it does. */
 static inline bool lw_is_concurrent(const lw_thread *thread, uint32_t seat, uint32_t epoch)

@@ -12,6 +12,9 @@ enum {
     LW_SEATS = 1 << LW_SEAT_BITS,
     LW_TEAM_DEPTH = 8,
     LW_FLAG_CLASSES = 256,
+    LW_LOCK_CLASSES = 64,
+    LW_FLAG_SIZE =
+        4, /* variables that are polled under a lock are told apart by words of this size */
     LW_DEEPEST_STACK = 8 << 20
 };
 
@@ -41,6 +44,9 @@ typedef struct lw_thread {
     uint64_t accesses_at_signal, accesses_at_offer;
     uint32_t relays; /* atomic stores that may still pass on a turn */
     uint64_t handoffs_seen[LW_FLAG_CLASSES];
+    uint64_t accesses_at_unlock[LW_LOCK_CLASSES];
+    bool has_worked;    /* since it last held the lock that it holds now */
+    uint64_t looked_at; /* since then, or 0 */
 
     /* By seat, the latest epoch that is known to come before what this thread does now. Its own is
      * the one that it is in. */
