@@ -2,7 +2,7 @@
  *
  * The optimiser readies such a loop for many trips, with tests for overlap, unrolled copies or a
  * call of memset(). But what is left of one after specialising is mostly a field, its padding or a
- * remainder, and those end before they get that far. A long one loses nothing by it. */
+ * remainder, and those end before they get that far. A long one gets there three trips later. */
 #include "specialize/job.h"
 
 #include "bridge/loops.h"
