@@ -3,7 +3,7 @@
 # The archive is for programs that are linked with -static.
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S)
 list(FILTER sources EXCLUDE REGEX "/interpose\\.c$")
-list(FILTER sources EXCLUDE REGEX "/guard/")
+list(FILTER sources EXCLUDE REGEX "/guard/|/cache/front\\.c$")
 add_library(runtime_objects OBJECT ${sources})
 target_include_directories(runtime_objects PUBLIC . include)
 target_compile_options(runtime_objects PUBLIC -O2 -fno-sanitize=all -fvisibility=hidden
@@ -13,11 +13,22 @@ if(LW_SANITIZE)
   target_compile_options(runtime_objects PUBLIC -fno-sanitize-coverage=inline-8bit-counters,pc-table)
 endif()
 
-add_library(runtime SHARED hooks/interpose.c)
+# Instrumented code calls this with a convention that GCC lacks.
+set(front "${CMAKE_CURRENT_BINARY_DIR}/front.o")
+add_custom_command(OUTPUT "${front}" DEPENDS cache/front.c DEPFILE "${front}.d"
+                   COMMAND "${LW_LLVM_BINDIR}/clang" -c "${CMAKE_CURRENT_SOURCE_DIR}/cache/front.c"
+                           -o "${front}" -MD -MF "${front}.d" -I "${CMAKE_CURRENT_SOURCE_DIR}"
+                           -I "${CMAKE_CURRENT_SOURCE_DIR}/include" -D_GNU_SOURCE -O2 -gdwarf-4 -fPIC
+                           -fvisibility=hidden -Wall -Wextra $<$<BOOL:${LW_WERROR}>:-Werror>
+                   COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(front_object DEPENDS "${front}")
+add_dependencies(runtime_objects front_object)
+
+add_library(runtime SHARED hooks/interpose.c "${front}")
 target_link_libraries(runtime PRIVATE runtime_objects)
 set_target_properties(runtime PROPERTIES LINK_OPTIONS
                       "LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions")
-add_library(runtime_static STATIC $<TARGET_OBJECTS:runtime_objects>)
+add_library(runtime_static STATIC $<TARGET_OBJECTS:runtime_objects> "${front}")
 set_target_properties(runtime runtime_static PROPERTIES OUTPUT_NAME linewise-rt LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 

@@ -89,21 +89,15 @@ LLVMValueRef lw_runtime_function(const lw_unit_writer *unit, const char *name, L
     return function;
 }
 
-LLVMValueRef lw_add_helper(const lw_unit_writer *unit, const char *name, LLVMTypeRef type)
-{
-    LLVMValueRef helper = LLVMAddFunction(unit->module, name, type);
-    LLVMSetLinkage(helper, LLVMInternalLinkage);
-    LLVMSetFunctionCallConv(helper, LLVMPreserveMostCallConv);
-    lw_ir_add_attribute(helper, "noinline");
-    lw_ir_add_attribute(helper, "nounwind");
-    return helper;
-}
-
 /* Calls the runtime's function `name`, and saves the registers that it may change. */
 static LLVMValueRef make_thunk(const lw_unit_writer *unit, const char *name, const char *own_name,
                                LLVMTypeRef type)
 {
-    LLVMValueRef thunk = lw_add_helper(unit, own_name, type), parameters[MOST_ARGUMENTS];
+    LLVMValueRef thunk = LLVMAddFunction(unit->module, own_name, type), parameters[MOST_ARGUMENTS];
+    LLVMSetLinkage(thunk, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(thunk, LLVMPreserveMostCallConv);
+    lw_ir_add_attribute(thunk, "noinline");
+    lw_ir_add_attribute(thunk, "nounwind");
     LLVMValueRef target = lw_runtime_function(unit, name, type);
 
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);

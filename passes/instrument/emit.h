@@ -30,9 +30,6 @@ void lw_end_unit(lw_unit_writer *unit);
  * just before the program's variables. */
 LLVMValueRef lw_runtime_function(const lw_unit_writer *unit, const char *name, LLVMTypeRef type);
 
-/* A static function, with no body yet, that saves every general register that it changes. */
-LLVMValueRef lw_add_helper(const lw_unit_writer *unit, const char *name, LLVMTypeRef type);
-
 /* These build at the builder's position. */
 
 LLVMValueRef lw_emit_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments,

@@ -1,7 +1,49 @@
-/* The inline code of --mode=cache: it counts blocks, and queues what the filters let through. */
+/* The inline code of --mode=cache: it counts blocks, and deals with most hits in L1d. */
 #include "watch/probe.h"
 
+#include "bridge/rewrite.h"
+#include "ir/ir.h"
+#include "ir/marks.h"
 #include "runtime/cache/format.h"
+
+static LLVMValueRef clock_in_view(const lw_watcher *watcher)
+{
+    return field(watcher, watcher->view, offsetof(lw_cache_view, clock));
+}
+
+static void take_clock(const lw_watcher *watcher, LLVMValueRef before)
+{
+    LLVMPositionBuilderBefore(watcher->builder, before);
+    LLVMBuildStore(watcher->builder, load(watcher, watcher->unit->word, clock_in_view(watcher)),
+                   watcher->clock);
+}
+
+static void leave_clock(const lw_watcher *watcher, LLVMValueRef before)
+{
+    LLVMPositionBuilderBefore(watcher->builder, before);
+    LLVMValueRef time = load(watcher, watcher->unit->word, watcher->clock);
+    LLVMBuildStore(watcher->builder, time, clock_in_view(watcher));
+}
+
+void lw_share_clock(lw_watcher *watcher, const lw_value_list *instructions)
+{
+    LLVMValueRef after = NULL; /* the latest call */
+    LW_EACH (next, *instructions) {
+        if (lw_ir_is_call(*next) && !lw_ir_intrinsic(*next)) {
+            leave_clock(watcher, *next);
+            /* Nothing comes between a call and a return, so that it can still be a jump. */
+            after =
+                lw_ir_is_must_tail(*next) ? LLVMGetNextInstruction(*next) : lw_after_call(*next);
+            if (after && !LLVMIsAReturnInst(after))
+                take_clock(watcher, after);
+        } else if (LLVMIsALandingPadInst(*next)) {
+            take_clock(watcher, LLVMGetNextInstruction(*next));
+        } else if (LLVMIsAResumeInst(*next) || (LLVMIsAReturnInst(*next) && *next != after)) {
+            leave_clock(watcher, *next);
+        }
+    }
+    lw_llvm_promote(&watcher->clock, 1);
+}
 
 /* A thread's first view has no counters, and the runtime replaces it on being asked for some. */
 static void enter_cache(lw_watcher *watcher, LLVMValueRef before)
@@ -15,6 +57,10 @@ static void enter_cache(lw_watcher *watcher, LLVMValueRef before)
              in_view(watcher, offsetof(lw_cache_view, counters), lw_as_word(watcher, number)));
     watcher->counters = or_ask(watcher, before, counters, "lw_cache_enter", watcher->description);
     watcher->view = load_view(watcher, "lw_cache_self");
+    LLVMPositionBuilderBefore(watcher->builder,
+                              LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(watcher->function)));
+    watcher->clock = LLVMBuildAlloca(watcher->builder, unit->word, "");
+    take_clock(watcher, before);
 }
 
 static void call_if(const lw_watcher *watcher, LLVMValueRef before, LLVMValueRef condition,
@@ -36,88 +82,6 @@ void lw_probe_block(const lw_watcher *watcher, LLVMValueRef before, bool is_head
                 (LLVMValueRef[]){watcher->counters, word(watcher, watcher->block)}, 2);
 }
 
-static LLVMValueRef line_of(const lw_watcher *watcher, LLVMValueRef address)
-{
-    return with_constant(watcher, LLVMLShr, address, LW_LINE_BITS);
-}
-
-static LLVMValueRef filter_for(const lw_watcher *watcher, bool writes, LLVMValueRef line)
-{
-    return in_view(watcher, offsetof(lw_cache_view, filters[writes]),
-                   with_constant(watcher, LLVMAnd, line, LW_FILTER_SIZE - 1));
-}
-
-static LLVMValueRef load_field(const lw_watcher *watcher, uint64_t offset)
-{
-    return load(watcher, watcher->unit->word, field(watcher, watcher->view, offset));
-}
-
-static void fill_filters(const lw_watcher *watcher, bool writes, LLVMValueRef address)
-{
-    LLVMBuilderRef builder = watcher->builder;
-    LLVMValueRef line = line_of(watcher, address);
-    LLVMBuildStore(builder, line, filter_for(watcher, false, line));
-    LLVMBuildStore(builder,
-                   writes
-                       ? line
-                       : LLVMBuildAnd(builder, line,
-                                      load_field(watcher, offsetof(lw_cache_view, may_write)), ""),
-                   filter_for(watcher, true, line));
-}
-
-static void write_enqueue(const lw_watcher *watcher, const lw_probed_access *probe,
-                          LLVMValueRef end)
-{
-    LLVMBuilderRef builder = watcher->builder;
-    LLVMValueRef address = LLVMGetParam(watcher->function, 0),
-                 detail = LLVMGetParam(watcher->function, 1);
-    fill_filters(watcher, probe->writes, address);
-    if (probe->may_cross) {
-        LLVMValueRef past =
-            LLVMBuildAdd(builder, address, with_constant(watcher, LLVMAnd, detail, UINT8_MAX), "");
-        fill_filters(watcher, probe->writes, with_constant(watcher, LLVMSub, past, 1));
-    }
-    LLVMValueRef count = load_field(watcher, offsetof(lw_cache_view, count));
-    LLVMValueRef index = with_constant(
-        watcher, LLVMMul, with_constant(watcher, LLVMAnd, count, LW_QUEUE_SIZE - 1), 2);
-    LLVMBuildStore(builder, address,
-                   in_view(watcher, offsetof(lw_cache_view, queue[0].address), index));
-    LLVMBuildStore(builder, detail,
-                   in_view(watcher, offsetof(lw_cache_view, queue[0].detail), index));
-    count = with_constant(watcher, LLVMAdd, count, 1);
-    /* A signal handler that drains the queue must find the request whole. */
-    LLVMBuildFence(builder, LLVMAtomicOrderingRelease, true, "");
-    LLVMBuildStore(builder, count, field(watcher, watcher->view, offsetof(lw_cache_view, count)));
-    call_if(watcher, end,
-            LLVMBuildICmp(builder, LLVMIntUGE, count,
-                          load_field(watcher, offsetof(lw_cache_view, limit)), ""),
-            "lw_cache_drain", NULL, 0);
-}
-
-/* A function of the module's own, which saves only the few registers that it uses. */
-static LLVMValueRef enqueuer(const lw_watcher *caller, const lw_probed_access *probe)
-{
-    static const char *const names[2][2] = {{"linewise.read", "linewise.read.across"},
-                                            {"linewise.write", "linewise.write.across"}};
-    const lw_unit_writer *unit = caller->unit;
-    const char *name = names[probe->writes][probe->may_cross];
-    lw_watcher watcher = {unit, unit->builder,
-                          .function = LLVMGetNamedFunction(unit->module, name)};
-    if (watcher.function)
-        return watcher.function;
-    LLVMTypeRef parameters[] = {unit->word, unit->word};
-    watcher.function = lw_add_helper(
-        unit, name, LLVMFunctionType(LLVMVoidTypeInContext(unit->context), parameters, 2, false));
-    LLVMPositionBuilderAtEnd(unit->builder,
-                             LLVMAppendBasicBlockInContext(unit->context, watcher.function, ""));
-    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
-    LLVMValueRef end = LLVMBuildRetVoid(unit->builder);
-    LLVMPositionBuilderBefore(unit->builder, end);
-    watcher.view = load_view(&watcher, "lw_cache_self");
-    write_enqueue(&watcher, probe, end);
-    return watcher.function;
-}
-
 /* For a request of the latest site. */
 static LLVMValueRef detail_of(const lw_watcher *watcher, unsigned size)
 {
@@ -131,30 +95,84 @@ static LLVMValueRef detail_of(const lw_watcher *watcher, unsigned size)
                              size);
 }
 
-/* The first byte chooses the place and the last one the line, so an access that crosses fails. */
+static LLVMValueRef next_time(const lw_watcher *watcher)
+{
+    return with_constant(watcher, LLVMAdd, load(watcher, watcher->unit->word, watcher->clock),
+                         LW_CLOCK_STEP);
+}
+
+/* That of lw_cache_fetch, or with one more parameter that of lw_cache_range(). */
+static LLVMTypeRef fetch_type(const lw_unit_writer *unit, unsigned count)
+{
+    LLVMTypeRef types[] = {unit->pointer, unit->word, unit->word, unit->word, unit->word};
+    return LLVMFunctionType(unit->word, types, count, false);
+}
+
+static void call_fetch(const lw_watcher *watcher, LLVMValueRef callee, LLVMValueRef *arguments,
+                       unsigned count)
+{
+    LLVMValueRef call = LLVMBuildCall2(watcher->builder, fetch_type(watcher->unit, count), callee,
+                                       arguments, count, "");
+    LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
+    LLVMBuildStore(watcher->builder, call, watcher->clock);
+}
+
+static LLVMValueRef line_of(const lw_watcher *watcher, LLVMValueRef address)
+{
+    return with_constant(watcher, LLVMLShr, address, LW_LINE_BITS);
+}
+
+static LLVMValueRef slot_for(const lw_watcher *watcher, bool writes, LLVMValueRef line)
+{
+    LLVMTypeRef type = LLVMInt16TypeInContext(watcher->unit->context);
+    LLVMValueRef place = with_constant(watcher, LLVMAnd, line, LW_FILTER_SIZE - 1);
+    LLVMValueRef moved =
+        LLVMBuildInBoundsGEP2(watcher->builder, type, watcher->view, &place, 1, "");
+    LLVMValueRef filter = field(watcher, moved, offsetof(lw_cache_view, filters[writes]));
+    return lw_as_word(watcher, load(watcher, type, filter));
+}
+
+/* The first byte chooses the slot and the last one the line, so an access that crosses fails. */
 static void probe_cache(const lw_watcher *watcher, LLVMValueRef before,
                         const lw_probed_access *probe)
 {
-    LLVMValueRef enqueue = enqueuer(watcher, probe);
+    const lw_unit_writer *unit = watcher->unit;
     LLVMBuilderRef builder = watcher->builder;
     LLVMPositionBuilderBefore(builder, before);
     LLVMValueRef address = lw_as_word(watcher, probe->address), line = line_of(watcher, address);
+    LLVMValueRef slot = slot_for(watcher, probe->writes, line), now = next_time(watcher);
+    LLVMBuildStore(builder, now, watcher->clock);
     LLVMValueRef held =
-        load(watcher, watcher->unit->word, filter_for(watcher, probe->writes, line));
+        load(watcher, unit->word, in_view(watcher, offsetof(lw_cache_view, lines), slot));
     if (probe->may_cross)
         line = line_of(watcher, with_constant(watcher, LLVMAdd, address, probe->size - 1));
     lw_detour detour =
-        lw_emit_detour(watcher->unit, LLVMBuildICmp(builder, LLVMIntNE, line, held, ""), before);
+        lw_emit_detour(unit, LLVMBuildICmp(builder, LLVMIntNE, line, held, ""), before);
 
-    lw_emit_call(builder, enqueue, (LLVMValueRef[]){address, detail_of(watcher, probe->size)}, 2);
-    lw_emit_rejoin(watcher->unit, detour, NULL, NULL);
+    LLVMValueRef fetch = field(watcher, watcher->view, offsetof(lw_cache_view, fetch));
+    LLVMValueRef arguments[] = {watcher->view, address, detail_of(watcher, probe->size), now};
+    call_fetch(watcher, load(watcher, unit->pointer, fetch), arguments, LW_COUNT(arguments));
+    slot = lw_emit_rejoin(unit, detour, slot, word(watcher, 0));
+
+    LLVMPositionBuilderBefore(builder, before);
+    now = load(watcher, unit->word, watcher->clock);
+    LLVMBuildStore(builder, now, in_view(watcher, offsetof(lw_cache_view, times), slot));
 }
 
 static void probe_range(const lw_watcher *watcher, LLVMValueRef address, LLVMValueRef size,
                         LLVMValueRef site)
 {
     (void)site;
-    lw_call_with_range(watcher, "lw_cache_range", address, size, detail_of(watcher, 0));
+    const char *name = "lw_cache_range";
+    LLVMValueRef arguments[] = {watcher->view, lw_as_word(watcher, address), detail_of(watcher, 0),
+                                next_time(watcher), lw_as_word(watcher, size)};
+    LLVMValueRef range = LLVMGetNamedFunction(watcher->unit->module, name);
+    if (!range) {
+        range = lw_runtime_function(watcher->unit, name,
+                                    fetch_type(watcher->unit, LW_COUNT(arguments)));
+        LLVMSetFunctionCallConv(range, LLVMPreserveMostCallConv);
+    }
+    call_fetch(watcher, range, arguments, LW_COUNT(arguments));
 }
 
 const lw_probe_methods lw_cache_prober = {enter_cache, probe_cache, probe_range};

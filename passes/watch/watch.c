@@ -123,6 +123,8 @@ static void watch_body(lw_watcher *watcher, const body *code, LLVMValueRef first
         for (size_t i = next->first; i < next->end; i++)
             watch_instruction(watcher, code->instructions.items[i], first);
     }
+    if (watcher->mode == LW_MODE_CACHE)
+        lw_share_clock(watcher, &code->instructions);
 }
 
 /* `watcher` has only what is the module's. */

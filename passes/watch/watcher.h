@@ -34,6 +34,7 @@ typedef struct lw_watcher {
     uint32_t block;        /* the number of the one at hand */
     LLVMValueRef view;     /* the thread's lw_sharing_view or lw_cache_view */
     LLVMValueRef counters; /* in --mode=cache */
+    LLVMValueRef clock;    /* there too: an alloca, until lw_share_clock() */
 } lw_watcher;
 
 /* describe.c */
@@ -68,6 +69,9 @@ LLVMValueRef lw_base_of(LLVMValueRef pointer);
 /* Finds the thread's view, and the function's counters. */
 void lw_probe_entry(lw_watcher *watcher, LLVMValueRef before);
 void lw_probe_block(const lw_watcher *watcher, LLVMValueRef before, bool is_head);
+
+/* Comes last. The clock stays in a register, and goes through the view at calls and returns. */
+void lw_share_clock(lw_watcher *watcher, const lw_value_list *instructions);
 
 /* An access of a fixed size that is no longer than a line. Its site is the latest. */
 typedef struct lw_probed_access {

@@ -13,20 +13,26 @@ enum {
 static lw_shadow shadow;
 static const lw_shadow_shape directory = {&shadow, LW_LINE_BITS, sizeof(uint64_t)};
 
+static void give_to_first(uint64_t address)
+{
+    uint64_t *state = address ? lw_shadow_make(directory, address) : NULL;
+    if (state)
+        __atomic_fetch_or(state, 1, __ATOMIC_RELAXED);
+}
+
 void lw_start_coherence(lw_core *first)
 {
     if (!first)
         return;
-    first->view.may_write = 0;
+    first->view.granted = 0;
     for (size_t i = 0; i < LW_FILTER_SIZE; i++)
         first->view.filters[true][i] = 0;
+    for (size_t i = 0; i < LW_MOST_SLOTS; i++)
+        give_to_first(first->view.lines[i] * LW_LINE_SIZE);
     for (lw_cache_place place = LW_CACHE_L1D; place < LW_CACHE_LL; place++) {
         const lw_cache_level *level = &first->cache->levels[place];
-        for (size_t i = 0; i < (size_t)level->sets * level->ways; i++) {
-            uint64_t tag = level->tags[i], *state = tag ? lw_shadow_make(directory, tag) : NULL;
-            if (state)
-                __atomic_fetch_or(state, 1, __ATOMIC_RELAXED);
-        }
+        for (size_t i = 0; i < (size_t)level->sets * level->ways; i++)
+            give_to_first(level->tags[i]);
     }
 }
 
@@ -43,7 +49,8 @@ static bool snoop(uint64_t cores, uint64_t address, bool writes)
             for (int kind = !writes; kind < 2; kind++)
                 __atomic_store_n(&core->view.filters[kind][address / LW_LINE_SIZE % LW_FILTER_SIZE],
                                  0, __ATOMIC_RELAXED);
-            is_held = is_held || lw_cache_holds(core->cache, address);
+            is_held = is_held || lw_front_holds(&core->view, address) ||
+                      lw_cache_holds(core->cache, address);
         }
     }
     return is_held;
@@ -61,7 +68,7 @@ static void count_snoop(lw_core *core, const lw_cache_step *step, uint64_t befor
     }
 }
 
-__attribute__((noinline)) static void change_state(lw_core *core, const lw_cache_request *request,
+__attribute__((noinline)) static void change_state(lw_core *core, lw_cache_request *request,
                                                    uint64_t address, uint64_t *state, uint64_t own)
 {
     bool writes = request->detail & LW_REQUEST_WRITES;
@@ -78,7 +85,8 @@ __attribute__((noinline)) static void change_state(lw_core *core, const lw_cache
     if (before & own) {
         events[LW_OWNERSHIP_REQUESTS]++;
         events[LW_UPGRADES]++;
-    } else if (lw_cache_holds(core->cache, address)) {
+    } else if (request->detail & LW_REQUEST_HITS || lw_cache_holds(core->cache, address)) {
+        request->detail &= ~(uint64_t)LW_REQUEST_HITS;
         lw_cache_forget(core->cache, address);
         events[LW_INVALID_HITS]++;
     }
@@ -86,8 +94,7 @@ __attribute__((noinline)) static void change_state(lw_core *core, const lw_cache
         count_snoop(core, &step, before);
 }
 
-static inline void claim(lw_core *core, const lw_cache_request *request, uint64_t address,
-                         uint64_t own)
+static inline void claim(lw_core *core, lw_cache_request *request, uint64_t address, uint64_t own)
 {
     uint64_t *state = lw_shadow_make(directory, address);
     uint64_t present = state ? __atomic_load_n(state, __ATOMIC_RELAXED) : own | MODIFIED;
@@ -96,12 +103,12 @@ static inline void claim(lw_core *core, const lw_cache_request *request, uint64_
         change_state(core, request, address, state, own);
 }
 
-void lw_claim_lines(const lw_thread *thread, const lw_cache_request *requests, size_t count)
+void lw_claim_lines(const lw_thread *thread, lw_cache_request *requests, size_t count)
 {
     uint64_t own = UINT64_C(1) << thread->seat % CORE_BITS;
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(lw_shadow_find(directory, requests[i].address));
-    for (const lw_cache_request *next = requests; next < requests + count; next++) {
+    for (lw_cache_request *next = requests; next < requests + count; next++) {
         uint64_t last = next->address + (uint8_t)next->detail - 1;
         claim(thread->view, next, next->address, own);
         if ((last ^ next->address) >= LW_LINE_SIZE)

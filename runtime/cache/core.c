@@ -9,10 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* For the code of threads that have no core yet, or never will. It has no counters. */
-static lw_cache_view idle_view;
-
-LW_EXPORT _Thread_local lw_cache_view *lw_cache_self = &idle_view;
+lw_cache_view lw_idle_view;
+LW_EXPORT _Thread_local lw_cache_view *lw_cache_self = &lw_idle_view;
 
 static lw_cache_geometry geometry;
 
@@ -40,17 +38,17 @@ static void choose_geometry(void)
 static lw_core *make_core(const lw_core *first)
 {
     lw_core *core = lw_reserve_pages(sizeof *core);
-    if (!core || !(core->cache = lw_cache_new(&geometry)))
+    lw_cache_geometry rest = geometry;
+    if (core && lw_start_front(&core->view, &geometry))
+        rest.levels[LW_CACHE_L1D].size = 0;
+    if (!core || !(core->cache = lw_cache_new(&rest)))
         return NULL;
     lw_cache_level *last = &core->cache->levels[LW_CACHE_LL];
     if (first)
         *last = first->cache->levels[LW_CACHE_LL];
     else if (!(last->tags = lw_reserve_huge_pages(sizeof *last->tags * last->sets * last->ways)))
         return NULL;
-    uint32_t sets = core->cache->levels[LW_CACHE_L1D].sets;
-    core->can_filter =
-        core->cache->is_plain && geometry.line_size == LW_LINE_SIZE && sets % LW_FILTER_SIZE == 0;
-    core->view.may_write = first ? 0 : UINT64_MAX;
+    core->view.granted = first ? 0 : LW_REQUEST_WRITES;
     return core;
 }
 
@@ -73,7 +71,7 @@ static bool begin(lw_thread *thread)
 static void end(lw_thread *thread)
 {
     lw_log_slice(thread);
-    lw_cache_self = &idle_view;
+    lw_cache_self = &lw_idle_view;
 }
 
 static void after_fork(void)

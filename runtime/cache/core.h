@@ -12,8 +12,7 @@ enum {
 };
 
 typedef struct lw_core {
-    lw_cache *cache;
-    bool can_filter;     /* false unless the last line of a filter's place is the last of its set */
+    lw_cache *cache;     /* without L1d, if the view has that */
     uint64_t misses;     /* in L1d, so far */
     uint32_t burst;      /* accesses that are still to be sampled */
     uint32_t miss_delay; /* misses until the next is */
@@ -21,12 +20,18 @@ typedef struct lw_core {
     uint64_t last_tick, next_slice;
     uint64_t tlb[LW_TLB_ENTRIES];
     lw_locality recent;
+    lw_cache_request missed[LW_MOST_SIFTED];
     lw_cache_view view;
 } lw_core;
 
 static inline lw_log_cache_counters *lw_counters_around(int64_t *left)
 {
     return (lw_log_cache_counters *)((char *)left - offsetof(lw_log_cache_counters, left));
+}
+
+static inline lw_log_site_counts *lw_counts_for(const lw_cache_request *request)
+{
+    return (lw_log_site_counts *)(request->detail >> LW_REQUEST_COUNTS_SHIFT);
 }
 
 /* A request, for what is too rare to need speed. */
@@ -36,12 +41,26 @@ typedef struct lw_cache_step {
     lw_log_cache_counters *counters;
 } lw_cache_step;
 
+/* For the code of threads that have no core yet, or never will. It has no counters. */
+extern LW_HIDDEN lw_cache_view lw_idle_view;
 extern LW_EXPORT _Thread_local lw_cache_view *lw_cache_self;
 
 /* The thread, now busy, if it has a core. */
 lw_thread *lw_enter_core(void);
 
+/* front.c */
+
+/* Gives a view the geometry's L1d. If that is not of a kind that it can have, returns false, and
+ * the view queues every access. */
+bool lw_start_front(lw_cache_view *view, const lw_cache_geometry *geometry);
+
+lw_cache_fetch lw_fetch_nothing;
+bool lw_front_holds(const lw_cache_view *view, uint64_t address);
+
 /* simulate.c */
+
+/* For a queue that has reached its limit. */
+void lw_cache_drain(void);
 void lw_drain_queue(lw_thread *thread);
 lw_cache_step lw_step_of(const lw_cache_request *request);
 
@@ -50,8 +69,9 @@ lw_cache_step lw_step_of(const lw_cache_request *request);
 /* When the second core appears: says that the first has what is in its caches. */
 void lw_start_coherence(lw_core *first);
 
-/* Gets the requests' lines from the other cores, as far as they need them. */
-void lw_claim_lines(const lw_thread *thread, const lw_cache_request *requests, size_t count);
+/* Gets the requests' lines from the other cores, as far as they need them. A request whose
+ * line another core had taken no longer hits. */
+void lw_claim_lines(const lw_thread *thread, lw_cache_request *requests, size_t count);
 
 /* samples.c */
 void lw_sample_access(lw_thread *thread, const lw_cache_step *step);

@@ -102,9 +102,11 @@ LW_EXPORT int64_t *lw_cache_enter(const lw_watch_function *function)
         left = left ? left : add_counters(thread, function);
         lw_leave_runtime(thread);
     }
-    if (!left)
-        lw_has_idled = true;
-    return left ? left : ((lw_log_cache_counters *)idle_counters)->left;
+    if (left)
+        return left;
+    lw_has_idled = true;
+    lw_idle_view.fetch = lw_fetch_nothing; /* an initialiser would put the whole view in the file */
+    return ((lw_log_cache_counters *)idle_counters)->left;
 }
 
 void lw_log_slice(const lw_thread *thread)

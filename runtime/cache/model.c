@@ -32,8 +32,7 @@ static lw_cache lay_out(const lw_cache_geometry *geometry, char *mapping)
     lw_cache cache = {
         .geometry = *geometry,
         .line_shift = (unsigned)__builtin_ctz(geometry->line_size),
-        .is_plain = !geometry->is_plru && !geometry->is_inclusive &&
-                    !geometry->prefetches_next_line && !geometry->prefetches_strides,
+        .is_plain = lw_cache_is_plain(geometry),
     };
     size_t *used = &cache.mapped_size;
     carve(mapping, used, sizeof cache);
@@ -328,8 +327,10 @@ static void set_place(lw_cache_request *request, lw_cache_place place)
 static size_t sift_by_levels(lw_cache *cache, lw_cache_request *requests, size_t count)
 {
     const lw_cache_level *first = &cache->levels[LW_CACHE_L1D];
-    count = keep_missed(cache, LW_CACHE_L1D, requests, count, requests);
-    memset(first->recent, 0, first->sets * sizeof *first->recent);
+    if (first->sets) {
+        count = keep_missed(cache, LW_CACHE_L1D, requests, count, requests);
+        memset(first->recent, 0, first->sets * sizeof *first->recent);
+    }
 
     lw_cache_batch *batch = cache->batch;
     const uint8_t *in_second = batch->hits[LW_CACHE_L2], *in_last = batch->hits[LW_CACHE_LL];

@@ -39,12 +39,19 @@ typedef struct lw_cache_batch lw_cache_batch;
 typedef struct lw_cache {
     lw_cache_level levels[LW_CACHE_LEVELS];
     unsigned line_shift;
-    bool is_plain; /* LRU, with no inclusion and no prefetch */
+    bool is_plain;
     lw_cache_geometry geometry;
     lw_cache_stream streams[LW_CACHE_STREAMS];
     lw_cache_batch *batch;
     size_t mapped_size;
 } lw_cache;
+
+/* LRU, with no inclusion and no prefetch. */
+static inline bool lw_cache_is_plain(const lw_cache_geometry *geometry)
+{
+    return !geometry->is_plru && !geometry->is_inclusive && !geometry->prefetches_next_line &&
+           !geometry->prefetches_strides;
+}
 
 /* An empty cache, or NULL if there is no memory. Only the sets that are used take any. */
 lw_cache *lw_cache_new(const lw_cache_geometry *geometry);
@@ -71,7 +78,8 @@ typedef struct lw_cache_request {
 } lw_cache_request;
 
 /* Makes up to LW_MOST_SIFTED accesses in order, faster than one by one. Those that miss in L1d are
- * moved to the front, and given the place that had them. Returns how many those are. */
+ * moved to the front, and given the place that had them. Returns how many those are. A plain
+ * cache with 64-byte lines may have no L1d, and then all of them miss. */
 size_t lw_cache_sift(lw_cache *cache, lw_cache_request *requests, size_t count);
 
 /* Whether L1d or L2 has a line, and taking it out of the levels before the last. Another thread may

@@ -6,18 +6,12 @@
 
 enum {
     QUEUE_LIMIT = LW_MOST_SIFTED, /* the rest is for a signal handler */
-    BYTES_A_MOVE = 32,            /* of a copy */
 
     /* After the first windows of misses, one in so many is studied, and counts for them all. */
     WINDOW = 1 << 11, /* short, so that each slice of time has some */
     FIRST_WINDOWS = 128,
     WINDOWS_A_STUDY = 16,
 };
-
-static lw_log_site_counts *counts_of(const lw_cache_request *request)
-{
-    return (lw_log_site_counts *)(request->detail >> LW_REQUEST_COUNTS_SHIFT);
-}
 
 static lw_cache_place place_of(const lw_cache_request *request)
 {
@@ -26,10 +20,11 @@ static lw_cache_place place_of(const lw_cache_request *request)
 
 lw_cache_step lw_step_of(const lw_cache_request *request)
 {
-    const lw_watch_site *site = counts_of(request)->site;
+    const lw_watch_site *site = lw_counts_for(request)->site;
     size_t offset = lw_counts_offset(lw_function_of(site)->block_count, lw_site_index(site));
-    return (lw_cache_step){request->address, (uint8_t)request->detail, site,
-                           lw_counters_around((int64_t *)((char *)counts_of(request) - offset))};
+    return (lw_cache_step){
+        request->address, (uint8_t)request->detail, site,
+        lw_counters_around((int64_t *)((char *)lw_counts_for(request) - offset))};
 }
 
 static void study_miss(lw_core *core, const lw_cache_request *request, uint64_t weight)
@@ -52,7 +47,7 @@ static void count_misses(lw_thread *thread, const lw_cache_request *missed, size
         study_miss(core, &missed[i], window < FIRST_WINDOWS ? 1 : WINDOWS_A_STUDY);
     for (size_t i = 0; i < count; i++) {
         lw_cache_place found = place_of(&missed[i]);
-        if (!counts_of(&missed[i])->found[found - LW_CACHE_L2]++ || i == core->miss_delay) {
+        if (!lw_counts_for(&missed[i])->found[found - LW_CACHE_L2]++ || i == core->miss_delay) {
             lw_cache_step step = lw_step_of(&missed[i]);
             lw_sample_miss(thread, &step, found);
         }
@@ -74,9 +69,21 @@ static size_t drop_strays(lw_cache_request *queue, size_t count)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (!lw_is_idle_counter(counts_of(&queue[i])))
+        if (!lw_is_idle_counter(lw_counts_for(&queue[i])))
             queue[kept++] = queue[i];
     return kept;
+}
+
+/* They are copied apart, since loads from the queue would wait for stores that move within it. */
+static size_t sift_misses(lw_core *core, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        lw_cache_request request = core->view.queue[i];
+        core->missed[kept] = request;
+        kept += !(request.detail & LW_REQUEST_HITS);
+    }
+    return lw_cache_sift(core->cache, core->missed, kept);
 }
 
 void lw_drain_queue(lw_thread *thread)
@@ -87,21 +94,20 @@ void lw_drain_queue(lw_thread *thread)
     core->view.count = QUEUE_LIMIT;
     if (lw_has_idled)
         count = drop_strays(queue, count);
-    for (size_t i = 0; i < count && (core->burst || !core->can_filter); i++) {
+    for (size_t i = 0; i < count && core->burst; i++) {
         empty_filters(core, &queue[i]);
         lw_cache_step step = lw_step_of(&queue[i]);
-        if (core->burst)
-            lw_sample_access(thread, &step);
+        lw_sample_access(thread, &step);
     }
     if (lw_seat_count() > 1)
         lw_claim_lines(thread, queue, count);
-    count_misses(thread, queue, lw_cache_sift(core->cache, queue, count));
-    core->view.limit = core->burst || !core->can_filter ? 0 : QUEUE_LIMIT;
+    count_misses(thread, core->missed, sift_misses(core, count));
+    core->view.limit = core->burst ? 0 : QUEUE_LIMIT;
     core->view.count = 0;
 }
 
 /* What a signal handler queues while its thread is in the runtime is lost. */
-LW_EXPORT void lw_cache_drain(void)
+void lw_cache_drain(void)
 {
     lw_cache_view *view = lw_cache_self;
     lw_thread *thread = lw_current_thread ? lw_enter_core() : NULL;
@@ -110,35 +116,5 @@ LW_EXPORT void lw_cache_drain(void)
         lw_leave_runtime(thread);
     } else if (view->count > QUEUE_LIMIT) {
         view->count = QUEUE_LIMIT;
-    }
-}
-
-/* As the inline code does, for bytes of one line. */
-static inline void request(lw_cache_view *view, uint64_t address, uint64_t detail)
-{
-    uint64_t line = address / LW_LINE_SIZE;
-    bool writes = detail & LW_REQUEST_WRITES;
-    if (view->filters[writes][line % LW_FILTER_SIZE] == line)
-        return;
-    view->filters[false][line % LW_FILTER_SIZE] = line;
-    view->filters[true][line % LW_FILTER_SIZE] = writes ? line : line & view->may_write;
-    uint64_t count = view->count;
-    view->queue[count % LW_QUEUE_SIZE] = (lw_cache_request){address, detail};
-    __atomic_signal_fence(__ATOMIC_RELEASE);
-    view->count = ++count;
-    if (count >= view->limit)
-        lw_cache_drain();
-}
-
-LW_EXPORT void lw_cache_range(uint64_t address, uint64_t size, uint64_t detail)
-{
-    if (!size)
-        return;
-    counts_of(&(lw_cache_request){address, detail})->further_accesses +=
-        (address % BYTES_A_MOVE + size - 1) / BYTES_A_MOVE;
-    lw_cache_view *view = lw_cache_self;
-    for (uint64_t end = address + size, part; address < end; address += part) {
-        part = lw_size_in_line(address, end - address);
-        request(view, address, detail | part);
     }
 }

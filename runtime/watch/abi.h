@@ -105,25 +105,46 @@ void lw_sharing_range(uint64_t address, uint64_t size, const lw_watch_site *site
 /* Before a block is freed, so that what is kept about it can go too. It need not be called. */
 void lw_sharing_release(uint64_t address);
 
-/* --mode=cache. A thread skips the accesses that would change nothing in the model, and queues the
- * others. */
+/* --mode=cache. Inline code deals with most hits in L1d, and the other accesses are queued for the
+ * model. */
 
 enum {
-    LW_FILTER_SIZE = 64,
+    LW_FILTER_SIZE = 4096,
+    LW_MOST_SLOTS = 4096,
+    LW_CLOCK_STEP = 64, /* leaves room in a time for the number of a way */
     LW_QUEUE_SIZE = 2 * LW_MOST_SIFTED,
     LW_MAX_FUNCTIONS = 1 << 20,
 
-    /* A request's `detail` is its size, this if it writes, and the address of its site's counts. */
+    /* A request's `detail` is its size, these, and the address of its site's counts. */
     LW_REQUEST_WRITES = 1 << 8,
+    LW_REQUEST_HITS = 1 << 9, /* in L1d */
     LW_REQUEST_COUNTS_SHIFT = LW_REQUEST_CALLERS_SHIFT,
 };
 
+/* Only code that Clang compiles calls or defines such a function. */
+#ifdef __clang__
+#define LW_KEEPS_REGISTERS __attribute__((preserve_most))
+#else
+#define LW_KEEPS_REGISTERS
+#endif
+
+struct lw_cache_view;
+
+/* Makes an access at the time `now`. Returns the time to go on from. */
+typedef LW_KEEPS_REGISTERS uint64_t lw_cache_fetch(struct lw_cache_view *view, uint64_t address,
+                                                   uint64_t detail, uint64_t now);
+
 typedef struct lw_cache_view {
-    /* By the low bits of its number, the line that was used last; and the same again if the thread
-     * may write to it. */
-    uint64_t filters[2][LW_FILTER_SIZE];
-    uint64_t may_write; /* all ones while the thread has every line to itself, or else 0 */
+    lw_cache_fetch *fetch; /* for an access whose filter does not lead to its line */
+    uint64_t clock;        /* the time of the latest access, as of each call and return */
+    uint64_t granted; /* LW_REQUEST_WRITES while the thread has every line to itself, or else 0 */
     uint64_t count, limit;
+    uint32_t set_mask, ways;
+    /* By the low bits of a line's number, the slot that may have it; and the same again if the
+     * thread may write to it. Slot 0 has no line. */
+    _Alignas(LW_LINE_SIZE) uint16_t filters[2][LW_FILTER_SIZE];
+    /* L1d by slot, with `ways` for each set: its line, and when that was last used. */
+    uint64_t lines[LW_MOST_SLOTS], times[LW_MOST_SLOTS];
     lw_cache_request queue[LW_QUEUE_SIZE]; /* `count` is taken modulo that */
     /* By function, or NULL: a counter for each block, from which each run takes one. */
     int64_t *counters[LW_MAX_FUNCTIONS];
@@ -134,11 +155,9 @@ void lw_cache_start(const void *module);
 /* For a function that has no counters in this thread. It may change lw_cache_self. */
 int64_t *lw_cache_enter(const lw_watch_function *function);
 
-/* For an access of any size. `detail` is a request's, with a size of 0. */
-void lw_cache_range(uint64_t address, uint64_t size, uint64_t detail);
-
-/* For a queue that has reached its limit. */
-void lw_cache_drain(void);
+/* As lw_cache_fetch, for an access of any size. The size in `detail` is 0. */
+LW_KEEPS_REGISTERS uint64_t lw_cache_range(lw_cache_view *view, uint64_t address, uint64_t detail,
+                                           uint64_t now, uint64_t size);
 
 /* For an entry block or a loop's head whose counter has gone below zero. */
 void lw_cache_tick(int64_t *left, uint64_t block);

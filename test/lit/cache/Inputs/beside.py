@@ -7,7 +7,8 @@ from pathlib import Path
 
 linewise, plain, watched = sys.argv[1:]
 GEOMETRIES = [(32768, 8, 1 << 20, 16, 64), (4096, 1, 65536, 2, 64), (65536, 2, 1 << 19, 8, 64),
-              (16384, 4, 1 << 18, 4, 32), (32768, 8, 1 << 20, 8, 128)]
+              (16384, 4, 1 << 18, 4, 32), (32768, 8, 1 << 20, 8, 128),
+              (49152, 12, 3 << 18, 12, 64), (1024, 8, 1 << 16, 8, 64), (1 << 19, 8, 1 << 20, 8, 64)]
 SLACK = 3  # the return address, and what start-up left in the caches
 
 
