@@ -37,28 +37,12 @@ static inline size_t set_of(const lw_cache_view *view, uint64_t line, uint32_t w
     return FIRST_SLOT + (line & view->set_mask) * ways;
 }
 
-/* Code keeps the clock in a register, so a signal handler and the code that it interrupts each miss
- * the other's steps. The one that is behind finds out at its next miss. */
-APART static uint64_t catch_up(const lw_cache_view *view)
-{
-    const uint64_t *times = &view->times[FIRST_SLOT];
-    uint64_t latest = 0;
-    for (size_t i = 0; i < ((size_t)view->set_mask + 1) * view->ways; i++)
-        latest = times[i] > latest ? times[i] : latest;
-    return latest + LW_CLOCK_STEP;
-}
-
 /* Returns whether the line was there. */
 static ALWAYS_INLINE bool use_line(lw_cache_view *view, uint64_t line, uint64_t detail,
-                                   uint64_t *now, uint32_t ways, set_use *use)
+                                   uint64_t now, uint32_t ways, set_use *use)
 {
     size_t set = set_of(view, line, ways);
-    uint64_t ages = 0;
-    for (uint32_t way = 0; way < ways; way++)
-        ages |= *now - view->times[set + way];
-    if (__builtin_expect((int64_t)ages < 0, 0))
-        *now = catch_up(view);
-    uint64_t least = use(&view->lines[set], &view->times[set], ways, line, *now);
+    uint64_t least = use(&view->lines[set], &view->times[set], ways, line, now);
     uint16_t slot = (uint16_t)(set + least % LW_CLOCK_STEP);
     bool may_write = (detail | view->granted) & LW_REQUEST_WRITES;
     view->filters[false][line % LW_FILTER_SIZE] = slot;
@@ -93,17 +77,44 @@ static inline bool passes_filter(lw_cache_view *view, uint64_t line, uint64_t de
     return true;
 }
 
+APART static uint64_t fetch_across(lw_cache_view *view, uint64_t address, uint64_t detail,
+                                   uint64_t now)
+{
+    bool is_queued = false, hits = true;
+    for (uint64_t first = address / LW_LINE_SIZE, line = first; line <= first + 1; line++) {
+        if (!passes_filter(view, line, detail, now)) {
+            is_queued = true;
+            hits &= use_line(view, line, detail, now, view->ways, use_one_by_one);
+        }
+    }
+    if (is_queued)
+        enqueue(view, address, detail, hits);
+    return now;
+}
+
+/* Code keeps the clock in a register, so a signal handler and the code that it interrupts each miss
+ * the other's steps. The one that is behind finds out at its next miss. */
+APART static uint64_t fetch_later(lw_cache_view *view, uint64_t address, uint64_t detail,
+                                  uint64_t now)
+{
+    const uint64_t *times = &view->times[FIRST_SLOT];
+    for (size_t i = 0; i < ((size_t)view->set_mask + 1) * view->ways; i++)
+        now = times[i] > now ? times[i] : now;
+    return view->fetch(view, address, detail, now + LW_CLOCK_STEP);
+}
+
 static ALWAYS_INLINE uint64_t fetch(lw_cache_view *view, uint64_t address, uint64_t detail,
                                     uint64_t now, uint32_t ways, set_use *use)
 {
+    if (__builtin_expect(address % LW_LINE_SIZE + (uint8_t)detail > LW_LINE_SIZE, 0))
+        return fetch_across(view, address, detail, now);
     uint64_t line = address / LW_LINE_SIZE;
-    if (__builtin_expect(address % LW_LINE_SIZE + (uint8_t)detail <= LW_LINE_SIZE, 1)) {
-        enqueue(view, address, detail, use_line(view, line, detail, &now, ways, use));
-    } else if (!passes_filter(view, line, detail, now) ||
-               !passes_filter(view, line + 1, detail, now)) {
-        bool hits = use_line(view, line, detail, &now, ways, use);
-        enqueue(view, address, detail, use_line(view, line + 1, detail, &now, ways, use) && hits);
-    }
+    bool is_behind = false;
+    for (uint32_t way = 0; way < ways; way++)
+        is_behind |= (int64_t)now < (int64_t)view->times[set_of(view, line, ways) + way];
+    if (__builtin_expect(is_behind, 0))
+        return fetch_later(view, address, detail, now);
+    enqueue(view, address, detail, use_line(view, line, detail, now, ways, use));
     return now;
 }
 

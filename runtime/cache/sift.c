@@ -12,6 +12,7 @@
 
 enum {
     MOST_WAYS = 16,
+    FEW_SETS = 256, /* whose tags stay in the host's own first level */
     LINE_SIZE = LW_SIFTED_LINE_SIZE,
 };
 
@@ -59,11 +60,16 @@ WITH_AVX512 static inline uint8_t use_by_eights(uint64_t *ways, uint32_t count, 
     return found;
 }
 
+static ALWAYS_INLINE uint64_t *set_for(const lw_cache_level *level, uint64_t address, uint32_t ways)
+{
+    uint64_t set_bytes = (address & (level->sets - 1) * (uint64_t)LINE_SIZE) * ways / 8;
+    return (uint64_t *)((char *)level->tags + set_bytes);
+}
+
 static ALWAYS_INLINE uint8_t use_line(const lw_cache_level *level, uint64_t address, uint32_t ways,
                                       set_use *use)
 {
-    uint64_t set_bytes = (address & (level->sets - 1) * (uint64_t)LINE_SIZE) * ways / 8;
-    return use((uint64_t *)((char *)level->tags + set_bytes), ways, address | (LINE_SIZE - 1));
+    return use(set_for(level, address, ways), ways, address | (LINE_SIZE - 1));
 }
 
 static ALWAYS_INLINE bool sift_ways(lw_cache_level level, const lw_cache_request *requests,
@@ -71,6 +77,8 @@ static ALWAYS_INLINE bool sift_ways(lw_cache_level level, const lw_cache_request
 {
     if (level.ways != ways)
         return false;
+    for (size_t i = 0; i < count && level.sets > FEW_SETS; i++)
+        __builtin_prefetch(set_for(&level, requests[i].address, ways), 1);
     for (size_t i = 0; i < count; i++) {
         uint64_t first = requests[i].address, last = first + (uint8_t)requests[i].detail - 1;
         hits[i] = use_line(&level, first, ways, use);
