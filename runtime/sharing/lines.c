@@ -19,15 +19,16 @@ enum {
     HOT_VISITS = 1024,
     HOT_LINES_A_STEP = 16,
     LINES_OF_A_PAGE = LW_PAGE_SIZE / LW_LINE_SIZE,
+    USES_OF_A_PAGE = 2 * LINES_OF_A_PAGE,
     REGION_SIZE = 1 << LW_SHADOW_REGION_BITS,
     MOST_PASSED = 64 * LINES_OF_A_PAGE,
     NOBODY = 0,
     SEVERAL = LW_SEATS + 1,
 };
 
-typedef struct __attribute__((packed, aligned(4))) short_use {
+/* Its page knows its epoch. */
+typedef struct short_use {
     uint64_t bytes; /* 0 if there is none */
-    uint32_t epoch;
     uint32_t site : LW_SITE_BITS, sample : LW_LINE_BITS;
     uint32_t seat : LW_SEAT_BITS, unpaired : COUNT_BITS, writes : 1, is_locked : 1;
 } short_use;
@@ -38,16 +39,20 @@ typedef union cell {
 } cell;
 
 typedef struct page {
-    uint64_t hot;    /* a bit for each line that has a list */
+    uint64_t hot;     /* a bit for each line that has a list */
+    uint32_t *epochs; /* for each short use; or NULL, as in most pages, if all have `epoch` */
+    uint32_t epoch;
     uint32_t born;   /* lw_memory_clock, when it got its owner */
     uint16_t user;   /* NOBODY, SEVERAL, or user_of() the one thread that has uses in it */
     uint16_t passed; /* visits that were not kept */
     lw_spin lock;
 } page;
 
-static lw_shadow shadows[2];
+static lw_shadow shadows[3];
 static const lw_shadow_shape cells = {&shadows[0], LW_LINE_BITS, sizeof(cell)};
 static const lw_shadow_shape pages = {&shadows[1], LW_PAGE_BITS, sizeof(page)};
+static const lw_shadow_shape epochs = {&shadows[2], LW_PAGE_BITS,
+                                       USES_OF_A_PAGE * sizeof(uint32_t)};
 
 uint32_t lw_memory_clock;
 static uint32_t hot_lines;
@@ -62,13 +67,41 @@ static uint16_t user_of(const lw_thread *thread)
     return (uint16_t)(thread->seat + 1);
 }
 
-static lw_user short_user(const short_use *use, uint64_t address)
+/* A page's cells start at a multiple of their size. */
+static size_t number_of(const short_use *use)
+{
+    return (uintptr_t)use / sizeof *use % USES_OF_A_PAGE;
+}
+
+static inline uint32_t epoch_of(const page *home, const short_use *use)
+{
+    return home->epochs ? home->epochs[number_of(use)] : home->epoch;
+}
+
+__attribute__((noinline)) static void tell_epochs_apart(page *home, uint64_t address)
+{
+    home->epochs = lw_shadow_make(epochs, address);
+    if (!home->epochs)
+        lw_count_loss();
+    for (size_t i = 0; home->epochs && i < USES_OF_A_PAGE; i++)
+        home->epochs[i] = home->epoch;
+}
+
+static inline void set_epoch(page *home, const short_use *use, uint64_t address, uint32_t epoch)
+{
+    if (!home->epochs && epoch != home->epoch)
+        tell_epochs_apart(home, address);
+    if (home->epochs)
+        home->epochs[number_of(use)] = epoch;
+}
+
+static lw_user short_user(const page *home, const short_use *use, uint64_t address)
 {
     return (lw_user){.address = address - address % LW_LINE_SIZE + use->sample,
                      .bytes = use->bytes,
                      .site = use->site,
                      .seat = use->seat,
-                     .epoch = use->epoch,
+                     .epoch = epoch_of(home, use),
                      .lock = use->is_locked ? LW_SOME_LOCK : 0,
                      .writes = use->writes};
 }
@@ -82,13 +115,13 @@ static lw_user batch_user(const lw_thread *thread, const lw_batch *batch)
 
 static void make_hot(page *home, cell *line, uint64_t address)
 {
-    cell old = *line;
-    line->list = NULL;
-    for (const short_use *use = old.uses; use < old.uses + 2; use++) {
-        lw_user user = short_user(use, address);
+    lw_use *list = NULL;
+    for (const short_use *use = line->uses; use < line->uses + 2; use++) {
+        lw_user user = short_user(home, use, address);
         if (use->bytes)
-            lw_add_use(&line->list, &user, use->unpaired);
+            lw_add_use(&list, &user, use->unpaired);
     }
+    line->list = list;
     home->hot |= bit_of(address);
     __atomic_fetch_add(&hot_lines, 1, __ATOMIC_RELAXED);
 }
@@ -120,9 +153,10 @@ __attribute__((noinline)) static uint64_t merge_hot(lw_thread *thread, page *hom
     return paired;
 }
 
-static inline bool is_rival(const lw_thread *thread, const lw_batch *batch, const short_use *use)
+static inline bool is_rival(const lw_thread *thread, const page *home, const lw_batch *batch,
+                            const short_use *use)
 {
-    return lw_is_concurrent(thread, use->seat, use->epoch) && use->bytes &&
+    return lw_is_concurrent(thread, use->seat, epoch_of(home, use)) && use->bytes &&
            (use->writes || batch->writes);
 }
 
@@ -135,9 +169,10 @@ static bool are_interlaced(uint64_t a, uint64_t b)
 }
 
 /* Where two threads' parts of an array meet, the line has to go from one to the other once. */
-static uint32_t pair_briefly(const lw_thread *thread, const lw_batch *batch, short_use *rival)
+static uint32_t pair_briefly(const lw_thread *thread, const page *home, const lw_batch *batch,
+                             short_use *rival)
 {
-    lw_user own = batch_user(thread, batch), other = short_user(rival, batch->address);
+    lw_user own = batch_user(thread, batch), other = short_user(home, rival, batch->address);
     uint32_t pairs = lw_share_lock(&own, &other) ? batch->turns : batch->visits;
     pairs = pairs < rival->unpaired ? pairs : rival->unpaired;
     uint32_t needed = !are_interlaced(own.bytes, other.bytes);
@@ -152,59 +187,62 @@ static uint32_t pair_briefly(const lw_thread *thread, const lw_batch *batch, sho
 }
 
 /* A few accesses to the same bytes are how threads hand data on, and no cost to be saved. */
-static uint32_t pair_cold(const lw_thread *thread, cell *line, const lw_batch *batch)
+static uint32_t pair_cold(const lw_thread *thread, const page *home, cell *line,
+                          const lw_batch *batch)
 {
     short_use *best = NULL;
     for (short_use *use = line->uses; use < line->uses + 2; use++) {
-        if (!is_rival(thread, batch, use))
+        if (!is_rival(thread, home, batch, use))
             continue;
         if (use->bytes & batch->bytes)
             return 0;
         best = !best || use->unpaired > best->unpaired ? use : best;
     }
-    return best ? pair_briefly(thread, batch, best) : 0;
+    return best ? pair_briefly(thread, home, batch, best) : 0;
 }
 
 /* How much is lost if a use is replaced by one of this thread's. */
-static inline uint32_t worth(const lw_thread *thread, const short_use *use)
+static inline uint32_t worth(const lw_thread *thread, const page *home, const short_use *use)
 {
-    bool is_current = use->seat == thread->seat ? use->epoch == thread->clock[use->seat]
-                                                : lw_is_concurrent(thread, use->seat, use->epoch);
+    bool is_current = use->seat == thread->seat
+                          ? epoch_of(home, use) == thread->clock[use->seat]
+                          : lw_is_concurrent(thread, use->seat, epoch_of(home, use));
     return use->bytes && is_current ? 1 + 2 * use->unpaired + use->writes : 0;
 }
 
-static inline bool is_continued(const lw_thread *thread, const lw_batch *batch,
+static inline bool is_continued(const lw_thread *thread, const page *home, const lw_batch *batch,
                                 const short_use *use)
 {
-    return (use->seat == thread->seat) & (use->epoch == thread->clock[thread->seat]) &
+    return (use->seat == thread->seat) & (epoch_of(home, use) == thread->clock[thread->seat]) &
            (use->writes == batch->writes) & (use->bytes != 0);
 }
 
 /* Adds to the use if the batch continues it, or else replaces it. Returns its count. Which of the
  * two it is cannot be predicted, so this does not branch. */
-static inline uint32_t keep_cold(const lw_thread *thread, short_use *kept, const lw_batch *batch,
-                                 uint64_t count)
+static inline uint32_t keep_cold(const lw_thread *thread, page *home, short_use *kept,
+                                 const lw_batch *batch, uint64_t count)
 {
-    uint64_t old = -(uint64_t)is_continued(thread, batch, kept);
+    uint64_t old = -(uint64_t)is_continued(thread, home, batch, kept);
     count += kept->unpaired & old;
     count = count < MOST_COUNTED ? count : MOST_COUNTED;
     *kept = (short_use){.bytes = batch->bytes | (kept->bytes & old),
-                        .epoch = thread->clock[thread->seat],
                         .site = batch->site,
                         .sample = batch->address % LW_LINE_SIZE,
                         .seat = thread->seat,
                         .unpaired = count,
                         .writes = batch->writes,
                         .is_locked = batch->lock != 0};
+    set_epoch(home, kept, batch->address, thread->clock[thread->seat]);
     return (uint32_t)count;
 }
 
-static short_use *choose_use(const lw_thread *thread, cell *line, const lw_batch *batch)
+static short_use *choose_use(const lw_thread *thread, const page *home, cell *line,
+                             const lw_batch *batch)
 {
-    short_use *own = &line->uses[is_continued(thread, batch, &line->uses[1])];
-    if (is_continued(thread, batch, own))
+    short_use *own = &line->uses[is_continued(thread, home, batch, &line->uses[1])];
+    if (is_continued(thread, home, batch, own))
         return own;
-    return &line->uses[worth(thread, &line->uses[1]) < worth(thread, &line->uses[0])];
+    return &line->uses[worth(thread, home, &line->uses[1]) < worth(thread, home, &line->uses[0])];
 }
 
 static inline bool is_hot(uint32_t count)
@@ -218,14 +256,15 @@ __attribute__((noinline)) static uint64_t merge(lw_thread *thread, page *home, c
 {
     if (home->hot & bit_of(batch->address))
         return merge_hot(thread, home, line, batch);
-    bool has_rival =
-        is_rival(thread, batch, &line->uses[0]) || is_rival(thread, batch, &line->uses[1]);
+    bool has_rival = is_rival(thread, home, batch, &line->uses[0]) ||
+                     is_rival(thread, home, batch, &line->uses[1]);
     if ((has_rival && batch->sample_size) || batch->visits >= MOST_COUNTED) {
         make_hot(home, line, batch->address);
         return merge_hot(thread, home, line, batch);
     }
-    uint32_t paired = has_rival ? pair_cold(thread, line, batch) : 0;
-    if (is_hot(keep_cold(thread, choose_use(thread, line, batch), batch, batch->visits - paired)))
+    uint32_t paired = has_rival ? pair_cold(thread, home, line, batch) : 0;
+    if (is_hot(keep_cold(thread, home, choose_use(thread, home, line, batch), batch,
+                         batch->visits - paired)))
         make_hot(home, line, batch->address);
     return paired;
 }
@@ -244,12 +283,17 @@ static inline bool passes_over(page *home, const lw_batch *batch)
 static inline uint64_t merge_in_page(lw_thread *thread, page *home, cell *line,
                                      const lw_batch *batch)
 {
-    if (home->user != user_of(thread))
-        home->user = home->user == NOBODY ? user_of(thread) : SEVERAL;
+    if (home->user == NOBODY) {
+        home->user = user_of(thread);
+        home->epoch = thread->clock[thread->seat];
+        home->epochs = NULL;
+    } else if (home->user != user_of(thread)) {
+        home->user = SEVERAL;
+    }
     if (home->user == SEVERAL || home->hot & bit_of(batch->address) ||
         batch->visits >= MOST_COUNTED)
         return merge(thread, home, line, batch);
-    if (is_hot(keep_cold(thread, &line->uses[batch->writes], batch, batch->visits)))
+    if (is_hot(keep_cold(thread, home, &line->uses[batch->writes], batch, batch->visits)))
         make_hot(home, line, batch->address);
     return 0;
 }
@@ -263,10 +307,7 @@ static inline place fetch_place(const lw_batch *batch)
 {
     place at = {lw_shadow_make(pages, batch->address), lw_shadow_make(cells, batch->address)};
     __builtin_prefetch(at.home, 1);
-    if (at.line) {
-        __builtin_prefetch(at.line, 1);
-        __builtin_prefetch((const char *)(at.line + 1) - 1, 1);
-    }
+    __builtin_prefetch(at.line, 1);
     return at;
 }
 
@@ -306,6 +347,12 @@ uint64_t lw_merge_batches(lw_thread *thread, const lw_batch *batches, size_t cou
     }
     hold(&held, NULL);
     return paired;
+}
+
+bool lw_has_to_itself(const lw_thread *thread, uint64_t address)
+{
+    const page *home = lw_shadow_find(pages, address);
+    return home && __atomic_load_n(&home->user, __ATOMIC_RELAXED) == user_of(thread);
 }
 
 static void forget_bytes(const lw_thread *owner, page *home, uint64_t address, uint64_t bytes)
@@ -374,6 +421,7 @@ void lw_lines_after_fork(void)
 {
     lw_shadow_clear(cells);
     lw_shadow_clear(pages);
+    lw_shadow_clear(epochs);
     hot_lines = 0;
     lw_uses_after_fork();
     lw_parties_after_fork();

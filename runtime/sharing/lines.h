@@ -40,6 +40,9 @@ static inline uint64_t lw_merge_batch(lw_thread *thread, const lw_batch *batch)
     return lw_merge_batches(thread, batch, 1);
 }
 
+/* Whether all the uses in an address's page are this thread's. */
+bool lw_has_to_itself(const lw_thread *thread, uint64_t address);
+
 /* The memory is `owner`'s now, or nobody's: what others did to it cannot collide with what comes.
  */
 void lw_forget_lines(const lw_thread *owner, uint64_t address, uint64_t size);

@@ -13,11 +13,16 @@
 enum {
     FIRST_BUDGET = 256, /* more than one pass over a line takes */
     LATER_BUDGET = 1024,
+    EXTENSION = 2 * LATER_BUDGET,
+    LONGEST_BUDGET = 8 * EXTENSION,
+    EARLY_ACCESSES = 1 << 23, /* of a thread, in which every budget ends in a sample */
     FEWEST_ENTRIES = 1 << LW_FEWEST_ENTRY_BITS,
     SMALL_TABLE = 1 << 13,
+    FAIR_TRIAL = 1 << 17, /* evictions by which a size is judged; fewer may be a passing phase */
     ALL_ENTRIES = 2 * LW_MOST_ENTRIES,
     ACCESSES_A_REPORT = 1 << 22,
     CLOCK_BITS = 28,
+    NANOSECONDS_A_CHANGE = 30,
 };
 
 /* What the inline code does not need of an entry: the access with which it began. */
@@ -28,7 +33,7 @@ typedef struct note {
     uint32_t has_locking : 1;
 } note;
 
-/* Most entries begin outside any lock and are never sampled, and so take no memory for this. */
+/* An entry takes memory for this only if it began under a lock, or at a sample after one. */
 typedef struct locking {
     uint32_t lock, sections;
 } locking;
@@ -46,7 +51,7 @@ typedef struct change {
 typedef struct table {
     lw_sharing_view view;
     uint32_t change_count;
-    uint64_t accesses_logged, spins;
+    uint64_t accesses_logged, spins, settled;
     uint64_t last_sample, accesses_then;
     uint64_t evictions, accesses_before; /* since growing was last considered */
     change changes[LW_MOST_BATCHES];
@@ -66,6 +71,8 @@ LW_EXPORT _Thread_local lw_sharing_view *lw_sharing_self;
 
 /* For the code of threads that are not watched. No tag ever matches in it. */
 static lw_sharing_view idle_view;
+
+static uint64_t all_settled;
 
 static uint32_t size_of(const table *own)
 {
@@ -148,6 +155,7 @@ static void settle(lw_thread *thread, table *own)
         if (made->next.has_locking)
             own->lockings[made->index] = made->held;
     }
+    own->settled += own->change_count;
     own->change_count = 0;
     lw_merge_batches(thread, batches, count);
 }
@@ -164,10 +172,12 @@ static inline change *add_change(const lw_thread *thread, table *own, uint32_t i
 }
 
 /* An entry's first access is counted when it begins, so that work which a large table holds does
- * not pass for idleness. */
+ * not pass for idleness. For the same reason, so are all those before an extension. */
 static uint32_t uncounted(const lw_sharing_entry *entry)
 {
-    return count_of(entry) - (entry->tag && entry->granted < LATER_BUDGET);
+    if (entry->granted < LATER_BUDGET)
+        return count_of(entry) - (entry->tag != 0);
+    return count_of(entry) - (entry->granted < EXTENSION ? 0 : entry->granted - EXTENSION + 1);
 }
 
 static void log_accesses(const lw_thread *thread, table *own)
@@ -176,15 +186,18 @@ static void log_accesses(const lw_thread *thread, table *own)
                        __ATOMIC_RELAXED);
     __atomic_fetch_add(&lw_process->spins, own->spins, __ATOMIC_RELAXED);
     own->accesses_logged = thread->accesses;
-    own->spins = 0;
+    __atomic_fetch_add(&all_settled, own->settled, __ATOMIC_RELAXED);
+    own->spins = own->settled = 0;
 }
 
+/* Time that the table's changes took would pass for the program's own. */
 static void log_time(void)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    lw_process->user_microseconds =
-        (uint64_t)usage.ru_utime.tv_sec * 1000000 + (uint64_t)usage.ru_utime.tv_usec;
+    uint64_t all = (uint64_t)usage.ru_utime.tv_sec * 1000000 + (uint64_t)usage.ru_utime.tv_usec;
+    uint64_t ours = __atomic_load_n(&all_settled, __ATOMIC_RELAXED) * NANOSECONDS_A_CHANGE / 1000;
+    lw_process->user_microseconds = all > ours ? all - ours : 0;
 }
 
 /* Ends the entries that one word of `taken` stands for, and returns how many they were. */
@@ -225,7 +238,7 @@ static void flush(lw_thread *thread)
 /* An eviction costs as much as some tens of accesses. A small table's memory hardly counts. */
 static bool is_too_small(const table *own, uint64_t accesses)
 {
-    uint64_t fewest_an_eviction = size_of(own) < SMALL_TABLE ? 1000 : 100;
+    uint64_t fewest_an_eviction = size_of(own) < SMALL_TABLE ? 1000 : 50;
     return accesses < fewest_an_eviction * own->evictions && size_of(own) < LW_MOST_ENTRIES;
 }
 
@@ -235,7 +248,7 @@ __attribute__((noinline)) static void make_room(lw_thread *thread, table *own)
     for (const change *made = own->changes; made < own->changes + own->change_count; made++)
         own->evictions += made->old.tag && !made->sample_size && made->old.bytes != UINT64_MAX;
     settle(thread, own);
-    if (own->evictions < 2 * (uint64_t)size_of(own))
+    if (own->evictions < FAIR_TRIAL)
         return;
     if (is_too_small(own, thread->accesses - own->accesses_before)) {
         empty(thread, own);
@@ -278,13 +291,26 @@ static void count_sample(lw_thread *thread, table *own, part access, uint32_t co
     }
 }
 
+/* Samples are dear, and tell little of a page that no other thread has used. */
+static bool extends(const lw_thread *thread, const lw_sharing_entry *entry, part access)
+{
+    return entry->granted >= LATER_BUDGET && entry->granted < LONGEST_BUDGET &&
+           thread->accesses > EARLY_ACCESSES && lw_has_to_itself(thread, access.address);
+}
+
 /* The access that spends a budget is a random sample of the batch. */
 __attribute__((noinline)) static void send_sample(lw_thread *thread, table *own, uint32_t index,
                                                   part access)
 {
+    lw_sharing_entry *entry = entry_at(own, index);
+    count_sample(thread, own, access, uncounted(entry));
+    if (extends(thread, entry, access)) {
+        entry->granted += EXTENSION;
+        entry->budget = EXTENSION - 1;
+        return;
+    }
     int16_t budget = (int16_t)lw_jitter(thread, LATER_BUDGET);
-    count_sample(thread, own, access, uncounted(entry_at(own, index)));
-    add_change(thread, own, index, note_of(access, true),
+    add_change(thread, own, index, note_of(access, thread->sections),
                (lw_sharing_entry){0, tag_of(access.address), budget, budget})
         ->sample_size = access.size;
     make_room(thread, own);
@@ -338,6 +364,7 @@ static void end(lw_thread *thread)
 static void after_fork(void)
 {
     lw_lines_after_fork();
+    all_settled = 0;
     for (uint32_t seat = 0; seat < lw_seat_count(); seat++) {
         lw_thread *thread = lw_thread_in(seat);
         thread->accesses = thread->accesses_at_poll = thread->accesses_at_release = 0;
@@ -388,7 +415,8 @@ LW_EXPORT lw_sharing_view *lw_sharing_enter(void)
 __attribute__((noinline)) static void add_range(uint64_t address, uint64_t size,
                                                 const lw_watch_site *site)
 {
-    lw_thread *thread = size && lw_watch_mode_in_use() == &mode ? lw_enter_runtime() : NULL;
+    lw_thread *thread =
+        lw_sharing_self || lw_watch_mode_in_use() == &mode ? lw_enter_runtime() : NULL;
     if (!thread)
         return;
     part next = {address, .site = lw_watch_site_id(site), .writes = site->kind != LW_WATCH_READ};
@@ -400,26 +428,29 @@ __attribute__((noinline)) static void add_range(uint64_t address, uint64_t size,
     lw_leave_runtime(thread);
 }
 
-/* Most ranges are short, and find their entry. */
+/* Most ranges find their entries, and then nothing needs to know their site. */
 LW_EXPORT void lw_sharing_range(uint64_t address, uint64_t size, const lw_watch_site *site)
 {
     table *own = (table *)lw_sharing_self;
-    if (own && size - 1 < LW_LINE_SIZE - address % LW_LINE_SIZE) {
-        lw_sharing_entry *entry =
-            entry_at(own, index_of(own, (part){address, .writes = site->kind != LW_WATCH_READ}));
-        if (entry->tag == tag_of(address) && entry->budget > 0) {
-            entry->bytes |= lw_bytes_at(address, size);
-            entry->budget--;
-            return;
-        }
+    bool writes = site->kind != LW_WATCH_READ;
+    while (own && size) {
+        lw_sharing_entry *entry = entry_at(own, index_of(own, (part){address, .writes = writes}));
+        if (entry->tag != tag_of(address) || entry->budget <= 0)
+            break;
+        entry->bytes |= lw_bytes_at(address, size);
+        entry->budget--;
+        uint64_t done = lw_size_in_line(address, size);
+        address += done;
+        size -= done;
     }
-    add_range(address, size, site);
+    if (size)
+        add_range(address, size, site);
 }
 
 LW_EXPORT void lw_sharing_unaligned(uint64_t address, const lw_watch_site *site)
 {
     if (lw_sharing_self)
-        add_range(address, site->size, site);
+        lw_sharing_range(address, site->size, site);
 }
 
 /* Most calls only need an entry, and that is done without calling anything. */

@@ -64,6 +64,12 @@ static void add_accesses(lw_use *use, uint64_t count, uint64_t visits, uint64_t 
         use->unpaired[clash] += visits;
 }
 
+static lw_use *begin_use(lw_use *use, lw_use *next, const lw_user *user)
+{
+    *use = (lw_use){next, *user, .thread = lw_thread_in(user->seat)->number};
+    return use;
+}
+
 lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t visits)
 {
     lw_use *use = new_use();
@@ -71,8 +77,7 @@ lw_use *lw_add_use(lw_use **list, const lw_user *user, uint64_t visits)
         lw_count_loss();
         return NULL;
     }
-    *use = (lw_use){*list, *user, .thread = lw_thread_in(user->seat)->number};
-    add_accesses(use, visits, visits, visits);
+    add_accesses(begin_use(use, *list, user), visits, visits, visits);
     return *list = use;
 }
 
@@ -111,23 +116,20 @@ static bool matters_less(const lw_use *a, const lw_use *b)
 /* A thread that has all the uses it may first stops telling sites apart, and then loses one. */
 static lw_use *find_or_add(lw_use **list, const lw_user *user)
 {
-    lw_use *alike = NULL, **least = NULL;
+    lw_use *alike = NULL, *least = NULL;
     unsigned own = 0;
-    for (lw_use **link = list; *link; link = &(*link)->next) {
-        lw_use *use = *link;
+    for (lw_use *use = *list; use; use = use->next) {
         if (use->user.seat != user->seat)
             continue;
         if (is_alike(&use->user, user) && use->user.site == user->site)
             return use;
         alike = is_alike(&use->user, user) ? use : alike;
-        least = !least || matters_less(use, *least) ? link : least;
+        least = !least || matters_less(use, least) ? use : least;
         own++;
     }
-    if (own >= USES_OF_A_THREAD && alike && (*least)->user.epoch == user->epoch)
-        return alike;
-    if (own >= USES_OF_A_THREAD)
-        remove_use(least);
-    return lw_add_use(list, user, 0);
+    if (own < USES_OF_A_THREAD)
+        return lw_add_use(list, user, 0);
+    return alike && least->user.epoch == user->epoch ? alike : begin_use(least, least->next, user);
 }
 
 static void charge(lw_use *use, lw_clash clash, uint64_t pairs)

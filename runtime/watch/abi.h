@@ -66,7 +66,7 @@ void lw_watch_unload(const void *module);
 
 enum {
     LW_FEWEST_ENTRY_BITS = 11,
-    LW_MOST_ENTRIES = 1 << 18,
+    LW_MOST_ENTRIES = 1 << 15,
     LW_TAG_SHIFT = LW_LINE_BITS + LW_FEWEST_ENTRY_BITS,
     LW_TAG_SKEW = 4 /* keeps arrays that are a power of two apart out of each other's entries */
 };

@@ -64,7 +64,8 @@ typedef struct lw_log_object {
 typedef struct lw_log_watched_process {
     uint32_t watches_sharing; /* or else the cache */
     uint32_t threads;
-    /* In --mode=sharing. Spins are loads in a loop that does nothing else, and are not accesses. */
+    /* In --mode=sharing. Spins are loads in a loop that does nothing else, and are not accesses.
+     * The time leaves out an estimate of what the misses of the threads' tables took. */
     uint64_t accesses, spins, user_microseconds;
     uint64_t losses; /* threads, lines and findings that there was no room for */
 } lw_log_watched_process;

@@ -4,7 +4,7 @@
 // RUN: %linewise cc --mode=sharing -O2 -g %s -o %t && %linewise run -o %t.log -- %t
 // RUN: %linewise report %t.log | FileCheck %s
 //
-// CHECK: Sharing: bad-fs, by the findings (8,080,00{{[0-9]}} accesses
+// CHECK: Sharing: bad-fs, by the findings (16,000,00{{[0-9]}} accesses
 // CHECK: false sharing in counts
 #include <pthread.h>
 
@@ -19,8 +19,7 @@ static void *scatter(void *number)
         for (int i = 0; i < 2000000; i++) {
             noise = noise * 1103515245 + 12345;
             scattered[(long)number][noise >> 11] = 1;
-            if (i % 100 == 0)
-                counts[(long)number] = i;
+            counts[(long)number] = i;
         }
         for (int i = 0; i < 10; i++)
             pthread_barrier_wait(&gate);
