@@ -16,6 +16,8 @@ enum {
 };
 
 #define SECONDS_A_TRANSFER 40e-9
+#define FASTEST_WATCHING 1e-9 /* seconds an access */
+#define SLOWEST_WATCHING 2.5e-9
 #define LEAST_SHARE_OF_TIME 0.05 /* for programs that do more than access memory */
 
 void lw_add_name(lw_name_set *set, const char *name, lw_arena *arena)
@@ -218,18 +220,20 @@ void lw_add_contention(lw_sharing *sharing, lw_watched_run *run, lw_contention *
     free(contention->touches.items);
 }
 
-static uint64_t threshold_of(const lw_sharing *sharing)
+/* For an exact run, supposing that it took so long to watch each access. */
+static uint64_t threshold_if(const lw_sharing *sharing, double seconds_an_access)
 {
-    if (sharing->source == LW_FROM_SAMPLES)
-        return LW_MAX(FEWEST_NANOSECONDS, sharing->accesses / LW_SAMPLED_SHARE);
+    double plain = LW_MAX(0, sharing->seconds - seconds_an_access * (double)sharing->accesses);
     uint64_t by_counts = LW_MAX(FEWEST_TRANSFERS, sharing->accesses / ACCESSES_A_TRANSFER);
-    return LW_MAX(by_counts,
-                  (uint64_t)(LEAST_SHARE_OF_TIME * sharing->seconds / SECONDS_A_TRANSFER));
+    return LW_MAX(by_counts, (uint64_t)(LEAST_SHARE_OF_TIME * plain / SECONDS_A_TRANSFER));
 }
 
 static bool is_significant(const lw_sharing *sharing, const lw_finding *finding)
 {
-    return finding->transfers >= threshold_of(sharing);
+    if (sharing->source == LW_FROM_SAMPLES)
+        return finding->transfers >=
+               LW_MAX(FEWEST_NANOSECONDS, sharing->accesses / LW_SAMPLED_SHARE);
+    return finding->transfers >= threshold_if(sharing, FASTEST_WATCHING);
 }
 
 /* What is only predicted costs nothing yet. */
@@ -261,12 +265,13 @@ static void name_shown_fields(lw_finding *finding, lw_arena *arena)
  */
 static void doubt_if_close(lw_sharing *sharing, const lw_finding *finding)
 {
-    if (finding->kind != LW_SHARING_FALSE || finding->transfers < threshold_of(sharing) / 2)
+    if (finding->kind != LW_SHARING_FALSE ||
+        finding->transfers < threshold_if(sharing, SLOWEST_WATCHING) / 2)
         return;
-    sharing->doubt = "false sharing is just under the threshold";
+    sharing->doubt = "false sharing is near the threshold";
     lw_sharing_warn(sharing, lw_arena_format(&sharing->arena,
                                              "the verdict is incomplete: false sharing in %s is "
-                                             "just under the threshold. Time the program with the "
+                                             "near the threshold. Time the program with the "
                                              "fix that --format json gives",
                                              finding->object));
 }

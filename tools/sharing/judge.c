@@ -145,16 +145,6 @@ bool lw_sharing_take_source(lw_sharing *sharing, lw_sharing_source source, const
     return sharing->source == source;
 }
 
-/* Most programs take no longer than their watched accesses do, so their verdict owes nothing to the
- * clock. The rest of the time goes to libraries and to arithmetic, which watching does not slow. */
-static double unexplained_seconds(const lw_log_watched_process *process)
-{
-    const double seconds_an_access = 2.5e-9, accesses = (double)process->accesses;
-    double working = 1e-6 * (double)process->user_microseconds * accesses /
-                     (accesses + (double)process->spins + 1);
-    return LW_MAX(0, working - seconds_an_access * accesses);
-}
-
 void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run)
 {
     if (!lw_sharing_take_source(sharing, LW_FROM_ACCESSES, run->log))
@@ -174,7 +164,9 @@ void lw_sharing_add(lw_sharing *sharing, lw_watched_run *run)
         sharing->doubt = "a part of the run is not in the log";
     sharing->accesses += run->process.accesses;
     sharing->threads += run->process.threads;
-    sharing->seconds += unexplained_seconds(&run->process);
+    double working = (double)run->process.accesses;
+    sharing->seconds += 1e-6 * (double)run->process.user_microseconds * working /
+                        (working + (double)run->process.spins + 1);
     lw_sharing_add_parties(sharing, run, parties.items, parties.count);
     free(parties.items);
 }

@@ -69,7 +69,7 @@ typedef struct lw_sharing {
     uint64_t accesses, threads, samples;
     const char *doubt; /* why a verdict of "good" is incomplete; or NULL */
     lw_name_set warnings;
-    double seconds;                   /* of CPU, beyond what watching the accesses can have taken */
+    double seconds;                   /* of CPU, that the watched run took without its spinning */
     LW_VECTOR(lw_finding *) findings; /* the costliest first, and the negligible last */
     size_t significant_count;
     lw_map by_key;

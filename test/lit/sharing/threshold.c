@@ -1,19 +1,20 @@
-// The clock counts only for what the accesses cannot have taken, and a finding just under the
-// threshold makes the verdict incomplete. The arguments are the accesses between two shared stores,
-// and the CPU time that the runtime is told of, in milliseconds.
+// Between the verdicts `bad-fs` and `good` lies a band that is incomplete, so that a slower run
+// cannot turn one into the other. The arguments are the accesses between two shared stores, and the
+// CPU time that the runtime is told of, in milliseconds.
 //
 // DEFINE: %{run} = %linewise run -o %t.log -- %t
 // DEFINE: %{report} = %linewise report %t.log --fail-on bad-fs
 // RUN: %linewise cc --mode=sharing -O2 -g %s -o %t
 //
 // RUN: %{run} 1200 0 && %exits 1 %{report}
-// RUN: %{run} 1200 120 && %exits 1 %{report}
+// RUN: %{run} 1200 75 && %exits 1 %{report}
+// RUN: %{run} 1200 90 && %exits 3 %{report}
 // RUN: %{run} 1200 165 && %exits 3 %{report}
 // RUN: %{run} 1200 220 && %{report}
 // RUN: %{run} 2000 0 && %exits 3 %{report} 2>&1 | FileCheck %s
 // RUN: %{run} 4000 0 && %{report}
 //
-// CHECK: false sharing in counts is just under the threshold
+// CHECK: false sharing in counts is near the threshold
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/resource.h>
