@@ -56,8 +56,10 @@ static const char *unique(lw_symbols *symbols, const char *name)
     if (!*uses && LLVMGetNamedGlobal(LLVMGetGlobalParent(symbols->function), name))
         *uses = 1;
     unsigned earlier = (*uses)++;
-    return earlier ? unique(symbols, lw_arena_format(&symbols->arena, "%s.%u", name, earlier))
-                   : name;
+    if (!earlier)
+        return name;
+    return unique(symbols, LW_ARENA_JOIN(&symbols->arena, name, ".",
+                                         lw_arena_decimal(&symbols->arena, earlier)));
 }
 
 static const char *own_name(LLVMValueRef value)
@@ -104,9 +106,10 @@ static const char *name_unknown(lw_symbols *symbols, const unknown *self)
 {
     if (self->role == VALUE)
         return name_value(symbols, self->value);
+    const char *site = lw_arena_decimal(&symbols->arena, self->site);
     if (strlen(self->address) > LONGEST_QUOTED_ADDRESS)
-        return lw_arena_format(&symbols->arena, "load%u", self->site);
-    return lw_arena_format(&symbols->arena, "load%u(%s)", self->site, self->address);
+        return LW_ARENA_JOIN(&symbols->arena, "load", site);
+    return LW_ARENA_JOIN(&symbols->arena, "load", site, "(", self->address, ")");
 }
 
 static lw_reading reading_of(const lw_symbols *symbols, const unknown *self)

@@ -1,4 +1,4 @@
-/* Writing a module as bitcode that is only to be read back. */
+/* What llvm-c lacks for embedding a module: bitcode without what only linkers or passes need. */
 #ifndef LINEWISE_BRIDGE_BITCODE_H
 #define LINEWISE_BRIDGE_BITCODE_H
 

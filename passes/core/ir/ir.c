@@ -11,7 +11,7 @@
 static const lw_ir_rule *find_in(const lw_ir_rule *family, const char *name)
 {
     for (const lw_ir_rule *rule = family; rule->name; rule++)
-        if (strcmp(rule->name, name) == 0)
+        if (*rule->name == *name && strcmp(rule->name, name) == 0)
             return rule;
     return NULL;
 }

@@ -78,6 +78,17 @@ char *lw_arena_join(lw_arena *arena, const char *const *parts)
     return text;
 }
 
+char *lw_arena_decimal(lw_arena *arena, uint64_t number)
+{
+    size_t length = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    char *text = lw_arena_allocate(arena, length + 1);
+    for (; length; number /= 10)
+        text[--length] = (char)('0' + number % 10);
+    return text;
+}
+
 void lw_arena_free(lw_arena *arena)
 {
     while (arena->chunks) {

@@ -3,6 +3,7 @@
 #define LINEWISE_SUPPORT_ARENA_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct lw_arena {
     struct lw_arena_chunk *chunks;
@@ -26,6 +27,7 @@ char *lw_arena_string(lw_arena *arena, const char *text);
 char *lw_arena_format(lw_arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 char *lw_arena_join(lw_arena *arena, const char *const *parts);
+char *lw_arena_decimal(lw_arena *arena, uint64_t number);
 void lw_arena_free(lw_arena *arena);
 
 #endif

@@ -20,8 +20,8 @@ bool lw_looks_negative(uint64_t value, unsigned width)
 
 static const char *magnitude(lw_printer *printer, uint64_t value)
 {
-    return lw_arena_format(&printer->scratch, value <= LARGEST_DECIMAL ? "%" PRIu64 : "%#" PRIx64,
-                           value);
+    return value <= LARGEST_DECIMAL ? lw_arena_decimal(&printer->scratch, value)
+                                    : lw_arena_format(&printer->scratch, "%#" PRIx64, value);
 }
 
 /* With the fewest digits that give the value back. */
@@ -59,8 +59,8 @@ lw_phrase lw_phrase_mask(lw_printer *printer, uint64_t value, unsigned width)
 
 lw_phrase lw_phrase_cast(lw_printer *printer, lw_phrase operand, unsigned width, lw_reading reading)
 {
-    const char *cast =
-        lw_arena_format(&printer->scratch, "(%c%u)", reading == LW_READS_SIGNED ? 'i' : 'u', width);
+    const char *cast = LW_ARENA_JOIN(&printer->scratch, reading == LW_READS_SIGNED ? "(i" : "(u",
+                                     lw_arena_decimal(&printer->scratch, width), ")");
     /* It takes the place of a cast to the same width. */
     size_t length = strlen(cast);
     if (operand.power == LW_BINDS_PREFIX &&
@@ -251,8 +251,8 @@ lw_phrase lw_print_sum(lw_printer *printer, const char *base, const lw_linear *s
         move_base_to_front(addends, sum->count);
 
     addend constant = {.size = 1, .negative = lw_looks_negative(sum->constant, sum->width)};
-    uint64_t size = constant.negative ? -sum->constant & lw_mask(sum->width) : sum->constant;
-    constant.phrase.text = size ? magnitude(printer, size) : "0";
+    constant.phrase.text = magnitude(
+        printer, constant.negative ? -sum->constant & lw_mask(sum->width) : sum->constant);
     bool constant_first = !base && addends[0].negative && sum->constant && !constant.negative;
 
     lw_phrase phrase = {.text = constant_first ? constant.phrase.text : base}; /* `16 - n` */
