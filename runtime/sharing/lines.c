@@ -337,13 +337,14 @@ uint64_t lw_merge_batches(lw_thread *thread, const lw_batch *batches, size_t cou
     uint64_t paired = 0;
     page *held = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (!places[i].home || !places[i].line) {
+        page *home = places[i].home;
+        if (!home || !places[i].line) {
             lw_count_loss();
             continue;
         }
-        hold(&held, places[i].home);
-        if (!is_stale(held, &batches[i]) && !passes_over(held, &batches[i]))
-            paired += merge_in_page(thread, held, places[i].line, &batches[i]);
+        hold(&held, home);
+        if (!is_stale(home, &batches[i]) && !passes_over(home, &batches[i]))
+            paired += merge_in_page(thread, home, places[i].line, &batches[i]);
     }
     hold(&held, NULL);
     return paired;
