@@ -19,7 +19,8 @@ add_custom_command(OUTPUT "${front}" DEPENDS cache/front.c DEPFILE "${front}.d"
                    COMMAND "${LW_LLVM_BINDIR}/clang" -c "${CMAKE_CURRENT_SOURCE_DIR}/cache/front.c"
                            -o "${front}" -MD -MF "${front}.d" -I "${CMAKE_CURRENT_SOURCE_DIR}"
                            -I "${CMAKE_CURRENT_SOURCE_DIR}/include" -D_GNU_SOURCE -O2 -gdwarf-4 -fPIC
-                           -fvisibility=hidden -Wall -Wextra $<$<BOOL:${LW_WERROR}>:-Werror>
+                           -fvisibility=hidden -ftls-model=initial-exec -Wall -Wextra
+                           $<$<BOOL:${LW_WERROR}>:-Werror>
                    COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(front_object DEPENDS "${front}")
 add_dependencies(runtime_objects front_object)

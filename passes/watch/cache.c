@@ -101,18 +101,16 @@ static LLVMValueRef next_time(const lw_watcher *watcher)
                          LW_CLOCK_STEP);
 }
 
-/* That of lw_cache_fetch, or with one more parameter that of lw_cache_range(). */
-static LLVMTypeRef fetch_type(const lw_unit_writer *unit, unsigned count)
-{
-    LLVMTypeRef types[] = {unit->pointer, unit->word, unit->word, unit->word, unit->word};
-    return LLVMFunctionType(unit->word, types, count, false);
-}
-
-static void call_fetch(const lw_watcher *watcher, LLVMValueRef callee, LLVMValueRef *arguments,
+/* Calls the view's `fetch`, or with one more argument its `range`. */
+static void call_fetch(const lw_watcher *watcher, size_t member, LLVMValueRef *arguments,
                        unsigned count)
 {
-    LLVMValueRef call = LLVMBuildCall2(watcher->builder, fetch_type(watcher->unit, count), callee,
-                                       arguments, count, "");
+    const lw_unit_writer *unit = watcher->unit;
+    LLVMTypeRef types[] = {unit->pointer, unit->word, unit->word, unit->word, unit->word};
+    LLVMValueRef callee = load(watcher, unit->pointer, field(watcher, watcher->view, member));
+    LLVMValueRef call =
+        LLVMBuildCall2(watcher->builder, LLVMFunctionType(unit->word, types, count, false), callee,
+                       arguments, count, "");
     LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
     LLVMBuildStore(watcher->builder, call, watcher->clock);
 }
@@ -149,9 +147,8 @@ static void probe_cache(const lw_watcher *watcher, LLVMValueRef before,
     lw_detour detour =
         lw_emit_detour(unit, LLVMBuildICmp(builder, LLVMIntNE, line, held, ""), before);
 
-    LLVMValueRef fetch = field(watcher, watcher->view, offsetof(lw_cache_view, fetch));
     LLVMValueRef arguments[] = {watcher->view, address, detail_of(watcher, probe->size), now};
-    call_fetch(watcher, load(watcher, unit->pointer, fetch), arguments, LW_COUNT(arguments));
+    call_fetch(watcher, offsetof(lw_cache_view, fetch), arguments, LW_COUNT(arguments));
     slot = lw_emit_rejoin(unit, detour, slot, word(watcher, 0));
 
     LLVMPositionBuilderBefore(builder, before);
@@ -163,16 +160,9 @@ static void probe_range(const lw_watcher *watcher, LLVMValueRef address, LLVMVal
                         LLVMValueRef site)
 {
     (void)site;
-    const char *name = "lw_cache_range";
     LLVMValueRef arguments[] = {watcher->view, lw_as_word(watcher, address), detail_of(watcher, 0),
                                 next_time(watcher), lw_as_word(watcher, size)};
-    LLVMValueRef range = LLVMGetNamedFunction(watcher->unit->module, name);
-    if (!range) {
-        range = lw_runtime_function(watcher->unit, name,
-                                    fetch_type(watcher->unit, LW_COUNT(arguments)));
-        LLVMSetFunctionCallConv(range, LLVMPreserveMostCallConv);
-    }
-    call_fetch(watcher, range, arguments, LW_COUNT(arguments));
+    call_fetch(watcher, offsetof(lw_cache_view, range), arguments, LW_COUNT(arguments));
 }
 
 const lw_probe_methods lw_cache_prober = {enter_cache, probe_cache, probe_range};

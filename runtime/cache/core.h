@@ -55,6 +55,7 @@ lw_thread *lw_enter_core(void);
 bool lw_start_front(lw_cache_view *view, const lw_cache_geometry *geometry);
 
 lw_cache_fetch lw_fetch_nothing;
+lw_cache_range lw_fetch_range;
 bool lw_front_holds(const lw_cache_view *view, uint64_t address);
 
 /* simulate.c */

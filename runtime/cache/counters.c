@@ -106,6 +106,7 @@ LW_EXPORT int64_t *lw_cache_enter(const lw_watch_function *function)
         return left;
     lw_has_idled = true;
     lw_idle_view.fetch = lw_fetch_nothing; /* an initialiser would put the whole view in the file */
+    lw_idle_view.range = lw_fetch_range;
     return ((lw_log_cache_counters *)idle_counters)->left;
 }
 

@@ -103,9 +103,22 @@ APART static uint64_t fetch_later(lw_cache_view *view, uint64_t address, uint64_
     return view->fetch(view, address, detail, now + LW_CLOCK_STEP);
 }
 
+/* A function keeps the view that it began with, even if its fibre moves to another thread. */
+__attribute__((used)) APART static uint64_t fetch_in_own(lw_cache_view *view, uint64_t address,
+                                                         uint64_t detail, uint64_t now)
+{
+    (void)view; /* `used` keeps it, so that the usual miss need not save the other arguments */
+    lw_cache_view *own = lw_cache_self;
+    if (own != &lw_idle_view)
+        own->clock = own->fetch(own, address, detail, own->clock + LW_CLOCK_STEP);
+    return now;
+}
+
 static ALWAYS_INLINE uint64_t fetch(lw_cache_view *view, uint64_t address, uint64_t detail,
                                     uint64_t now, uint32_t ways, set_use *use)
 {
+    if (__builtin_expect(view != lw_cache_self, 0))
+        return fetch_in_own(view, address, detail, now);
     if (__builtin_expect(address % LW_LINE_SIZE + (uint8_t)detail > LW_LINE_SIZE, 0))
         return fetch_across(view, address, detail, now);
     uint64_t line = address / LW_LINE_SIZE;
@@ -179,6 +192,8 @@ static lw_cache_fetch *fetch_for(uint32_t ways)
 APART static uint64_t leave_to_model(lw_cache_view *view, uint64_t address, uint64_t detail,
                                      uint64_t now)
 {
+    if (view != lw_cache_self)
+        return fetch_in_own(view, address, detail, now);
     enqueue(view, address, detail, false);
     return now;
 }
@@ -195,6 +210,7 @@ bool lw_start_front(lw_cache_view *view, const lw_cache_geometry *geometry)
     lw_cache_shape shape = geometry->levels[LW_CACHE_L1D];
     uint64_t slots = shape.size / LW_LINE_SIZE, sets = slots / shape.ways;
     view->fetch = leave_to_model;
+    view->range = lw_fetch_range;
     if (!lw_cache_is_plain(geometry) || geometry->line_size != LW_LINE_SIZE ||
         FIRST_SLOT + slots > LW_MOST_SLOTS || shape.ways > LW_CLOCK_STEP || sets < 2)
         return false;
@@ -230,8 +246,8 @@ APART static uint64_t fetch_lines(lw_cache_view *view, uint64_t address, uint64_
     return now;
 }
 
-LW_KEEPS_REGISTERS LW_EXPORT uint64_t lw_cache_range(lw_cache_view *view, uint64_t address,
-                                                     uint64_t detail, uint64_t now, uint64_t size)
+LW_KEEPS_REGISTERS uint64_t lw_fetch_range(lw_cache_view *view, uint64_t address, uint64_t detail,
+                                           uint64_t now, uint64_t size)
 {
     if (!size)
         return now;

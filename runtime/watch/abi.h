@@ -134,8 +134,13 @@ struct lw_cache_view;
 typedef LW_KEEPS_REGISTERS uint64_t lw_cache_fetch(struct lw_cache_view *view, uint64_t address,
                                                    uint64_t detail, uint64_t now);
 
+/* The same for an access of any size. The size in `detail` is 0. */
+typedef LW_KEEPS_REGISTERS uint64_t lw_cache_range(struct lw_cache_view *view, uint64_t address,
+                                                   uint64_t detail, uint64_t now, uint64_t size);
+
 typedef struct lw_cache_view {
     lw_cache_fetch *fetch; /* for an access whose filter does not lead to its line */
+    lw_cache_range *range; /* not called by name, since lazy binding would change registers */
     uint64_t clock;        /* the time of the latest access, as of each call and return */
     uint64_t granted; /* LW_REQUEST_WRITES while the thread has every line to itself, or else 0 */
     uint64_t count, limit;
@@ -154,10 +159,6 @@ void lw_cache_start(const void *module);
 
 /* For a function that has no counters in this thread. It may change lw_cache_self. */
 int64_t *lw_cache_enter(const lw_watch_function *function);
-
-/* As lw_cache_fetch, for an access of any size. The size in `detail` is 0. */
-LW_KEEPS_REGISTERS uint64_t lw_cache_range(lw_cache_view *view, uint64_t address, uint64_t detail,
-                                           uint64_t now, uint64_t size);
 
 /* For an entry block or a loop's head whose counter has gone below zero. */
 void lw_cache_tick(int64_t *left, uint64_t block);
