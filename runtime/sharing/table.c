@@ -18,7 +18,7 @@ enum {
     EARLY_ACCESSES = 1 << 23, /* of a thread, in which every budget ends in a sample */
     FEWEST_ENTRIES = 1 << LW_FEWEST_ENTRY_BITS,
     SMALL_TABLE = 1 << 13,
-    FAIR_TRIAL = 1 << 17, /* evictions by which a size is judged; fewer may be a passing phase */
+    FAIR_TRIAL = 1 << 17, /* evictions that a larger one is judged by; fewer may be a phase */
     ALL_ENTRIES = 2 * LW_MOST_ENTRIES,
     ACCESSES_A_REPORT = 1 << 22,
     CLOCK_BITS = 28,
@@ -229,7 +229,7 @@ static uint32_t empty(lw_thread *thread, table *own)
 static void flush(lw_thread *thread)
 {
     table *own = thread->view;
-    if (empty(thread, own) < size_of(own) / 256 && size_of(own) > FEWEST_ENTRIES)
+    if (empty(thread, own) < size_of(own) / 256 && size_of(own) > SMALL_TABLE)
         resize(own, size_of(own) / 2);
     if (thread->accesses + own->spins != own->accesses_logged)
         log_accesses(thread, own);
@@ -248,7 +248,7 @@ __attribute__((noinline)) static void make_room(lw_thread *thread, table *own)
     for (const change *made = own->changes; made < own->changes + own->change_count; made++)
         own->evictions += made->old.tag && !made->sample_size && made->old.bytes != UINT64_MAX;
     settle(thread, own);
-    if (own->evictions < FAIR_TRIAL)
+    if (own->evictions < (size_of(own) < SMALL_TABLE ? size_of(own) : FAIR_TRIAL))
         return;
     if (is_too_small(own, thread->accesses - own->accesses_before)) {
         empty(thread, own);
