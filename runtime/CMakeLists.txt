@@ -24,6 +24,9 @@ add_custom_command(OUTPUT "${front}" DEPENDS cache/front.c DEPFILE "${front}.d"
                    COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(front_object DEPENDS "${front}")
 add_dependencies(runtime_objects front_object)
+# Never built: it puts the file in compile_commands.json, for clang-tidy.
+add_library(front_listed OBJECT EXCLUDE_FROM_ALL cache/front.c)
+target_link_libraries(front_listed PRIVATE runtime_objects)
 
 add_library(runtime SHARED hooks/interpose.c "${front}")
 target_link_libraries(runtime PRIVATE runtime_objects)

@@ -182,6 +182,7 @@ WITH_AVX2 APART static uint64_t fetch_of_12(lw_cache_view *view, uint64_t addres
 static lw_cache_fetch *fetch_for(uint32_t ways)
 {
 #ifdef __x86_64__
+    __builtin_cpu_init(); /* in a static program, this may be the first constructor */
     if ((ways == 8 || ways == 12) && __builtin_cpu_supports("avx2"))
         return ways == 8 ? fetch_of_8 : fetch_of_12;
 #endif

@@ -54,9 +54,9 @@ class Expat:
     def verify_summarised(self, name):
         """No search finds names that have the hashes of Expat's tables."""
         distillate = self.distillate(f"{name}-summarised")
-        output(self.linewise, "distill", "--function=XML_Parse", "--snapshot", f"--call={CALL}",
-               "-o", distillate, "--", *self.command(name))
-        output(self.linewise, "verify", distillate)
+        output_of(self.linewise, "distill", "--function=XML_Parse", "--snapshot", f"--call={CALL}",
+                  "-o", distillate, "--", *self.command(name))
+        output_of(self.linewise, "verify", distillate)
 
     def link(self, name, program, *inputs):
         self.compile(*inputs, f"{name}/xmlparse.o", "xmlrole.o", "xmltok.o", "-lm", "-o",
