@@ -115,12 +115,29 @@ static void note_trips(lw_check *check, const uint64_t *trips, size_t repeats)
         check->trips[check->trip_count++] = total;
 }
 
+/* Whether each repeat that makes many trips has one lap and no variables. The others give the
+ * solver a question on every trip. */
+static bool are_plain(const verifier *verifier, const lw_check *check, const uint64_t *trips)
+{
+    lw_passage_list passages = {0};
+    lw_distillate_passages(verifier->distillate, check->leaf, &passages);
+    bool plain = true;
+    for (size_t i = 0; i < passages.count; i++) {
+        const lw_repeat *repeat = passages.items[i].repeat;
+        plain &= trips[i] <= LW_MOST_INSTANCE_TRIPS ||
+                 (repeat->lap_count == 1 && !repeat->variable_count);
+    }
+    free(passages.items);
+    return plain;
+}
+
 /* A path that only a long run takes is replayed at its least trip counts alone. */
 static lw_check_verdict replay_long(verifier *verifier, lw_check *check, uint64_t *trips,
                                     size_t repeats)
 {
     if (lw_plan_trips_within(verifier->distillate, check->leaf, trips, MOST_TRIPS,
-                             ration_for(verifier)) != LW_PROSPECT_PLANNED)
+                             ration_for(verifier)) != LW_PROSPECT_PLANNED ||
+        !are_plain(verifier, check, trips))
         return LW_VERDICT_NOT_VERIFIABLE;
     lw_check_verdict verdict = replay_all(verifier, check, trips);
     if (verdict != LW_VERDICT_NOT_VERIFIABLE)

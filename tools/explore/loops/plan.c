@@ -248,11 +248,14 @@ bool lw_plan_laps(const lw_distillate *distillate, const lw_instance_request *re
     planner *planner = planner_new(distillate, request->leaf, lw_ration_for(request));
     lw_substitution substitution = {.terms = planner->terms};
     lw_term_list choices = {0};
+    bool is_short = true;
     for (size_t i = 0; i < planner->repeats.count; i++)
+        is_short &= request->trips[i] <= LW_MOST_INSTANCE_TRIPS;
+    for (size_t i = 0; is_short && i < planner->repeats.count; i++)
         unroll(planner, &substitution, &planner->repeats.items[i], request->trips[i], &choices);
     LW_EACH (condition, planner->conditions)
         *condition = lw_substitute(&substitution, *condition);
-    bool found = solve(planner) == LW_SATISFIABLE;
+    bool found = is_short && solve(planner) == LW_SATISFIABLE;
     for (size_t i = 0; found && i < choices.count; i++)
         LW_PUSH(*laps, (uint32_t)lw_path_value(planner->path, choices.items[i]));
     free((void *)choices.items);

@@ -9,7 +9,8 @@
 typedef LW_VECTOR(uint32_t) lw_lap_list;
 
 /* Appends the lap of each trip, repeat after repeat, in some state that meets the path's
- * conditions. It leaves the choice to the solver, which takes longer than making it does. */
+ * conditions. It leaves the choice to the solver, which takes longer than making it does, and
+ * too long for counts above LW_MOST_INSTANCE_TRIPS. */
 bool lw_plan_laps(const lw_distillate *distillate, const lw_instance_request *request,
                   lw_lap_list *laps);
 
