@@ -129,10 +129,10 @@ static void add_values(lw_substitution *substitution, const lw_repeat *repeat, l
 }
 
 static void add_first_trips(lw_terms *terms, const lw_repeat *repeat, const lw_lap *any,
-                            lw_term *trip, lw_term_list *conditions)
+                            lw_term *trip, uint64_t exact_trips, lw_term_list *conditions)
 {
     lw_substitution now = {.terms = terms};
-    for (uint64_t made = 0; made <= LW_EXACT_TRIPS; made++) {
+    for (uint64_t made = 0; made <= exact_trips; made++) {
         lw_substitution_advance(&now, repeat, made ? any : NULL);
         lw_term *count = lw_const(terms, made, 64);
         add_values(&now, repeat, lw_ne(terms, repeat->counter, count), conditions);
@@ -161,7 +161,7 @@ static void add_last_trip(lw_terms *terms, const lw_repeat *repeat, const lw_lap
 }
 
 void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *repeat,
-                           lw_term_list *conditions)
+                           uint64_t first_trips, lw_term_list *conditions)
 {
     lw_terms *terms = distillate->terms;
     lw_arena arena = {0};
@@ -171,7 +171,7 @@ void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *rep
         LW_PUSH(*conditions, (lw_repeat_is_counted(repeat) ? lw_eq : lw_ule)(terms, repeat->counter,
                                                                              repeat->bound));
     LW_PUSH(*conditions, lw_not(terms, lw_repeat_goes_on(terms, repeat)));
-    add_first_trips(terms, repeat, &any, trip, conditions);
+    add_first_trips(terms, repeat, &any, trip, first_trips, conditions);
     add_last_trip(terms, repeat, &any, trip, conditions);
     lw_arena_free(&arena);
 }

@@ -39,10 +39,11 @@ enum {
     LW_EXACT_TRIPS = 2
 };
 
-/* Appends conditions that hold once a repeat is over. If it made at most LW_EXACT_TRIPS trips they
- * say all there is; otherwise they leave out the trips between those and the last. */
+/* Appends conditions that hold once a repeat is over. If it made at most `first_trips`, which is
+ * LW_EXACT_TRIPS or more, they say all there is; otherwise they leave out the trips between those
+ * and the last. */
 void lw_repeat_conclusions(const lw_distillate *distillate, const lw_repeat *repeat,
-                           lw_term_list *conditions);
+                           uint64_t first_trips, lw_term_list *conditions);
 
 /* Whether `term` has one of the repeat's symbols in it. `walk` is for scratch. */
 bool lw_repeat_moves(const lw_repeat *repeat, lw_walk *walk, lw_term *term);

@@ -148,7 +148,7 @@ static lw_term_list conditions_with_pins(const lw_entry_state *state, uint32_t l
     if (state->distillate->repeats.count)
         lw_distillate_passages(state->distillate, leaf, &passages);
     LW_EACH (passage, passages)
-        lw_repeat_conclusions(state->distillate, passage->repeat, &conditions);
+        lw_repeat_conclusions(state->distillate, passage->repeat, LW_EXACT_TRIPS, &conditions);
     free(passages.items);
     return conditions;
 }

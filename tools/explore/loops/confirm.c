@@ -76,9 +76,9 @@ static bool is_real(const lw_tree *tree, path *path, lw_prospect prospect)
             *trips = plan ? *trips + lw_trip_steps[plan] : 0;
         lw_prospect planned = lw_plan_trips_within(&path->distillate, path->leaf, path->trips.items,
                                                    LW_MOST_INSTANCE_TRIPS, for_one_step(path));
-        if (planned !=
-            LW_PROSPECT_PLANNED) /* one too long to unroll has only its conditions to show */
-            return planned == LW_PROSPECT_LONGER && prospect == LW_PROSPECT_LONGER;
+        if (planned != LW_PROSPECT_PLANNED)
+            return planned == LW_PROSPECT_LONGER && prospect == LW_PROSPECT_LONGER &&
+                   lw_gets_under_way(&path->distillate, path->leaf, for_one_step(path));
         if (!plan)
             path->suspect = first_rough(path);
         if (has_instance(tree, path))

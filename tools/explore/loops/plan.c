@@ -5,6 +5,10 @@
 #include "explore/patience.h"
 #include "solver/path.h"
 
+enum {
+    TRIPS_UNDER_WAY = 32
+};
+
 typedef struct planner {
     lw_terms *terms;
     lw_query *query;
@@ -12,6 +16,7 @@ typedef struct planner {
     const lw_distillate *distillate;
     lw_term_list conditions;
     LW_VECTOR(lw_repeat) repeats; /* those of the path, with only the variables that it tests */
+    uint64_t first_trips;         /* of each, that are spelled out */
     lw_arena arena;
     lw_patience patience;
     uint64_t *layout;
@@ -67,6 +72,7 @@ static planner *planner_new(const lw_distillate *distillate, uint32_t leaf, lw_r
     lw_work += lw_terms_count(distillate->terms); /* for the arrays that are indexed by term */
     planner->distillate = distillate;
     planner->terms = distillate->terms;
+    planner->first_trips = LW_EXACT_TRIPS;
     planner->query = lw_query_new(planner->terms, ration.seconds);
     planner->patience = lw_patience_of(planner->query, ration);
     planner->path =
@@ -116,7 +122,8 @@ static lw_verdict solve_within(planner *planner, uint64_t most_trips)
     size_t count = planner->conditions.count;
     LW_EACH (repeat, planner->repeats) {
         LW_PUSH(planner->conditions, lw_within(planner->terms, repeat->counter, 0, most_trips));
-        lw_repeat_conclusions(planner->distillate, repeat, &planner->conditions);
+        lw_repeat_conclusions(planner->distillate, repeat, planner->first_trips,
+                              &planner->conditions);
     }
     lw_verdict verdict = solve(planner);
     planner->conditions.count = count;
@@ -162,6 +169,15 @@ lw_prospect lw_plan_any_trips(const lw_distillate *distillate, uint32_t leaf, ui
         trips[i] = lw_path_value(planner->path, planner->repeats.items[i].counter);
     planner_free(planner);
     return prospect;
+}
+
+bool lw_gets_under_way(const lw_distillate *distillate, uint32_t leaf, lw_ration ration)
+{
+    planner *planner = planner_new(distillate, leaf, ration);
+    planner->first_trips = TRIPS_UNDER_WAY;
+    bool found = solve_within(planner, LW_MOST_TRIPS) == LW_SATISFIABLE;
+    planner_free(planner);
+    return found;
 }
 
 /* Moves the counter to a value between two others, if it can have one. */

@@ -14,6 +14,10 @@ typedef LW_VECTOR(uint32_t) lw_lap_list;
 bool lw_plan_laps(const lw_distillate *distillate, const lw_instance_request *request,
                   lw_lap_list *laps);
 
+/* Whether some state meets the path's conditions with a few dozen trips of each repeat spelled
+ * out. It is all that can be shown of a path that is too long to unroll. */
+bool lw_gets_under_way(const lw_distillate *distillate, uint32_t leaf, lw_ration ration);
+
 static inline lw_ration lw_ration_for(const lw_instance_request *request)
 {
     return request->ration.seconds > 0 ? request->ration
