@@ -16,6 +16,17 @@ function(lw_folder name)
 
   list(TRANSFORM arg_USES PREPEND lw_)
   target_link_libraries(lw_${name} PUBLIC ${arg_USES} ${arg_LINKS})
+  lw_unify(lw_${name})
+endfunction()
+
+# Makes one unit of a target's C++, since nearly all the time to compile or lint it goes on LLVM's
+# headers. Clang's analyzer looks into included sources only if the unit's name has "UnifiedSource".
+function(lw_unify target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
 # lw_embed(NAME OUTPUT file...)

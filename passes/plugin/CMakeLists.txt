@@ -7,6 +7,7 @@ function(lw_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 arg FOR_CLANG FILE "SOURCES;LINKS")
   set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   add_library(${name}_module MODULE ${arg_SOURCES})
+  lw_unify(${name}_module)
   set_target_properties(${name}_module PROPERTIES OUTPUT_NAME ${arg_FILE}-llvm${LW_LLVM_VERSION}
                         PREFIX "" LW_HAS_OTHER_LLVM ON LINK_DEPENDS "${exports}")
   target_link_libraries(${name}_module PRIVATE lw_passes ${arg_LINKS})
