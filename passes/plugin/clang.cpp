@@ -94,7 +94,7 @@ void define_entry_macro(Preprocessor &preprocessor, bool records)
 
 class LinewiseAction : public PluginASTAction
 {
-  protected:
+  public:
     ActionType getActionType() override
     {
         return AddBeforeMainAction;

@@ -22,6 +22,7 @@ static bool is_followed(const pr_machine *machine, pr_value pointer, uint32_t si
 /* Up to the next word. */
 static uint32_t piece_size(pr_value pointer, uint32_t done, uint32_t size)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a pointer that is followed has a set
     return LW_MIN(size - done, 8 - pr_residue(pointer.set->items->offset + done, 8));
 }
 

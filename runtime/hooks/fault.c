@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static lw_fault_rules rules; /* changed under the codetags' lock */
+static lw_fault_rules in_force; /* changed under the codetags' lock */
 
 /* A file is named by its whole path, or by an end of it that follows a slash. */
 static bool names_file(const char *name, const char *path)
@@ -34,18 +34,18 @@ void lw_fault_arm(lw_site *site)
 {
     if (site->kind != LW_SITE_FAULT || !lw_site_id(site) || site->result_class == LW_RESULT_OPAQUE)
         return;
-    unsigned rule = rules.count;
-    while (rule && !chooses(&rules.items[rule - 1], site))
+    unsigned rule = in_force.count;
+    while (rule && !chooses(&in_force.items[rule - 1], site))
         rule--;
     __atomic_store_n(&site->rule, (unsigned char)rule, __ATOMIC_RELEASE);
 }
 
 static bool read_rules(const char *text)
 {
-    if (lw_fault_rules_parse(&rules, text))
+    if (lw_fault_rules_parse(&in_force, text))
         return true;
     dprintf(STDERR_FILENO, "linewise: no fault is armed, since the rules are wrong: %s\n",
-            rules.fault);
+            in_force.fault);
     return false;
 }
 
@@ -55,7 +55,7 @@ void lw_fault_start(void)
     read_rules(text ? text : "");
 }
 
-int lw_fault_set(const char *text)
+int lw_fault_set(const char *rules)
 {
     int saved = errno, armed = 0;
     lw_codetag_iterator whole_change = lw_codetag_begin("lw_site");
@@ -64,7 +64,7 @@ int lw_fault_set(const char *text)
     }
     for (unsigned id = 1; id <= lw_site_count(LW_SITE_FAULT); id++)
         lw_site_at(LW_SITE_FAULT, id)->turn = 0;
-    bool is_valid = read_rules(text);
+    bool is_valid = read_rules(rules);
     for (lw_codetag *tag; (tag = lw_codetag_next(&whole_change));) {
         lw_site *site = lw_container_of(tag, lw_site, tag);
         lw_fault_arm(site);
@@ -128,7 +128,7 @@ lw_fault_verdict lw_fault_decide(const lw_site *site)
     unsigned armed_by = __atomic_load_n(&site->rule, __ATOMIC_ACQUIRE);
     if (!armed_by)
         return (lw_fault_verdict){0};
-    const lw_fault_rule *rule = &rules.items[armed_by - 1];
+    const lw_fault_rule *rule = &in_force.items[armed_by - 1];
     lw_site_state *state = lw_site_at(LW_SITE_FAULT, site->id);
     __atomic_fetch_add(&state->record->calls, 1, __ATOMIC_RELAXED);
     if (!is_due(rule, site, __atomic_add_fetch(&state->turn, 1, __ATOMIC_RELAXED)))

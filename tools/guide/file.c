@@ -45,9 +45,7 @@ static char *take_line(char **rest)
 static bool read_line(lw_guide *guide, const char *line, const char *path, unsigned number,
                       lw_error *error)
 {
-    lw_error cause;
     guide->source.text = line;
-    guide->source.error = &cause;
     lw_source_extent words = lw_line_trim(guide, (lw_source_extent){0, strlen(line)});
     size_t length = words.end - words.start;
     if (!length)
@@ -62,6 +60,8 @@ static bool read_line(lw_guide *guide, const char *line, const char *path, unsig
     guide->quote.text = lw_arena_format(&guide->source.arena, "%s:%u: '%.*s%s'", path, number,
                                         (int)LW_MIN(length, LONGEST_QUOTE), line + words.start,
                                         length > LONGEST_QUOTE ? "..." : "");
+    lw_error cause;
+    guide->source.error = &cause;
     bool read =
         lw_guide_directive(guide) || LW_FAIL(error, "%s:%u: %s", path, number, cause.message);
     guide->source.error = NULL;

@@ -115,7 +115,9 @@ static span part_of(span section, const struct kind *kind, span index, uint64_t 
     uint64_t wanted = is_gnu(index) ? kind->in_gnu_index : kind->in_index;
     uint64_t columns = word_at(index, COLUMNS_WORD);
     uint64_t ids = HEADER_WORDS + 3 * word_at(index, SLOTS_WORD);
-    for (uint64_t column = 0; wanted && column < LW_MIN(columns, index.size); column++) {
+    if (!wanted || !section.bytes)
+        return (span){0};
+    for (uint64_t column = 0; column < LW_MIN(columns, index.size); column++) {
         uint64_t cell = ids + row * columns + column, offset = word_at(index, cell);
         uint64_t size = word_at(index, cell + word_at(index, UNITS_WORD) * columns);
         if (word_at(index, ids + column) == wanted && size && offset + size <= section.size)

@@ -123,7 +123,7 @@ static void forbid_system_calls(void)
 
 __attribute__((target("xsave"))) uint8_t *lw_cpu_open(size_t size)
 {
-    void *stubs =
+    void *stubs = // NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): written as they run
         mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (stubs == MAP_FAILED)
         return NULL;

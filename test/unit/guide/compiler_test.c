@@ -141,7 +141,7 @@ static void *compile(char *const *expressions)
     char path[] = "./guide-XXXXXX";
     assert_int_equal(close(mkstemp(path)), 0);
     char *command = lw_format("cc -w -fwrapv -fPIC -shared -xc - -o %s", path);
-    FILE *source = popen(command, "w"); // NOLINT(cert-env33-c)
+    FILE *source = popen(command, "w");
     if (!source)
         abort();
     fputs("#include <stddef.h>\n#include <stdint.h>\n" EXPANDED_TEXT(SUBJECT_TYPES) SUBJECT_GLOBALS

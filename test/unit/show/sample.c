@@ -17,7 +17,7 @@ static const lw_member members[] = {
     {"next", &pointer, 0, 0}, {"odd\n", &integers, 64, 0}, {"flag", &integer, 195, 2}};
 static const lw_type record = {LW_TYPE_STRUCT, "struct record", 32, NULL, members, 3};
 static const lw_type records = {LW_TYPE_ARRAY, NULL, 256, &record, NULL, 0};
-static const uint8_t table_bytes[16] = "a constant table";
+static const uint8_t table_bytes[16] = "a table's bytes";
 
 typedef struct maker {
     lw_distillate *distillate;

@@ -365,7 +365,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(sequences_agree_with_the_processor),
         cmocka_unit_test(conditions_follow_float_comparisons),
     };
-    effort = count > 1 ? (unsigned)atoi(arguments[1]) : 1;
+    effort = count > 1 ? strtoul(arguments[1], NULL, 10) : 1;
     forms = all_forms();
     print_message("%zu forms\n", forms.count);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
