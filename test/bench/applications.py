@@ -83,7 +83,7 @@ def compare_calls(linewise, scratch):
 
 def use_stripped_runtime(linewise, scratch):
     """Valgrind 3.19 gives up on Clang's DWARF 5."""
-    runtime = linewise.parents[1] / "lib/linewise/liblinewise-rt.so"
+    runtime = Path(linewise).parents[1] / "lib/linewise/liblinewise-rt.so"
     output_of("strip", "--strip-debug", runtime, "-o", f"{scratch}/{runtime.name}")
     os.environ["LD_LIBRARY_PATH"] = scratch
 
