@@ -136,7 +136,7 @@ static bool may_start_again(const scheduler *all)
     return !all->tree.twigs.count || work_left(all) > LW_HASTE;
 }
 
-static void confirm(scheduler *all, uint32_t first)
+static void confirm(scheduler *all, uint32_t first, uint64_t paths)
 {
     int64_t start = lw_work;
     lw_diligence diligence = {lw_campaign_ration(&all->campaign, all->is_hurried, true), INT64_MAX,
@@ -144,7 +144,10 @@ static void confirm(scheduler *all, uint32_t first)
     if (work_left(all) < INT64_MAX)
         diligence.limit = start + (int64_t)work_for_task(all) * LW_WORK_PER_INSTRUCTION;
     const lw_loop *coarse = lw_tree_confirm(&all->tree, first, &all->campaign, diligence);
-    all->work += (lw_work - start) / LW_WORK_PER_INSTRUCTION;
+    uint64_t spent = (lw_work - start) / LW_WORK_PER_INSTRUCTION;
+    all->work += spent;
+    if (all->trust_end)
+        all->trust_end += LW_MIN(spent, LW_TRUST_PER_CHECK * paths);
     if (coarse && !lw_map_get(&all->campaign.given_up, coarse->first))
         all->setback = (lw_setback){LW_REFUSAL_COARSE, coarse->first};
 }
@@ -175,7 +178,7 @@ static void graft(scheduler *all, entry *done)
     if (!all->setback.refusal) {
         uint32_t first = (uint32_t)all->tree.twigs.count;
         lw_tree_graft(&all->tree, done->outcome);
-        confirm(all, first);
+        confirm(all, first, done->outcome->paths);
         look_for_dead_end(all, first);
     }
     if (all->setback.refusal) {

@@ -34,6 +34,7 @@ enum {
     LW_HASTE = LW_GRACE / 3, /* for one task or question in that time */
     LW_TRUST = 80000000,     /* about 2 s */
     LW_TRUST_PER_PATH = 400,
+    LW_TRUST_PER_CHECK = 2000, /* at most, for confirming a path with a repeat */
 };
 
 /* Whether such a path makes the distillate incomplete. Some others become preconditions. */
