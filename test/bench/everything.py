@@ -24,7 +24,7 @@ NOISE = 0.1  # seconds below which growth says nothing
 START = 0.020
 REPEATED_FOR = 0.5  # seconds
 FINDING, INCOMPLETE = 1, 3
-FIGURES = ["explore", "compile_time", "wrappers", "applications", "record", "projectors",
+FIGURES = ["explore", "compile_time", "wrappers", "applications", "record", "projectors", "pages",
            "whole_program", "sharing_fixes", "specialize"]
 
 

@@ -7,12 +7,14 @@ import os
 import sys
 import tempfile
 
-from projectors import HERE, SCRIPT
+from bench import TESTS, parser_for
+from projectors import SCRIPT
 
-sys.path.append(os.path.join(os.path.dirname(HERE), "page"))
+from timing import output_of
+
+sys.path.append(str(TESTS / "page"))
 
 from browser import Browser  # noqa: E402
-from common import LINEWISE, linewise  # noqa: E402
 
 COMMANDS = {
     "show": "show old",
@@ -34,11 +36,11 @@ ACTIONS = {
 }
 
 
-def write(arguments, page):
+def write(linewise, arguments, page):
     """Returns the CPU seconds of the command and of its children."""
     redirection = (os.POSIX_SPAWN_OPEN, 1, page, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
-    command = [LINEWISE, *arguments, "--format=html", "--sources", HERE]
-    child = os.posix_spawn(LINEWISE, command, os.environ, file_actions=[redirection])
+    command = [linewise, *arguments, "--format=html", f"--sources={TESTS}/bench"]
+    child = os.posix_spawn(linewise, command, os.environ, file_actions=[redirection])
     _, status, usage = os.wait4(child, 0)
     if status:
         sys.exit(f"{' '.join(command)} failed")
@@ -69,7 +71,9 @@ def use(browser, page):
 
 
 def main():
-    function = sys.argv[1] if sys.argv[1:] else "tables"
+    parser = parser_for(__doc__)
+    parser.add_argument("function", nargs="?", default="tables", help="one of sessions.c")
+    options = parser.parse_args()
     is_slow = False
     with tempfile.TemporaryDirectory() as work, Browser() as browser:
         os.chdir(work)
@@ -77,10 +81,11 @@ def main():
             with open(name, "w") as file:
                 file.write(text)
         for name, flags in ("old", "-O2 -g"), ("new", "-O2 -g -DWIDER"):
-            linewise("distill", f"{HERE}/sessions.c", "-f", function, "--cflags", flags, "-o", name)
+            output_of(options.linewise, "distill", TESTS / "bench/sessions.c", "--function",
+                      options.function, "--cflags", flags, "-o", name)
         print("| Page | Write | Size | Load |", " | ".join(ACTIONS), "|")
         for name, arguments in COMMANDS.items():
-            seconds = write(arguments.split(), "page.html")
+            seconds = write(options.linewise, arguments.split(), "page.html")
             size = os.path.getsize("page.html") / 1e6
             times = use(browser, "page.html")
             is_slow |= times[0] > 1000 or max(times[1:]) > 100
