@@ -91,7 +91,7 @@ ANY_LENGTH = [
     (AESNI, "aesni_cbc_encrypt", "--secret rcx[0:240] --secret rdi[0:rdx]"),
     (AESNI, "aesni_ctr32_encrypt_blocks", "--secret rcx[0:240] --secret rdi[0:16*rdx]"),
     (CHACHA_ASM, "ChaCha20_ctr32", "--secret rcx[0:32] --secret rsi[0:rdx] "
-     "--assume '(*(long *)&OPENSSL_ia32cap_P[4] & 0xc001000000000800) == 0'"),
+     "--assume '(*(long *)((char *)&OPENSSL_ia32cap_P + 4) & 0xc001000000000800) == 0'"),
 ]
 
 IDIOMS = [Case(name, f"{name}_case", size, ()) for name, size in
