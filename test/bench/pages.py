@@ -6,11 +6,12 @@ Fails if a page takes a second to load, or a tenth of one to respond.
 import os
 import sys
 import tempfile
+from pathlib import Path
 
 from bench import TESTS, parser_for
 from projectors import SCRIPT
 
-from timing import output_of
+from timing import output_of, run
 
 sys.path.append(str(TESTS / "page"))
 
@@ -34,17 +35,6 @@ ACTIONS = {
     "Filter": "const input = document.querySelector('#paths input');"
     "input.value = 'flags & 4'; input.dispatchEvent(new Event('input'))",
 }
-
-
-def write(linewise, arguments, page):
-    """Returns the CPU seconds of the command and of its children."""
-    redirection = (os.POSIX_SPAWN_OPEN, 1, page, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
-    command = [linewise, *arguments, "--format=html", f"--sources={TESTS}/bench"]
-    child = os.posix_spawn(linewise, command, os.environ, file_actions=[redirection])
-    _, status, usage = os.wait4(child, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    return usage.ru_utime + usage.ru_stime
 
 
 def busy_milliseconds(browser):
@@ -85,8 +75,9 @@ def main():
                       options.function, "--cflags", flags, "-o", name)
         print("| Page | Write | Size | Load |", " | ".join(ACTIONS), "|")
         for name, arguments in COMMANDS.items():
-            seconds = write(options.linewise, arguments.split(), "page.html")
-            size = os.path.getsize("page.html") / 1e6
+            written = run([options.linewise, *arguments.split(), "--format=html",
+                           f"--sources={TESTS}/bench"]).checked()
+            seconds, size = written.seconds, Path("page.html").write_bytes(written.data) / 1e6
             times = use(browser, "page.html")
             is_slow |= times[0] > 1000 or max(times[1:]) > 100
             figures = [f"{seconds:.2f} s", f"{size:.1f} MB", *(f"{time:.0f} ms" for time in times)]
